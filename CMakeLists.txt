@@ -11,6 +11,7 @@ include(cmake/Toolkit.cmake)
 
 # From the bottom up: a part includes only those before it.
 add_subdirectory(annotations-java)
+add_subdirectory(cuda-sim)
 if(CRATONVM_PRECOMPILE)
   include(cmake/Precompile.cmake)
 endif()
