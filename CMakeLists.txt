@@ -12,6 +12,8 @@ include(cmake/Toolkit.cmake)
 # From the bottom up: a part includes only those before it.
 add_subdirectory(annotations-java)
 add_subdirectory(cuda-sim)
+add_subdirectory(support)
+add_subdirectory(cuda-bridge)
 if(CRATONVM_PRECOMPILE)
   include(cmake/Precompile.cmake)
 endif()

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "cuda-bridge/driver.hpp"
+
+namespace craton::cuda {
+
+// A device and its primary context, usable from any thread. It must outlive everything made from it.
+//
+// From the first sticky error on, the device is lost: every operation returns that error's code without reaching the
+// driver, and handles are dropped without being released.
+class Device {
+ public:
+  static Result<std::unique_ptr<Device>> open(const Driver& driver, int ordinal);
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  const DeviceInfo& info() const { return info_; }
+  bool lost() const { return lost_to_.load(std::memory_order_acquire) != kSuccess; }
+
+  // A hint only: another process may take the memory first.
+  Result<size_t> free_memory();
+
+  // Waits for the work of every stream.
+  Result<void> synchronize();
+
+  // Treats the device as lost from now on. Call it before the process exits while handles or threads are still alive:
+  // the driver must not be called once exit has begun.
+  void abandon() { lose(kDeinitialized); }
+
+  // Calls a driver function with the context current, as in call(&Api::cuMemFree, address).
+  template <typename Signature, typename... Args>
+  Result<void> call(EntryPoint<Signature> Api::* function, Args... args) {
+    const EntryPoint<Signature>& entry = api_.*function;
+    auto invoke = [&] { return entry(args...); };
+    return in_context(entry.name, std::ref(invoke));
+  }
+
+ private:
+  Device(const Api& api, DeviceInfo info, RawContext* context) : api_(api), info_(std::move(info)), context_(context) {}
+
+  Result<void> in_context(const char* function, const std::function<Result<void>()>& invoke);
+  Result<void> note(Result<void> result);
+  void lose(int code);
+
+  const Api api_;
+  const DeviceInfo info_;
+  RawContext* const context_;
+  std::atomic<int> lost_to_ = kSuccess;
+};
+
+// The one owner of a driver resource, which the function `kRelease` gives back.
+template <typename Raw, auto kRelease>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(Device& device, Raw raw) : device_(&device), raw_(raw) {}
+  Owned(Owned&& other) noexcept : device_(other.device_), raw_(std::exchange(other.raw_, Raw{})) {}
+  Owned& operator=(Owned other) noexcept {
+    std::swap(device_, other.device_);
+    std::swap(raw_, other.raw_);
+    return *this;
+  }
+  // A failed release leaks the resource. If the failure is sticky, the device's next operation reports it.
+  ~Owned() {
+    if (raw_ != Raw{}) (void)device_->call(kRelease, raw_);
+  }
+
+  Device& device() const { return *device_; }
+  Raw get() const { return raw_; }
+
+ private:
+  Device* device_ = nullptr;
+  Raw raw_{};
+};
+
+}  // namespace craton::cuda

@@ -1,0 +1,77 @@
+#include "cuda-bridge/driver.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+
+namespace craton::cuda {
+namespace {
+
+template <typename Signature>
+bool resolve(EntryPoint<Signature>& entry, void* library, const char* symbol) {
+  entry.address = reinterpret_cast<Signature*>(dlsym(library, symbol));
+  return entry.address != nullptr;
+}
+
+// Returns the first symbol that the library lacks, or null.
+const char* resolve_all(Api& api, void* library) {
+  // The one function whose _v2 symbol is recent (CUDA 12.8) and takes the same arguments as the bare one.
+  resolve(api.cuEventElapsedTime, library, "cuEventElapsedTime_v2") ||
+      resolve(api.cuEventElapsedTime, library, "cuEventElapsedTime");
+#define CRATON_CUDA_FUNCTION(name, suffix, ...) \
+  if (api.name.address == nullptr && !resolve(api.name, library, #name suffix)) return #name suffix;
+#include "cuda-bridge/driver_api.def"
+  return nullptr;
+}
+
+}  // namespace
+
+std::string Driver::default_path() {
+  const char* path = secure_getenv("CRATONVM_CUDA_DRIVER");
+  return path != nullptr && *path != '\0' ? path : "libcuda.so.1";
+}
+
+Result<Driver> Driver::load(const std::string& path) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return DriverError{kNoDevice, dlerror()};
+
+  Driver driver;
+  if (const char* missing = resolve_all(driver.api_, library)) {
+    return DriverError{kNoDevice, fmt::format("{} is not a usable CUDA driver: it lacks {}", path, missing)};
+  }
+  CRATON_TRY(driver.api_.cuInit(0U));
+  CRATON_TRY(driver.api_.cuDriverGetVersion(&driver.version_));
+  CRATON_TRY(driver.api_.cuDeviceGetCount(&driver.device_count_));
+  if (driver.device_count_ == 0) return DriverError::from_call("cuDeviceGetCount", kNoDevice);
+  return driver;
+}
+
+Result<DeviceInfo> Driver::describe(int ordinal) const {
+  if (ordinal < 0 || ordinal >= device_count_) {
+    return DriverError{kInvalidDevice,
+                       fmt::format("there is no CUDA device {}: the last is {}", ordinal, device_count_ - 1)};
+  }
+  DeviceInfo info;
+  info.ordinal = ordinal;
+  CRATON_TRY(api_.cuDeviceGet(&info.id, ordinal));
+  std::array<char, 256> name{};
+  CRATON_TRY(api_.cuDeviceGetName(name.data(), static_cast<int>(name.size() - 1), info.id));
+  info.name = name.data();
+  CRATON_TRY(api_.cuDeviceTotalMem(&info.memory_bytes, info.id));
+
+  int has_watchdog = 0;
+  for (auto [attribute, value] : {std::pair{kDeviceMajor, &info.major},
+                                  {kDeviceMinor, &info.minor},
+                                  {kDeviceMultiprocessors, &info.multiprocessors},
+                                  {kDeviceThreadsPerMultiprocessor, &info.threads_per_multiprocessor},
+                                  {kDeviceSharedBytesPerBlock, &info.shared_bytes_per_block},
+                                  {kDeviceHasWatchdog, &has_watchdog}}) {
+    CRATON_TRY(api_.cuDeviceGetAttribute(value, attribute, info.id));
+  }
+  info.has_watchdog = has_watchdog != 0;
+  return info;
+}
+
+}  // namespace craton::cuda

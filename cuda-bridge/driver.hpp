@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "cuda-bridge/driver_api.hpp"
+
+namespace craton::cuda {
+
+struct DeviceInfo {
+  int ordinal = 0;
+  DeviceId id = 0;
+  std::string name;
+  int major = 0;  // The compute capability: 9 and 0 for sm_90.
+  int minor = 0;
+  size_t memory_bytes = 0;
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+  int shared_bytes_per_block = 0;  // Static plus dynamic, once a function has opted in.
+  bool has_watchdog = false;       // A kernel that runs for seconds is ended, with a sticky error.
+};
+
+// A loaded and initialised driver library that has at least one device. It is never unloaded, since its threads
+// outlive us; so a Driver may be copied and dropped freely.
+class Driver {
+ public:
+  // CRATONVM_CUDA_DRIVER, else libcuda.so.1.
+  static std::string default_path();
+
+  // Any failure means "there is no GPU": no such library, the toolkit's stub, a driver too old, no device.
+  static Result<Driver> load(const std::string& path = default_path());
+
+  int version() const { return version_; }  // 13000 for CUDA 13.0.
+  int device_count() const { return device_count_; }
+
+  // Creates no context.
+  Result<DeviceInfo> describe(int ordinal) const;
+
+  const Api& api() const { return api_; }
+
+ private:
+  Driver() = default;
+
+  Api api_;
+  int version_ = 0;
+  int device_count_ = 0;
+};
+
+}  // namespace craton::cuda

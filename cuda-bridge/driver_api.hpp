@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "support/result.hpp"
+
+// Our own declarations of the driver API, so that building needs no CUDA toolkit.
+namespace craton::cuda {
+
+using DeviceId = int;
+using DevicePtr = unsigned long long;
+struct RawContext;
+struct RawStream;
+struct RawEvent;
+struct RawModule;
+struct RawFunction;
+
+#define CRATON_CUDA_CONSTANT(name, cuda_name, value) inline constexpr int name = value;
+#include "cuda-bridge/driver_api.def"
+
+struct DriverError {
+  int code;             // The driver's.
+  std::string message;  // "cuMemAlloc: out of memory (CUDA_ERROR_OUT_OF_MEMORY)"
+
+  static DriverError from_call(std::string_view function, int code);
+
+  // A sticky error ends all use of the device, and what only the device held is lost. After any other, it still works.
+  bool sticky() const;
+  bool out_of_memory() const { return code == kOutOfMemory; }
+};
+
+template <typename T>
+using Result = craton::Result<T, DriverError>;
+
+template <typename Signature>
+struct EntryPoint {
+  const char* name;
+  Signature* address = nullptr;
+
+  template <typename... Args>
+  Result<void> operator()(Args... args) const {
+    if (int code = address(args...); code != kSuccess) return DriverError::from_call(name, code);
+    return {};
+  }
+};
+
+struct Api {
+#define CRATON_CUDA_FUNCTION(name, suffix, ...) EntryPoint<int(__VA_ARGS__)> name{#name};
+#include "cuda-bridge/driver_api.def"
+};
+
+}  // namespace craton::cuda

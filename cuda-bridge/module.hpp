@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+
+#include "cuda-bridge/device.hpp"
+
+namespace craton::cuda {
+
+struct FunctionAttributes {
+  int max_threads_per_block = 0;  // Below the device's limit when the kernel needs many registers.
+  int registers = 0;
+  int static_shared_bytes = 0;
+  int local_bytes = 0;  // Per thread: its stack and spills.
+};
+
+struct Occupancy {
+  int threads_per_block = 0;
+  int blocks_to_fill_device = 0;  // Says nothing of how many the data needs.
+};
+
+// A kernel. Cheap to copy, and valid while its Module lives.
+class Function {
+ public:
+  const FunctionAttributes& attributes() const { return attributes_; }
+
+  // The block size that keeps the most threads resident; a `thread_limit` of 0 is none.
+  Result<Occupancy> best_occupancy(size_t dynamic_shared_bytes = 0, int thread_limit = 0) const;
+
+  // Needed before a launch with more than 48 KB of shared memory.
+  Result<void> allow_dynamic_shared(int bytes) const;
+
+ private:
+  friend class Module;
+  friend class Stream;
+  Function(Device& device, RawFunction* raw, FunctionAttributes attributes)
+      : device_(&device), raw_(raw), attributes_(attributes) {}
+
+  Device* device_;
+  RawFunction* raw_;
+  FunctionAttributes attributes_;
+};
+
+// Compiled PTX. Do not destroy it while a stream may still run one of its kernels.
+class Module {
+ public:
+  // A failure's message ends with what the driver's compiler said.
+  static Result<Module> compile(Device& device, const std::string& ptx);
+
+  // The driver loads code lazily, so this is where memory can run out.
+  Result<Function> function(const std::string& name) const;
+
+  // The compiler's warnings, if any.
+  const std::string& log() const { return log_; }
+
+ private:
+  Module(Device& device, RawModule* raw, std::string log) : module_(device, raw), log_(std::move(log)) {}
+
+  Owned<RawModule*, &Api::cuModuleUnload> module_;
+  std::string log_;
+};
+
+}  // namespace craton::cuda
