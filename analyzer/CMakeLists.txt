@@ -1,0 +1,1 @@
+craton_add_part(analyzer craton-ir)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "analyzer/binding.hpp"
+#include "ir/function.hpp"
+
+namespace craton::analyzer {
+
+// The position of a value in the results of a HostCode.
+using HostId = uint32_t;
+
+// Straight-line code from a frame's slots to host values.
+class HostCode {
+ public:
+  // Adds a host value of `fn`, and what it needs. All must come from the same function.
+  HostId import(const ir::Function& fn, ir::ValueId value);
+  std::vector<ir::Bits> run(const Frame& frame) const;
+  std::vector<FrameInput> inputs() const;
+
+ private:
+  struct Step {
+    ir::Operation operation;
+    std::array<HostId, 3> operands;
+  };
+
+  std::vector<Step> steps_;
+  std::map<ir::ValueId, HostId> imported_;
+};
+
+}  // namespace craton::analyzer

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/host_code.hpp"
+#include "analyzer/interval.hpp"
+#include "ir/loops.hpp"
+
+// What the planner leaves for the binder: everything about a nest that only run-time values can settle.
+namespace craton::analyzer {
+
+// A loop whose counter starts and ends at host values.
+struct TripCount {
+  HostId first;
+  HostId step;
+  HostId bound;
+  ir::Condition condition;
+  ir::Type type;
+
+  int64_t count(const std::vector<ir::Bits>& values) const {
+    return count_trips(values[first], values[step], condition, values[bound], type);
+  }
+};
+
+using RangeId = uint32_t;
+
+// One step of the interval arithmetic that bounds subscripts. Operands are earlier steps.
+struct RangeStep {
+  enum class Kind : uint8_t {
+    Constant,    // `interval`
+    Host,        // The host value `id`.
+    Counter,     // The iterations completed by the Fixed loop `id`.
+    Window,      // The same for a Window loop; operands: its distance, bound and step.
+    Sweep,       // The values of a loop's variable; operands: its start, bound and step.
+    Arithmetic,  // `op`
+    Refine,      // The first operand, given that it stands in `condition` to the second.
+    Hull,
+  };
+  Kind kind = Kind::Constant;
+  std::array<RangeId, 3> operands = {};
+  uint32_t id = 0;
+  Interval interval = {};
+  ir::Op op = ir::Op::Add;
+  ir::Condition condition = ir::Condition::Eq;
+  // For the three kinds of loop: include the pass through the header in which the test fails.
+  bool to_exit = false;
+};
+
+struct Subscript {
+  struct Term {
+    HostId coefficient;
+    RangeId range;
+    ir::LoopId loop;  // Whose counter it is, or kNoLoop.
+  };
+  HostId base;
+  // Each loop around the subscript that has a limit has a term, if only with a coefficient of zero.
+  std::vector<Term> terms;
+  // A second bound on the whole. It knows what the branches on the way have tested, but not what cancels.
+  RangeId range;
+};
+
+struct Access {
+  HostId array;
+  Subscript subscript;
+  bool writes;
+  bool exact;        // A store after which every element that its subscript can name has been written.
+  std::string name;  // Of the array.
+  std::string where;
+};
+
+// What all the plans of a nest share.
+struct Footprint {
+  HostCode code;
+  std::vector<std::optional<TripCount>> loops;  // By loop.
+  std::vector<RangeStep> ranges;
+  std::vector<Access> accesses;
+};
+
+// A check that the kernel leaves to the host.
+struct Guard {
+  HostId value;  // An array or a divisor, which must not be zero, or else the length for a subscript.
+  std::optional<Subscript> subscript;
+  std::string text;  // What is so if it fails.
+};
+
+struct HostPlan {
+  struct Dimension {
+    ir::LoopId loop;
+    std::vector<TripCount> tests;  // The first to fail ends the loop.
+    bool tests_last;               // So that it makes one iteration more than its test passes.
+  };
+  struct Carried {
+    uint32_t slot;
+    ir::Type type;
+    HostId step;
+  };
+
+  // Kept apart and short, because `measure` runs it on every entry.
+  HostCode grid_code;
+  std::vector<Dimension> dimensions;
+  std::vector<Carried> inductions;
+  std::vector<uint32_t> reduction_slots;
+
+  // Values of the footprint's code.
+  std::shared_ptr<const Footprint> footprint;
+  std::vector<Guard> guards;
+  std::vector<HostId> arrays;
+
+  HostCode scalar_code;
+  std::vector<HostId> scalars;
+};
+
+}  // namespace craton::analyzer

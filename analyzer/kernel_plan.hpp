@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/schedule.hpp"
+
+namespace craton::analyzer {
+
+inline constexpr uint32_t kMaxDimensions = ir::kGridDimensions;
+
+struct ArrayArgument {
+  ir::Element element = ir::Element::Int;
+  bool read = false;
+  bool written = false;
+  // The host cannot tell which elements get written, so every Store to this argument must mark its element.
+  bool masked = false;
+  std::string name;  // For messages: from the class file, so it may hold any character.
+};
+
+struct Reduction {
+  ir::Op op;      // Add, Min, Max, And, Or or Xor.
+  ir::Type type;  // Int or Long.
+};
+
+ir::Bits identity_of(const Reduction& reduction);
+
+// What the host evaluates before a launch; private to the analyzer.
+struct HostPlan;
+
+// One way to run a nest: `body`, once for each point of a grid, in any order or all at once. While the guards hold,
+// no point touches an element that another point writes.
+struct KernelPlan {
+  // Dimension 0 is the nest's outermost loop. Only Binding knows their sizes; the body works out the values of Java's
+  // loop variables from GridIndex.
+  uint32_t dimensions = 1;
+  // The dimension along which most subscripts move by one element, and neighbouring threads should therefore lie.
+  uint32_t contiguous_dimension = 0;
+
+  // Optimised (ir/passes.hpp) and reducible, with a single Return.
+  // - A Param of type Ref is arrays[immediate], and only ever the array of a Load or a Store. Any other Param is
+  //   scalars[immediate]. All that is the same for every point has been moved to the host, array lengths included.
+  // - Accumulator j is any partial result of reduction j, such as its identity, and operand j of the Return is that
+  //   value with this point's share folded in.
+  // - A CheckBounds or CheckZero that fails is a fault: the point must stop there, and report GridIndex 0.
+  // - A Load or a Store that is reached is within its array. A Store to booleans already has a value of 0 or 1.
+  // - There is no Length, CheckNull, NewArray, Bytecode, Caught, State, Switch, Try or Throw.
+  ir::Function body;
+  std::vector<ir::Type> scalars;  // Int, Long, Float or Double.
+  std::vector<ArrayArgument> arrays;
+  std::vector<Reduction> reductions;
+
+  bool may_fault = false;  // The body has a check.
+  // A written argument may be the same array as another argument. When false, the guards rule that out.
+  bool may_alias = false;
+
+  std::shared_ptr<const HostPlan> host;
+};
+
+// The arguments, the guards and the body, for tests and debugging.
+std::string print(const KernelPlan& plan);
+
+}  // namespace craton::analyzer

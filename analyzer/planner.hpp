@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzer/kernel_plan.hpp"
+#include "analyzer/source.hpp"
+#include "ir/function.hpp"
+#include "support/result.hpp"
+
+namespace craton::analyzer {
+
+// Limits on one nest.
+inline constexpr size_t kMaxAccesses = 256;
+inline constexpr size_t kMaxArrays = 32;
+inline constexpr size_t kMaxScalars = 256;
+
+// The ways to run a loop in parallel, best first. `loop` comes from extract_loop, in a method that passed the rules.
+Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci);
+
+}  // namespace craton::analyzer

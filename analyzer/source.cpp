@@ -1,0 +1,33 @@
+#include "analyzer/source.hpp"
+
+#include <fmt/core.h>
+
+#include "classfile/descriptor.hpp"
+
+namespace craton::analyzer {
+
+std::string Source::where(uint32_t bci) const {
+  const std::string file =
+      owner.source_file.empty() ? classfile::binary_name(owner.name) : std::string(owner.source_file);
+  const std::optional<int> line = owner.line_of(*method.code, bci);
+  return line ? fmt::format("{}:{}", file, *line) : fmt::format("{}:bci {}", file, bci);
+}
+
+std::string Source::variable(uint32_t slot, uint32_t bci) const {
+  if (slot >= method.code->max_locals) return "an intermediate value";
+  if (const std::optional<std::string_view> name = owner.local_name(*method.code, slot, bci)) return std::string(*name);
+  uint32_t next_slot = (method.access & classfile::kStatic) != 0 ? 0 : 1;
+  int number = 0;
+  for (const std::string_view parameter : classfile::split_method_descriptor(method.descriptor).parameters) {
+    ++number;
+    if (next_slot == slot) return fmt::format("parameter {}", number);
+    next_slot += slot_count(classfile::type_of(parameter));
+  }
+  return fmt::format("local {}", slot);
+}
+
+Rejected Source::reject(Reason reason, uint32_t bci, std::string cause, std::string fix) const {
+  return {reason, where(bci), std::move(cause), std::move(fix)};
+}
+
+}  // namespace craton::analyzer

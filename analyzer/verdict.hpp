@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "analyzer/annotations.hpp"
+#include "analyzer/kernel_plan.hpp"
+#include "classfile/class_file.hpp"
+
+namespace craton::analyzer {
+
+#define CRATON_REJECTION_REASONS(X) \
+  X(NoLoop)                         \
+  X(NonStatic)                      \
+  X(Synchronized)                   \
+  X(ReferenceArray)                 \
+  X(Allocation)                     \
+  X(Division)                       \
+  X(FloatRemainder)                 \
+  X(Invoke)                         \
+  X(FieldAccess)                    \
+  X(TypeCheck)                      \
+  X(Switch)                         \
+  X(Throw)                          \
+  X(Monitor)                        \
+  X(Dependence)                     \
+  X(FloatReduction)                 \
+  X(TooLarge)                       \
+  X(Unsupported)
+
+enum class Reason : uint8_t {
+#define X(name) name,
+  CRATON_REJECTION_REASONS(X)
+#undef X
+};
+
+std::string_view name_of(Reason reason);
+
+struct Rejected {
+  Reason reason;
+  std::string where;  // "Scan.java:12"
+  std::string cause;
+  std::string fix;
+};
+
+// A loop that can run in parallel, with whatever loops are in it.
+struct Nest {
+  uint32_t header_bci = 0;
+  // The last instruction of each block that goes back to the header. It may fall through, rather than branch.
+  std::vector<uint32_t> latch_bcis;
+  std::string where;
+  // It lies inside another nest, and so is reached only when that one runs in place.
+  bool enclosed = false;
+  // Never empty. The fastest comes first, and each later one assumes less: launch the first that binds.
+  // Most are never needed, so compile each on its first use.
+  std::vector<KernelPlan> plans;
+};
+
+struct Eligible {
+  std::vector<Nest> nests;  // Never empty; no two share a header.
+};
+
+using Verdict = std::variant<Eligible, Rejected>;
+
+// Judges a verified method. There is no verdict for one that is excluded, has no code, or has neither a loop nor
+// @GpuKernel. The result does not refer to the class file.
+std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
+                             const MethodAnnotations& annotations);
+
+// What follows "-> " in a decision line: "Eligible(...)", or "Rejected(Reason) File.java:line, cause; fix".
+std::string describe(const Verdict& verdict);
+
+}  // namespace craton::analyzer
