@@ -1,0 +1,195 @@
+#include <algorithm>
+#include <cstring>
+
+#include "vm/heap/dead_stack.hpp"
+#include "vm/heap/spaces.hpp"
+#include "vm/loader/loader.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/known.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::vm {
+
+Heap* heap = nullptr;
+
+// Twice the limit leaves room for the unused ends of spans, and more for the gaps between them.
+Heap::Heap(size_t initial, size_t limit)
+    : blocks(2 * limit + (size_t{64} << 20)), initial(initial), limit(limit), ceiling(limit) {}
+
+size_t Heap::allowance() const {
+  constexpr size_t kLeast = size_t{32} << 20;
+  return std::max({live, std::min(kLeast, limit / 4), initial - std::min(initial, live)});
+}
+
+void Heap::discount_free_cells(size_t bytes) {
+  const std::scoped_lock lock(mutex);
+  const size_t ample = committed() + bytes + limit / 8;
+  ceiling = std::max(ceiling, std::min({ample, limit + (committed() - live), 2 * limit}));
+}
+
+HeapUsage Heap::measure() {
+  const size_t used = std::min(limit, live + allocated);
+  const HeapUsage usage{used, std::min(limit, std::max({used, committed(), live + allowance()}))};
+  peak = {std::max(peak.used, usage.used), std::max(peak.committed, usage.committed)};
+  return usage;
+}
+
+namespace {
+
+constinit const KnownMethod kRegisterFinalizer{"java/lang/ref/Finalizer", "register"};
+
+std::mutex collection_turn;
+
+bool has_room_for(size_t bytes) { return heap->committed() + bytes <= heap->ceiling; }
+
+// Memory that is resident but holds no object counts against the limit too.
+void note_taken(size_t bytes) {
+  heap->allocated += bytes;
+  heap->blocks.stay_within(heap->ceiling - heap->large.committed());
+}
+
+std::byte* take_cell(AllocationBuffer& buffer, uint8_t size_class, std::unique_lock<std::mutex> lock) {
+  size_t free_bytes = kBlockSize;
+  buffer.block = heap->blocks.take_partial_block(size_class, free_bytes);
+  if (buffer.block == nullptr && has_room_for(kBlockSize)) buffer.block = heap->blocks.take_empty_block(size_class);
+  if (buffer.block == nullptr) return nullptr;
+  note_taken(free_bytes);
+  lock.unlock();
+  heap->blocks.advance(buffer);
+  return buffer.take();
+}
+
+// Zeroed memory from the shared spaces, or null if that would pass the limit.
+std::byte* take_shared(Thread& thread, size_t bytes, bool is_array, std::unique_lock<std::mutex> lock) {
+  if (const uint8_t size_class = size_class_of(bytes)) {
+    return take_cell(thread.buffers[size_class], size_class, std::move(lock));
+  }
+  const bool is_large = is_array && bytes >= BlockSpace::kLargeObjectSize;
+  if (!has_room_for(is_large ? LargeSpace::footprint(bytes) : BlockSpace::span_footprint(bytes))) return nullptr;
+  std::byte* memory = is_large ? heap->large.take(bytes) : heap->blocks.take_span(bytes);
+  if (memory == nullptr) return nullptr;
+  note_taken(bytes);
+  lock.unlock();
+  if (!is_large) std::memset(memory, 0, bytes);
+  return memory;
+}
+
+// The caller must give the memory its class before it can next be stopped.
+[[gnu::noinline]] std::byte* take_slowly(Thread& thread, size_t bytes, bool is_array) {
+  AllocationBuffer& buffer = thread.buffers[size_class_of(bytes)];
+  if (buffer.block != nullptr && heap->blocks.advance(buffer)) return buffer.take();
+
+  auto attempt = [&](bool within_allowance) {
+    std::unique_lock lock(heap->mutex);
+    if (within_allowance && heap->allocated >= heap->allowance()) return static_cast<std::byte*>(nullptr);
+    return take_shared(thread, bytes, is_array, std::move(lock));
+  };
+  if (std::byte* memory = attempt(true)) return memory;
+  {
+    // Threads run out together. One collects, and the others find room without each stopping the world in turn.
+    std::unique_lock turn(collection_turn, std::defer_lock);
+    {
+      const SafeRegion region(thread);
+      turn.lock();
+    }
+    if (std::byte* memory = attempt(true)) return memory;
+    // Trying with the world stopped means that no other thread takes what this one has freed.
+    const StoppedWorld world(thread);
+    for (const SoftReferences soft : {SoftReferences::Keep, SoftReferences::Clear}) {
+      collect_stopped(thread, soft);
+      heap->discount_free_cells(bytes);
+      if (std::byte* memory = attempt(false)) return memory;
+    }
+  }
+  heap_is_exhausted = true;
+  throw_out_of_memory(thread, "Java heap space");
+}
+
+Object* allocate(Thread& thread, Class& klass, size_t bytes) {
+  std::byte* memory = thread.buffers[size_class_of(bytes)].take();
+  if (memory == nullptr) memory = take_slowly(thread, bytes, klass.is_array());
+  auto* object = reinterpret_cast<Object*>(memory);
+  object->class_word = reinterpret_cast<uintptr_t>(&klass);
+  return object;
+}
+
+size_t array_bytes(const Class& array_class, int32_t length) {
+  return sizeof(Array) + (static_cast<size_t>(length) << array_class.element_shift);
+}
+
+[[noreturn]] void throw_bad_length(Thread& thread, int32_t length) {
+  if (length < 0) throw_new(thread, "java/lang/NegativeArraySizeException", std::to_string(length));
+  throw_out_of_memory(thread, "Requested array size exceeds VM limit");
+}
+
+}  // namespace
+
+void create_heap(size_t initial, size_t limit) { heap = new Heap(initial, limit); }
+
+Object* allocate_object(Thread& thread, Class& klass) {
+  Object* object = allocate(thread, klass, klass.instance_size);
+  if (klass.has_finalizer) kRegisterFinalizer.call(thread, object);
+  return object;
+}
+
+Array* allocate_array(Thread& thread, Class& array_class, int32_t length) {
+  constexpr uint32_t kLongest = INT32_MAX - 2;  // HotSpot's limit, which programs probe for.
+  if (static_cast<uint32_t>(length) > kLongest) throw_bad_length(thread, length);
+  auto* array = static_cast<Array*>(allocate(thread, array_class, array_bytes(array_class, length)));
+  array->length = length;
+  return array;
+}
+
+Array* allocate_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths) {
+  for (const int32_t length : lengths) {
+    if (length < 0) throw_bad_length(thread, length);
+  }
+  Array* array = allocate_array(thread, array_class, lengths[0]);
+  for (int32_t i = 0; lengths.size() > 1 && i < array->length; ++i) {
+    Array* row = allocate_multi_array(thread, *array_class.component, lengths.subspan(1));
+    store_reference(array->data<Object*>()[i], row);
+  }
+  return array;
+}
+
+Array* new_array(Thread& thread, Class& component, int32_t length) {
+  return allocate_array(thread, array_class_of(thread, component), length);
+}
+
+Array* new_array(Thread& thread, Type primitive, int32_t length) {
+  return new_array(thread, primitive_class(primitive), length);
+}
+
+size_t size_in_bytes(const Object* object) {
+  const Class& klass = object->klass();
+  return align_up(
+      klass.is_array() ? array_bytes(klass, static_cast<const Array*>(object)->length) : klass.instance_size, 8);
+}
+
+Object* clone_object(Thread& thread, Object* original) {
+  Class& klass = original->klass();
+  Object* copy = klass.is_array() ? allocate_array(thread, klass, static_cast<Array*>(original)->length)
+                                  : allocate_object(thread, klass);
+  std::memcpy(&copy->at<std::byte>(sizeof(Object)), &original->at<std::byte>(sizeof(Object)),
+              size_in_bytes(original) - sizeof(Object));
+  return copy;
+}
+
+HeapStatistics heap_statistics() {
+  const std::scoped_lock lock(heap->mutex);
+  const auto [used, committed] = heap->measure();
+  return {used, committed, heap->limit, heap->collections, heap->time_collecting, heap->last_collection, heap->peak};
+}
+
+void reset_peak_heap_usage() {
+  const std::scoped_lock lock(heap->mutex);
+  heap->peak = {};
+}
+
+void for_each_instance(const Class& klass, const std::function<void(Object*)>& visit) {
+  heap->blocks.for_each_object([&](Object* object) {
+    if (is_instance(object, klass)) visit(object);
+  });
+}
+
+}  // namespace craton::vm

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "vm/runtime/class.hpp"
+
+namespace craton::vm {
+
+// Reserves the address space for a heap of `limit` bytes. Throws FatalError.
+void create_heap(size_t initial, size_t limit);
+
+// All of these return zeroed objects, and may collect or throw OutOfMemoryError. They neither initialise the class
+// nor check that it can have instances.
+Object* allocate_object(Thread& thread, Class& klass);
+Array* allocate_array(Thread& thread, Class& array_class, int32_t length);  // Throws on a negative length.
+Array* allocate_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths);
+Array* new_array(Thread& thread, Class& component, int32_t length);
+Array* new_array(Thread& thread, Type primitive, int32_t length);
+// A shallow copy of an object or an array, Cloneable or not.
+Object* clone_object(Thread& thread, Object* original);
+
+size_t size_in_bytes(const Object* object);
+
+// System.arraycopy, with its checks and messages.
+void copy_array(Thread& thread, Object* source, int32_t from, Object* target, int32_t to, int32_t count);
+
+// The same if it cannot fail; otherwise false, and nothing is copied.
+bool try_copy_array(Object* source, int32_t from, Object* target, int32_t to, int32_t count) noexcept;
+
+void collect_garbage(Thread& thread);
+
+struct HeapUsage {
+  size_t used = 0;
+  size_t committed = 0;
+};
+
+struct CollectionRecord {
+  std::chrono::steady_clock::time_point start;
+  std::chrono::steady_clock::time_point end;
+  HeapUsage before;
+  HeapUsage after;
+};
+
+struct HeapStatistics {
+  size_t used;
+  size_t committed;
+  size_t limit;
+  uint64_t collections;
+  std::chrono::nanoseconds time_collecting;
+  CollectionRecord last_collection;
+  HeapUsage peak;
+};
+HeapStatistics heap_statistics();
+void reset_peak_heap_usage();
+
+// Some may be garbage that has yet to be collected. The class is not an array's, and the world is stopped.
+void for_each_instance(const Class& klass, const std::function<void(Object*)>& visit);
+
+// References that the collector has cleared, chained through `discovered`, for Java's Reference Handler.
+bool has_pending_references();
+Object* take_pending_references();
+void wait_for_pending_references(Thread& thread);
+
+// Keeps an object alive for as long as the VM. Returns it.
+Object* make_permanent(Object* object);
+
+// Keeps an object alive from C++ memory. Create and destroy it only as Java code, outside a SafeRegion.
+class GlobalRoot {
+ public:
+  explicit GlobalRoot(Object* object);
+  GlobalRoot(const GlobalRoot&) = delete;
+  GlobalRoot& operator=(const GlobalRoot&) = delete;
+  ~GlobalRoot();
+
+  Object* get() const { return object_; }
+
+ private:
+  Object* object_;
+};
+
+}  // namespace craton::vm

@@ -1,0 +1,26 @@
+#include "vm/heap/pages.hpp"
+
+#include <sys/mman.h>
+
+#include "vm/heap/size_classes.hpp"
+
+namespace craton::vm {
+
+std::byte* map_pages(size_t prefix, size_t bytes) {
+  const bool is_huge = bytes >= kHugePageSize;
+  const size_t slack = is_huge ? kHugePageSize : 0;
+  void* mapping =
+      mmap(nullptr, prefix + bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  std::byte* start = static_cast<std::byte*>(mapping) + prefix;
+  if (!is_huge) return start;
+
+  const size_t skipped = -reinterpret_cast<uintptr_t>(start) % kHugePageSize;
+  start += skipped;
+  if (skipped > 0) munmap(mapping, skipped);
+  munmap(start + bytes, slack - skipped);
+  madvise(start, bytes, MADV_HUGEPAGE);
+  return start;
+}
+
+}  // namespace craton::vm

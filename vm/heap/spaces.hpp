@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "vm/heap/block_space.hpp"
+#include "vm/heap/heap.hpp"
+#include "vm/heap/large_space.hpp"
+
+// What the allocator and the collector share.
+namespace craton::vm {
+
+struct Heap {
+  Heap(size_t initial, size_t limit);
+
+  size_t committed() const { return blocks.committed() + large.committed(); }
+
+  bool is_marked(Object* object) const {
+    return blocks.contains(object) ? blocks.is_marked(object) : LargeSpace::is_marked(object);
+  }
+
+  // How much may be allocated between collections: as much as is live, which keeps the cost per byte constant.
+  size_t allowance() const;
+  // Objects never move, so the free cells among survivors serve only their own size. When a collection leaves little
+  // room for `bytes` more, those cells stop counting against the limit.
+  void discount_free_cells(size_t bytes);
+  // As Java is told it. The caller holds the lock.
+  HeapUsage measure();
+
+  std::mutex mutex;
+  BlockSpace blocks;
+  LargeSpace large;
+  const size_t initial;
+  const size_t limit;
+  size_t ceiling;        // The most that may be committed until the next collection.
+  size_t live = 0;       // After the last collection.
+  size_t allocated = 0;  // Since then.
+  uint64_t collections = 0;
+  std::chrono::nanoseconds time_collecting{};
+  CollectionRecord last_collection{std::chrono::steady_clock::now(), std::chrono::steady_clock::now(), {}, {}};
+  HeapUsage peak;  // Brought up to date before usage falls, and when it is read.
+};
+
+[[gnu::visibility("hidden")]] extern Heap* heap;
+
+enum class SoftReferences : uint8_t { Keep, Clear };
+
+// A full collection. The caller has stopped the world.
+void collect_stopped(Thread& thread, SoftReferences soft);
+
+// The objects of make_permanent and of every GlobalRoot.
+void visit_global_roots(const std::function<void(Object*)>& visit);
+
+}  // namespace craton::vm

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+// Java's arithmetic, where C++'s differs or is undefined.
+namespace craton::vm {
+
+// The divisor is not zero.
+template <typename T>
+T java_divide(T x, T y) {
+  return y == -1 ? static_cast<T>(-static_cast<std::make_unsigned_t<T>>(x)) : x / y;
+}
+
+template <typename T>
+T java_remainder(T x, T y) {
+  return y == -1 ? 0 : x % y;
+}
+
+template <typename Integer, typename Floating>
+Integer saturate(Floating x) {
+  using Limits = std::numeric_limits<Integer>;
+  constexpr auto kBound = -static_cast<Floating>(Limits::min());
+  if (std::abs(x) < kBound) [[likely]] {
+    return static_cast<Integer>(x);
+  }
+  if (std::isnan(x)) return 0;
+  return x > 0 ? Limits::max() : Limits::min();
+}
+
+template <typename T>
+int32_t three_way(T x, T y, int32_t if_unordered) {
+  if (x < y) return -1;
+  if (x > y) return 1;
+  return x == y ? 0 : if_unordered;
+}
+
+}  // namespace craton::vm

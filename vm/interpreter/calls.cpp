@@ -1,0 +1,121 @@
+#include "vm/runtime/calls.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "vm/interpreter/interpreter.hpp"
+#include "vm/interpreter/translator.hpp"
+#include "vm/invoke/call_sites.hpp"
+#include "vm/jni/jni.hpp"
+#include "vm/loader/dispatch.hpp"
+#include "vm/loader/linking.hpp"
+#include "vm/runtime/builtins.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/options.hpp"
+#include "vm/threads/monitor.hpp"
+
+namespace craton::vm {
+namespace {
+
+// An entry frame stands at the first of these, as if it were a call whose result goes to slot 0.
+constexpr Insn kEntryCode[] = {{.op = Op::InvokeStatic, .constant = {}}, {.op = Op::Exit, .constant = {}}};
+
+class FrameRestorer {
+ public:
+  explicit FrameRestorer(Thread& thread) : thread_(thread), frame_(thread.frame) {}
+  FrameRestorer(const FrameRestorer&) = delete;
+  FrameRestorer& operator=(const FrameRestorer&) = delete;
+  ~FrameRestorer() { thread_.frame = frame_; }
+
+ private:
+  Thread& thread_;
+  Frame* frame_;
+};
+
+void prepare_bytecode(Thread& thread, Method& method) {
+  std::vector<LoopSite*> loops;
+  if (options().offload != nullptr && !method.holder->is_jdk) loops = options().offload->loops_of(thread, method);
+  std::unique_ptr<Translation> translation = translate(thread, method, loops);
+  Translation* winner = nullptr;
+  if (method.translation.compare_exchange_strong(winner, translation.get())) winner = translation.release();
+  method.entry.store(winner->code.data(), std::memory_order_release);
+}
+
+Method::Kind prepare(Thread& thread, Method& method, const Slot* arguments) {
+  if (method.is(classfile::kAbstract)) throw_abstract_method(thread, arguments[0].as<Object*>()->klass(), method);
+  link(thread, *method.holder);
+  if (const Builtin builtin = find_builtin(method)) {
+    std::atomic_ref(method.builtin).store(builtin, std::memory_order_relaxed);
+    return Method::Kind::Builtin;
+  }
+  if (!method.info->code) return Method::Kind::Jni;
+  prepare_bytecode(thread, method);
+  return Method::Kind::Bytecode;
+}
+
+}  // namespace
+
+Method& find_callee(Thread& thread, Method& method, const Slot* arguments) {
+  for (Method* callee = &method;;) {
+    switch (callee->kind.load(std::memory_order_acquire)) {
+      case Method::Kind::Unprepared: callee->kind = prepare(thread, *callee, arguments); break;
+      case Method::Kind::Bytecode:
+      case Method::Kind::Builtin:
+      case Method::Kind::Jni: return *callee;
+      default: callee = &follow_handle(thread, *callee, arguments);
+    }
+  }
+}
+
+Slot call_outside(Thread& thread, Method& method, Slot* arguments) {
+  if (!has_room(thread.frame, arguments, method)) throw_stack_overflow(thread);
+  const FrameRestorer restorer(thread);
+  *--thread.frame = {&method, nullptr, arguments, {}};
+  std::optional<MonitorLock> lock;
+  if (method.is(classfile::kSynchronized)) {
+    lock.emplace(thread, method.is_static() ? method.holder->mirror : arguments[0].as<Object*>());
+  }
+  const Builtin builtin = std::atomic_ref(method.builtin).load(std::memory_order_relaxed);
+  return builtin != nullptr ? builtin(thread, arguments) : jni::call_native(thread, method, arguments);
+}
+
+EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls) : thread_(thread), outer_(thread.frame) {
+  outer_[-1] = {.method = nullptr, .ip = kEntryCode, .slots = free_slots(thread), .calls = calls};
+  --thread.frame;
+}
+
+Outcome run_until_entry_frame(Thread& thread) {
+  for (;;) {
+    try {
+      if (!interpret(thread)) break;
+      return {thread.frame->slots[0], Outcome::Status::Returned};
+    } catch (const JavaThrow&) {  // NOLINT(bugprone-empty-catch): unwinding may run Java, so it waits until below.
+    }
+    if (!unwind(thread)) break;
+  }
+  return {{}, Outcome::Status::Threw};
+}
+
+Outcome call_into_java(Thread& thread, Method& method, const Slot* arguments, const CallRecord* calls) {
+  const EntryFrame entry_frame(thread, calls);
+  Slot* slots = thread.frame->slots;
+  if (!has_room(thread.frame, slots + 1, method)) throw_stack_overflow(thread);
+  check_native_stack(thread);
+  Method& callee = find_callee(thread, method, arguments);
+  if (!has_room(thread.frame, slots + 1, callee)) throw_stack_overflow(thread);
+  std::copy_n(arguments, callee.argument_slots, slots);
+
+  const Insn* entry = callee.entry.load(std::memory_order_acquire);
+  if (entry == nullptr) return {call_outside(thread, callee, slots), Outcome::Status::Returned};
+  thread.frame = push_frame(thread.frame, callee, slots);
+  thread.frame->ip = entry;
+  return run_until_entry_frame(thread);
+}
+
+Slot invoke(Thread& thread, Method& method, std::span<const Slot> arguments) {
+  const Outcome outcome = call_into_java(thread, method, arguments.data(), nullptr);
+  if (outcome.status == Outcome::Status::Threw) throw JavaThrow();
+  return outcome.value;
+}
+
+}  // namespace craton::vm

@@ -1,0 +1,58 @@
+#include "vm/interpreter/interpreter.hpp"
+#include "vm/loader/resolution.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/threads/monitor.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::vm {
+namespace {
+
+// An error on the way, in loading a handler's class or in unlocking, replaces the exception.
+template <typename Step>
+void replacing_on_error(Thread& thread, Object*& exception, Step step) {
+  try {
+    step();
+  } catch (const JavaThrow&) {
+    exception = take_exception(thread);
+  }
+}
+
+const Insn* find_handler(Thread& thread, const Frame& frame, Object*& exception) {
+  Method& method = *frame.method;
+  const std::vector<classfile::ExceptionHandler>& handlers = method.info->code->handlers;
+  const uint16_t bci = origin_of(frame).bci;
+  for (size_t i = 0; i < handlers.size(); ++i) {
+    if (bci < handlers[i].start || bci >= handlers[i].end) continue;
+    bool matches = handlers[i].catch_type == 0;
+    replacing_on_error(thread, exception, [&] {
+      matches = matches || is_instance(exception, resolve_class(thread, *method.holder, handlers[i].catch_type));
+    });
+    if (!matches) continue;
+    Translation& translation = *method.translation;
+    std::atomic_ref(translation.handlers[i].was_reached).store(true, std::memory_order_relaxed);
+    return &translation.code[translation.handlers[i].start];
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool unwind(Thread& thread) {
+  poll_safepoint(thread);  // A handler can close a cycle that has no backward jump.
+  Object* exception = take_exception(thread);
+  for (; thread.frame->method != nullptr; ++thread.frame) {
+    Frame& frame = *thread.frame;
+    if (const Insn* handler = find_handler(thread, frame, exception)) {
+      frame.slots[frame.method->local_slots] = Slot::of(exception);
+      frame.ip = handler;
+      return true;
+    }
+    if (frame.method->is(classfile::kSynchronized) && frame.locked != nullptr) {
+      replacing_on_error(thread, exception, [&] { monitor_exit(thread, frame.locked); });
+    }
+  }
+  thread.exception = exception;
+  return false;
+}
+
+}  // namespace craton::vm

@@ -1,0 +1,122 @@
+#include "vm/jdk/java_threads.hpp"
+
+#include <fmt/core.h>
+
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/known.hpp"
+#include "vm/runtime/strings.hpp"
+
+namespace craton::vm {
+namespace {
+
+constexpr std::string_view kThread = "java/lang/Thread";
+constexpr std::string_view kGroup = "java/lang/ThreadGroup";
+
+constinit const KnownClass kThreadClass{kThread};
+constinit const KnownField<int64_t> kRecord{kThread, "eetop"};
+constinit const KnownField<int32_t> kStatus{kThread, "threadStatus"};
+constinit const KnownField<int32_t> kPriority{kThread, "priority"};
+constinit const KnownField<bool> kDaemon{kThread, "daemon"};
+constinit const KnownField<bool> kInterrupted{kThread, "interrupted"};
+constinit const KnownField<Object*> kName{kThread, "name"};
+constinit const KnownMethod kNamedThread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit const KnownMethod kUnnamedThread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+constinit const KnownMethod kRun{kThread, "run", "()V"};
+constinit const KnownMethod kExit{kThread, "exit", "()V"};
+constinit const KnownMethod kDispatchUncaught{kThread, "dispatchUncaughtException"};
+constinit const KnownMethod kSystemGroup{kGroup, "<init>", "()V"};
+constinit const KnownMethod kChildGroup{kGroup, "<init>",
+                                        "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit const KnownMethod kAddToGroup{kGroup, "add", "(Ljava/lang/Thread;)V"};
+
+constexpr int32_t kNormalPriority = 5;
+
+Object* main_group = nullptr;
+
+// The constructor reads the current thread as its parent, so the object must be that before it is constructed.
+void construct_current(Thread& thread, std::string_view name, Object* group, bool daemon) {
+  Object* object = kThreadClass.allocate(thread);
+  kPriority.set(object, kNormalPriority);
+  adopt_thread_object(thread, object, daemon);
+  if (name.empty()) {
+    kUnnamedThread.call(thread, object, group, nullptr);
+  } else {
+    kNamedThread.call(thread, object, group, new_string(thread, name));
+  }
+  kDaemon.set(object, daemon);  // The constructor resets it.
+}
+
+}  // namespace
+
+Thread* Thread::of(Object* thread_object) { return reinterpret_cast<Thread*>(kRecord.get(thread_object)); }
+
+namespace jdk {
+
+ThreadStatus status_of(Object* thread_object) { return static_cast<ThreadStatus>(kStatus.get(thread_object)); }
+
+void set_status(Thread& thread, ThreadStatus status) {
+  if (thread.object != nullptr && Thread::of(thread.object) != nullptr) {
+    kStatus.set(thread.object, static_cast<int32_t>(status));
+  }
+}
+
+std::atomic_ref<bool> interrupt_flag(Thread& thread) {
+  return std::atomic_ref(*static_cast<bool*>(kInterrupted->address(thread.object)));
+}
+
+void throw_if_interrupted(Thread& thread, std::string_view message) {
+  if (interrupt_flag(thread).exchange(false)) throw_new(thread, "java/lang/InterruptedException", message);
+}
+
+std::string name_of(const Thread& thread) {
+  Object* name = thread.object != nullptr ? kName.get(thread.object) : nullptr;
+  return name != nullptr ? to_modified_utf8(name) : std::string();
+}
+
+bool is_daemon(Object* thread_object) { return kDaemon.get(thread_object); }
+
+void mark_alive(Object* thread_object, Thread& thread) {
+  kRecord.set(thread_object, reinterpret_cast<int64_t>(&thread));
+  kStatus.set(thread_object, static_cast<int32_t>(ThreadStatus::Runnable));
+}
+
+void mark_ended(Object* thread_object, ThreadStatus status) {
+  kStatus.set(thread_object, static_cast<int32_t>(status));
+  kRecord.set(thread_object, 0);
+}
+
+void make_main_thread(Thread& thread) {
+  Object* system_group = kSystemGroup.construct(thread);
+  main_group = make_permanent(kChildGroup.construct(thread, nullptr, system_group, new_string(thread, "main")));
+  construct_current(thread, "main", main_group, false);  // System.initPhase1 adds it to its group.
+}
+
+void make_thread_object(Thread& thread, std::string_view name, Object* group, bool daemon) {
+  if (group == nullptr) group = main_group;
+  construct_current(thread, name, group, daemon);
+  kAddToGroup.call(thread, group, thread.object);
+}
+
+void run_thread(Thread& thread) {
+  try {
+    kRun.call_virtual(thread, thread.object);
+  } catch (const JavaThrow&) {  // NOLINT(bugprone-empty-catch): finish_thread reports it.
+  }
+}
+
+void finish_thread(Thread& thread) {
+  try {
+    if (Object* uncaught = take_exception(thread)) kDispatchUncaught.call(thread, thread.object, uncaught);
+  } catch (const JavaThrow&) {
+    fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+               take_exception(thread)->klass().java_name(), name_of(thread));
+  }
+  try {
+    kExit.call(thread, thread.object);
+  } catch (const JavaThrow&) {
+    take_exception(thread);  // Nobody is left to tell.
+  }
+}
+
+}  // namespace jdk
+}  // namespace craton::vm

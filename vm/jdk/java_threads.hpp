@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+#include "vm/threads/thread.hpp"
+
+// The java.lang.Thread side of a thread.
+namespace craton::vm::jdk {
+
+// The values of Thread.threadStatus, which are JVMTI's state bits.
+enum class ThreadStatus : int32_t {
+  New = 0,
+  Terminated = 0x002,
+  Runnable = 0x005,
+  Sleeping = 0x0E1,
+  Waiting = 0x191,
+  WaitingTimed = 0x1A1,
+  Parked = 0x291,
+  ParkedTimed = 0x2A1,
+  Blocked = 0x401,
+};
+
+ThreadStatus status_of(Object* thread_object);
+void set_status(Thread& thread, ThreadStatus status);
+
+class StatusScope {
+ public:
+  StatusScope(Thread& thread, ThreadStatus status) : thread_(thread) {
+    ++(status == ThreadStatus::Blocked ? thread.times_blocked : thread.times_waited);
+    set_status(thread, status);
+  }
+  StatusScope(const StatusScope&) = delete;
+  StatusScope& operator=(const StatusScope&) = delete;
+  ~StatusScope() { set_status(thread_, ThreadStatus::Runnable); }
+
+ private:
+  Thread& thread_;
+};
+
+std::atomic_ref<bool> interrupt_flag(Thread& thread);
+// Clears the flag as it throws InterruptedException.
+void throw_if_interrupted(Thread& thread, std::string_view message = {});
+
+std::string name_of(const Thread& thread);
+bool is_daemon(Object* thread_object);
+void mark_alive(Object* thread_object, Thread& thread);
+void mark_ended(Object* thread_object, ThreadStatus status);
+
+// Makes the "system" and "main" groups, and the calling thread's object in the latter.
+void make_main_thread(Thread& thread);
+// For a thread that Java did not start. A null group is the main one, and an empty name is generated.
+void make_thread_object(Thread& thread, std::string_view name, Object* group, bool daemon);
+
+// Calls run(). An exception is left pending.
+void run_thread(Thread& thread);
+// Hands a pending exception to its handler, and lets the thread leave its group.
+void finish_thread(Thread& thread);
+
+}  // namespace craton::vm::jdk

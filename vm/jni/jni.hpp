@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "vm/runtime/class.hpp"
+
+// What the rest of the VM needs of JNI.
+namespace craton::vm::jni {
+
+struct Env;
+
+// A thread's JNIEnv and local references. Both run as Java code, and allocate no Java object.
+Env* create_env(Thread& thread);
+void destroy_env(Env* env);
+
+// Calls a native method, looking its function up on first use. The caller has pushed its frame and, if it is
+// synchronized, holds its monitor. An exception that it leaves pending is thrown.
+Slot call_native(Thread& thread, Method& method, const Slot* arguments);
+
+// For the collector, with the world stopped.
+void visit_local_references(Env& env, const std::function<void(Object*)>& visit);
+void visit_global_references(const std::function<void(Object*)>& visit);
+void clear_weak_references(bool (*is_dead)(Object*));
+
+}  // namespace craton::vm::jni

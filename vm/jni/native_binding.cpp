@@ -1,0 +1,87 @@
+// Which C function implements a native method: one that was registered, or one that a library exports by name.
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "classfile/modified_utf8.hpp"
+#include "vm/jdk/installation.hpp"
+#include "vm/jni/env.hpp"
+#include "vm/loader/loader.hpp"
+#include "vm/loader/resolution.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/known.hpp"
+#include "vm/runtime/strings.hpp"
+
+namespace craton::vm::jni {
+namespace {
+
+constinit const KnownMethod kFindNative{"java/lang/ClassLoader", "findNative"};
+
+// As in "Resolving Native Method Names" of the JNI specification.
+std::string mangle(std::string_view text) {
+  std::string symbol;
+  for (const char16_t c : classfile::decode_modified_utf8(text)) {
+    const bool is_plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    switch (c) {
+      case '/': symbol += '_'; break;
+      case '_': symbol += "_1"; break;
+      case ';': symbol += "_2"; break;
+      case '[': symbol += "_3"; break;
+      default: symbol += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("_0{:04x}", uint16_t{c});
+    }
+  }
+  return symbol;
+}
+
+void* find_symbol(Thread& thread, const Loader& loader, const std::string& symbol) {
+  // The VM opens libjava itself, so Java's list of libraries lacks it.
+  if (loader.is_boot()) {
+    const SafeRegion region(thread);
+    if (void* function = dlsym(jdk::libjava(), symbol.c_str())) return function;
+  }
+  return reinterpret_cast<void*>(kFindNative.call<int64_t>(thread, loader.object(), new_string(thread, symbol)));
+}
+
+void register_native(Thread& thread, Class& klass, const JNINativeMethod& entry) {
+  const std::string_view name = or_empty(entry.name);
+  const std::string_view descriptor = or_empty(entry.signature);
+  Method* method = descriptor.empty() ? nullptr : lookup_method(klass, name, descriptor);
+  if (method == nullptr) {
+    throw_new(thread, "java/lang/NoSuchMethodError",
+              fmt::format("Method {}.{}{} name or signature does not match", klass.java_name(), name, descriptor));
+  }
+  if (!method->is(classfile::kNative)) {
+    throw_new(thread, "java/lang/NoSuchMethodError",
+              fmt::format("Method '{}' is not declared as native", method->pretty_name()));
+  }
+  method->native_function.store(entry.fnPtr, std::memory_order_release);
+}
+
+jint register_natives(JNIEnv* env, jclass mirror, const JNINativeMethod* entries, jint count) {
+  return enter_for_status(env, [&](Thread& thread) {
+    for (jint i = 0; i < count; ++i) register_native(thread, class_of(thread, mirror), entries[i]);
+  });
+}
+
+jint unregister_natives(JNIEnv* env, jclass mirror) {
+  return enter_for_status(env, [&](Thread& thread) {
+    for (Method& method : class_of(thread, mirror).methods) method.native_function = nullptr;
+  });
+}
+
+}  // namespace
+
+void* find_native_function(Thread& thread, const Method& method) {
+  const Loader& loader = *method.holder->loader;
+  const std::string short_name = fmt::format("Java_{}_{}", mangle(method.holder->name), mangle(method.name));
+  if (void* function = find_symbol(thread, loader, short_name)) return function;
+  const std::string_view parameters = method.descriptor.substr(1, method.descriptor.rfind(')') - 1);
+  if (void* function = find_symbol(thread, loader, short_name + "__" + mangle(parameters))) return function;
+  throw_new(thread, "java/lang/UnsatisfiedLinkError", fmt::format("'{}'", method.pretty_name()));
+}
+
+void add_native_binding_functions(FunctionTable& table) {
+  table.RegisterNatives = register_natives;
+  table.UnregisterNatives = unregister_natives;
+}
+
+}  // namespace craton::vm::jni

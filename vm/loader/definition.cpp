@@ -1,0 +1,195 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "classfile/modified_utf8.hpp"
+#include "vm/jdk/installation.hpp"
+#include "vm/loader/class_builder.hpp"
+#include "vm/loader/constraints.hpp"
+#include "vm/loader/loader.hpp"
+#include "vm/loader/modules.hpp"
+#include "vm/loader/resolution.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/known.hpp"
+#include "vm/runtime/low_memory.hpp"
+#include "vm/runtime/options.hpp"
+#include "vm/threads/thread.hpp"
+
+// Deriving classes (JVMS 5.3.3 and 5.3.5).
+namespace craton::vm {
+namespace {
+
+constinit const KnownClass kCloneable{"java/lang/Cloneable"};
+constinit const KnownClass kSerializable{"java/io/Serializable"};
+
+constexpr std::string_view kIncompatible = "java/lang/IncompatibleClassChangeError";
+constexpr std::string_view kNoDefinition = "java/lang/NoClassDefFoundError";
+constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
+
+std::array<Class*, kPrimitiveLetters.size()> primitives;
+bool mirrors_can_be_made = false;
+
+// The definitions that this thread is in the middle of, to detect a class that is its own ancestor.
+class Underway {
+ public:
+  Underway(const Loader& loader, std::string_view name) : loader_(loader), name_(name), outer_(innermost) {
+    innermost = this;
+  }
+  Underway(const Underway&) = delete;
+  Underway& operator=(const Underway&) = delete;
+  ~Underway() { innermost = outer_; }
+
+  static bool includes(const Loader& loader, std::string_view name) {
+    for (const Underway* step = innermost; step != nullptr; step = step->outer_) {
+      if (&step->loader_ == &loader && step->name_ == name) return true;
+    }
+    return false;
+  }
+
+ private:
+  static inline thread_local const Underway* innermost = nullptr;
+  const Loader& loader_;
+  std::string_view name_;
+  const Underway* outer_;
+};
+
+// The class must be adopted before the next allocation: until then nothing keeps its mirror alive.
+void publish(Thread& thread, Class& klass, Object* class_data = nullptr) {
+  if (mirrors_can_be_made) create_mirror(thread, klass, class_data);
+  klass.loader->adopt(klass);
+}
+
+std::unique_ptr<classfile::ClassFile> parse(Thread& thread, Loader& loader, Definition& definition) {
+  constexpr int kMajorVersionOfFeatureZero = 44;
+  const classfile::ParseOptions parse_options{
+      .name = definition.name.empty() ? "<Unknown>" : definition.name,
+      .newest_major_version = static_cast<uint16_t>(jdk::installation().feature + kMajorVersionOfFeatureZero),
+      .enable_preview = options().enable_preview,
+      .trusted = loader.is_boot() && (definition.source.starts_with("jrt:") || definition.hidden),
+  };
+  auto file = classfile::parse_class(std::move(definition.bytes), parse_options);
+  if (!file) {
+    using Kind = classfile::FormatError::Kind;
+    std::string_view error = "java/lang/ClassFormatError";
+    if (file.error().kind == Kind::UnsupportedVersion) error = "java/lang/UnsupportedClassVersionError";
+    if (file.error().kind == Kind::ModuleDescriptor) error = kNoDefinition;
+    throw_new(thread, error, file.error().message);
+  }
+  const std::string_view name = (*file)->name;
+  if (!definition.hidden && !definition.name.empty() && name != definition.name) {
+    throw_new(thread, kNoDefinition, fmt::format("{} (wrong name: {})", definition.name, name));
+  }
+  if (!loader.is_privileged() && name.starts_with("java/")) {
+    throw_new(thread, "java/lang/SecurityException",
+              "Prohibited package name: " + classfile::binary_name(classfile::package_of(name)));
+  }
+  return std::move(*file);
+}
+
+bool permits(Class& sealed, Class& klass) {
+  if (sealed.module != klass.module || (!klass.is(classfile::kPublic) && !same_runtime_package(sealed, klass)))
+    return false;
+  return std::ranges::any_of(*sealed.file->permitted_subclasses,
+                             [&](uint16_t index) { return sealed.pool().class_name(index) == klass.name; });
+}
+
+Class& load_supertype(Thread& thread, Class& klass, std::string_view name, bool as_interface) {
+  if (Underway::includes(*klass.loader, name) && klass.loader->find_loaded(name) == nullptr) {
+    throw_new(thread, "java/lang/ClassCircularityError", name);
+  }
+  check_native_stack(thread);
+  Class& supertype = load_class(thread, *klass.loader, name);
+  auto refuse = [&](fmt::format_string<std::string, std::string> complaint) {
+    throw_new(thread, kIncompatible, fmt::format(complaint, klass.java_name(), supertype.java_name()));
+  };
+  if (supertype.is_interface() && !as_interface) refuse("class {} has interface {} as super class");
+  if (!supertype.is_interface() && as_interface)
+    refuse("class {} can not implement {}, because it is not an interface");
+  if (supertype.is(classfile::kFinal)) refuse("class {} cannot inherit from final class {}");
+  if (supertype.file->permitted_subclasses && !permits(supertype, klass)) {
+    if (!as_interface) refuse("class {} cannot inherit from sealed class {}");
+    if (klass.is_interface()) refuse("class {} cannot extend sealed interface {}");
+    refuse("class {} cannot implement sealed interface {}");
+  }
+  check_class_access(thread, klass, supertype);
+  return supertype;
+}
+
+// Reflection generates its accessors in loaders of this class, which no other code can instantiate.
+bool holds_generated_accessors(const Loader& loader) {
+  if (loader.is_boot()) return false;
+  const Class& klass = loader.object()->klass();
+  return klass.loader->is_boot() && klass.name == "jdk/internal/reflect/DelegatingClassLoader";
+}
+
+bool is_jdk_module(const Module& module) {
+  return module.location.starts_with("jrt:/java.") || module.location.starts_with("jrt:/jdk.");
+}
+
+Class& derive(Thread& thread, Loader& loader, Definition definition) {
+  std::unique_ptr<classfile::ClassFile> file = parse(thread, loader, definition);
+  Class& klass = new_low<Class>();
+  klass.name = definition.hidden && !definition.name.empty() ? definition.name : file->name;
+  if (definition.hidden) klass.name += fmt::format("+0x{:016x}", reinterpret_cast<uintptr_t>(&klass));
+  klass.access = file->access;
+  klass.file = std::move(file);
+  klass.loader = &loader;
+  klass.module = &module_for(loader, classfile::package_of(klass.name));
+  klass.is_hidden = definition.hidden;
+  klass.skips_checks = holds_generated_accessors(loader);
+  klass.is_jdk = loader.is_boot() || klass.skips_checks || is_jdk_module(*klass.module);
+  if (definition.hidden) klass.nest_host = definition.nest_host != nullptr ? definition.nest_host : &klass;
+  {
+    const Underway underway(loader, klass.name);
+    for (const std::string_view name : klass.file->interfaces) {
+      klass.interfaces.push_back(&load_supertype(thread, klass, name, true));
+    }
+    if (!klass.file->super_name.empty()) klass.super = &load_supertype(thread, klass, klass.file->super_name, false);
+  }
+  build_class(thread, klass, loader.is_privileged() || definition.vm_annotations);
+  publish(thread, klass, definition.class_data);
+  klass.protection_domain = definition.protection_domain;
+  if (options().verbose_class) {
+    fmt::print("[class,load] {} source: {}\n", classfile::to_standard_utf8(klass.java_name()), definition.source);
+    std::fflush(stdout);
+  }
+  return klass;
+}
+
+}  // namespace
+
+Class& define_class(Thread& thread, Loader& loader, Definition definition) {
+  Class& klass = derive(thread, loader, std::move(definition));
+  if (klass.is_hidden || &record_within_constraints(thread, loader, klass) == &klass) return klass;
+  throw_new(thread, "java/lang/LinkageError",
+            fmt::format("loader {} attempted duplicate {} definition for {}. ({})", loader.describe(),
+                        kind_of_class(klass), klass.java_name(), describe_origin(klass)));
+}
+
+Class& define_boot_class(Thread& thread, Definition definition) {
+  return record_within_constraints(thread, Loader::boot(), derive(thread, Loader::boot(), std::move(definition)));
+}
+
+Class& primitive_class(Type type) {
+  return *primitives[std::ranges::find(kPrimitiveLetters, static_cast<char>(type)) - kPrimitiveLetters.begin()];
+}
+
+Class& array_class_of(Thread& thread, Class& component) {
+  Class* known = component.array_class.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  Class& fresh = build_array_class(component, *kObjectClass, {&*kCloneable, &*kSerializable});
+  publish(thread, fresh);
+  return component.array_class.compare_exchange_strong(known, &fresh) ? fresh : *known;
+}
+
+void bootstrap_classes(Thread& thread) {
+  for (size_t i = 0; i < primitives.size(); ++i) {
+    primitives[i] = &build_primitive_class(static_cast<Type>(kPrimitiveLetters[i]));
+    publish(thread, *primitives[i]);
+  }
+  static_cast<void>(*kClassClass);
+  mirrors_can_be_made = true;
+  for (Class* klass : loaded_classes()) create_mirror(thread, *klass, nullptr);
+}
+
+}  // namespace craton::vm

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "support/result.hpp"
+#include "vm/runtime/class.hpp"
+
+// Loading and defining classes. Names have slashes, and may name arrays ("[I", "[Ljava/lang/String;").
+namespace craton::vm {
+
+// The VM's record of a class loader. The loader's Java object keeps its classes' objects alive, and is itself kept by
+// their instances, mirrors and frames. When it dies those objects go, but the records stay: profiles, compiled code and
+// JNI may still point to them.
+class Loader {
+ public:
+  static Loader& boot();
+  // Null is the boot loader.
+  static Loader& of(Object* class_loader);
+  // The system class loader; the boot loader until start-up has made one.
+  static Loader& system();
+  static void set_system(Loader& loader);
+
+  Object* object() const { return object_; }
+  bool is_boot() const { return object_ == nullptr; }
+  // The boot and platform loaders, whose classes may use the JDK's internal annotations.
+  bool is_privileged() const { return is_privileged_; }
+  // Its object if it may die; null for the JDK's own three loaders.
+  Object* mortal_object() const { return is_permanent_ ? nullptr : object_; }
+  bool is_unloaded() const { return is_unloaded_; }
+  // As in "'app'" or "com.example.Plugins @1b6d3586", for messages.
+  std::string describe() const;
+
+  // A class that this loader has defined, or has been recorded as initiating.
+  Class* find_loaded(std::string_view name) const;
+  // Records it unless the name is taken, and returns the class that now has the name.
+  Class& record(Class& klass);
+
+  // Keeps an object, which may be null, alive for as long as this loader is. Returns it.
+  Object* keep(Object* object);
+  // Takes a class that it has defined, and keeps its objects from now on.
+  void adopt(Class& klass);
+
+  // For the collector, with the world stopped.
+  void visit_roots(const std::function<void(Object*)>& visit) const;
+  static void unload_dead(bool (*is_dead)(Object*));
+
+ private:
+  friend std::vector<Class*> loaded_classes();
+
+  explicit Loader(Object* object);
+
+  Object* object_;
+  bool is_privileged_;
+  bool is_permanent_;
+  bool is_unloaded_ = false;
+  mutable std::mutex mutex_;
+  std::unordered_map<std::string_view, Class*> classes_;
+  std::vector<Class*> defined_;
+  std::vector<Object*> kept_;
+};
+
+// As the VM loads for a symbolic reference: a missing class is a NoClassDefFoundError.
+Class& load_class(Thread& thread, Loader& loader, std::string_view name);
+// As Class.forName loads: a missing class is a ClassNotFoundException.
+Class& find_class(Thread& thread, Loader& loader, std::string_view name);
+// Null if the boot loader has no such class.
+Class* find_boot_class(Thread& thread, std::string_view name);
+// For any field descriptor, and "V".
+Class& load_type(Thread& thread, Loader& loader, std::string_view descriptor);
+
+Class& primitive_class(Type type);
+Class& array_class_of(Thread& thread, Class& component);
+
+struct Definition {
+  std::vector<uint8_t> bytes;
+  std::string_view name = {};    // If not empty, the file must agree. A hidden class takes it as its name instead.
+  std::string_view source = {};  // For -verbose:class.
+  Object* protection_domain = nullptr;
+  Object* class_data = nullptr;
+  Class* nest_host = nullptr;  // The nest that a hidden class joins.
+  bool hidden = false;
+  bool vm_annotations = false;  // Honour the JDK's internal annotations, whatever the loader.
+};
+Class& define_class(Thread& thread, Loader& loader, Definition definition);
+// For the boot loader's own search, which holds no lock: of threads that race to define a class, the first wins.
+Class& define_boot_class(Thread& thread, Definition definition);
+// -Xbootclasspath/a. Before any class is loaded.
+Result<void> append_to_boot_class_path(const std::string& path);
+// Where the boot loader finds a class: its module's URL, or the appended folder or jar. Empty if nowhere.
+std::string boot_class_source(Thread& thread, std::string_view name);
+
+// Loads the first classes, which must exist before any can have a mirror, and makes the primitive ones.
+void bootstrap_classes(Thread& thread);
+
+// Every class that has not been unloaded, arrays and primitives included.
+std::vector<Class*> loaded_classes();
+// Of those that came from class files.
+size_t unloaded_class_count();
+
+}  // namespace craton::vm

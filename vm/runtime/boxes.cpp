@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "vm/loader/loader.hpp"
+#include "vm/runtime/calls.hpp"
+#include "vm/runtime/known.hpp"
+
+namespace craton::vm {
+namespace {
+
+struct Wrapper {
+  constexpr Wrapper(Type type, std::string_view class_name, std::string_view descriptor)
+      : type(type), class_name(class_name), value(class_name, "value"), value_of(class_name, "valueOf", descriptor) {}
+
+  Type type;
+  std::string_view class_name;
+  KnownMember<Field> value;
+  KnownMember<Method> value_of;
+};
+
+constinit const Wrapper kWrappers[] = {
+    {Type::Int, "java/lang/Integer", "(I)Ljava/lang/Integer;"},
+    {Type::Long, "java/lang/Long", "(J)Ljava/lang/Long;"},
+    {Type::Double, "java/lang/Double", "(D)Ljava/lang/Double;"},
+    {Type::Float, "java/lang/Float", "(F)Ljava/lang/Float;"},
+    {Type::Boolean, "java/lang/Boolean", "(Z)Ljava/lang/Boolean;"},
+    {Type::Char, "java/lang/Character", "(C)Ljava/lang/Character;"},
+    {Type::Short, "java/lang/Short", "(S)Ljava/lang/Short;"},
+    {Type::Byte, "java/lang/Byte", "(B)Ljava/lang/Byte;"},
+};
+
+const Wrapper& wrapper_for(Type type) { return *std::ranges::find(kWrappers, type, &Wrapper::type); }
+
+}  // namespace
+
+Object* box(Thread& thread, Type type, Slot value) {
+  if (type == Type::Reference) return value.as<Object*>();
+  if (type == Type::Void) return nullptr;
+  Method& value_of = *wrapper_for(type).value_of;
+  initialize(thread, *value_of.holder);
+  const std::array<Slot, 2> slots{value};
+  return invoke(thread, value_of, std::span(slots).first(value_of.argument_slots)).as<Object*>();
+}
+
+Type boxed_type(Object* object) {
+  if (object == nullptr || !object->klass().loader->is_boot()) return Type::Reference;
+  const auto* wrapper = std::ranges::find(kWrappers, object->klass().name, &Wrapper::class_name);
+  return wrapper != std::end(kWrappers) ? wrapper->type : Type::Reference;
+}
+
+Slot unbox(Object* box) {
+  const Type type = boxed_type(box);
+  return type == Type::Reference ? Slot::of(box) : load_value(type, wrapper_for(type).value->address(box));
+}
+
+}  // namespace craton::vm

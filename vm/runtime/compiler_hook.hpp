@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "vm/runtime/class.hpp"
+
+namespace craton::vm {
+
+// How a call ended. It comes back in two registers.
+struct Outcome {
+  enum class Status : uint64_t {
+    Returned,
+    Threw,        // The thread's exception is set.
+    Deoptimized,  // Only for the interpreter: the activation goes on as the thread's innermost frames.
+  };
+  Slot value;
+  Status status;
+};
+
+// A place where the interpreter can hand an activation to compiled code: the start of a method, or a loop's header.
+struct EntryPoint {
+  static constexpr int32_t kMethodStart = -1;
+  // It takes the frame's slots. The last of them holds the object that a synchronized method has locked.
+  using Code = Outcome (*)(Thread* thread, const Slot* slots);
+
+  Method* method;
+  int32_t bci;
+  std::atomic<Code> code = nullptr;
+  // Counted without locks: a lost tick does no harm.
+  uint32_t ticks = 0;
+  uint32_t notice_at = 0;
+};
+
+class CompilerHook {
+ public:
+  virtual ~CompilerHook() = default;
+
+  // The point's ticks have reached `notice_at`. Each pass through it in the interpreter is one tick, and each
+  // deoptimisation of its code several. Called as Java code; it throws nothing.
+  virtual void notice(Thread& thread, EntryPoint& point) = 0;
+
+  uint32_t first_notice = 0;  // The `notice_at` of a new point.
+};
+
+}  // namespace craton::vm

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "vm/runtime/class.hpp"
+
+namespace craton::vm {
+
+// A call in compiled code.
+struct CallSite {
+  Method* method;
+  uint32_t bci;
+  const CallSite* inlined_at;
+};
+
+// Compiled methods link these on the C++ stack, in place of frames.
+struct CallRecord {
+  const CallSite* site;
+  const CallRecord* caller;  // Null if the interpreter called the method.
+};
+
+// One activation. A thread's frames are an array that grows downward, towards its slots, which grow upward.
+struct Frame {
+  Method* method;  // Null in an entry frame, which marks where C++ or compiled code called.
+  const Insn* ip;  // Null in a method that is not running as bytecode.
+  Slot* slots;
+  union {
+    Object* locked;           // Set only in a synchronized method.
+    const CallRecord* calls;  // In an entry frame: the compiled activations between it and the next frame.
+  };
+};
+
+struct StackEntry {
+  Method* method;
+  uint32_t bci;
+
+  // As StackTraceElement has it: -2 in a native method, -1 if unknown.
+  int32_t line() const;
+};
+
+// Walks a thread's Java frames from the innermost, native methods included. The thread is the caller's own, or stopped.
+class StackWalk {
+ public:
+  explicit StackWalk(const Thread& thread);
+  std::optional<StackEntry> next();
+  // The one that next() has just described.
+  const Frame& frame() const { return frame_[-1]; }
+
+ private:
+  const Frame* frame_;
+  const Frame* end_;
+  const CallRecord* record_ = nullptr;
+  const CallSite* site_ = nullptr;
+};
+
+inline constexpr size_t kMaxBacktraceDepth = 1024;
+
+// Stores the thread's stack in a Throwable, less hidden frames, fillInStackTrace and the throwable's constructors.
+void fill_in_backtrace(Thread& thread, Object* throwable);
+void copy_backtrace(Object* from, Object* to);
+
+struct Backtrace {
+  std::vector<StackEntry> entries;
+  bool starts_in_hidden_frame = false;
+};
+Backtrace backtrace_of(Object* throwable);
+
+}  // namespace craton::vm

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace craton::vm {
+
+class CompilerHook;
+class OffloadHook;
+
+// One -ea or -da option with an argument; later ones win.
+struct AssertionRule {
+  std::string name;  // With dots, and without a package's trailing "...".
+  bool is_package;
+  bool enabled;
+};
+
+struct Options {
+  std::string java_home;  // Empty: JAVA_HOME, else the java on PATH.
+  // System properties, in order; later ones win. Module options go here too, as jdk.module.*.
+  std::vector<std::pair<std::string, std::string>> properties;
+  std::vector<std::string> arguments;  // The options as they were written, for RuntimeMXBean.
+  std::string boot_class_path_append;
+
+  size_t max_heap = 0;  // 0: a quarter of memory.
+  size_t initial_heap = 0;
+  size_t stack_size = size_t{1} << 20;
+
+  bool user_assertions = false;
+  bool system_assertions = false;
+  std::vector<AssertionRule> assertion_rules;
+
+  bool enable_preview = false;
+  bool verify = true;
+  bool verbose_class = false;
+  bool verbose_gc = false;
+  bool handle_signals = true;  // Whether Java may take SIGINT, SIGTERM and the like.
+
+  // These outlive the VM.
+  OffloadHook* offload = nullptr;
+  CompilerHook* compiler = nullptr;
+  // Runs just before System.exit or Runtime.halt ends the process.
+  std::function<void(int status)> on_exit;
+  // Runs just before the VM aborts the process over a fault of its own, or JNI's FatalError.
+  std::function<void()> on_abort;
+};
+
+// What the one VM of this process was started with, with the defaults filled in.
+const Options& options();
+
+}  // namespace craton::vm

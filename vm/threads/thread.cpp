@@ -1,0 +1,212 @@
+#include "vm/threads/thread.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "vm/jdk/boot.hpp"
+#include "vm/jdk/java_threads.hpp"
+#include "vm/jni/jni.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/options.hpp"
+#include "vm/threads/monitor.hpp"
+#include "vm/threads/parker.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::vm {
+namespace {
+
+// An interpreted frame is larger than one that HotSpot has compiled, and a program must recurse as deep here as there.
+constexpr size_t kJavaStackFactor = 4;
+constexpr size_t kSmallestStack = size_t{128} << 10;
+constexpr size_t kLargestStack = size_t{1} << 30;
+// Left to the VM and to native methods, below the deepest call into Java.
+constexpr size_t kNativeStackReserve = size_t{256} << 10;
+
+struct Registry {
+  std::mutex mutex;
+  std::condition_variable thread_ended;
+  std::vector<Thread*> attached;
+  std::vector<Thread*> spare;
+  uint32_t last_id = 0;
+  ThreadCounts counts{};
+};
+Registry& registry = *new Registry;
+
+thread_local Thread* current_thread = nullptr;
+
+size_t effective_stack_size(size_t requested) {
+  return align_up(std::clamp(requested != 0 ? requested : options().stack_size, kSmallestStack, kLargestStack), 4096);
+}
+
+// The new thread starts in a safe region. Null if there is no memory for its stack.
+Thread* register_thread(size_t stack_size) {
+  const size_t bytes = stack_size * kJavaStackFactor;
+  void* stack = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (stack == MAP_FAILED) return nullptr;
+
+  const std::scoped_lock lock(registry.mutex);
+  if (registry.spare.empty()) {
+    auto* fresh = new Thread;
+    fresh->id = ++registry.last_id;
+    fresh->parker = new Parker;
+    leave_java(*fresh);
+    registry.spare.push_back(fresh);
+  }
+  Thread* thread = registry.spare.back();
+  registry.spare.pop_back();
+  thread->parker->permit = false;
+  thread->java_stack = static_cast<Slot*>(stack);
+  const size_t frames = bytes / sizeof(Frame);
+  thread->frame = thread->frames_end = static_cast<Frame*>(stack) + frames;
+  registry.attached.push_back(thread);
+  return thread;
+}
+
+// Called as Java code, by the thread itself or by the one that failed to start it.
+void unregister_thread(Thread& thread) {
+  if (thread.jni_env != nullptr) jni::destroy_env(thread.jni_env);
+  munmap(thread.java_stack,
+         reinterpret_cast<std::byte*>(thread.frames_end) - reinterpret_cast<std::byte*>(thread.java_stack));
+  const std::scoped_lock lock(registry.mutex);
+  if (thread.object != nullptr) {
+    --registry.counts.live;
+    registry.counts.daemons -= thread.is_daemon ? 1 : 0;
+  }
+  thread.jni_env = nullptr;
+  thread.object = thread.exception = nullptr;
+  thread.buffers = {};
+  thread.os_thread = 0;
+  thread.times_blocked = thread.times_waited = 0;
+  leave_java(thread);
+  std::erase(registry.attached, &thread);
+  registry.spare.push_back(&thread);
+  registry.thread_ended.notify_all();
+}
+
+// Makes the record the calling OS thread's, running as Java code.
+void occupy(Thread& thread) {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+
+  current_thread = &thread;
+  enter_java(thread);
+  thread.native_stack_top = static_cast<std::byte*>(lowest) + size;
+  thread.native_stack_limit = static_cast<std::byte*>(lowest) + std::min(kNativeStackReserve, size / 3);
+  reset_compiled_limit(thread);
+  thread.os_thread = pthread_self();
+  thread.jni_env = jni::create_env(thread);
+}
+
+void* run_java_thread(void* record) {
+  Thread& thread = *static_cast<Thread*>(record);
+  try {
+    occupy(thread);
+    jdk::run_thread(thread);
+    detach_current_thread(thread);
+  } catch (const std::exception& error) {
+    abort_vm(error.what());
+  }
+  return nullptr;
+}
+
+bool spawn(Thread& thread, size_t stack_size) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, 2 * stack_size + 3 * kNativeStackReserve);
+  pthread_t handle{};
+  const int error = pthread_create(&handle, &attributes, run_java_thread, &thread);
+  pthread_attr_destroy(&attributes);
+  return error == 0;
+}
+
+}  // namespace
+
+Thread* Thread::current() { return current_thread; }
+
+void adopt_thread_object(Thread& thread, Object* thread_object, bool daemon) {
+  jdk::mark_alive(thread_object, thread);
+  const std::scoped_lock lock(registry.mutex);
+  thread.object = thread_object;
+  thread.is_daemon = daemon;
+  ThreadCounts& counts = registry.counts;
+  counts.peak = std::max(counts.peak, ++counts.live);
+  counts.daemons += daemon ? 1 : 0;
+  ++counts.started;
+}
+
+void start_thread(Thread& thread, Object* thread_object, size_t stack_size) {
+  if (Thread::of(thread_object) != nullptr) throw_new(thread, "java/lang/IllegalThreadStateException");
+  stack_size = effective_stack_size(stack_size);
+  if (Thread* child = register_thread(stack_size)) {
+    adopt_thread_object(*child, thread_object, jdk::is_daemon(thread_object));
+    if (spawn(*child, stack_size)) return;
+    jdk::mark_ended(thread_object, jdk::ThreadStatus::New);
+    unregister_thread(*child);
+  }
+  throw_out_of_memory(thread,
+                      "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Thread& attach_bare_thread() {
+  Thread* thread = register_thread(effective_stack_size(0));
+  if (thread == nullptr) throw std::bad_alloc();
+  occupy(*thread);
+  return *thread;
+}
+
+Thread* attach_current_thread(std::string_view name, Object* group, bool daemon) {
+  Thread& thread = attach_bare_thread();
+  try {
+    jdk::make_thread_object(thread, name, group, daemon);
+    return &thread;
+  } catch (const JavaThrow&) {
+    if (thread.object != nullptr) jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
+    unregister_thread(thread);
+    current_thread = nullptr;
+    return nullptr;
+  }
+}
+
+void detach_current_thread(Thread& thread) {
+  jdk::finish_thread(thread);
+  {
+    const MonitorLock lock(thread, thread.object);
+    jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
+    monitor_notify_all(thread, thread.object);
+  }
+  unregister_thread(thread);
+  current_thread = nullptr;
+}
+
+std::vector<Thread*> attached_threads() {
+  const std::scoped_lock lock(registry.mutex);
+  return registry.attached;
+}
+
+ThreadCounts thread_counts() {
+  const std::scoped_lock lock(registry.mutex);
+  return registry.counts;
+}
+
+void reset_peak_thread_count() {
+  const std::scoped_lock lock(registry.mutex);
+  registry.counts.peak = registry.counts.live;
+}
+
+void wait_until_last_non_daemon(Thread& thread) {
+  const size_t self = thread.is_daemon ? 0 : 1;
+  const SafeRegion region(thread);
+  std::unique_lock lock(registry.mutex);
+  registry.thread_ended.wait(lock, [&] { return registry.counts.live - registry.counts.daemons <= self; });
+}
+
+}  // namespace craton::vm
