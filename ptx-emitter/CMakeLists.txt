@@ -1,0 +1,1 @@
+craton_add_part(ptx-emitter craton-analyzer craton-ir craton-support)

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "ir/induction.hpp"
+#include "ir/loops.hpp"
+#include "ptx-emitter/builder.hpp"
+#include "ptx-emitter/lowering.hpp"
+
+// Java works out an index in 32 bits, where sums may wrap on the way; addresses do not wrap. What makes the two agree
+// is that the index of an access that is reached lies in [0, 2^31):
+// - If index = root + c and c >= 0, then root has not wrapped, so c can be added to the address instead.
+// - If an access is made on two trips in a row, its two indices differ by less than 2^31, and so by exactly its stride.
+namespace craton::ptx {
+namespace {
+
+using ir::kNoValue;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+// An Int's value on a loop's first trip, and what each trip adds to it. Both are defined in the preheader.
+struct Progression {
+  ValueId start;
+  ValueId stride;
+};
+
+class AddressLowering {
+ public:
+  AddressLowering(ir::Function& fn, uint32_t first_address_parameter)
+      : fn_(fn), first_address_parameter_(first_address_parameter), dominators_(fn), loops_(fn, dominators_) {}
+
+  void run() {
+    std::vector<std::pair<ValueId, Displaced>> accesses;
+    for (ValueId value = 0; value < fn_.insts.size(); ++value) {
+      if (fn_[value].op != Op::Load && fn_[value].op != Op::Store) continue;
+      const Displaced index = split_displacement(fn_, fn_[value].operands[1], kLargestDisplacement);
+      int64_t& lowest = lowest_offsets_[index.root];
+      lowest = std::min(lowest, index.offset);
+      accesses.emplace_back(value, index);
+    }
+    for (const auto& [access, index] : accesses) {
+      const ValueId address = address_of(access, index);
+      fn_[access].operands[1] = address;
+    }
+  }
+
+ private:
+  ValueId address_of(ValueId access, const Displaced& index) {
+    const int64_t array = fn_[fn_[access].operands[0]].immediate;
+    const int64_t size = classfile::size_of(fn_[access].element());
+    Builder here(fn_, access);
+    if (index.root == kNoValue) return here.with_constant(Op::Add, base_of(array), index.offset * size);
+
+    const int64_t lowest = lowest_offsets_[index.root];
+    ValueId pointer = moving_pointer(fn_[access].block, array, size, index.root);
+    if (pointer == kNoValue) pointer = element_address(here, array, size, index.root, lowest);
+    return here.with_constant(Op::Add, pointer, (index.offset - lowest) * size);
+  }
+
+  ValueId base_of(int64_t array) {
+    return Builder::at_start(fn_).add(Op::Param, Type::Long, {}, first_address_parameter_ + array);
+  }
+
+  static ValueId bytes_of(Builder& at, ValueId elements, int64_t size) {
+    return at.with_constant(Op::Mul, at.add(Op::Convert, Type::Long, {elements}), size);
+  }
+
+  ValueId element_address(Builder& at, int64_t array, int64_t size, ValueId root, int64_t offset) {
+    return at.add(Op::Add, Type::Long, {base_of(array), bytes_of(at, at.with_constant(Op::Add, root, offset), size)});
+  }
+
+  ValueId moving_pointer(ir::BlockId block, int64_t array, int64_t size, ValueId root) {
+    const ir::LoopId id = loops_.innermost(block);
+    if (id == ir::kNoLoop || !loops_.contains(id, fn_[root].block)) return kNoValue;
+    const ir::Loop& loop = loops_[id];
+    if (!dominators_.dominates(block, loop.latches[0])) return kNoValue;
+    if (const auto known = pointers_.find({id, array, root}); known != pointers_.end()) return known->second;
+    const std::optional<Progression> index = progression_of(id, root);
+    if (!index) return kNoValue;
+
+    Builder preheader = Builder::at_end(fn_, loop.preheader);
+    const ValueId first = element_address(preheader, array, size, index->start, lowest_offsets_[root]);
+    const ValueId stride = bytes_of(preheader, index->stride, size);
+    const ValueId pointer = fn_.add(loop.header, {Op::Phi, Type::Long});
+    const ValueId next = Builder::at_end(fn_, loop.latches[0]).add(Op::Add, Type::Long, {pointer, stride});
+    for (const ir::BlockId from : fn_.blocks[loop.header].predecessors) {
+      fn_[pointer].operands.push_back(from == loop.preheader ? first : next);
+    }
+    return pointers_[{id, array, root}] = pointer;
+  }
+
+  std::optional<Progression> progression_of(ir::LoopId loop, ValueId value) {
+    const auto known = progressions_.find({loop, value});
+    if (known != progressions_.end()) return known->second;
+    return progressions_[{loop, value}] = derive_progression(loop, value);
+  }
+
+  std::optional<Progression> derive_progression(ir::LoopId loop, ValueId value) {
+    Builder at = Builder::at_end(fn_, loops_[loop].preheader);
+    const auto invariant = [&](ValueId other) { return !loops_.contains(loop, fn_[other].block); };
+    if (invariant(value)) return Progression{value, at.constant(Type::Int, 0)};
+
+    const ir::Inst inst = fn_[value];
+    if (inst.op == Op::Phi && inst.block == loops_[loop].header) {
+      const std::optional<ir::Induction> induction = ir::find_induction(fn_, loops_, loop, value);
+      if (!induction) return std::nullopt;
+      const ValueId step = induction->step;
+      return Progression{induction->start, induction->subtracts ? at.add(Op::Neg, Type::Int, {step}) : step};
+    }
+
+    // An op that is linear in its varying operands does to their starts and strides what it does to them.
+    const bool additive = inst.op == Op::Add || inst.op == Op::Sub || inst.op == Op::Neg;
+    const bool scaling = (inst.op == Op::Mul && std::ranges::any_of(inst.operands, invariant)) ||
+                         (inst.op == Op::Shl && invariant(inst.operands[1]));
+    if (!additive && !scaling) return std::nullopt;
+    std::vector<ValueId> starts;
+    std::vector<ValueId> strides;
+    for (const ValueId operand : inst.operands) {
+      const std::optional<Progression> part = progression_of(loop, operand);
+      if (!part) return std::nullopt;
+      starts.push_back(part->start);
+      strides.push_back(scaling && invariant(operand) ? operand : part->stride);
+    }
+    return Progression{at.add(inst.op, Type::Int, starts), at.add(inst.op, Type::Int, strides)};
+  }
+
+  ir::Function& fn_;
+  const uint32_t first_address_parameter_;
+  const ir::Dominators dominators_;
+  const ir::Loops loops_;
+  std::map<ValueId, int64_t> lowest_offsets_;  // By root; never above 0.
+  std::map<std::tuple<ir::LoopId, int64_t, ValueId>, ValueId> pointers_;
+  std::map<std::pair<ir::LoopId, ValueId>, std::optional<Progression>> progressions_;
+};
+
+}  // namespace
+
+void lower_addresses(ir::Function& fn, uint32_t first_address_parameter) {
+  AddressLowering(fn, first_address_parameter).run();
+}
+
+}  // namespace craton::ptx

@@ -1,0 +1,243 @@
+#include "ptx-emitter/body_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/loops.hpp"
+#include "ptx-emitter/arithmetic.hpp"
+#include "ptx-emitter/builder.hpp"
+
+namespace craton::ptx {
+namespace {
+
+using ir::BlockId;
+using ir::Element;
+using ir::Inst;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+constexpr int64_t kLargestOffset = (int64_t{1} << 23) - 1;  // In bytes.
+
+// An opcode with the suffix for an element. A narrow load that is not `extended` by its sign is filled with zeros.
+std::string for_element(std::string_view opcode, Element element, bool extended) {
+  const int bits = 8 * classfile::size_of(element);
+  if (bits >= 32) return typed(opcode, ir::type_of(element));
+  const bool has_sign = element == Element::Byte || element == Element::Short;
+  return fmt::format("{}.{}{}", opcode, has_sign && extended ? 's' : 'u', bits);
+}
+
+// Every value is written where it stands. A wider instruction may reach past its operands to theirs, and what is then
+// unused is dropped by the assembler.
+class BodyWriter {
+ public:
+  BodyWriter(Assembler& out, const ir::Function& fn, const Surroundings& surroundings)
+      : out_(out),
+        fn_(fn),
+        around_(surroundings),
+        dominators_(fn),
+        loops_(fn, dominators_),
+        users_(ir::find_users(fn)),
+        values_(fn.insts.size()) {}
+
+  void write() {
+    for (BlockId block = 0; block < fn_.blocks.size(); ++block) {
+      for (const ValueId phi : fn_.phis(block)) values_[phi] = out_.fresh(fn_[phi].type);
+    }
+    for (BlockId block = 0; block < fn_.blocks.size(); ++block) {
+      out_.label(label_of(block));
+      for (const ValueId value : fn_.blocks[block].insts) write(value);
+    }
+  }
+
+ private:
+  static std::string label_of(BlockId block) { return fmt::format("$block{}", block); }
+  const Operand& operand(const Inst& inst, size_t position) const { return values_[inst.operands[position]]; }
+
+  void write(ValueId value) {
+    const Inst& inst = fn_[value];
+    switch (inst.op) {
+      case Op::Phi: break;
+      case Op::Const: values_[value] = literal(inst.type, inst.immediate); break;
+      case Op::Param:
+        if (inst.type != Type::Ref) values_[value] = around_.parameters[inst.immediate];
+        break;
+      case Op::GridIndex: values_[value] = around_.grid_indices[inst.immediate]; break;
+      case Op::Accumulator: values_[value] = around_.accumulators[inst.immediate]; break;
+      case Op::Load: values_[value] = load(value); break;
+      case Op::Store:
+        out_.perform(for_element("st.global", inst.element(), false), {memory(inst), operand(inst, 2)});
+        break;
+      case Op::CheckBounds: fault_if("setp.ge.u32", operand(inst, 0), operand(inst, 1)); break;
+      case Op::CheckZero: fault_if(typed("setp.eq", operand(inst, 0).type), operand(inst, 0), int_literal(0)); break;
+      case Op::Jump: jump(inst.block); break;
+      case Op::Branch: branch(inst.block, operand(inst, 0)); break;
+      case Op::Return: finish(inst); break;
+      default: values_[value] = compute(value); break;
+    }
+  }
+
+  Operand compute(ValueId value) {
+    const Inst& inst = fn_[value];
+    if (std::optional<Operand> fused = fuse(value)) return *fused;
+    if (inst.op == Op::Compare && may_choose_an_extreme(value)) {
+      return emit_opaque_compare(out_, inst.condition(), operand(inst, 0), operand(inst, 1));
+    }
+    std::vector<Operand> operands;
+    operands.reserve(inst.operands.size());
+    for (const ValueId input : inst.operands) operands.push_back(values_[input]);
+    return emit_operation(out_, {inst.op, inst.type, operands[0].type, inst.immediate}, operands);
+  }
+
+  // One instruction for this value and some that lead to it.
+  std::optional<Operand> fuse(ValueId value) {
+    const Inst& inst = fn_[value];
+    if (inst.op == Op::Add && inst.type == Type::Int) return multiply_add(inst);
+    if (inst.op == Op::And && is_unsigned_load(inst.operands[0])) return operand(inst, 0);
+    if (inst.op == Op::Convert && inst.type == Type::Float) return float_root(inst);
+    if (inst.op == Op::Mul && inst.type == Type::Long) return wide_product(inst);
+    return std::nullopt;
+  }
+
+  std::optional<Operand> multiply_add(const Inst& sum) {
+    for (const size_t side : {1, 0}) {
+      const Inst& product = fn_[sum.operands[side]];
+      if (product.op == Op::Mul && product.block == sum.block && users_[sum.operands[side]].size() == 1) {
+        return out_.compute(Type::Int, "mad.lo.s32",
+                            {operand(product, 0), operand(product, 1), operand(sum, 1 - side)});
+      }
+    }
+    return std::nullopt;
+  }
+
+  // The Int that a Long is made from.
+  std::optional<Operand> narrow_source(ValueId value) const {
+    const Inst& inst = fn_[value];
+    if (inst.op == Op::Convert && fn_[inst.operands[0]].type == Type::Int) return operand(inst, 0);
+    if (inst.op == Op::Const && std::in_range<int32_t>(inst.immediate)) return int_literal(inst.immediate);
+    return std::nullopt;
+  }
+
+  // ptxas makes one instruction of a mul.wide and an add, but up to four of a mad.wide.
+  std::optional<Operand> wide_product(const Inst& product) {
+    const std::optional<Operand> left = narrow_source(product.operands[0]);
+    const std::optional<Operand> right = narrow_source(product.operands[1]);
+    if (!left || !right) return std::nullopt;
+    return out_.compute(Type::Long, "mul.wide.s32", {*left, *right});
+  }
+
+  // A double has more than twice a float's digits, so (float) Math.sqrt(x) is the correctly rounded float root.
+  std::optional<Operand> float_root(const Inst& narrowing) {
+    const Inst& root = fn_[narrowing.operands[0]];
+    if (root.op != Op::Sqrt) return std::nullopt;
+    const Inst& widening = fn_[root.operands[0]];
+    if (widening.op != Op::Convert || fn_[widening.operands[0]].type != Type::Float) return std::nullopt;
+    return out_.compute(Type::Float, "sqrt.rn.f32", {operand(widening, 0)});
+  }
+
+  // Whether an ordering of Ints helps to pick one of them, by a select or by a branch that ptxas could make into one.
+  bool may_choose_an_extreme(ValueId comparison) const {
+    const Inst& inst = fn_[comparison];
+    if (fn_[inst.operands[0]].type != Type::Int || inst.condition() < ir::Condition::Lt) return false;
+    // ptxas knows nothing of a parameter, so it cannot take one for the other operand.
+    const auto picks = [&](ValueId arm, ValueId other) {
+      return !fn_.constant(arm) && std::ranges::count(inst.operands, arm) != 0 && fn_[other].op != Op::Param;
+    };
+    const auto feeds_phi = [&](ValueId value) {
+      const auto is_phi = [&](ValueId user) { return fn_[user].op == Op::Phi; };
+      return !fn_.constant(value) && std::ranges::any_of(users_[value], is_phi);
+    };
+    return std::ranges::any_of(users_[comparison], [&](ValueId user) {
+      const std::vector<ValueId>& arms = fn_[user].operands;
+      if (fn_[user].op == Op::Select) return picks(arms[1], arms[2]) || picks(arms[2], arms[1]);
+      return !leaves_loop(fn_[user].block) && std::ranges::any_of(inst.operands, feeds_phi);
+    });
+  }
+
+  bool leaves_loop(BlockId block) const {
+    const ir::LoopId loop = loops_.innermost(block);
+    const auto outside = [&](BlockId successor) { return !loops_.contains(loop, successor); };
+    return loop != ir::kNoLoop && std::ranges::any_of(fn_.blocks[block].successors, outside);
+  }
+
+  // A narrow load whose sign is only ever masked away, as in `bytes[i] & 0xFF`.
+  bool is_unsigned_load(ValueId value) const {
+    if (fn_[value].op != Op::Load || classfile::size_of(fn_[value].element()) > 2) return false;
+    const int64_t all_bits = (int64_t{1} << (8 * classfile::size_of(fn_[value].element()))) - 1;
+    return std::ranges::all_of(users_[value], [&](ValueId user) {
+      return fn_[user].op == Op::And && fn_.constant(fn_[user].operands[1]) == all_bits;
+    });
+  }
+
+  Operand memory(const Inst& access) const {
+    const Displaced address = split_displacement(fn_, access.operands[1], kLargestOffset);
+    return values_[address.root].at(address.offset);
+  }
+
+  Operand load(ValueId value) {
+    const Inst& inst = fn_[value];
+    const bool constant = around_.constant_arrays[fn_[inst.operands[0]].immediate];
+    const std::string opcode =
+        for_element(constant ? "ld.global.nc" : "ld.global", inst.element(), !is_unsigned_load(value));
+    return out_.compute(inst.type, opcode, {memory(inst)});
+  }
+
+  void fault_if(std::string test, const Operand& left, const Operand& right) {
+    out_.jump_if(out_.compute(Type::Bool, std::move(test), {left, right}), around_.fault_label);
+  }
+
+  void branch(BlockId block, const Operand& condition) {
+    const std::vector<BlockId>& successors = fn_.blocks[block].successors;
+    out_.jump_if(condition, label_of(successors[0]));
+    out_.jump(label_of(successors[1]));
+  }
+
+  void jump(BlockId from) {
+    const BlockId to = fn_.blocks[from].successors[0];
+    assign_phis(from, to);
+    if (to > from) return out_.jump(label_of(to));
+    around_.on_back_edge();
+    // Repeating a header that is only a test saves a branch on each trip, and is the shape that ptxas pipelines.
+    const std::vector<ValueId>& header = fn_.blocks[to].insts;
+    const ValueId first = header[fn_.phis(to).size()];
+    const bool only_tests = fn_[first].op == Op::Compare && users_[first] == std::vector{header.back()} &&
+                            header[header.size() - 2] == first;
+    if (!only_tests) return out_.jump(label_of(to));
+    branch(to, compute(first));
+  }
+
+  // Phis take their values all at once, so one that is another's source is saved first.
+  void assign_phis(BlockId from, BlockId to) {
+    const std::vector<ValueId> phis = fn_.phis(to);
+    std::vector<Operand> sources;
+    for (const ValueId phi : phis) {
+      const Operand& source = values_[fn_.incoming(phi, from)];
+      const auto overwrites = [&](ValueId other) { return other != phi && values_[other].name == source.name; };
+      sources.push_back(std::ranges::any_of(phis, overwrites) ? out_.copy(source) : source);
+    }
+    for (size_t i = 0; i < phis.size(); ++i) out_.move(values_[phis[i]], sources[i]);
+  }
+
+  void finish(const Inst& results) {
+    for (size_t i = 0; i < results.operands.size(); ++i) out_.move(around_.accumulators[i], operand(results, i));
+    out_.jump(around_.done_label);
+  }
+
+  Assembler& out_;
+  const ir::Function& fn_;
+  const Surroundings& around_;
+  const ir::Dominators dominators_;
+  const ir::Loops loops_;
+  const std::vector<std::vector<ValueId>> users_;
+  std::vector<Operand> values_;
+};
+
+}  // namespace
+
+void write_body(Assembler& out, const ir::Function& body, const Surroundings& surroundings) {
+  BodyWriter(out, body, surroundings).write();
+}
+
+}  // namespace craton::ptx

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "analyzer/annotations.hpp"
+#include "analyzer/binding.hpp"
+#include "ptx-emitter/kernel.hpp"
+
+namespace craton::ptx {
+
+inline constexpr uint32_t kWarpSize = 32;
+
+// What the driver says of a compiled kernel.
+struct Occupancy {
+  uint32_t best_block = 256;  // Threads, from the occupancy query.
+  uint32_t largest_block = 1024;
+  uint32_t blocks_to_fill_device = 1;
+  uint32_t multiprocessors = 1;
+};
+
+using Sizes = std::array<uint32_t, 3>;  // Along x, y and z.
+
+// One launch. A grid that is too long for CUDA's y or z takes several.
+struct Slice {
+  Sizes grid = {1, 1, 1};
+  Sizes origin = {};  // Its first point. Always 0 along x.
+};
+
+struct Geometry {
+  Sizes block;
+  std::vector<Slice> slices;
+};
+
+// Covers every point once, within CUDA's limits. A block hint that cannot be honoured is ignored.
+Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Grid& points, const Occupancy& occupancy,
+                         const analyzer::LaunchHints& hints);
+
+}  // namespace craton::ptx
