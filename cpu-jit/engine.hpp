@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cpu-jit/llvm/plugin.hpp"
+#include "support/log.hpp"
+#include "support/result.hpp"
+
+namespace craton::jit {
+
+// Info: each compilation (-verbose:jit). Debug: deoptimisation. Trace: the LLVM assembly.
+inline constexpr Logger kLog{"jit"};
+
+// Whether the plug-in is installed. It does not load it.
+bool has_plugin();
+
+// From now on, lists compiled functions in /tmp/perf-PID.map, where perf looks for their names.
+void enable_perf_map();
+
+// A name for a function that no other has had.
+std::string unique_symbol();
+
+// The addresses of the module's symbols. The first call loads the plug-in. It takes tens of milliseconds, so a Java
+// thread calls it in a SafeRegion. `title` names the code for people.
+Result<std::vector<void*>> compile(const Module& module, std::string_view title);
+
+}  // namespace craton::jit

@@ -1,0 +1,187 @@
+#include "cpu-jit/methods/compiler.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "classfile/modified_utf8.hpp"
+#include "cpu-jit/engine.hpp"
+#include "cpu-jit/methods/lowering.hpp"
+
+#include "vm/interpreter/code.hpp"
+#include "vm/loader/loader.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::jit {
+namespace {
+
+using vm::EntryPoint;
+
+// In ticks. A compilation costs as much as interpreting some 100,000 small calls, but on another core.
+constexpr uint32_t kNoticeInterval = 1024;
+constexpr uint32_t kHotMethod = 6000;
+constexpr uint32_t kHotLoop = 40'000;
+constexpr uint32_t kIterationsPerCall = 8;  // What a loop's ticks count for towards its method.
+constexpr uint32_t kLongLoop = 2000;        // A shorter loop waits for its method's next call.
+// A program that ends sooner than this would only pay for loading the plug-in.
+constexpr std::chrono::milliseconds kFirstDelay{25};
+constexpr uint32_t kNever = UINT32_MAX;
+// Each time that code is replaced it assumes less, and the last assumes nothing.
+constexpr int kCompilationsWithHoisting = 2;
+constexpr int kMaxCompilations = 6;
+
+bool is_loop(const EntryPoint& point) { return point.bci != EntryPoint::kMethodStart; }
+
+std::string title_of(const EntryPoint& point) {
+  const vm::Method& method = *point.method;
+  return classfile::to_standard_utf8(fmt::format("{}.{}{}{}", method.holder->java_name(), method.name,
+                                                 method.descriptor,
+                                                 is_loop(point) ? fmt::format(" @{}", point.bci) : ""));
+}
+
+class BackgroundCompiler final : public Compiler {
+ public:
+  explicit BackgroundCompiler(const Options& options) : options_(options) {
+    first_notice = options.eager ? 2 : kNoticeInterval;
+  }
+
+  void start() override { is_started_ = true; }
+
+  [[gnu::no_sanitize("thread")]] void notice(vm::Thread& thread, EntryPoint& point) override {
+    point.notice_at = point.ticks + (options_.eager && !is_started_ ? 1 : kNoticeInterval);
+    if (!is_started_) return;
+    std::unique_lock lock(mutex_);
+    History& history = histories_[&point];
+    history.heat += kNoticeInterval;
+    if (history.is_wanted || !is_hot(point, history)) return;
+    history.is_wanted = true;
+    if (options_.eager || options_.waits) {
+      lock.unlock();
+      return compile_point(thread, point);
+    }
+    queue_.push_back(&point);
+    if (!std::exchange(has_thread_, true)) start_thread();
+    work_arrived_.notify_one();
+  }
+
+ private:
+  struct History {
+    uint64_t heat = 0;  // Since it was last compiled.
+    uint64_t heat_when_seen = 0;
+    int compilations = 0;
+    bool is_wanted = false;
+  };
+
+  [[gnu::no_sanitize("thread")]] bool is_hot(EntryPoint& point, const History& history) {
+    if (history.compilations >= kMaxCompilations) point.notice_at = kNever;
+    if (point.notice_at == kNever) return false;
+    if (history.compilations > 0) return history.heat >= uint64_t{kNoticeInterval} << history.compilations;
+    if (options_.eager) return true;
+    if (!is_loop(point)) return history.heat >= kHotMethod;
+
+    EntryPoint& start = *point.method->translation.load()->entry_points[0];
+    if (start.code == nullptr && start.notice_at != kNever) {
+      History& method = histories_[&start];
+      method.heat += kNoticeInterval / kIterationsPerCall;
+      if (method.heat >= kHotMethod && !method.is_wanted) start.notice_at = 0;
+      if (point.ticks / std::max(start.ticks, 1U) < kLongLoop) return false;
+    }
+    return history.heat >= kHotLoop;
+  }
+
+  // Without the thread, everything stays interpreted.
+  void start_thread() try {
+    std::thread([this] {
+      pthread_setname_np(pthread_self(), "cratonvm-jit");
+      std::this_thread::sleep_for(kFirstDelay);
+      vm::Thread& thread = vm::attach_bare_thread();
+      for (;;) compile_point(thread, wait_for_work(thread));
+    }).detach();
+  } catch (const std::system_error& error) {
+    kLog.log(LogLevel::Warn, "cannot start the compiler's thread: {}", error.what());
+  }
+
+  // Takes what has gained the most heat during the last compilation. What has gained none is no longer running in the
+  // interpreter, perhaps because it has been inlined, and must ask again.
+  EntryPoint& wait_for_work(vm::Thread& thread) {
+    const vm::SafeRegion region(thread);
+    std::unique_lock lock(mutex_);
+    const auto gain = [&](EntryPoint* point) { return histories_[point].heat - histories_[point].heat_when_seen; };
+    std::erase_if(queue_, [&](EntryPoint* point) { return !(histories_[point].is_wanted = gain(point) > 0); });
+    work_arrived_.wait(lock, [&] { return !queue_.empty(); });
+    EntryPoint* hottest = *std::ranges::max_element(queue_, {}, gain);
+    std::erase(queue_, hottest);
+    for (EntryPoint* point : queue_) histories_[point].heat_when_seen = histories_[point].heat;
+    return *hottest;
+  }
+
+  Result<Lowered> lower(EntryPoint& point) {
+    // Lowering never stops for a collection, so waiting for it as Java code is safe.
+    const std::scoped_lock lock(lowering_mutex_);
+    const int compilations = history_of(point).compilations;
+    Strategy strategy{.point = &point,
+                      .prunes = compilations + 1 < kMaxCompilations,
+                      .hoists_checks = compilations < kCompilationsWithHoisting,
+                      .stresses_exits = options_.stress_exits,
+                      .compiled_lines = &compiled_lines_};
+    Result<Lowered> lowered = lower_entry_point(strategy);
+    if (!lowered) return lowered;
+    for (vm::Object* constant : lowered->metadata->constants) point.method->holder->loader->keep(constant);
+    if (!is_loop(point)) compiled_lines_[point.method] = lowered->lines;
+    // There are thousands of these, and they are there to be tested, not to be fast.
+    if (options_.eager && point.method->holder->is_jdk && compilations == 0) {
+      lowered->module.passes.clear();
+      lowered->module.hurried = true;
+    }
+    return lowered;
+  }
+
+  History history_of(EntryPoint& point) {
+    const std::scoped_lock lock(mutex_);
+    return histories_[&point];
+  }
+
+  [[gnu::no_sanitize("thread")]] void compile_point(vm::Thread& thread, EntryPoint& point) {
+    Result<Lowered> lowered = lower(point);
+    const vm::SafeRegion region(thread);
+    const std::string title = title_of(point);
+    const Result<std::vector<void*>> code = lowered ? compile(lowered->module, title) : lowered.error();
+    if (!code) kLog.log(LogLevel::Info, "{} stays interpreted: {}", title, code.error().message);
+
+    const std::scoped_lock lock(mutex_);
+    History& history = histories_[&point];
+    history = {.compilations = code ? history.compilations + 1 : kMaxCompilations};
+    if (!code) return;
+    // Old code may still be running, so neither it nor its metadata is ever freed.
+    installed_.push_back(std::move(lowered->metadata));
+    point.code = reinterpret_cast<EntryPoint::Code>((*code)[0]);
+    if (!is_loop(point)) point.method->compiled = (*code)[1];
+  }
+
+  const Options options_;
+  std::atomic<bool> is_started_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  std::unordered_map<EntryPoint*, History> histories_;
+  std::vector<EntryPoint*> queue_;
+  std::vector<std::unique_ptr<Metadata>> installed_;
+  bool has_thread_ = false;
+
+  std::mutex lowering_mutex_;
+  std::unordered_map<const vm::Method*, size_t> compiled_lines_;
+};
+
+}  // namespace
+
+std::unique_ptr<Compiler> create_compiler(const Options& options) {
+  if (options.interpret_only || !has_plugin()) return nullptr;
+  if (options.verbose) raise_log_level(kLog, LogLevel::Info);
+  if (options.perf_map) enable_perf_map();
+  return std::make_unique<BackgroundCompiler>(options);
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,121 @@
+#include "cpu-jit/methods/facts.hpp"
+
+#include <algorithm>
+
+#include "classfile/annotations.hpp"
+#include "ir/builder.hpp"
+#include "ir/loops.hpp"
+#include "vm/loader/dispatch.hpp"
+#include "vm/loader/loader.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Op;
+
+// Whether a step of one, against a strict bound, ends the loop within 2^32 iterations.
+bool is_counted(const ir::Function& fn, const ir::Loops& loops, ir::LoopId id) {
+  const ir::Loop& loop = loops[id];
+  const ir::Inst& branch = fn.terminator(loop.header);
+  if (branch.op != Op::Branch || loops.contains(id, fn.blocks[loop.header].successors[0])) return false;
+  const ir::Inst& exit_test = fn[branch.operands[0]];
+  if (exit_test.op != Op::Compare) return false;
+  const ir::ValueId counter = exit_test.operands[0];
+  if (fn[counter].op != Op::Phi || fn[counter].block != loop.header || fn[counter].type != ir::Type::Int) return false;
+
+  const bool ends_below_zero = exit_test.condition() == ir::Condition::Lt && fn.constant(exit_test.operands[1]) == 0;
+  const bool descends = exit_test.condition() == ir::Condition::Le || ends_below_zero;
+  if (!descends && exit_test.condition() != ir::Condition::Ge) return false;
+  return std::ranges::all_of(loop.latches, [&](ir::BlockId latch) {
+    const ir::Inst& next = fn[fn.incoming(counter, latch)];
+    return next.op == Op::Add && next.operands[0] == counter && fn.constant(next.operands[1]) == (descends ? -1 : 1);
+  });
+}
+
+Body::LoopFacts study_loop(const ir::Function& fn, const ir::Loops& loops, ir::LoopId id) {
+  Body::LoopFacts facts;
+  facts.needs_poll = !loops[id].children.empty() || !is_counted(fn, loops, id);
+  for (const ir::BlockId block : loops[id].blocks) {
+    for (const ir::ValueId value : fn.blocks[block].insts) {
+      if (fn[value].op != Op::Length) continue;
+      const ir::ValueId array = fn[value].operands[0];
+      if (!loops.contains(id, fn[array].block) && std::ranges::count(facts.arrays, array) == 0)
+        facts.arrays.push_back(array);
+    }
+  }
+  return facts;
+}
+
+}  // namespace
+
+vm::Class* bound_for(const vm::Class& from, std::string_view descriptor) {
+  if (descriptor[0] == '[') {
+    const std::string_view element = descriptor.substr(1);
+    const vm::Class* component =
+        element.size() == 1 ? &vm::primitive_class(classfile::type_of(element)) : bound_for(from, element);
+    return component != nullptr ? component->array_class.load() : nullptr;
+  }
+  if (descriptor[0] != 'L') return nullptr;
+  const std::string_view name = descriptor.substr(1, descriptor.size() - 2);
+  vm::Class* klass = (name.starts_with("java/") ? vm::Loader::boot() : *from.loader).find_loaded(name);
+  const bool is_own_name = from.is_hidden && name == from.file->name;
+  return klass != nullptr && !klass->is_interface() && !is_own_name ? klass : nullptr;
+}
+
+bool has_no_subtypes(const vm::Class& klass) {
+  return klass.is_array() ? has_no_subtypes(*klass.component) : klass.is(classfile::kFinal);
+}
+
+bool has_vm_annotation(const vm::Member& member, const classfile::Attributes& attributes, std::string_view name) {
+  if (!member.holder->loader->is_boot()) return false;
+  const auto annotations = classfile::read_annotations(member.holder->pool(), attributes);
+  const std::string descriptor = std::string("Ljdk/internal/vm/annotation/").append(name).append(";");
+  return annotations && std::ranges::count(*annotations, descriptor, &classfile::Annotation::descriptor) > 0;
+}
+
+bool is_stable(const vm::Field& field) { return has_vm_annotation(field, field.info().attributes, "Stable"); }
+
+bool is_settled(const vm::Field& field) {
+  const vm::Class& holder = *field.holder;
+  if (!field.is(classfile::kFinal)) return is_stable(field);
+  const bool is_boot = holder.loader->is_boot();
+  if (field.is_static()) {
+    constexpr uint16_t kJava9 = 53;  // Before it, any method of the class could write a final field.
+    return holder.is_initialized() && holder.file->major_version >= kJava9 &&
+           !(is_boot && holder.name == "java/lang/System");
+  }
+  if (is_boot && holder.name == "java/lang/invoke/CallSite") return false;  // The VM writes its final target.
+  // Reflection can change the final fields of other classes.
+  return field.is_trusted_final() || (is_boot && (holder.name.starts_with("java/lang/") ||
+                                                  holder.name.starts_with("java/util/concurrent/atomic/")));
+}
+
+vm::Method* known_target(vm::Class& receiver, vm::Method& resolved) {
+  if (!receiver.is_subtype_of(*resolved.holder)) return nullptr;
+  if (resolved.vtable_index >= 0) return receiver.vtable[resolved.vtable_index];
+  return resolved.holder->is_interface() ? vm::remembered_selection(receiver, resolved) : &resolved;
+}
+
+bool must_be_interpreted(const vm::Method& method) {
+  return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
+}
+
+std::unique_ptr<Body> build_body(const vm::Method& method, std::optional<uint32_t> loop_bci) {
+  Result<ir::Function> fn = ir::build_resumable_function(*method.holder->file, *method.info, loop_bci);
+  if (!fn || must_be_interpreted(method)) return nullptr;
+  auto body = std::make_unique<Body>();
+  body->fn = std::move(*fn);
+  for (ir::BlockId block = 0; block < body->fn.blocks.size(); ++block) {
+    for (const ir::BlockId predecessor : body->fn.blocks[block].predecessors) {
+      if (predecessor >= block) body->loops[block];
+    }
+  }
+  if (body->loops.empty()) return body;
+  const ir::Loops loops(body->fn, ir::Dominators(body->fn));
+  for (ir::LoopId id = 0; id < loops.all().size() && !loops.irreducible(); ++id) {
+    body->loops[loops[id].header] = study_loop(body->fn, loops, id);
+  }
+  return body;
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,332 @@
+#include "cpu-jit/methods/scope.hpp"
+
+#include <algorithm>
+
+#include "cpu-jit/methods/heap_access.hpp"
+#include "cpu-jit/methods/layout.hpp"
+#include "ir/builder.hpp"
+#include "vm/interpreter/profile.hpp"
+#include "vm/loader/resolution.hpp"
+#include "vm/runtime/offload_hook.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ExitKind = vm::Exit::Kind;
+
+// Counts stop at a ceiling, so one that has reached it stands for more.
+double weight_of(uint8_t count) { return count == vm::kMaxBranchCount ? 4.0 * count : count + 0.5; }
+
+uint32_t start_of(const ir::Function& fn, ir::BlockId block) { return fn[fn.blocks[block].insts[0]].bci; }
+
+// Fails now and then, in no step with any loop.
+void stress_exit(Unit& unit) {
+  static uint32_t noise = 1;
+  const std::string last = unit.load("i32", address_of(&noise), "noise", "unordered");
+  const std::string next = unit.out.value("add i32 {}, 12345", unit.out.value("mul i32 {}, 1103515245", last));
+  unit.store("i32", next, address_of(&noise), "noise", "unordered");
+  unit.guard(unit.out.value("icmp uge i32 {}, {}", next, UINT32_MAX / 32));
+}
+
+}  // namespace
+
+Scope::Scope(Unit& unit, vm::Method& method, const Body& body, Scope* caller, const State* caller_state)
+    : unit_(unit),
+      out_(unit.out),
+      method_(method),
+      body_(body),
+      fn_(body.fn),
+      code_(*method.translation),
+      caller_(caller),
+      caller_state_(caller_state),
+      inlined_at_(caller != nullptr ? &caller->site_here() : nullptr),
+      values_(fn_.insts.size()),
+      targets_(fn_.blocks.size()) {
+  for (Target& target : targets_) target.label = out_.new_label();
+  returns_.label = out_.new_label();
+}
+
+Ref Scope::run(std::span<const Ref> slots, Ref locked) {
+  parameters_ = slots;
+  locked_ = locked;
+  if (method_.is(classfile::kSynchronized) && locked == nullptr) {
+    locked_ =
+        method_.is_static() ? unit_.constant(Type::Ref, reinterpret_cast<ir::Bits>(method_.holder->mirror)) : slots[0];
+    lock(unit_, locked_, site_here(), unit_.flow.state);
+  }
+  lower_block(ir::kEntry);
+  for (ir::BlockId block = 1; block < fn_.blocks.size(); ++block) {
+    Target& target = targets_[block];
+    if (target.arrivals.empty()) continue;
+    if (body_.loops.contains(block)) {
+      begin_loop(block);
+    } else {
+      const std::vector<Ref> merged = unit_.merge(target.label, target.arrivals);
+      for (size_t i = 0; i < merged.size(); ++i) values_[fn_.blocks[block].insts[i]] = merged[i];
+    }
+    lower_block(block);
+  }
+  for (const auto& [header, facts] : body_.loops) finish_loop(header);
+  const std::vector<Ref> result = unit_.merge(returns_.label, returns_.arrivals);
+  return result.empty() ? nullptr : result[0];
+}
+
+void Scope::lower_block(ir::BlockId block) {
+  block_ = block;
+  for (const ir::ValueId id : fn_.blocks[block].insts) {
+    const ir::Inst& inst = fn_[id];
+    current_ = id;
+    if (inst.effect() == ir::Effect::Ends) return lower_terminator(inst);
+    if (inst.op == Op::State) {
+      note_state(inst);
+    } else if (inst.op != Op::Phi) {
+      values_[id] = lower(inst);
+    }
+    if (!unit_.is_reachable) return;
+  }
+}
+
+void Scope::begin_loop(ir::BlockId header) {
+  Target& target = targets_[header];
+  unit_.merge_flows(target.label, target.arrivals);
+  unit_.flow.state = nullptr;
+  target.phis = &unit_.leave_gap();
+  for (const ir::ValueId phi : fn_.phis(header)) values_[phi] = unit_.make(fn_[phi].type, out_.new_name());
+}
+
+void Scope::finish_loop(ir::BlockId header) {
+  const Target& target = targets_[header];
+  if (target.phis == nullptr) return;
+  const std::vector<ir::ValueId> phis = fn_.phis(header);
+  for (size_t i = 0; i < phis.size(); ++i) {
+    *target.phis += fmt::format("  {} = {}\n", values_[phis[i]]->text, unit_.phi(target.arrivals, i));
+  }
+}
+
+// A new state is taken only where the last one no longer holds, or belongs to a callee that has returned.
+void Scope::note_state(const ir::Inst& inst) {
+  if (!std::exchange(needs_state_, false) && unit_.flow.state != nullptr) return;
+  if (inst.immediate == ir::kStateAfter) {
+    if (fn_[current_ + 1].op == Op::Throw && fn_[current_ + 1].bci == inst.bci) return;
+    const bool has_result = fn_[current_ - 1].type != Type::Void;
+    unit_.flow.state =
+        make_state(inst, &code_.insn_for(inst.bci), has_result ? ExitKind::AfterResult : ExitKind::After);
+  } else {
+    unit_.flow.state = make_state(inst, code_.body_of_label(inst.bci), ExitKind::At);
+    const auto loop = body_.loops.find(block_);
+    if (loop != body_.loops.end() && loop->second.needs_poll) {
+      const std::string limit =
+          out_.value("load volatile i64, ptr {}", unit_.offset("%thread", layout::kCompiledLimit));
+      unit_.guard(out_.value("icmp ne i64 {}, -1", limit));
+    }
+  }
+  if (unit_.strategy.stresses_exits) stress_exit(unit_);
+}
+
+const State* Scope::make_state(const ir::Inst& inst, const vm::Insn* ip, ExitKind kind) {
+  if (ip == nullptr) throw std::logic_error(fmt::format("the interpreter cannot resume at bci {}", inst.bci));
+  return unit_.make_state({caller_state_, &method_, ip, kind, operands_of(inst), locked_});
+}
+
+const State* Scope::state_during() {
+  const ir::Inst& inst = fn_[current_];
+  return make_state(fn_[inst.op == Op::Throw ? current_ - 1 : current_ + 1], &code_.insn_for(inst.bci),
+                    ExitKind::Throwing);
+}
+
+const vm::CallSite& Scope::site_here() {
+  return unit_.metadata->sites.emplace_back(vm::CallSite{&method_, fn_[current_].bci, inlined_at_});
+}
+
+void Scope::lower_terminator(const ir::Inst& inst) {
+  switch (inst.op) {
+    case Op::Branch: return lower_branch(inst);
+    case Op::Switch: return lower_switch(inst);
+    case Op::Return: return lower_return(inst);
+    case Op::Throw: {
+      const Ref exception = values_[inst.operands[0]];
+      unit_.require_non_null(exception);
+      unit_.store("ptr", unit_.use(exception), unit_.offset("%thread", layout::kException), "exception");
+      return propagate_exception(*state_during());
+    }
+    default: return take_edge(block_, fn_.blocks[block_].successors[0]);
+  }
+}
+
+void Scope::lower_branch(const ir::Inst& inst) {
+  const std::vector<ir::BlockId>& successors = fn_.blocks[block_].successors;
+  const Ref condition = values_[inst.operands[0]];
+  if (condition->constant) return take_edge(block_, successors[*condition->constant != 0 ? 0 : 1]);
+
+  const vm::Insn& insn = code_.insn_for(inst.bci);
+  const bool true_jumps =
+      std::cmp_equal(start_of(fn_, successors[0]), classfile::decode(method_.info->code->bytecode, inst.bci).target);
+  const uint8_t counts[] = {insn.count(true_jumps), insn.count(!true_jumps)};
+  if (unit_.strategy.prunes && (counts[0] == 0 || counts[1] == 0)) {
+    if (counts[0] == counts[1]) return unit_.deoptimize();
+    unit_.guard(counts[0] != 0 ? condition->text : out_.value("xor i1 {}, true", condition->text));
+    return take_edge(block_, successors[counts[0] != 0 ? 0 : 1]);
+  }
+  const Flow before = unit_.flow;
+  const std::string if_false = unit_.fork(condition->text, weight_of(counts[0]) / weight_of(counts[1]));
+  take_edge(block_, successors[0]);
+  unit_.resume(if_false, before);
+  take_edge(block_, successors[1]);
+}
+
+void Scope::lower_switch(const ir::Inst& inst) {
+  const classfile::Bytes bytecode = method_.info->code->bytecode;
+  const std::vector<classfile::SwitchCase> cases =
+      classfile::switch_cases(bytecode, classfile::decode(bytecode, inst.bci));
+  const std::vector<ir::BlockId>& successors = fn_.blocks[block_].successors;
+  const Ref key = values_[inst.operands[0]];
+  if (key->constant) {
+    const auto match = std::ranges::find(cases, *key->constant, &classfile::SwitchCase::key);
+    return take_edge(block_, successors[match != cases.end() ? match - cases.begin() + 1 : 0]);
+  }
+
+  const vm::Insn* default_entry = &code_.insn_for(inst.bci);
+  std::vector<std::pair<std::string, ir::BlockId>> taken;
+  const auto label_for = [&](const vm::Insn& entry, ir::BlockId successor) {
+    if (unit_.strategy.prunes && entry.count(true) == 0) return unit_.exit_through(*unit_.flow.state);
+    return taken.emplace_back(out_.new_label(), successor).first;
+  };
+  std::string table;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    table += fmt::format(" i32 {}, label %{}", cases[i].key,
+                         label_for((default_entry - cases.size())[i], successors[i + 1]));
+  }
+  out_.line("switch i32 {}, label %{} [{} ]", key->text, label_for(*default_entry, successors[0]), table);
+  const Flow before = unit_.flow;
+  for (const auto& [label, successor] : taken) {
+    unit_.resume(label, before);
+    take_edge(block_, successor);
+  }
+  unit_.is_reachable = false;
+}
+
+void Scope::lower_return(const ir::Inst& inst) {
+  std::vector<Ref> result = operands_of(inst);
+  if (!method_.holder->is_jdk && !result.empty() && classfile::size_of(method_.result) < 4) {
+    const bool is_boolean = method_.result == ir::Element::Boolean;
+    const Ref operands[] = {result[0], unit_.constant(Type::Int, 1)};
+    const ir::Operation narrowing{is_boolean ? Op::And : Op::Narrow, Type::Int, Type::Int,
+                                  static_cast<int64_t>(method_.result)};
+    result[0] = unit_.compute(narrowing, std::span(operands).first(is_boolean ? 2 : 1));
+  }
+  if (locked_ != nullptr) unlock(unit_, locked_);
+  returns_.arrivals.push_back(unit_.jump(returns_.label, std::move(result)));
+}
+
+// A cycle with two ways in may have lost the one that comes first.
+bool Scope::can_reach(ir::BlockId from, ir::BlockId to) const { return to > from || targets_[to].phis != nullptr; }
+
+void Scope::take_edge(ir::BlockId from, ir::BlockId to) {
+  if (!can_reach(block_, to)) return unit_.deoptimize();
+  std::vector<Ref> incoming;
+  for (const ir::ValueId phi : fn_.phis(to)) incoming.push_back(values_[fn_.incoming(phi, from)]);
+
+  if (const auto loop = body_.loops.find(to); loop != body_.loops.end()) {
+    if (to <= from) {
+      unit_.has_loops = true;
+      unit_.has_counted_loops |= !loop->second.needs_poll;
+    } else if (unit_.strategy.hoists_checks && unit_.flow.state != nullptr) {
+      for (const ir::ValueId array : loop->second.arrays) {
+        if (values_[array] == nullptr || values_[array]->constant) continue;
+        unit_.require_non_null(values_[array]);
+        unit_.length_of(values_[array]);
+      }
+    }
+    // At a loop's own entry point the interpreter has offered it already.
+    const bool is_resuming =
+        from == ir::kEntry && caller_ == nullptr && unit_.strategy.point->bci != vm::EntryPoint::kMethodStart;
+    const auto site = std::ranges::find(code_.loops, start_of(fn_, to), &vm::LoopSite::header_bci);
+    if (site != code_.loops.end() && !is_resuming &&
+        (from == ir::kEntry || std::ranges::count((*site)->latch_bcis, fn_.terminator(from).bci) == 0)) {
+      offer_loop(**site, to, incoming);
+    }
+  }
+  targets_[to].arrivals.push_back(unit_.jump(targets_[to].label, std::move(incoming)));
+}
+
+// The site works on the frame as the header would find it, and changes only integers that the loop carries.
+void Scope::offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>& incoming) {
+  const std::vector<ir::ValueId> phis = fn_.phis(header);
+  const ir::Inst& state = fn_[fn_.blocks[header].insts[phis.size()]];
+  if (state.op != Op::State) return;
+  const auto phi_index = [&](ir::ValueId value) {
+    return static_cast<size_t>(std::ranges::find(phis, value) - phis.begin());
+  };
+  std::vector<std::string> words(method_.frame_slots);
+  for (size_t slot = 0; slot < state.operands.size(); ++slot) {
+    const ir::ValueId id = state.operands[slot];
+    if (id == ir::kNoValue) continue;
+    const Ref value = phi_index(id) < phis.size() ? incoming[phi_index(id)] : values_[id];
+    words[slot] = value->object != nullptr ? "0" : unit_.to_word(value);
+  }
+  unit_.fill_buffer(words);
+  fill_record(unit_, site_here());
+  out_.line("call void {}(ptr %thread, ptr %record, ptr {}, ptr %buffer) nounwind",
+            address_of(&vm::compiled::enter_loop), address_of(&site));
+  unit_.keep_alive(caller_state_);
+  for (size_t slot = 0; slot < state.operands.size(); ++slot) {
+    const size_t index = phi_index(state.operands[slot]);
+    if (index == phis.size() || incoming[index]->type == Type::Ref) continue;
+    const std::string word = unit_.load("i64", unit_.offset("%buffer", static_cast<int64_t>(slot * 8)), "buffer");
+    incoming[index] = unit_.make(incoming[index]->type, unit_.from_word(incoming[index]->type, word));
+  }
+}
+
+// The thread's exception is set. Handlers that the interpreter has reached are compiled; all else that unwinding has
+// to do, unlocking included, is left to it.
+void Scope::propagate_exception(const State& thrown_at) {
+  unit_.flow.state = nullptr;
+  for (Scope* scope = this; scope != nullptr; scope = scope->caller_) {
+    if (scope->try_handlers(thrown_at)) return;
+    if (scope->locked_ == nullptr) continue;
+    unit_.jump(unit_.exit_through(thrown_at), {});
+    return;
+  }
+  out_.line("ret %outcome {{i64 0, i64 {}}}", static_cast<int>(vm::Outcome::Status::Threw));
+  unit_.is_reachable = false;
+}
+
+// False if the exception may go on to the caller, from the unit's current block.
+bool Scope::try_handlers(const State& thrown_at) {
+  const std::vector<classfile::ExceptionHandler>& handlers = method_.info->code->handlers;
+  const uint32_t bci = fn_[current_].bci;
+  for (size_t i = 0; i < handlers.size(); ++i) {
+    if (bci < handlers[i].start || bci >= handlers[i].end) continue;
+    const ir::BlockId try_block = fn_.blocks[block_].predecessors[0];
+    const std::span reachable = std::span(fn_.blocks[try_block].successors).subspan(1);
+    const ir::BlockId handler =
+        *std::ranges::find(reachable, handlers[i].handler, [&](ir::BlockId block) { return start_of(fn_, block); });
+    vm::Class* type =
+        handlers[i].catch_type != 0 ? vm::resolved_class(*method_.holder, handlers[i].catch_type) : nullptr;
+    const bool is_compiled = code_.handlers[i].was_reached && can_reach(block_, handler);
+    if (type == nullptr && (handlers[i].catch_type != 0 || !is_compiled)) {
+      unit_.jump(unit_.exit_through(thrown_at), {});
+      return true;
+    }
+    if (type == nullptr) {
+      take_edge(try_block, handler);
+      return true;
+    }
+    const std::string thrown = unit_.load("ptr", unit_.offset("%thread", layout::kException), "exception");
+    const Ref matches =
+        test_instance(unit_, unit_.make({.type = Type::Ref, .text = thrown, .is_non_null = true}), *type, false);
+    const Flow before = unit_.flow;
+    const std::string no_match = unit_.fork(matches->text, 1);
+    if (is_compiled) {
+      take_edge(try_block, handler);
+    } else {
+      unit_.jump(unit_.exit_through(thrown_at), {});
+    }
+    unit_.resume(no_match, before);
+  }
+  return false;
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "classfile/bytecode.hpp"
+#include "cpu-jit/methods/unit.hpp"
+#include "vm/interpreter/code.hpp"
+
+namespace craton::jit {
+
+// Lowers one activation of a method into a unit: the method being compiled, or a call inlined into it.
+// scope.cpp walks the control flow, instructions.cpp lowers what is in the blocks, and calls.cpp the calls.
+//
+// The interpreter's instructions say what each bytecode was linked to and how it has behaved, so nothing is resolved
+// here; one that has never run becomes an exit.
+class Scope {
+ public:
+  // `caller_state` is the calling frame, standing at the call.
+  Scope(Unit& unit, vm::Method& method, const Body& body, Scope* caller, const State* caller_state);
+
+  // `slots` are the arguments, or at a loop the frame; `locked` is given only there. Returns the result, if there is
+  // one, and leaves the unit where the method has returned, or unreachable.
+  Ref run(std::span<const Ref> slots, Ref locked = nullptr);
+
+ private:
+  struct Target {
+    std::string label;
+    std::vector<Arrival> arrivals;
+    std::string* phis = nullptr;  // Set once a loop's header has been written.
+  };
+
+  // scope.cpp
+  void lower_block(ir::BlockId block);
+  void begin_loop(ir::BlockId header);
+  void finish_loop(ir::BlockId header);
+  void lower_terminator(const ir::Inst& inst);
+  void lower_branch(const ir::Inst& inst);
+  void lower_switch(const ir::Inst& inst);
+  void lower_return(const ir::Inst& inst);
+  bool can_reach(ir::BlockId from, ir::BlockId to) const;
+  void take_edge(ir::BlockId from, ir::BlockId to);
+  void offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>& incoming);
+  void note_state(const ir::Inst& inst);
+  const State* make_state(const ir::Inst& inst, const vm::Insn* ip, vm::Exit::Kind kind);
+  // The frame as it stands during the current instruction, which is a call, a lock or a throw.
+  const State* state_during();
+  void propagate_exception(const State& thrown_at);
+  bool try_handlers(const State& thrown_at);
+  const vm::CallSite& site_here();
+
+  // instructions.cpp
+  Ref lower(const ir::Inst& inst);
+  Ref lower_bytecode(const ir::Inst& inst);
+  Ref lower_linked(const classfile::Instruction& at, const vm::Insn& insn, std::span<const Ref> operands,
+                   ir::Type type);
+  Ref lower_new(vm::Class& klass);
+  std::vector<Ref> operands_of(const ir::Inst& inst) const;
+
+  // calls.cpp. Arguments are by slot.
+  Ref lower_call(const classfile::Instruction& at, const vm::Insn& insn, vm::Op op, std::span<const Ref> operands);
+  Ref call_dispatched(vm::Method& resolved, const vm::Insn* profiled, std::vector<Ref> arguments);
+  Ref call_known(vm::Method& callee, std::vector<Ref> arguments, bool is_hot);
+  Ref call_through_handle(vm::Method& intrinsic, std::vector<Ref> arguments, bool is_hot);
+  Ref call_array_copy(vm::Method& callee, std::span<const Ref> arguments);
+  const Body* body_to_inline(vm::Method& callee, bool is_hot);
+  std::string select_at_run_time(vm::Method& resolved, Ref receiver);
+  Ref call_out_of_line(const std::string& method, const vm::Method& signature, std::span<const Ref> arguments);
+
+  Unit& unit_;
+  Writer& out_;
+  vm::Method& method_;
+  const Body& body_;
+  const ir::Function& fn_;
+  const vm::Translation& code_;
+  Scope* caller_;
+  const State* caller_state_;
+  const vm::CallSite* inlined_at_;
+
+  std::span<const Ref> parameters_;
+  Ref locked_ = nullptr;
+  std::vector<Ref> values_;
+  std::vector<Target> targets_;
+  Target returns_;
+  ir::BlockId block_ = ir::kEntry;
+  ir::ValueId current_ = 0;
+  bool needs_state_ = false;
+};
+
+// The op as it is now: another thread may be linking it.
+inline vm::Op op_of(const vm::Insn& insn) { return std::atomic_ref(const_cast<vm::Op&>(insn.op)).load(); }
+
+}  // namespace craton::jit
