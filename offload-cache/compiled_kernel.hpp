@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "cuda-bridge/module.hpp"
+#include "ptx-emitter/geometry.hpp"
+#include "ptx-emitter/kernel.hpp"
+
+namespace craton::offload {
+
+// A kernel that the driver has loaded.
+class CompiledKernel {
+ public:
+  static cuda::Result<std::unique_ptr<CompiledKernel>> compile(cuda::Device& device, ptx::Kernel source);
+  CompiledKernel(ptx::Kernel source, cuda::Module module, cuda::Function function, ptx::Occupancy occupancy)
+      : source_(std::move(source)), module_(std::move(module)), function_(function), occupancy_(occupancy) {}
+
+  const ptx::Kernel& source() const { return source_; }
+  const cuda::Function& function() const { return function_; }
+  const ptx::Occupancy& occupancy() const { return occupancy_; }
+
+  // See ptx::FaultRecord. It grows each time that a point gives up, and so soon covers the loops that do end.
+  uint64_t patience() const { return patience_.load(std::memory_order_relaxed); }
+  void grow_patience(uint64_t too_little);
+
+ private:
+  const ptx::Kernel source_;
+  const cuda::Module module_;
+  const cuda::Function function_;
+  const ptx::Occupancy occupancy_;
+  std::atomic<uint64_t> patience_ = 64;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "cpu-jit/kernels/kernel.hpp"
+#include "cpu-jit/kernels/thread_pool.hpp"
+#include "offload-cache/method_record.hpp"
+#include "offload-cache/options.hpp"
+#include "offload-cache/progress.hpp"
+#include "offload-cache/work_estimate.hpp"
+
+namespace craton::offload {
+
+// The CPU as a target.
+struct Cores {
+  explicit Cores(const Options& options);
+
+  jit::ThreadPool pool;
+  const jit::VectorSet vectors;
+};
+
+// Runs one plan on CPU cores. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
+class CoresPlan {
+ public:
+  CoresPlan(Cores& cores, MethodRecord& method, const analyzer::KernelPlan& plan, const WorkEstimate& work,
+            std::optional<uint64_t> min_work);
+
+  // No entry with fewer points is worth a kernel, so those need no binding.
+  uint64_t fewest_points() const { return fewest_points_; }
+  // Entries that are refused only for want of a kernel add up, until they would have paid for compiling one.
+  bool is_worth(const analyzer::Binding& binding);
+
+  // Makes every iteration, or most of those before the first that would throw; or none, if there is no kernel.
+  Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
+
+ private:
+  struct Outcome {
+    uint32_t fault;
+    std::vector<ir::Bits> partials;
+  };
+
+  const jit::Kernel* kernel();
+  std::optional<Outcome> launch(const jit::Kernel& kernel, const analyzer::Binding& binding);
+  Outcome run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding, const ir::Bits* arguments);
+  int64_t tiles_for(double operations) const;
+
+  Cores& cores_;
+  MethodRecord& method_;
+  const analyzer::KernelPlan& plan_;
+  const WorkEstimate& work_;
+  const bool estimates_;
+  const uint64_t fewest_points_;
+
+  std::once_flag compiled_;
+  std::optional<jit::Kernel> kernel_;
+  std::atomic<double> operations_offered_ = 0;
+  std::atomic<double> nanos_per_operation_;  // On one core, as the latest launch had it.
+  std::atomic<uint32_t> launches_ = 0;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,78 @@
+#include "offload-cache/device_plan.hpp"
+
+#include "offload-cache/loggers.hpp"
+#include "ptx-emitter/emitter.hpp"
+
+namespace craton::offload {
+namespace {
+
+// The cause may pass, as a lack of memory does; but each try is slow.
+constexpr int kMostFailedCompiles = 3;
+
+}  // namespace
+
+CompiledKernel* DevicePlan::kernel() {
+  const std::scoped_lock lock(compile_mutex_);
+  if (kernel_ != nullptr || failed_compiles_ == kMostFailedCompiles) return kernel_.get();
+  const Gpu::Visit visit(gpu_);
+  if (!visit) return nullptr;
+  Result<std::unique_ptr<CompiledKernel>> compiled = compile();
+  if (!compiled) {
+    ++failed_compiles_;
+    gpu_.note_failure(method_.title(), compiled.error().message);
+    return nullptr;
+  }
+  method_.count({.compiles = 1});
+  kernel_ = *std::move(compiled);
+  return kernel_.get();
+}
+
+Result<std::unique_ptr<CompiledKernel>> DevicePlan::compile() {
+  Result<ptx::Kernel> source = ptx::emit_kernel(plan_, method_.short_title());
+  if (!source) return source.error();
+  files_.write(*source);
+  cuda::Result<std::unique_ptr<CompiledKernel>> compiled = CompiledKernel::compile(gpu_.device(), *std::move(source));
+  if (!compiled) return Error{compiled.error().message};
+  return *std::move(compiled);
+}
+
+// A launch that faults leaves the Java arrays as they were, so the iterations before the fault can simply be run again.
+// The interpreter then starts the one that throws.
+Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
+  CompiledKernel* const compiled = kernel();
+  for (bool faulted = false; compiled != nullptr; faulted = true) {
+    std::optional<LaunchOutcome> outcome = launch_patiently(*compiled, binding);
+    if (!outcome) break;
+    if (outcome->fault.finished()) {
+      method_.count({.gpu_launches = 1, .deopts = faulted});
+      return {binding.grid.trips[0], std::move(outcome->partials)};
+    }
+    const int64_t iteration = outcome->fault.iteration();
+    kDetails.log(LogLevel::Debug, "{} throws in iteration {}", method_.title(), iteration);
+    if (iteration == 0) {
+      method_.count({.gpu_launches = 1});
+      break;
+    }
+    binding = analyzer::bind_prefix(plan_, frame, iteration);
+  }
+  method_.count({.deopts = 1});
+  return {};
+}
+
+std::optional<LaunchOutcome> DevicePlan::launch_patiently(CompiledKernel& kernel, const analyzer::Binding& binding) {
+  while (const Gpu::Visit visit{gpu_}) {
+    const uint64_t patience = kernel.patience();
+    cuda::Result<LaunchOutcome> outcome = launch(gpu_, {plan_, binding, kernel, method_.hints(), patience});
+    if (!outcome) {
+      gpu_.note_failure(method_.title(), outcome.error().message);
+      break;
+    }
+    if (!gpu_.usable()) gpu_.note_failure(method_.title(), "the driver failed while tidying up after a launch");
+    method_.count({.kernel_ms = outcome->kernel_ms});
+    if (outcome->fault.finished() || !outcome->fault.gave_up()) return *std::move(outcome);
+    kernel.grow_patience(patience);
+  }
+  return std::nullopt;
+}
+
+}  // namespace craton::offload

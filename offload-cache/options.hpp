@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace craton::offload {
+
+enum class Admit : uint8_t { Strict, Auto };
+
+struct Options {
+  bool gpu = false;  // Without it methods are still judged, but no driver is loaded.
+  bool print_decisions = false;
+  Admit admit = Admit::Strict;
+  std::optional<uint64_t> min_work;  // Iterations; replaces the default threshold.
+  int device = 0;
+  bool use_cores = true;    // Whether nests that no device takes are compiled for the CPU.
+  int cpu_threads = 0;      // 0 for one on each core.
+  int use_avx = 3;          // The highest jit::VectorSet.
+  std::string ptx_folder;   // Empty for none.
+  std::string report_file;  // Likewise.
+
+  // Whether anything would come of a cache. If not, the VM is better off without one.
+  bool needs_cache() const { return gpu || print_decisions || !report_file.empty(); }
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,125 @@
+#include "offload-cache/shadow.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "offload-cache/write_back.hpp"
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Buffer;
+using analyzer::Extent;
+
+constexpr int64_t kSliceElements = 1 << 15;
+// Fresh pages cost more than the copies do, so a thread keeps its memory for the next launch, up to this much.
+constexpr size_t kMostKeptBytes = size_t{64} << 20;
+constexpr size_t kAlignment = 64;
+
+struct Scratch {
+  std::unique_ptr<std::byte[]> bytes;
+  size_t size = 0;
+};
+thread_local Scratch scratch;
+
+size_t bytes_in(Extent extent, size_t element_size) {
+  return extent.empty() ? 0 : (extent.end - extent.begin) * element_size;
+}
+
+std::byte* at(uintptr_t origin, int64_t index, size_t element_size) {
+  return reinterpret_cast<std::byte*>(origin + index * element_size);
+}
+
+// The part of a buffer's writes that lies in `slice`, leaving out patterns that are not dense.
+Buffer dense_part(Buffer buffer, Extent slice) {
+  buffer.written = slice;
+  for (analyzer::Pattern& pattern : buffer.patterns) {
+    const int64_t end = std::min(pattern.first + pattern.run, slice.end);
+    pattern.first = std::max(pattern.first, slice.begin);
+    pattern.run = end - pattern.first;
+  }
+  std::erase_if(buffer.patterns, [](const analyzer::Pattern& each) { return each.run <= 0 || !each.axes.empty(); });
+  return buffer;
+}
+
+}  // namespace
+
+Shadows::~Shadows() {
+  if (!shadows_.empty() && scratch.size > kMostKeptBytes) scratch = {};
+}
+
+bool Shadows::make() {
+  size_t size = 0;
+  // As an offset into the scratch memory, for now.
+  const auto reserve = [&](Extent extent, size_t element_size) {
+    const size_t start = (size + kAlignment - 1) / kAlignment * kAlignment;
+    size = start + bytes_in(extent, element_size);
+    return start - extent.begin * element_size;
+  };
+  shadows_.resize(buffers_.size());
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const Buffer& buffer = buffers_[i];
+    if (buffer.written.empty()) continue;
+    shadows_[i].elements = reserve(touched(buffer), classfile::size_of(buffer.element));
+    if (buffer.masked) shadows_[i].marks = reserve(buffer.written, 1);
+  }
+  if (size > scratch.size) {
+    scratch = {};
+    scratch.bytes.reset(new (std::nothrow) std::byte[size]);
+    if (scratch.bytes == nullptr) return false;
+    scratch.size = size;
+  }
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    if (buffers_[i].written.empty()) continue;
+    shadows_[i].elements += reinterpret_cast<uintptr_t>(scratch.bytes.get());
+    shadows_[i].marks += reinterpret_cast<uintptr_t>(scratch.bytes.get());
+    fill(buffers_[i], shadows_[i]);
+  }
+  return true;
+}
+
+uintptr_t Shadows::elements(size_t buffer) const {
+  if (!shadows_.empty() && !buffers_[buffer].written.empty()) return shadows_[buffer].elements;
+  return buffers_[buffer].reference == 0 ? 0 : reinterpret_cast<uintptr_t>(java_elements(buffers_[buffer]));
+}
+
+void Shadows::commit() {
+  for (size_t i = 0; i < shadows_.size(); ++i) {
+    if (!buffers_[i].written.empty()) commit(buffers_[i], shadows_[i]);
+  }
+}
+
+void Shadows::in_slices(Extent extent, const std::function<void(Extent)>& action) {
+  if (extent.empty()) return;
+  pool_.run((extent.end - extent.begin + kSliceElements - 1) / kSliceElements, [&](int64_t slice) {
+    const int64_t begin = extent.begin + slice * kSliceElements;
+    action({begin, std::min(begin + kSliceElements, extent.end)});
+  });
+}
+
+void Shadows::fill(const Buffer& buffer, const Shadow& shadow) {
+  const size_t size = classfile::size_of(buffer.element);
+  in_slices(buffer.read, [&](Extent slice) {
+    std::memcpy(at(shadow.elements, slice.begin, size), java_elements(buffer) + slice.begin * size,
+                bytes_in(slice, size));
+  });
+  if (!buffer.masked) return;
+  in_slices(buffer.written,
+            [&](Extent slice) { std::memset(at(shadow.marks, slice.begin, 1), 0, bytes_in(slice, 1)); });
+}
+
+void Shadows::commit(const Buffer& buffer, const Shadow& shadow) {
+  const auto write = [&](const Buffer& part) {
+    const int64_t begin = part.written.begin;
+    write_back(part, at(shadow.elements, begin, classfile::size_of(part.element)), at(shadow.marks, begin, 1));
+  };
+  in_slices(buffer.written, [&](Extent slice) { write(dense_part(buffer, slice)); });
+  Buffer strided = buffer;
+  strided.masked = false;
+  std::erase_if(strided.patterns, [](const analyzer::Pattern& pattern) { return pattern.axes.empty(); });
+  write(strided);
+}
+
+}  // namespace craton::offload

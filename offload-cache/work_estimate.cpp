@@ -1,0 +1,71 @@
+#include "offload-cache/work_estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace craton::offload {
+namespace {
+
+using ir::Op;
+
+constexpr double kTripsOfUnknownLoop = 16;
+constexpr int kDeepestBound = 4;
+
+// What `value` is at the middle of the grid, if no memory and no loop has a say in it.
+std::optional<ir::Bits> typical_value(const ir::Function& fn, ir::ValueId value, const analyzer::Binding& binding,
+                                      int depth = kDeepestBound) {
+  const ir::Inst& inst = fn[value];
+  if (inst.op == Op::Const) return inst.immediate;
+  if (inst.op == Op::Param) return binding.scalars[inst.immediate];
+  if (inst.op == Op::GridIndex) return binding.grid.trips[inst.immediate] / 2;
+  if (inst.effect() != ir::Effect::Pure || inst.operands.empty() || depth == 0) return std::nullopt;
+  std::vector<ir::Bits> operands;
+  for (const ir::ValueId operand : inst.operands) {
+    const std::optional<ir::Bits> bits = typical_value(fn, operand, binding, depth - 1);
+    if (!bits) return std::nullopt;
+    operands.push_back(*bits);
+  }
+  return ir::evaluate({inst.op, inst.type, fn[inst.operands[0]].type, inst.immediate}, operands);
+}
+
+}  // namespace
+
+WorkEstimate::WorkEstimate(const analyzer::KernelPlan& plan) : body_(plan.body) {
+  const ir::Dominators dominators(body_);
+  const ir::Loops loops(body_, dominators);
+  for (ir::LoopId loop = 0; loop < loops.all().size(); ++loop) {
+    loops_.push_back({loops[loop].parent, ir::find_counted_loop(body_, dominators, loops, loop)});
+  }
+  for (const ir::Inst& inst : body_.insts) {
+    if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi) continue;
+    const ir::LoopId loop = loops.innermost(inst.block);
+    ++(loop == ir::kNoLoop ? operations_outside_loops_ : loops_[loop].operations);
+  }
+}
+
+uint64_t WorkEstimate::fewest_points_for(double operations) const {
+  return loops_.empty() ? static_cast<uint64_t>(operations / operations_outside_loops_) : 0;
+}
+
+double WorkEstimate::operations(const analyzer::Binding& binding) const {
+  double operations = operations_outside_loops_;
+  std::vector<double> trips_in_all;
+  for (const InnerLoop& loop : loops_) {
+    trips_in_all.push_back(trips_of(loop, binding) * (loop.parent == ir::kNoLoop ? 1 : trips_in_all[loop.parent]));
+    operations += trips_in_all.back() * loop.operations;
+  }
+  return operations * static_cast<double>(binding.grid.points);
+}
+
+double WorkEstimate::trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const {
+  if (!loop.counted) return kTripsOfUnknownLoop;
+  const ir::Induction& counter = loop.counted->counter;
+  const std::optional<ir::Bits> start = typical_value(body_, counter.start, binding);
+  const std::optional<ir::Bits> step = typical_value(body_, counter.step, binding);
+  const std::optional<ir::Bits> bound = typical_value(body_, loop.counted->bound, binding);
+  if (!start || !bound || step.value_or(0) == 0) return kTripsOfUnknownLoop;
+  const double trips = (static_cast<double>(*bound) - static_cast<double>(*start)) / static_cast<double>(*step);
+  return std::max(std::ceil(counter.subtracts ? -trips : trips), 1.0);
+}
+
+}  // namespace craton::offload
