@@ -1,0 +1,326 @@
+#include "embed/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <limits>
+#include <map>
+
+#include "embed/wildcards.hpp"
+#include "support/words.hpp"
+
+namespace craton::embed {
+namespace {
+
+constexpr size_t kMinStack = size_t{136} << 10;
+constexpr size_t kMaxStack = size_t{1} << 30;
+
+using Text = std::string_view;
+
+template <typename T>
+Result<void> read_number(Text text, T& number, T least = 0) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc() && end == text.end() && number >= least) return {};
+  return Error{fmt::format("expected a whole number from {} to {}", least, std::numeric_limits<T>::max())};
+}
+
+Result<void> read_size(Text text, size_t& size, size_t unit = 1) {
+  const size_t suffix = text.empty() ? Text::npos : Text("kmgt").find(static_cast<char>(std::tolower(text.back())));
+  if (suffix != Text::npos) {
+    text.remove_suffix(1);
+    unit <<= 10 * (suffix + 1);
+  }
+  if (read_number(text, size) && !__builtin_mul_overflow(size, unit, &size)) return {};
+  return Error{"expected a size in bytes, such as 65536, 512k, 64m or 2g"};
+}
+
+// The settings so far. Each method applies one option, given its value.
+class Builder {
+ public:
+  Settings settings;
+
+  Result<void> ignore(Text /*value*/) { return {}; }
+  Result<void> refuse_agent(Text /*value*/) { return Error{"agents are not supported"}; }
+  Result<void> refuse_options_file(Text /*value*/) { return Error{"name the file as @file instead"}; }
+
+  template <auto Field, bool Value = true>
+  Result<void> flag(Text /*value*/) {
+    field(Field) = Value;
+    return {};
+  }
+
+  template <auto Field>
+  Result<void> path(Text value) {
+    if (value.empty()) return Error{"expected a path"};
+    field(Field) = value;
+    return {};
+  }
+
+  void set_property(Text name, Text value) { settings.vm.properties.emplace_back(name, value); }
+
+  Result<void> define(Text definition) {
+    const size_t equals = std::min(definition.find('='), definition.size());
+    set_property(definition.substr(0, equals), definition.substr(std::min(equals + 1, definition.size())));
+    return {};
+  }
+
+  Result<void> class_path(Text value) {
+    set_property("java.class.path", expand_wildcards(value));
+    return {};
+  }
+
+  Result<void> append_to_boot_path(Text value) {
+    std::string& path = settings.vm.boot_class_path_append;
+    path.append(path.empty() ? "" : ":").append(value);
+    return {};
+  }
+
+  // A property that ends in a dot is numbered, since its option may be repeated.
+  Result<void> module_option(Text property, Text value) {
+    set_property(property.ends_with('.') ? fmt::format("{}{}", property, counts_[property]++) : property, value);
+    return {};
+  }
+
+  Result<void> max_heap(Text value) {
+    CRATON_TRY(read_size(value, settings.vm.max_heap));
+    if (settings.vm.max_heap == 0) return Error{"the heap cannot be empty"};
+    return {};
+  }
+
+  Result<void> initial_heap(Text value) { return read_size(value, settings.vm.initial_heap); }
+
+  template <size_t Unit>
+  Result<void> stack_size(Text value) {
+    size_t size = 0;
+    CRATON_TRY(read_size(value, size, Unit));
+    if (size != 0 && (size < kMinStack || size > kMaxStack)) return Error{"the stack size must be from 136k to 1g"};
+    settings.vm.stack_size = size != 0 ? size : vm::Options().stack_size;
+    return {};
+  }
+
+  Result<void> max_direct_memory(Text value) {
+    size_t size = 0;
+    CRATON_TRY(read_size(value, size));
+    set_property("sun.nio.MaxDirectMemorySize", std::to_string(size));
+    return {};
+  }
+
+  template <bool Enabled>
+  Result<void> assertions(Text scope) {
+    const bool is_package = scope.ends_with("...");
+    if (scope.empty()) {
+      settings.vm.user_assertions = Enabled;
+    } else {
+      settings.vm.assertion_rules.push_back(
+          {std::string(scope.substr(0, scope.size() - (is_package ? 3 : 0))), is_package, Enabled});
+    }
+    return {};
+  }
+
+  Result<void> admit(Text value) {
+    if (value != "strict" && value != "auto") return Error{"expected strict or auto"};
+    settings.offload.admit = value == "auto" ? offload::Admit::Auto : offload::Admit::Strict;
+    return {};
+  }
+
+  Result<void> min_work(Text value) { return read_number(value, settings.offload.min_work.emplace()); }
+  Result<void> device(Text value) { return read_number(value, settings.offload.device); }
+  Result<void> cpu_threads(Text value) { return read_number(value, settings.offload.cpu_threads, 1); }
+  Result<void> use_avx(Text value) { return read_number(value, settings.offload.use_avx); }
+
+ private:
+  template <typename T>
+  T& field(T vm::Options::* member) {
+    return settings.vm.*member;
+  }
+  template <typename T>
+  T& field(T offload::Options::* member) {
+    return settings.offload.*member;
+  }
+  template <typename T>
+  T& field(T jit::Options::* member) {
+    return settings.jit.*member;
+  }
+
+  std::map<Text, int> counts_;
+};
+
+enum class Form : uint8_t {
+  Flag,    // The name alone.
+  Joined,  // The value follows the name directly.
+  Scoped,  // The name alone, or with a colon and a value.
+  Long,    // See parse_settings.
+};
+
+struct Option {
+  Text name;
+  Form form;
+  Result<void> (Builder::*apply)(Text value);
+  Text module_property = {};  // Instead of `apply`.
+};
+
+using enum Form;
+using B = Builder;
+using Jit = jit::Options;
+using Offload = offload::Options;
+using Vm = vm::Options;
+
+// The first match counts.
+constexpr Option kOptions[] = {
+    {"-D", Joined, &B::define},
+    {"--class-path", Long, &B::class_path},
+    {"-classpath", Long, &B::class_path},
+    {"-cp", Long, &B::class_path},
+    {"--java-home", Long, &B::path<&Vm::java_home>},
+    {"-Xbootclasspath/a:", Joined, &B::append_to_boot_path},
+
+    {"--gpu", Flag, &B::flag<&Offload::gpu>},
+    {"--print-gpu-decisions", Flag, &B::flag<&Offload::print_decisions>},
+    {"--gpu-admit", Long, &B::admit},
+    {"--gpu-min-work", Long, &B::min_work},
+    {"--gpu-device", Long, &B::device},
+    {"--gpu-dump-ptx", Long, &B::path<&Offload::ptx_folder>},
+    {"--gpu-report", Long, &B::path<&Offload::report_file>},
+    {"--cpu-threads", Long, &B::cpu_threads},
+    {"-XX:UseAVX=", Joined, &B::use_avx},
+
+    {"-Xmx", Joined, &B::max_heap},
+    {"-Xms", Joined, &B::initial_heap},
+    {"-mx", Joined, &B::max_heap},
+    {"-ms", Joined, &B::initial_heap},
+    {"-Xss", Joined, &B::stack_size<1>},
+    {"-XX:MaxHeapSize=", Joined, &B::max_heap},
+    {"-XX:InitialHeapSize=", Joined, &B::initial_heap},
+    {"-XX:ThreadStackSize=", Joined, &B::stack_size<1024>},
+    {"-XX:MaxDirectMemorySize=", Joined, &B::max_direct_memory},
+
+    {"-ea", Scoped, &B::assertions<true>},
+    {"-enableassertions", Scoped, &B::assertions<true>},
+    {"-da", Scoped, &B::assertions<false>},
+    {"-disableassertions", Scoped, &B::assertions<false>},
+    {"-esa", Flag, &B::flag<&Vm::system_assertions>},
+    {"-enablesystemassertions", Flag, &B::flag<&Vm::system_assertions>},
+    {"-dsa", Flag, &B::flag<&Vm::system_assertions, false>},
+    {"-disablesystemassertions", Flag, &B::flag<&Vm::system_assertions, false>},
+
+    {"--module-path", Long, nullptr, "jdk.module.path"},
+    {"-p", Long, nullptr, "jdk.module.path"},
+    {"--upgrade-module-path", Long, nullptr, "jdk.module.upgrade.path"},
+    {"--limit-modules", Long, nullptr, "jdk.module.limitmods"},
+    {"--add-modules", Long, nullptr, "jdk.module.addmods."},
+    {"--add-opens", Long, nullptr, "jdk.module.addopens."},
+    {"--add-exports", Long, nullptr, "jdk.module.addexports."},
+    {"--add-reads", Long, nullptr, "jdk.module.addreads."},
+    {"--patch-module", Long, nullptr, "jdk.module.patch."},
+    {"--enable-native-access", Long, nullptr, "jdk.module.enable.native.access."},
+
+    {"--enable-preview", Flag, &B::flag<&Vm::enable_preview>},
+    {"-verbose", Flag, &B::flag<&Vm::verbose_class>},
+    {"-verbose:class", Flag, &B::flag<&Vm::verbose_class>},
+    {"-verbose:gc", Flag, &B::flag<&Vm::verbose_gc>},
+    {"-verbosegc", Flag, &B::flag<&Vm::verbose_gc>},
+    {"-noverify", Flag, &B::flag<&Vm::verify, false>},
+    {"-Xverify:none", Flag, &B::flag<&Vm::verify, false>},
+    {"-Xverify", Scoped, &B::flag<&Vm::verify>},
+    {"-Xrs", Flag, &B::flag<&Vm::handle_signals, false>},
+    {"-XX:+ReduceSignalUsage", Flag, &B::flag<&Vm::handle_signals, false>},
+
+    {"-javaagent:", Joined, &B::refuse_agent},
+    {"-agentlib:", Joined, &B::refuse_agent},
+    {"-agentpath:", Joined, &B::refuse_agent},
+    {"-XX:VMOptionsFile=", Joined, &B::refuse_options_file},
+
+    {"-Xint", Flag, &B::flag<&Jit::interpret_only>},
+    {"-Xmixed", Flag, &B::flag<&Jit::interpret_only, false>},
+    {"-Xcomp", Flag, &B::flag<&Jit::eager>},
+    {"-Xbatch", Flag, &B::flag<&Jit::waits>},
+    {"--jit-stress-deopt", Flag, &B::flag<&Jit::stress_exits>},
+    {"--jit-perf-map", Flag, &B::flag<&Jit::perf_map>},
+    {"-verbose:jit", Flag, &B::flag<&Jit::verbose>},
+
+    // These tune or watch HotSpot, and mean nothing to a program.
+    {"-XX:", Joined, &B::ignore},
+    {"-Xmn", Joined, &B::ignore},
+    {"-Xlog", Joined, &B::ignore},
+    {"-Xshare", Scoped, &B::ignore},
+    {"-Xcheck:jni", Flag, &B::ignore},
+    {"-Xdebug", Flag, &B::ignore},
+    {"-Xfuture", Flag, &B::ignore},
+    {"-Xnoagent", Flag, &B::ignore},
+    {"-Xnoclassgc", Flag, &B::ignore},
+    {"-server", Flag, &B::ignore},
+    {"-client", Flag, &B::ignore},
+    {"-verbose:jni", Flag, &B::ignore},
+    {"-verbose:module", Flag, &B::ignore},
+    {"--illegal-access=", Joined, &B::ignore},
+};
+
+bool matches(const Option& option, Text text) {
+  if (!text.starts_with(option.name)) return false;
+  if (option.form == Joined || text.size() == option.name.size()) return true;
+  const char next = text[option.name.size()];
+  return (option.form == Scoped && next == ':') || (option.form == Long && (next == '=' || next == ' '));
+}
+
+// RuntimeMXBean lists the VM's options, and not what a launcher says of the program.
+bool is_listed(const Option& option, Text text) {
+  return option.apply != &B::class_path && !text.starts_with("-Djava.class.path") &&
+         !text.starts_with("-Dsun.java.command") && !text.starts_with("-Dsun.java.launcher");
+}
+
+Result<void> apply_all(Builder& builder, std::span<const std::string> options, bool ignore_unrecognized) {
+  for (size_t i = 0; i < options.size(); ++i) {
+    std::string text = options[i];
+    const Option* option = std::ranges::find_if(kOptions, [&](const Option& known) { return matches(known, text); });
+    if (option == std::end(kOptions)) {
+      if (ignore_unrecognized && (text.starts_with("-X") || text.starts_with('_'))) continue;
+      return Error{"Unrecognized option: " + text};
+    }
+    if (option->form == Long && text == option->name) {
+      if (++i == options.size()) return Error{text + " requires a value"};
+      text.append("=").append(options[i]);
+    }
+    const Text value = Text(text).substr(std::min(option->name.size() + (option->form != Joined), text.size()));
+    const Result<void> applied = option->apply != nullptr ? (builder.*option->apply)(value)
+                                                          : builder.module_option(option->module_property, value);
+    if (!applied) return Error{fmt::format("Invalid option {}: {}", text, applied.error().message)};
+    if (is_listed(*option, text)) builder.settings.vm.arguments.push_back(std::move(text));
+  }
+  return {};
+}
+
+Result<void> apply_variable(Builder& builder, const char* variable, const ParseRules& rules) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || *value == 0) return {};
+  rules.tell(fmt::format("Picked up {}: {}", variable, value));
+  const auto words = split_words(value);
+  if (!words) return Error{fmt::format("Unmatched quote in {}", variable)};
+  return apply_all(builder, *words, false);
+}
+
+}  // namespace
+
+const std::string* Settings::property(std::string_view name) const {
+  const auto found = std::find_if(vm.properties.rbegin(), vm.properties.rend(),
+                                  [&](const auto& property) { return property.first == name; });
+  return found != vm.properties.rend() ? &found->second : nullptr;
+}
+
+Result<Settings> parse_settings(std::span<const std::string> options, const ParseRules& rules) {
+  Builder builder;
+  const char* class_path = std::getenv("CLASSPATH");
+  CRATON_TRY(builder.class_path(class_path != nullptr ? class_path : ""));
+  CRATON_TRY(apply_variable(builder, "JAVA_TOOL_OPTIONS", rules));
+  CRATON_TRY(apply_all(builder, options, rules.ignore_unrecognized));
+  CRATON_TRY(apply_variable(builder, "_JAVA_OPTIONS", rules));
+
+  Settings& settings = builder.settings;
+  const std::string* immediate = settings.property("com.amd.sumatra.offload.immediate");
+  if (immediate != nullptr && *immediate == "true") settings.offload.gpu = true;
+  return std::move(settings);
+}
+
+}  // namespace craton::embed

@@ -1,0 +1,282 @@
+#include "vm-cli/command_line.hpp"
+
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <string_view>
+
+#include "support/words.hpp"
+#include "vm-cli/arguments.hpp"
+
+namespace craton::cli {
+namespace {
+
+constexpr char kUsage[] = R"(Runs Java programs, and offloads their parallel loops to a GPU.
+
+Usage: cratonvm [options] MainClass [arguments]
+       cratonvm [options] -jar app.jar [arguments]
+       cratonvm [options] -m module[/MainClass] [arguments]
+       cratonvm [options] Main.java [arguments]
+)";
+
+constexpr char kNotes[] = R"(
+As for java: -Dname=value, -Xmx, -Xms, -Xss, -Xint, -ea, -verbose:{class,gc,jit}, @file, --module-path,
+--add-opens and the other module options. HotSpot's -XX: flags are accepted and ignored.
+
+Examples:
+  cratonvm -cp classes com.example.Main input.txt
+  cratonvm --gpu --print-gpu-decisions -Xmx8g -jar app.jar
+  cratonvm --gpu --gpu-min-work 0 --gpu-report report.json Saxpy.java
+)";
+
+constexpr char kSourceLauncher[] = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+
+constexpr char kGeneral[] = "Options";
+constexpr char kOffload[] = "Offload";
+constexpr char kUnlisted[] = "";
+
+// A long option that is the library's to check. The launcher must know whether the next argument is its value.
+struct VmOption {
+  const char* name;
+  const char* value;  // Null for a flag.
+  const char* group = kUnlisted;
+  const char* help = "";
+};
+
+constexpr VmOption kVmOptions[] = {
+    {"--class-path", "PATH", kGeneral, "Folders, jars and folder/*, joined by colons; also -cp"},
+    {"--java-home", "DIR", kGeneral, "The JDK to use; default JAVA_HOME, else the java on PATH"},
+    {"--gpu", nullptr, kOffload, "Run admitted loops on the GPU, or else on all CPU cores"},
+    {"--print-gpu-decisions", nullptr, kOffload, "Print each method's verdict, with the cause and the fix"},
+    {"--gpu-admit", "strict|auto", kOffload, "The admission rules; default strict"},
+    {"--gpu-min-work", "N", kOffload, "Offload every admitted nest of N iterations or more"},
+    {"--gpu-device", "N", kOffload, "The device to use; default 0"},
+    {"--gpu-dump-ptx", "DIR", kOffload, "Write each kernel's PTX into DIR"},
+    {"--gpu-report", "FILE", kOffload, "Write verdicts and counters as JSON at exit"},
+    {"--cpu-threads", "N", kOffload, "Threads for admitted loops that stay on the CPU; default all cores"},
+    {"--module-path", "PATH"},
+    {"--upgrade-module-path", "PATH"},
+    {"--add-modules", "MODULES"},
+    {"--limit-modules", "MODULES"},
+    {"--add-opens", "VALUE"},
+    {"--add-exports", "VALUE"},
+    {"--add-reads", "VALUE"},
+    {"--patch-module", "VALUE"},
+    {"--enable-native-access", "MODULES"},
+};
+
+// java's single-dash spellings, which CLI11 would read as runs of letters.
+constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
+    {"-cp", "--class-path"},
+    {"-classpath", "--class-path"},
+    {"-p", "--module-path"},
+    {"-m", "--module"},
+    {"-d", "--describe-module"},
+    {"-h", "--help"},
+    {"-?", "--help"},
+    {"-help", "--help"},
+    {"-X", "--help"},
+    {"--help-extra", "--help"},
+    {"-version", "--version"},
+    {"-showversion", "--show-version"},
+    {"-disable-@files", "--disable-@files"},
+};
+
+// These would keep the program that the command line names from running.
+constexpr std::string_view kBarredFromEnvironment[] = {"-jar", "--module", "--dry-run", "--help", "--version"};
+
+// A negative number is a value, if a wrong one.
+bool is_option(const std::string& text) { return text.starts_with('-') && std::isdigit(text[1]) == 0; }
+
+std::string long_name(const std::string& name) {
+  const auto* alias = std::ranges::find(kAliases, name, &std::pair<std::string_view, std::string_view>::first);
+  return alias != std::end(kAliases) ? std::string(alias->second) : name;
+}
+
+// The library reports a bad one.
+size_t size_or_zero(std::string text) {
+  size_t size = 0;
+  try {
+    const bool is_size = CLI::AsSizeValue(false)(text).empty() && CLI::detail::lexical_cast(text, size);
+    return is_size ? size : 0;
+  } catch (const CLI::ValidationError&) {
+    return 0;
+  }
+}
+
+// Options take effect one at a time, since each decides how the next argument is read.
+class Parser {
+ public:
+  Parser() {
+    app_.set_help_flag();
+    for (const VmOption& option : kVmOptions) declare(option);
+    declare_own_options();
+  }
+
+  std::string help() const {
+    CLI::Formatter formatter;
+    formatter.column_width(27);
+    return kUsage + formatter.make_groups(&app_, CLI::AppFormatMode::Normal) + kNotes;
+  }
+
+  Result<CommandLine> parse(Arguments arguments) {
+    while (line_.mode == Mode::None && line_.help == Stream::None && !line_.only_version) {
+      const Result<std::optional<Argument>> next = arguments.next();
+      if (!next) return next.error();
+      if (!*next) break;
+      CRATON_TRY((*next)->text.starts_with('-') ? take_option(**next, arguments) : take_target(**next));
+    }
+    for (std::string& argument : arguments.rest()) line_.program_arguments.push_back(std::move(argument));
+    if (line_.mode != Mode::None) describe_program();
+    line_.vm_options.emplace_back("-Dsun.java.launcher=SUN_STANDARD");
+    return std::move(line_);
+  }
+
+ private:
+  CLI::Option* add_flag(const char* name, std::function<void()> action, const char* help = "") {
+    return app_.add_flag_callback(name, std::move(action), help)->disable_flag_override()->group(kUnlisted);
+  }
+
+  CLI::Option* add_option(const char* name, const std::function<void(const std::string&)>& action,
+                          const char* help = "") {
+    return app_.add_option_function<std::string>(name, action, help)->group(kUnlisted);
+  }
+
+  void pass(std::string option) { line_.vm_options.push_back(std::move(option)); }
+
+  void declare(const VmOption& option) {
+    const auto pass_flag = [this, &option] { pass(option.name); };
+    const auto pass_value = [this, &option](const std::string& value) { pass(option.name + ("=" + value)); };
+    CLI::Option* added = option.value == nullptr
+                             ? add_flag(option.name, pass_flag, option.help)
+                             : add_option(option.name, pass_value, option.help)->type_name(option.value);
+    added->group(option.group);
+  }
+
+  void declare_own_options() {
+    add_flag("--gpu-info", [this] { line_.gpu_info = true; }, "Describe the devices and exit")->group(kOffload);
+    add_flag("--help", [this] { line_.help = stream_; }, "Print this and exit")->group(kGeneral);
+    const auto only_version = [this] {
+      line_.version = stream_;
+      line_.only_version = true;
+    };
+    add_flag("--version", only_version, "Print the version and exit")->group(kGeneral);
+    add_flag("--show-version", [this] { line_.version = stream_; });
+    add_flag("--dry-run", [this] { line_.dry_run = true; });
+    add_flag("--list-modules", [this] { line_.list_modules = true; });
+    add_flag("--show-module-resolution", [this] { pass("-Djdk.module.showModuleResolution=true"); });
+    add_flag("--validate-modules", [this] {
+      pass("-Djdk.module.validation=true");
+      line_.validate_modules = true;
+    });
+    add_option("--describe-module", [this](const std::string& name) { line_.module_to_describe = name; });
+    add_option("--module", [this](const std::string& name) {
+      line_.mode = Mode::Module;
+      line_.target = name;
+    });
+    add_option("--source", [this](const std::string& version) {
+      pass("-Djdk.internal.javac.source=" + version);
+      expected_ = Mode::Source;
+    });
+  }
+
+  Result<void> take_option(const Argument& argument, Arguments& arguments) {
+    const std::string& text = argument.text;
+    // A #! line hands over all of its options as one argument.
+    if (const auto words = text.starts_with("--source ") ? split_words(text) : std::nullopt) {
+      arguments.put_back(*words, argument);
+      return {};
+    }
+    const size_t equals = text.starts_with("--") ? text.find('=') : std::string::npos;
+    const std::string name = long_name(text.substr(0, equals));
+    if (argument.is_from_environment && std::ranges::count(kBarredFromEnvironment, name) != 0) {
+      return Error{"Option " + text + " is not allowed in environment variable JDK_JAVA_OPTIONS"};
+    }
+    if (name == "--disable-@files") {
+      arguments.stop_opening_files();
+      return {};
+    }
+    const CLI::Option* option = name.starts_with("--") ? app_.get_option_no_throw(name) : nullptr;
+    if (option == nullptr) return take_java_option(text);
+
+    stream_ = text.starts_with("--") ? Stream::Out : Stream::Err;
+    if (option->get_items_expected_max() == 0) {
+      if (equals != std::string::npos) return Error{name + " takes no value"};
+      return apply({name});
+    }
+    if (equals != std::string::npos) return apply({text.substr(equals + 1), name});
+    const Result<std::optional<Argument>> value = arguments.next();
+    if (!value) return value.error();
+    if (!*value || is_option((*value)->text)) return Error{text + " requires a value"};
+    return apply({(*value)->text, name});
+  }
+
+  // CLI11 takes its arguments last first.
+  Result<void> apply(std::vector<std::string> reversed) {
+    try {
+      app_.parse(reversed);
+      return {};
+    } catch (const CLI::Error& error) {
+      return Error{error.what()};
+    }
+  }
+
+  Result<void> take_java_option(const std::string& text) {
+    if (text == "-jar") {
+      expected_ = Mode::Jar;
+    } else if (text.starts_with("-XshowSettings")) {
+      line_.show_settings = text;
+    } else if (text == "-Xdiag") {
+      pass("-Dsun.java.launcher.diag=true");
+    } else {
+      if (text.starts_with("-Xss")) line_.stack_size = size_or_zero(text.substr(4));
+      pass(text);
+    }
+    return {};
+  }
+
+  Result<void> take_target(const Argument& argument) {
+    if (argument.is_from_environment)
+      return Error{"Cannot specify main class in environment variable JDK_JAVA_OPTIONS"};
+    const bool is_source = argument.text.ends_with(".java") && access(argument.text.c_str(), F_OK) == 0;
+    line_.mode = expected_ != Mode::None ? expected_ : is_source ? Mode::Source : Mode::Class;
+    line_.target = argument.text;
+    if (line_.mode == Mode::Source) line_.program_arguments = {std::exchange(line_.target, kSourceLauncher)};
+    return {};
+  }
+
+  // What the class library expects a launcher to tell it.
+  void describe_program() {
+    if (line_.mode != Mode::Module && std::getenv("CLASSPATH") == nullptr) {
+      line_.vm_options.insert(line_.vm_options.begin(), "--class-path=.");
+    }
+    if (line_.mode == Mode::Jar) pass("-Djava.class.path=" + line_.target);
+    if (line_.mode == Mode::Module) pass("-Djdk.module.main=" + line_.target.substr(0, line_.target.find('/')));
+    if (line_.mode == Mode::Source) pass("--add-modules=ALL-DEFAULT");
+    std::string command = "-Dsun.java.command=" + line_.target;
+    for (const std::string& argument : line_.program_arguments) command.append(" ").append(argument);
+    pass(std::move(command));
+  }
+
+  CLI::App app_;
+  CommandLine line_;
+  Mode expected_ = Mode::None;    // What -jar or --source has said of the target.
+  Stream stream_ = Stream::None;  // Of the option being applied.
+};
+
+}  // namespace
+
+Result<CommandLine> parse_command_line(std::span<const char* const> arguments) {
+  Result<Arguments> gathered = Arguments::gather(arguments);
+  if (!gathered) return gathered.error();
+  return Parser().parse(*std::move(gathered));
+}
+
+std::string help_text() { return Parser().help(); }
+
+}  // namespace craton::cli
