@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+
+foreach(suite workloads benchmarks unseen startup class-path churn)
+  craton_add_java(${suite} ${suite})
+endforeach()
+
+add_executable(cuda-twin twins/gpu.cpp twins/main.cpp)
+target_link_libraries(cuda-twin PRIVATE craton-cuda-bridge craton-harness)
+
+add_library(craton-comparison STATIC comparison.cpp)
+target_link_libraries(craton-comparison PUBLIC craton-harness)
+add_dependencies(craton-comparison cratonvm-cli cuda-sim cuda-twin java-workloads)
+
+add_executable(cratonvm-bench chart.cpp figures.cpp main.cpp speed.cpp tables.cpp)
+target_link_libraries(cratonvm-bench PRIVATE craton-comparison craton-cuda-bridge CLI11::CLI11)
+add_dependencies(cratonvm-bench java-benchmarks java-unseen java-startup java-class-path)
+
+# These programs spend their time waiting for others, and optimising them would double the time they take to build.
+target_compile_options(craton-comparison PRIVATE -O0)
+target_compile_options(cratonvm-bench PRIVATE -O0)

@@ -1,0 +1,116 @@
+#include "bench/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "tests/harness/files.hpp"
+#include "tests/harness/paths.hpp"
+
+namespace craton::bench {
+namespace {
+
+using harness::Outcome;
+using harness::Program;
+
+struct TwinRun {
+  std::string ptx;
+  double kernel_ms = 0;
+  harness::SimulatorCounts simulated;
+};
+
+struct BothRuns {
+  harness::OffloadedRun ours;
+  TwinRun twin;
+};
+
+// For the lowest architecture that we support, which is what our own PTX targets too.
+void compile_twin(const Program& workload, const std::string& module) {
+  std::optional<std::string> nvcc = harness::toolkit_tool("nvcc");
+  if (!nvcc) throw std::runtime_error("the twins need nvcc: run scripts/install-toolkit");
+  std::string source = harness::source_path(fmt::format("bench/twins/{}.cu", workload.name()));
+  require_success(harness::run({.args = {*nvcc, "-O3", "-fmad=false", "-arch=sm_75", "-ptx", "-o", module, source}}),
+                  "nvcc");
+}
+
+BothRuns run_both(const Program& workload, const harness::Words& arguments, const std::string& driver,
+                  int timeout_seconds) {
+  harness::TempDir scratch;
+  compile_twin(workload, scratch / "twin.ptx");
+  Outcome twin = harness::run({.args = {harness::build_path("bench/cuda-twin"), workload.name(), scratch / "twin.ptx",
+                                        arguments.at(0), arguments.at(1)},
+                               .env = harness::driver_environment(driver, scratch / "counts.json"),
+                               .timeout_seconds = timeout_seconds});
+  require_success(twin, "the twin");
+
+  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds);
+  require_success(ours.outcome, "cratonvm");
+  if (!ours.outcome.out.ends_with(twin.out)) {
+    throw std::runtime_error(fmt::format("cratonvm printed\n{}and the twin\n{}", ours.outcome.out, twin.out));
+  }
+  for (const std::string& method : workload.words("offloads")) {
+    if (!ours.launches.contains(method)) throw std::runtime_error(method + " stayed on the CPU:\n" + ours.outcome.err);
+  }
+
+  BothRuns runs{std::move(ours), {harness::read_file(scratch / "twin.ptx"), 0, {}}};
+  runs.twin.kernel_ms = numbers_in(twin.err, R"(kernel_ms (\S+))").back();
+  if (driver == harness::simulator()) runs.twin.simulated = harness::SimulatorCounts::read(scratch / "counts.json");
+  return runs;
+}
+
+KernelCosts costs_of(const std::vector<std::string>& modules, const harness::SimulatorCounts& executed) {
+  if (executed.violations != 0) throw std::runtime_error("the simulator found violations");
+  KernelCosts costs{executed};
+  for (const std::string& ptx : modules) {
+    Outcome ptxas = harness::assemble(ptx, "sm_90");
+    require_success(ptxas, "ptxas");
+    for (double used : numbers_in(ptxas.err, R"((\d+) registers)")) {
+      costs.registers = std::max(costs.registers, static_cast<int>(used));
+    }
+    for (double bytes : numbers_in(ptxas.err, R"((\d+) bytes (stack|spill))")) {
+      costs.spill_bytes += static_cast<int>(bytes);
+    }
+  }
+  return costs;
+}
+
+}  // namespace
+
+double KernelComparison::instruction_ratio() const {
+  return static_cast<double>(ours.executed.instructions) / static_cast<double>(twin.executed.instructions);
+}
+
+std::vector<Program> strict_workloads() {
+  std::vector<Program> workloads = Program::suite("bench/workloads");
+  std::erase_if(workloads, [](const Program& workload) { return !workload.strict(); });
+  return workloads;
+}
+
+KernelComparison compare_kernels(const Program& workload) {
+  auto [ours, twin] = run_both(workload, {"tiny", "1"}, harness::simulator(), harness::Command{}.timeout_seconds);
+  return {costs_of(ours.modules, ours.simulated), costs_of({twin.ptx}, twin.simulated)};
+}
+
+DeviceComparison compare_on_device(const Program& workload, const harness::Words& arguments, const std::string& driver,
+                                   int timeout_seconds) {
+  auto [ours, twin] = run_both(workload, arguments, driver, timeout_seconds);
+  return {std::move(ours), twin.kernel_ms};
+}
+
+void require_success(const Outcome& outcome, const std::string& what) {
+  if (outcome.timed_out) throw OutOfTime(what + " ran out of time");
+  if (!outcome.ok()) throw std::runtime_error(what + ": " + outcome.describe());
+}
+
+std::vector<double> numbers_in(const std::string& text, const char* pattern) {
+  const std::regex expression(pattern);
+  std::vector<double> numbers;
+  for (std::sregex_iterator match(text.begin(), text.end(), expression), end; match != end; ++match) {
+    numbers.push_back(std::stod(match->str(1)));
+  }
+  if (numbers.empty()) throw std::runtime_error(fmt::format("nothing matches {} in:\n{}", pattern, text));
+  return numbers;
+}
+
+}  // namespace craton::bench

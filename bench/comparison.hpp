@@ -1,0 +1,54 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tests/harness/offloaded_run.hpp"
+
+// Runs a workload on cratonvm beside its CUDA C twin. Needs nvcc and ptxas. Whatever goes wrong, from a crash to a
+// loop that stayed on the CPU or a checksum that differs, is an exception: no figure comes from a faulty run.
+namespace craton::bench {
+
+inline constexpr double kInstructionsTarget = 1.25;
+inline constexpr double kKernelTimeTarget = 1.1;
+
+// What a round of a workload costs on the simulator, and what ptxas makes of its kernels for sm_90.
+struct KernelCosts {
+  harness::SimulatorCounts executed;
+  int registers = 0;    // Of the kernel that uses most.
+  int spill_bytes = 0;  // Stack frames, spill stores and spill loads.
+};
+
+struct KernelComparison {
+  KernelCosts ours;
+  KernelCosts twin;
+
+  double instruction_ratio() const;
+};
+
+struct DeviceComparison {
+  harness::OffloadedRun ours;
+  double twin_kernel_ms = 0;
+};
+
+std::vector<harness::Program> strict_workloads();
+
+// One round at the size "tiny".
+KernelComparison compare_kernels(const harness::Program& workload);
+
+// `arguments` are a size and a number of rounds. Each of the two programs gets `timeout_seconds`.
+DeviceComparison compare_on_device(const harness::Program& workload, const harness::Words& arguments,
+                                   const std::string& driver, int timeout_seconds);
+
+struct OutOfTime : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws unless `outcome` is a success; OutOfTime if it timed out.
+void require_success(const harness::Outcome& outcome, const std::string& what);
+
+// The first group of each match of a regular expression, as a number. Throws if nothing matches.
+std::vector<double> numbers_in(const std::string& text, const char* pattern);
+
+}  // namespace craton::bench

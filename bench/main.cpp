@@ -1,0 +1,50 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "bench/tables.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace craton::bench;
+  CLI::App app("Measures cratonvm beside a peer, in the same run. docs/benchmarks.md describes the methods.");
+  app.require_subcommand(1);
+  app.option_defaults()->always_capture_default();
+
+  SpeedOptions cpu;
+  CLI::App* speed = app.add_subcommand("speed", "Time compiled code and loops on CPU cores beside the fastest HotSpot");
+  speed->add_option("programs", cpu.programs, "Run only these, such as MatMul");
+  speed->add_option("--size", cpu.size)->check(CLI::IsMember({"tiny", "cpu"}));
+  speed->add_option("--rounds", cpu.rounds)->check(CLI::PositiveNumber);
+  speed->add_option("--chart", cpu.chart, "Write an SVG chart to this file");
+  speed->callback([&] { print_speed_tables(cpu); });
+
+  app.add_subcommand("kernels", "Count our kernels' work on the simulator, beside the CUDA C twins'")
+      ->callback(print_kernel_table);
+
+  DeviceOptions device;
+  CLI::App* gpu = app.add_subcommand("gpu", "Time the strict workloads on a GPU, beside their twins and HotSpot");
+  gpu->add_option("--size", device.size)->check(CLI::IsMember({"tiny", "cpu", "gpu"}));
+  gpu->add_option("--rounds", device.rounds)->check(CLI::PositiveNumber);
+  gpu->add_option("--budget", device.budget_seconds, "Seconds for all workloads")->check(CLI::PositiveNumber);
+  gpu->callback([&] { print_device_table(device); });
+
+  std::string size = "cpu";
+  int interpreter_runs = 3;
+  CLI::App* interpreter = app.add_subcommand("interpreter", "Time the interpreter beside java -Xint");
+  interpreter->add_option("--size", size)->check(CLI::IsMember({"tiny", "cpu"}));
+  interpreter->add_option("--runs", interpreter_runs)->check(CLI::PositiveNumber);
+  interpreter->callback([&] { print_interpreter_table(size, interpreter_runs); });
+
+  int startup_runs = 21;
+  CLI::App* startup = app.add_subcommand("startup", "Time two tiny programs, and their memory, beside default HotSpot");
+  startup->add_option("--runs", startup_runs)->check(CLI::PositiveNumber);
+  startup->callback([&] { print_startup_table(startup_runs); });
+
+  app.add_subcommand("class-path", "Time the loading of 10,000 and of 100,000 classes, beside HotSpot")
+      ->callback(print_class_path_table);
+
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "cratonvm-bench: %s\n", error.what());
+  return 1;
+}

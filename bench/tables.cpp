@@ -1,0 +1,175 @@
+#include "bench/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "bench/comparison.hpp"
+#include "bench/figures.hpp"
+#include "cuda-bridge/driver.hpp"
+#include "tests/harness/files.hpp"
+#include "tests/harness/paths.hpp"
+
+namespace craton::bench {
+namespace {
+
+using harness::Outcome;
+using harness::Program;
+using harness::Words;
+
+struct Samples {
+  std::vector<Outcome> ours;
+  std::vector<Outcome> hotspot;
+};
+
+// The two VMs take turns, so that a change in the machine's load falls on both.
+Samples sample(const Program& program, const Words& options, const Words& arguments, int runs) {
+  auto run_on = [&](const std::string& launcher) {
+    Words vm = {launcher};
+    vm.insert(vm.end(), options.begin(), options.end());
+    return harness::run(program.command(vm, arguments));
+  };
+  Samples samples;
+  for (int run = 0; run < runs; ++run) {
+    samples.ours.push_back(run_on(harness::launcher()));
+    samples.hotspot.push_back(run_on(harness::jdk_tool("java")));
+    require_same_output(samples.ours.back(), samples.hotspot.back());
+  }
+  return samples;
+}
+
+double median_of(const std::vector<Outcome>& runs, double (*measure)(const Outcome&)) {
+  std::vector<double> values(runs.size());
+  std::ranges::transform(runs, values.begin(), measure);
+  return median(values);
+}
+
+std::string device_name(const std::string& path) {
+  cuda::Result<cuda::Driver> driver = cuda::Driver::load(path);
+  cuda::Result<cuda::DeviceInfo> device = driver ? driver->describe(0) : driver.error();
+  if (!device) throw std::runtime_error("no GPU: " + device.error().message);
+  return device->name;
+}
+
+class Deadline {
+ public:
+  explicit Deadline(int seconds) : end_(std::chrono::steady_clock::now() + std::chrono::seconds(seconds)) {}
+
+  int seconds_left() const {
+    auto left = std::chrono::duration_cast<std::chrono::seconds>(end_ - std::chrono::steady_clock::now()).count();
+    if (left <= 0) throw OutOfTime("the budget is spent");
+    return static_cast<int>(left);
+  }
+
+ private:
+  std::chrono::steady_clock::time_point end_;
+};
+
+Words measure_on_device(const Program& workload, const DeviceOptions& options, const std::string& driver,
+                        const Deadline& deadline) {
+  Words arguments = {options.size, std::to_string(options.rounds)};
+  auto [ours, twin_kernel_ms] = compare_on_device(workload, arguments, driver, deadline.seconds_left());
+  harness::Command on_hotspot = workload.command({harness::jdk_tool("java")}, arguments);
+  on_hotspot.timeout_seconds = deadline.seconds_left();
+  Outcome hotspot = harness::run(on_hotspot);
+  require_same_output(ours.outcome, hotspot);
+
+  double rounds = options.rounds;
+  return {decimal(ours.kernel_ms / rounds, 3),
+          decimal(twin_kernel_ms / rounds, 3),
+          ratio(ours.kernel_ms / twin_kernel_ms),
+          decimal(warm_round_ms(ours.outcome)),
+          decimal(warm_round_ms(hotspot)),
+          ratio(warm_round_ms(ours.outcome) / warm_round_ms(hotspot)),
+          decimal(ours.outcome.seconds),
+          decimal(hotspot.seconds),
+          megabytes(static_cast<double>(ours.bytes_to_device) / rounds),
+          megabytes(static_cast<double>(ours.bytes_to_host) / rounds)};
+}
+
+}  // namespace
+
+void print_kernel_table() {
+  Table table(fmt::format("Counts on the simulator, which are not times. Targets: at most {} times the twin's "
+                          "instructions, no more sectors, no spills.",
+                          kInstructionsTarget),
+              {"workload", "instructions", "the twin's", "ratio", "global sectors", "the twin's", "registers",
+               "the twin's", "spill bytes"});
+  for (const Program& workload : strict_workloads()) {
+    KernelComparison costs = compare_kernels(workload);
+    const auto& [ours, twin] = costs;
+    table.row(workload.name(),
+              {whole(ours.executed.instructions), whole(twin.executed.instructions), ratio(costs.instruction_ratio()),
+               whole(ours.executed.global_sectors), whole(twin.executed.global_sectors), whole(ours.registers),
+               whole(twin.registers), whole(ours.spill_bytes)});
+  }
+}
+
+void print_device_table(const DeviceOptions& options) {
+  std::string driver = cuda::Driver::default_path();
+  Table table(fmt::format("{}{}, size {}, per round of {}. Target: at most {} times the twin's kernel time.",
+                          driver == harness::simulator() ? "SIMULATED, SO THESE TIMES MEAN NOTHING: " : "",
+                          device_name(driver), options.size, options.rounds, kKernelTimeTarget),
+              {"workload", "kernel ms", "the twin's", "ratio", "round ms", "HotSpot's", "ratio", "process s",
+               "HotSpot's", "MB to device", "MB to host"});
+  Deadline deadline(options.budget_seconds);
+  for (const Program& workload : strict_workloads()) {
+    try {
+      table.row(workload.name(), measure_on_device(workload, options, driver, deadline));
+    } catch (const OutOfTime&) {
+      table.row(workload.name(), {"out of time"});
+    }
+  }
+}
+
+void print_interpreter_table(const std::string& size, int runs) {
+  Table table(fmt::format("One round at size {}, median of {} runs. Target: a ratio of at most 1.5.", size, runs),
+              {"benchmark", "cratonvm -Xint ms", "java -Xint ms", "ratio"});
+  std::vector<double> ratios;
+  for (const Program& benchmark : Program::suite("bench/benchmarks")) {
+    Samples samples = sample(benchmark, {"-Xint"}, {size, "1"}, runs);
+    double ours = median_of(samples.ours, warm_round_ms);
+    double hotspot = median_of(samples.hotspot, warm_round_ms);
+    ratios.push_back(ours / hotspot);
+    table.row(benchmark.name(), {decimal(ours), decimal(hotspot), ratio(ours / hotspot)});
+  }
+  table.row("geometric mean", {"", "", ratio(geometric_mean(ratios))});
+}
+
+void print_startup_table(int runs) {
+  Table table(
+      fmt::format("The whole process, median of {} runs. Targets: a ratio of at most 2, and under 80 MB.", runs),
+      {"program", "cratonvm ms", "HotSpot's", "ratio", "peak resident MB", "HotSpot's"});
+  for (const Program& program : Program::suite("bench/startup")) {
+    Samples samples = sample(program, {}, {}, runs);
+    double ours = median_of(samples.ours, process_ms);
+    double hotspot = median_of(samples.hotspot, process_ms);
+    table.row(program.name(), {decimal(ours), decimal(hotspot), ratio(ours / hotspot),
+                               megabytes(median_of(samples.ours, resident_bytes)),
+                               megabytes(median_of(samples.hotspot, resident_bytes))});
+  }
+}
+
+void print_class_path_table() {
+  Table table("Loading, verifying and initializing every class of one jar. Target: no more per class in the larger.",
+              {"classes", "cratonvm microseconds each", "HotSpot's", "ratio"});
+  const harness::TempDir folder;
+  const std::string jar = folder / "many.jar";
+  const std::string class_path = harness::classes("class-path") + ":" + jar;
+  const std::string java = harness::jdk_tool("java");
+  for (const std::string count : {"10000", "100000"}) {
+    require_success(harness::run({{java, "-cp", harness::classes("class-path"), "ManyClasses", count, jar}}),
+                    "HotSpot");
+    auto microseconds_on = [&](const std::string& launcher) {
+      Outcome outcome = harness::run({{launcher, "-cp", class_path, "ManyClasses", count}});
+      require_success(outcome, launcher);
+      return numbers_in(outcome.out, R"(per class (\d+))")[0] / 1000;
+    };
+    double ours = microseconds_on(harness::launcher());
+    double hotspot = microseconds_on(java);
+    table.row(count, {decimal(ours), decimal(hotspot), ratio(ours / hotspot)});
+  }
+}
+
+}  // namespace craton::bench

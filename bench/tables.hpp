@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// Each benchmark prints a Markdown table, a row at a time, in which we stand beside a peer measured in the same run.
+namespace craton::bench {
+
+struct DeviceOptions {
+  std::string size = "cpu";
+  int rounds = 4;
+  int budget_seconds = 3600;  // Workloads that do not finish within it are listed as out of time.
+};
+
+struct SpeedOptions {
+  std::vector<std::string> programs;  // Empty for all.
+  std::string size = "cpu";
+  int rounds = 8;
+  std::string chart;  // The SVG file to write, if any.
+};
+
+void print_speed_tables(const SpeedOptions& options);
+void print_kernel_table();
+void print_device_table(const DeviceOptions& options);
+void print_interpreter_table(const std::string& size, int runs);
+void print_startup_table(int runs);
+void print_class_path_table();
+
+}  // namespace craton::bench

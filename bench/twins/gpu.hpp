@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "cuda-bridge/memory.hpp"
+#include "cuda-bridge/stream.hpp"
+
+namespace craton::twins {
+
+// One kernel on device 0, with every operation synchronous and every driver error an exception.
+class Gpu {
+ public:
+  Gpu(const std::string& ptx, const std::string& kernel);
+
+  // Buffers live as long as the Gpu.
+  template <typename T>
+  cuda::DevicePtr allocate(size_t count) {
+    return buffers_.emplace_back(must(cuda::DeviceBuffer::allocate(*device_, count * sizeof(T)))).address();
+  }
+
+  template <typename T>
+  cuda::DevicePtr upload(const std::vector<T>& values) {
+    cuda::DevicePtr address = allocate<T>(values.size());
+    finish(stream_.upload(address, values.data(), values.size() * sizeof(T)));
+    return address;
+  }
+
+  template <typename T>
+  std::vector<T> download(cuda::DevicePtr address, size_t count) {
+    std::vector<T> values(count);
+    finish(stream_.download(values.data(), address, count * sizeof(T)));
+    return values;
+  }
+
+  template <typename... Args>
+  void launch(const cuda::LaunchShape& shape, Args... args) {
+    timed_launch(shape, {cuda::argument(args)...});
+  }
+
+  int resident_threads() const { return device_->info().multiprocessors * device_->info().threads_per_multiprocessor; }
+  double kernel_ms() const { return kernel_ms_; }
+
+ private:
+  template <typename T>
+  static T must(cuda::Result<T>&& result) {
+    if (!result) throw std::runtime_error(result.error().message);
+    if constexpr (!std::is_void_v<T>) return *std::move(result);
+  }
+
+  void finish(cuda::Result<void> enqueued);
+  void timed_launch(const cuda::LaunchShape& shape, const std::vector<cuda::Argument>& arguments);
+
+  std::unique_ptr<cuda::Device> device_;
+  cuda::Module module_;
+  cuda::Function kernel_;
+  cuda::Stream stream_;
+  cuda::Event start_;
+  cuda::Event end_;
+  std::vector<cuda::DeviceBuffer> buffers_;
+  double kernel_ms_ = 0;
+};
+
+}  // namespace craton::twins

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# craton_add_tests(NAME DEPENDS...): every source in the current folder, as the GoogleTest program NAME-tests.
+function(craton_add_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}-tests ${sources})
+  target_include_directories(${name}-tests PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name}-tests PRIVATE GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
+endfunction()
+
+# Each folder holds the tests of one part.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

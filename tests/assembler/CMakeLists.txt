@@ -1,0 +1,1 @@
+craton_add_part(assembler craton-classfile)

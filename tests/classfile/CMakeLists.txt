@@ -1,0 +1,1 @@
+craton_add_tests(classfile craton-assembler craton-harness PkgConfig::LIBZIP)

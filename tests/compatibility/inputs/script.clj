@@ -1,0 +1,13 @@
+(require '[clojure.string :as string] '[clojure.pprint :refer [pprint]])
+(defprotocol Shape (area [shape]))
+(defrecord Square [side] Shape (area [_] (* side side)))
+(defmulti kind class)
+(defmethod kind Number [_] :number)
+(defmethod kind :default [_] :other)
+(println (area (->Square 3/2)) (map kind [1 "a"]) (reduce *' (range 1 30)))
+(let [total (ref 0)]
+  (dorun (pmap #(dosync (alter total + %)) (range 200)))
+  (println @total @(future (string/upper-case "done"))))
+(pprint (into (sorted-map) (frequencies "abracadabra")))
+(println (str (proxy [Object] [] (toString [] "a proxy"))))
+(shutdown-agents)

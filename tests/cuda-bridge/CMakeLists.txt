@@ -1,0 +1,5 @@
+craton_add_tests(cuda-bridge craton-cuda-bridge craton-harness)
+add_dependencies(cuda-bridge-tests cuda-sim cuda-sim-12)
+if(CRATONVM_CUDA_INCLUDE_DIR)
+  target_include_directories(cuda-bridge-tests SYSTEM PRIVATE ${CRATONVM_CUDA_INCLUDE_DIR})
+endif()

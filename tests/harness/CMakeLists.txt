@@ -1,0 +1,8 @@
+find_package(nlohmann_json REQUIRED)
+craton_add_part(harness fmt::fmt)
+target_link_libraries(craton-harness PRIVATE nlohmann_json::nlohmann_json)
+set_property(SOURCE paths.cpp PROPERTY COMPILE_DEFINITIONS
+  CRATONVM_TEST_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  CRATONVM_TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  CRATONVM_TEST_JAVA_HOME="${CRATONVM_JAVA_HOME}"
+  CRATONVM_TEST_CUDA_HOME="${CRATONVM_CUDA_HOME}")

@@ -1,0 +1,164 @@
+// Runs every one-file Java program on cratonvm and compares what it prints with HotSpot. The tests are named
+// SUITE.Program_MODE, and are found from the source folders, so a new program needs no line here.
+
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "tests/harness/compiler_log.hpp"
+#include "tests/harness/offloaded_run.hpp"
+#include "tests/harness/toolkit.hpp"
+
+namespace craton::harness {
+namespace {
+
+struct Case {
+  Program program;
+  Words arguments;
+};
+
+void expect_same_as_hotspot(const Case& test, const Outcome& ours) {
+  Outcome hotspot = run(test.program.command({jdk_tool("java"), "-XX:+UseSerialGC"}, test.arguments));
+  ASSERT_TRUE(hotspot.ok()) << "on HotSpot itself: " << hotspot.describe();
+  ASSERT_NE(hotspot.out, "") << "a program that prints nothing proves nothing";
+  ASSERT_TRUE(ours.ok()) << ours.describe();
+  EXPECT_EQ(ours.out, hotspot.out);
+}
+
+void expect_logs(const Program& program, const std::string& err) {
+  for (const std::string& text : program.header("logs")) {
+    EXPECT_NE(err.find(text), std::string::npos) << "stderr lacks \"" << text << "\":\n" << err;
+  }
+}
+
+void expect_placement(const Program& program, const std::map<std::string, uint64_t>& runs, const std::string& err) {
+  for (const std::string& method : program.words("offloads")) {
+    EXPECT_TRUE(runs.contains(method)) << method << " never ran in parallel:\n" << err;
+  }
+  for (const std::string& method : program.words("stays")) {
+    EXPECT_FALSE(runs.contains(method)) << method << " ran in parallel";
+  }
+}
+
+void expect_modules_assemble(const OffloadedRun& ours) {
+  EXPECT_TRUE(ours.total_launches == 0 || !ours.modules.empty()) << "kernels ran, but no PTX was dumped";
+  // All else has been checked by now, so the want of ptxas is no reason to report the test as skipped.
+  if (!toolkit_tool("ptxas") && !toolkit_required()) return;
+  CRATON_REQUIRE_TOOL("ptxas");
+  for (const std::string& ptx : ours.modules) {
+    Outcome ptxas = assemble(ptx, "sm_90");
+    EXPECT_TRUE(ptxas.ok()) << ptxas.describe() << ptx;
+  }
+}
+
+void check_interpreted(const Case& test) {
+  expect_same_as_hotspot(test, run(test.program.command({launcher(), "-Xint"}, test.arguments)));
+}
+
+// The interpreter prints the same, so the log must show code, and no method that LLVM refused.
+void check_with_compiler(const Case& test, Words vm, const Words& compiled) {
+  vm.insert(vm.begin(), {launcher(), "-verbose:jit"});
+  const Outcome ours = run(test.program.command(std::move(vm), test.arguments));
+  ASSERT_NO_FATAL_FAILURE(expect_same_as_hotspot(test, ours));
+  for (const std::string& method : compiled) {
+    EXPECT_NE(ours.err.find("compiled " + method), std::string::npos) << method << " was never compiled";
+  }
+  expect_no_compiler_error(ours.err);
+}
+
+void check_compiled(const Case& test) { check_with_compiler(test, {"-Xbatch"}, test.program.words("compiles")); }
+
+void check_stressed(const Case& test) { check_with_compiler(test, {"-Xcomp", "--jit-stress-deopt"}, {"java.lang."}); }
+
+void check_on_cores(const Case& test) {
+  OffloadedRun ours = run_offloaded(test.program, test.arguments, "no-such-driver.so");
+  ASSERT_NO_FATAL_FAILURE(expect_same_as_hotspot(test, ours.outcome));
+  expect_logs(test.program, ours.outcome.err);
+  expect_placement(test.program, ours.runs_on_cores, ours.outcome.err);
+  EXPECT_EQ(ours.total_launches, 0U);
+}
+
+// A program written for wider rules than STRICT must still print the same, wherever its loops run.
+void check_on_device(const Case& test) {
+  OffloadedRun ours = run_offloaded(test.program, test.arguments, test_driver());
+  ASSERT_NO_FATAL_FAILURE(expect_same_as_hotspot(test, ours.outcome));
+  if (test.program.strict()) {
+    expect_logs(test.program, ours.outcome.err);
+    expect_placement(test.program, ours.launches, ours.outcome.err);
+  }
+  // After a driver error the CPU does the work, so the output alone would not show one.
+  EXPECT_EQ(ours.outcome.err.find("CUDA_ERROR"), std::string::npos) << ours.outcome.err;
+  if (test_driver() == simulator()) {
+    EXPECT_EQ(ours.simulated.violations, 0U) << ours.outcome.err;
+    EXPECT_GE(ours.simulated.launches, ours.total_launches);
+  }
+  expect_modules_assemble(ours);
+}
+
+TEST(Footprint, HelloWorldStaysUnder80Megabytes) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer's shadow memory would be counted";
+#endif
+  Outcome hello = run({{launcher(), "-cp", classes("startup"), "HelloWorld"}});
+  ASSERT_TRUE(hello.ok()) << hello.describe();
+  EXPECT_LT(hello.peak_resident_bytes, 80'000'000U);
+}
+
+// The program holds itself to 1.5 times -Xmx. Interpreted, because LLVM's own memory would be much of so small a heap.
+TEST(Footprint, ChurnStaysFlatAndNearTheHeapLimit) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer's shadow memory would be counted";
+#endif
+  Outcome churn = run({{launcher(), "-Xint", "-Xmx128m", "-cp", classes("churn"), "Churn"}});
+  ASSERT_TRUE(churn.ok()) << churn.describe();
+  EXPECT_LE(churn.peak_resident_bytes, size_t{192} << 20);
+}
+
+class ProgramTest : public testing::Test {
+ public:
+  explicit ProgramTest(std::function<void()> body) : body_(std::move(body)) {}
+  void TestBody() override { body_(); }
+
+ private:
+  std::function<void()> body_;
+};
+
+void add_test(const Case& test, const char* mode, void (*check)(const Case&)) {
+  std::string name = test.program.name() + "_" + mode;
+  testing::RegisterTest(test.program.suite_name().c_str(), name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+                        [=] { return new ProgramTest([=] { check(test); }); });
+}
+
+// Beside these, a program's `needs` header gives it tests of offload.
+enum Modes : uint8_t { Interpreted = 0, Compiled = 1, Stressed = 2 };
+
+void add_suite(std::string_view folder, int modes = Interpreted, const Words& arguments = {}) {
+  for (const Program& program : Program::suite(folder)) {
+    Case test{program, arguments};
+    add_test(test, "interp", check_interpreted);
+    if ((modes & Compiled) != 0) add_test(test, "compiled", check_compiled);
+    if ((modes & Stressed) != 0) add_test(test, "stressed", check_stressed);
+    if (program.strict()) add_test(test, "cores", check_on_cores);
+    if (!program.header("needs").empty()) add_test(test, "device", check_on_device);
+  }
+}
+
+void add_suites() {
+  for (const char* folder : {"test_classes/annotations", "test_classes/hazards", "examples/life", "bench/startup"}) {
+    add_suite(folder);
+  }
+  add_suite("test_classes/programs", Stressed);
+  add_suite("test_classes/compiled", Compiled | Stressed);
+  add_suite("test_classes/libraries", Compiled);
+  for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen"})
+    add_suite(folder, Compiled, {"tiny", "2"});
+}
+
+}  // namespace
+}  // namespace craton::harness
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  craton::harness::add_suites();
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,204 @@
+#include "ptx-emitter/emitter.hpp"
+
+#include <elf.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+#include "analyzer/verdict.hpp"
+#include "ptx-emitter/geometry.hpp"
+#include "tests/harness/files.hpp"
+#include "tests/harness/offloaded_run.hpp"
+#include "tests/harness/toolkit.hpp"
+
+namespace craton::ptx {
+namespace {
+
+using Plans = std::map<std::string, std::vector<analyzer::KernelPlan>>;
+
+// By method: every plan of each nest that no other encloses.
+Plans plans_in(const std::string& path) {
+  const std::string bytes = harness::read_file(path);
+  const auto file = classfile::parse_class({bytes.begin(), bytes.end()}, {.name = path});
+  Plans plans;
+  for (const classfile::MethodInfo& method : (*file)->methods) {
+    const auto verdict = analyzer::judge(**file, method, analyzer::read_method_annotations(**file, method));
+    if (!verdict || !std::holds_alternative<analyzer::Eligible>(*verdict)) continue;
+    for (const analyzer::Nest& nest : std::get<analyzer::Eligible>(*verdict).nests) {
+      if (!nest.enclosed) std::ranges::copy(nest.plans, std::back_inserter(plans[std::string(method.name)]));
+    }
+  }
+  return plans;
+}
+
+Plans fixture(const std::string& name) { return plans_in(harness::classes("ptx-emitter") + "/" + name + ".class"); }
+
+std::string text_of(const analyzer::KernelPlan& plan, std::string_view name = "kernel") {
+  return emit_kernel(plan, name)->text;
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+// CRATONVM_UPDATE_GOLDENS=1 rewrites them.
+TEST(Emitter, WritesTheGoldenText) {
+  const Plans plans = fixture("Goldens");
+  ASSERT_EQ(plans.size(), 4);
+  for (const auto& [name, choices] : plans) {
+    const std::string path = harness::source_path("tests/ptx-emitter/golden/" + name + ".ptx");
+    if (std::getenv("CRATONVM_UPDATE_GOLDENS") != nullptr) harness::write_file(path, text_of(choices[0], name));
+    EXPECT_EQ(text_of(choices[0], name), harness::read_file(path));
+  }
+}
+
+TEST(Emitter, ReadsThroughTheIncoherentCacheOnlyWhatNothingCanWrite) {
+  analyzer::KernelPlan plan = fixture("Goldens").at("stencil")[0];
+  plan.may_alias = false;
+  EXPECT_TRUE(contains(text_of(plan), "ld.global.nc"));
+  plan.may_alias = true;
+  EXPECT_FALSE(contains(text_of(plan), "ld.global.nc"));
+}
+
+TEST(Emitter, RefusesMoreArgumentsThanALaunchCanPass) {
+  analyzer::KernelPlan plan = fixture("Goldens").at("sum")[0];
+  plan.scalars.resize(600, ir::Type::Long);
+  const Result<Kernel> kernel = emit_kernel(plan, "wide");
+  ASSERT_FALSE(kernel);
+  EXPECT_EQ(kernel.error().message, "the kernel needs 603 arguments, and a launch can pass 512");
+}
+
+TEST(Emitter, EscapesNames) {
+  EXPECT_EQ(identifier("a.b/../C$1.größe\n*/"), "a_b____C_1_gr_C3_B6_C3_9Fe___");
+  EXPECT_LT(identifier(std::string(65535, '\xE4')).size(), 200);
+}
+
+void expect_no_spills(const std::string& text) {
+  for (const char* architecture : {"sm_75", "sm_90"}) {
+    const harness::Outcome ptxas = harness::assemble(text, architecture);
+    ASSERT_TRUE(ptxas.ok()) << ptxas.describe() << text;
+    EXPECT_TRUE(contains(ptxas.out + ptxas.err, " 0 bytes stack frame, 0 bytes spill stores")) << ptxas.describe();
+  }
+}
+
+TEST(Ptxas, AssemblesEveryPlanWithoutSpills) {
+  CRATON_REQUIRE_TOOL("ptxas");
+  size_t kernels = 0;
+  for (const char* suite : {"ptx-emitter", "offload", "workloads"}) {
+    for (const std::string& path : harness::list_files(harness::classes(suite), ".class")) {
+      for (const auto& [name, choices] : plans_in(path)) {
+        for (const analyzer::KernelPlan& plan : choices) expect_no_spills(text_of(plan, name + "<é>"));
+        kernels += choices.size();
+      }
+    }
+  }
+  EXPECT_GT(kernels, 40);
+}
+
+template <typename T>
+T read_at(const std::string& bytes, size_t offset) {
+  T value;
+  std::memcpy(&value, &bytes.at(offset), sizeof value);
+  return value;
+}
+
+std::string machine_code(const std::string& ptx) {
+  const harness::TempDir scratch;
+  harness::write_file(scratch / "k.ptx", ptx);
+  const harness::Outcome ptxas =
+      harness::run({{*harness::toolkit_tool("ptxas"), "-arch=sm_90", "-o", scratch / "k.cubin", scratch / "k.ptx"}});
+  EXPECT_TRUE(ptxas.ok()) << ptxas.describe();
+  const std::string cubin = harness::read_file(scratch / "k.cubin");
+  const auto header = read_at<Elf64_Ehdr>(cubin, 0);
+  std::string code;
+  for (size_t i = 0; i < header.e_shnum; ++i) {
+    const auto section = read_at<Elf64_Shdr>(cubin, header.e_shoff + i * header.e_shentsize);
+    if ((section.sh_flags & SHF_EXECINSTR) != 0) code += cubin.substr(section.sh_offset, section.sh_size);
+  }
+  return code;
+}
+
+TEST(Ptxas, KeepsANegationUnderMinAndMaxAndANegativeAbs) {
+  CRATON_REQUIRE_TOOL("ptxas");
+  const Plans plans = fixture("Miscompiled");
+  const std::pair<const char*, const char*> pairs[] = {{"min", "minOfNegation"},
+                                                       {"min", "minOfDerivedNegation"},
+                                                       {"choice", "choiceOfDerivedNegation"},
+                                                       {"never", "absIsNegative"},
+                                                       {"neverLong", "longAbsIsNegative"}};
+  for (const auto& [plain, tricky] : pairs) {
+    EXPECT_TRUE(machine_code(text_of(plans.at(plain)[0])) != machine_code(text_of(plans.at(tricky)[0]))) << tricky;
+  }
+}
+
+constexpr Occupancy kH100 = {256, 1024, 1056, 132};
+
+Geometry geometry_of(std::vector<int64_t> trips, bool reduces = false, analyzer::LaunchHints hints = {}) {
+  ThreadMapping mapping = {static_cast<uint32_t>(trips.size()), {0, 1, 2}, reduces, false};
+  analyzer::Grid grid;
+  std::ranges::copy(trips, grid.trips.begin());
+  for (const int64_t count : trips) grid.points *= count;
+  return choose_geometry(mapping, grid, kH100, hints);
+}
+
+TEST(Geometry, LaysWarpsAlongXAndSpreadsSmallGrids) {
+  EXPECT_EQ(geometry_of({1'000'000}).block, (Sizes{256, 1, 1}));
+  EXPECT_EQ(geometry_of({1000, 1000}).block, (Sizes{32, 8, 1}));
+  EXPECT_EQ(geometry_of({3, 1'000'000}).block, (Sizes{4, 64, 1}));
+  EXPECT_EQ(geometry_of({1'000'000, 2}).block, (Sizes{128, 2, 1}));
+  EXPECT_EQ(geometry_of({2000}).block, (Sizes{32, 1, 1}));
+}
+
+int64_t points_covered(const Geometry& geometry, const std::vector<int64_t>& trips) {
+  int64_t total = 0;
+  for (const Slice& slice : geometry.slices) {
+    int64_t points = 1;
+    for (const int axis : {0, 1, 2}) {
+      points *= std::min(int64_t{slice.grid[axis]} * geometry.block[axis], trips[axis] - slice.origin[axis]);
+    }
+    total += points;
+  }
+  return total;
+}
+
+void expect_launchable(const Geometry& geometry) {
+  const uint32_t threads = geometry.block[0] * geometry.block[1] * geometry.block[2];
+  EXPECT_TRUE(threads % kWarpSize == 0 && threads <= 256 && geometry.block[2] <= 64);
+  for (const auto& [grid, origin] : geometry.slices) {
+    ASSERT_TRUE(std::ranges::min(grid) >= 1 && grid[0] <= INT32_MAX && grid[1] <= 65535 && grid[2] <= 65535);
+  }
+}
+
+TEST(Geometry, CoversAnyTripsWithinTheLimits) {
+  const int64_t sizes[] = {1, 3, 33, 65'536, 17'000'000, INT32_MAX};
+  for (const int64_t x : sizes) {
+    for (const int64_t y : sizes) {
+      for (const int64_t z : sizes) {
+        if (x * y > (int64_t{1} << 50) / z) continue;
+        SCOPED_TRACE(testing::Message() << x << " " << y << " " << z);
+        const Geometry plain = geometry_of({x, y, z});
+        expect_launchable(plain);
+        EXPECT_EQ(points_covered(plain, {x, y, z}), x * y * z);
+        const Geometry strided = geometry_of({x, y, z}, true);
+        expect_launchable(strided);
+        ASSERT_EQ(strided.slices.size(), 1);
+        EXPECT_LE(int64_t{strided.slices[0].grid[0]} * strided.block[0], INT32_MAX);
+      }
+    }
+  }
+}
+
+TEST(Geometry, TakesABlockHintOnlyIfItCanWork) {
+  const auto block = [](bool reduces, int32_t x, int32_t y) {
+    return geometry_of({1000, 1000}, reduces, {.block_x = x, .block_y = y, .block_z = 9}).block;
+  };
+  EXPECT_EQ(block(false, 50, 7), (Sizes{50, 7, 1}));
+  EXPECT_EQ(block(true, 16, 6), (Sizes{16, 6, 1}));
+  for (const Sizes& ignored : {block(true, 50, 7), block(false, 64, 64), block(false, -1, 1), block(false, 8, -8)}) {
+    EXPECT_EQ(ignored, (Sizes{32, 8, 1}));
+  }
+}
+
+}  // namespace
+}  // namespace craton::ptx

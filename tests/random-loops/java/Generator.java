@@ -1,0 +1,41 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import javax.tools.ToolProvider;
+
+/** Usage: Generator SEED KERNELS FOLDER. Writes FOLDER/Loops.java and compiles it against its own class path. */
+final class Generator {
+    private Generator() {}
+
+    public static void main(String[] args) throws IOException {
+        long seed = Long.parseLong(args[0]);
+        int kernels = Integer.parseInt(args[1]);
+        Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+        StringBuilder methods = new StringBuilder();
+        StringBuilder cases = new StringBuilder();
+        String arguments = Inputs.PARAMETERS.replaceAll("[\\w\\[\\]]+ (\\w+)", "in.$1");
+        for (int i = 0; i < kernels; i++) {
+            methods.append(new KernelWriter(random).write("kernel" + i));
+            cases.append("            case %d: return kernel%d(%s);\n".formatted(i, i, arguments));
+        }
+        Path source = Path.of(args[2], "Loops.java");
+        Files.writeString(source, """
+                import static craton.gpu.AdmissionHint.*;
+
+                public class Loops extends Driver {
+                %s
+                    long call(int kernel, Inputs in) {
+                        switch (kernel) {
+                %s            default: throw new AssertionError(kernel);
+                        }
+                    }
+
+                    public static void main(String[] args) {
+                        new Loops().run(%dL, %d);
+                    }
+                }
+                """.formatted(methods, cases, seed, kernels));
+        System.exit(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-g", "-proc:none", source.toString()));
+    }
+}

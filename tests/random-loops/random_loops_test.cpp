@@ -1,0 +1,70 @@
+// Random loops, on good inputs and bad, must do on every target what they do in the interpreter.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/harness/compiler_log.hpp"
+#include "tests/harness/generated.hpp"
+#include "tests/harness/offloaded_run.hpp"
+
+namespace craton::harness {
+namespace {
+
+constexpr int kKernels = 120;
+
+GeneratedProgram random_loops(int seed) { return {"random-loops", "Generator", "Loops", seed, kKernels}; }
+
+// `counter` is the key of the report that counts runs on the target.
+void compare_offloaded(const GeneratedProgram& program, Words options, const Environment& env, const char* counter) {
+  const std::string report_file = program.folder / "report.json";
+  options.insert(options.end(), {"--gpu", "--gpu-min-work", "0", "--gpu-report", report_file});
+  const std::string err = program.compare(std::move(options), env).err;
+  EXPECT_EQ(err.substr(err.find("no GPU is available") != std::string::npos ? err.find('\n') + 1 : 0), "")
+      << "a kernel that cannot be compiled falls back, with the right answer";
+
+  int kernels = 0;
+  int offloaded = 0;
+  int faulted = 0;
+  const nlohmann::json report = nlohmann::json::parse(read_file(report_file));
+  for (const nlohmann::json& method : report.at("methods")) {
+    if (method.at("class") != "Loops") continue;
+    ++kernels;
+    offloaded += method.at(counter) > 0 ? 1 : 0;
+    faulted += method.at("deopts") > 0 ? 1 : 0;
+  }
+  EXPECT_EQ(kernels, kKernels);
+  EXPECT_GT(offloaded, kKernels / 2);
+  EXPECT_GT(faulted, kKernels / 40);
+}
+
+TEST(RandomLoops, OnDevice) {
+  for_each_seed(2, [](int seed) {
+    const GeneratedProgram program = random_loops(seed);
+    const std::string counts = program.folder / "simulator.json";
+    compare_offloaded(program, {"-Xint"},
+                      {{"CRATONVM_CUDA_DRIVER", test_driver()}, {"CUDA_SIM_PTXAS", "off"}, {"CUDA_SIM_STATS", counts}},
+                      "gpu_launches");
+    if (test_driver() == simulator()) {
+      EXPECT_EQ(SimulatorCounts::read(counts).violations, 0U);
+    }
+  });
+}
+
+// The seeds take turns at AVX2, AVX-512 and SSE, as far as the processor has them.
+TEST(RandomLoops, OnCores) {
+  for_each_seed(3, [](int seed) {
+    constexpr const char* kVectors[] = {"-XX:UseAVX=0", "-XX:UseAVX=2", "-XX:UseAVX=3"};
+    compare_offloaded(random_loops(seed), {kVectors[seed % 3], "--cpu-threads", "3"},
+                      {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}, "cpu_parallel_runs");
+  });
+}
+
+TEST(RandomLoops, Compiled) {
+  for_each_seed(1, [](int seed) {
+    const std::string log = random_loops(seed).compare({"-Xcomp", "-verbose:jit"}).err;
+    expect_no_compiler_error(log);
+    EXPECT_NE(log.find(fmt::format("compiled Loops.kernel{}(", kKernels - 1)), std::string::npos);
+  });
+}
+
+}  // namespace
+}  // namespace craton::harness
