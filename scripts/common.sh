@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by the scripts: strict mode, the repository's root as the current folder, and installing packages.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+say() { printf '\n== %s\n' "$*" >&2; }
+
+fail() {
+  printf '%s: %s\n' "$(basename "$0")" "$*" >&2
+  exit 1
+}
+
+# install_packages NAME...: installs those of these Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt here. Going on as if the equivalents of these were installed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "there is no sudo here. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing ${missing[*]}"
+  # One unreachable source fails the update, though the packages may well come from another.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# install_from_conda_forge FOLDER NAME...: installs these packages, which Debian 12 lacks, in .tools/FOLDER.
+install_from_conda_forge() {
+  command -v micromamba >/dev/null || fail "install ${*:2}, or micromamba to fetch that with"
+  say "Installing ${*:2} in .tools/$1"
+  micromamba create --quiet --yes --prefix "$PWD/.tools/$1" --override-channels --channel conda-forge "${@:2}"
+}
