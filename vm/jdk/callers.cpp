@@ -64,12 +64,12 @@ Object* stack_context(Thread& thread) {
 
   std::vector<Object*> domains;  // Their classes keep them alive.
   const Frame* privileged = nullptr;
-  for (const Frame* frame = thread.frame; frame != thread.frames_end && privileged == nullptr; ++frame) {
-    if (frame->method == nullptr) continue;
-    const Class* klass = frame->method->holder;
-    if (klass == &*kAccessController && frame->method->name == "executePrivileged") {
-      privileged = frame;
-      if (auto* caller = frame->slots[kCallerSlot].as<Object*>()) klass = &Class::of_mirror(caller);
+  StackWalk walk(thread);
+  for (std::optional<StackEntry> entry; privileged == nullptr && (entry = walk.next());) {
+    const Class* klass = entry->method->holder;
+    if (klass == &*kAccessController && entry->method->name == "executePrivileged") {
+      privileged = &walk.frame();  // The JIT leaves this method to the interpreter.
+      if (auto* caller = privileged->slots[kCallerSlot].as<Object*>()) klass = &Class::of_mirror(caller);
     }
     Object* domain = klass->protection_domain;
     if (domain != nullptr && (domains.empty() || domains.back() != domain)) domains.push_back(domain);
