@@ -240,6 +240,11 @@ TEST_F(Launcher, PrintsHelpAndVersionOnJavasStreams) {
   EXPECT_TRUE(shown.err.starts_with("openjdk version \"17") && shown.out == "[x] 1\n") << shown.describe();
 }
 
+TEST_F(Launcher, SaysWhetherItCompiles) {
+  EXPECT_EQ(ours({"-cp", "classes", "Probe", "property:java.vm.info"}).out, "mixed mode\n");
+  EXPECT_EQ(ours({"-Xint", "-cp", "classes", "Probe", "property:java.vm.info"}).out, "interpreted mode\n");
+}
+
 TEST_F(Launcher, AddsTheAnnotationsWithoutChangingTheClassPath) {
   EXPECT_EQ(ours({"-cp", "classes", "Probe", "class:craton.gpu.GpuKernel", "property:java.class.path"}).out,
             "interface craton.gpu.GpuKernel\nclasses\n");

@@ -42,7 +42,7 @@ Array* system_properties(Thread& thread) {
       {"java.vm.name", "cratonvm"},
       {"java.vm.vendor", "cratonvm"},
       {"java.vm.version", jdk.version},
-      {"java.vm.info", "interpreted mode"},
+      {"java.vm.info", options().compiler != nullptr ? "mixed mode" : "interpreted mode"},
       {"jdk.debug", "release"},
   };
   if (const std::string& path = options().boot_class_path_append; !path.empty()) {
