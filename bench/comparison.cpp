@@ -44,7 +44,8 @@ BothRuns run_both(const Program& workload, const harness::Words& arguments, cons
                                .timeout_seconds = timeout_seconds});
   require_success(twin, "the twin");
 
-  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds);
+  const int seconds_left = std::max(timeout_seconds - static_cast<int>(twin.seconds), 1);
+  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, seconds_left);
   require_success(ours.outcome, "cratonvm");
   if (!ours.outcome.out.ends_with(twin.out)) {
     throw std::runtime_error(fmt::format("cratonvm printed\n{}and the twin\n{}", ours.outcome.out, twin.out));
