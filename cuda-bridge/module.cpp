@@ -33,19 +33,14 @@ Result<Occupancy> Function::best_occupancy(size_t dynamic_shared_bytes, int thre
   return best;
 }
 
-Result<void> Function::allow_dynamic_shared(int bytes) const {
-  return device_->call(&Api::cuFuncSetAttribute, raw_, kFunctionMaxDynamicSharedBytes, bytes);
-}
-
 Result<Module> Module::compile(Device& device, const std::string& ptx) {
-  JitLog warnings;
   JitLog errors;
-  std::array options = {kJitInfoLog, kJitInfoLogBytes, kJitErrorLog, kJitErrorLogBytes};
-  std::array values = {warnings.buffer(), warnings.capacity(), errors.buffer(), errors.capacity()};
+  std::array options = {kJitErrorLog, kJitErrorLogBytes};
+  std::array values = {errors.buffer(), errors.capacity()};
   RawModule* raw = nullptr;
   Result<void> loaded = device.call(&Api::cuModuleLoadDataEx, &raw, ptx.c_str(), static_cast<unsigned>(options.size()),
                                     options.data(), values.data());
-  if (loaded) return Module(device, raw, warnings.line());
+  if (loaded) return Module(device, raw);
 
   DriverError error = loaded.error();
   if (std::string said = errors.line(); !said.empty()) error.message += ": " + said;
@@ -58,9 +53,7 @@ Result<Function> Module::function(const std::string& name) const {
   CRATON_TRY(device.call(&Api::cuModuleGetFunction, &raw, module_.get(), name.c_str()));
   FunctionAttributes attributes;
   for (auto [attribute, value] : {std::pair{kFunctionMaxThreads, &attributes.max_threads_per_block},
-                                  {kFunctionRegisters, &attributes.registers},
-                                  {kFunctionSharedBytes, &attributes.static_shared_bytes},
-                                  {kFunctionLocalBytes, &attributes.local_bytes}}) {
+                                  {kFunctionRegisters, &attributes.registers}}) {
     CRATON_TRY(device.call(&Api::cuFuncGetAttribute, value, attribute, raw));
   }
   return Function(device, raw, attributes);

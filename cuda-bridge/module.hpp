@@ -9,8 +9,6 @@ namespace craton::cuda {
 struct FunctionAttributes {
   int max_threads_per_block = 0;  // Below the device's limit when the kernel needs many registers.
   int registers = 0;
-  int static_shared_bytes = 0;
-  int local_bytes = 0;  // Per thread: its stack and spills.
 };
 
 struct Occupancy {
@@ -25,9 +23,6 @@ class Function {
 
   // The block size that keeps the most threads resident; a `thread_limit` of 0 is none.
   Result<Occupancy> best_occupancy(size_t dynamic_shared_bytes = 0, int thread_limit = 0) const;
-
-  // Needed before a launch with more than 48 KB of shared memory.
-  Result<void> allow_dynamic_shared(int bytes) const;
 
  private:
   friend class Module;
@@ -49,14 +44,10 @@ class Module {
   // The driver loads code lazily, so this is where memory can run out.
   Result<Function> function(const std::string& name) const;
 
-  // The compiler's warnings, if any.
-  const std::string& log() const { return log_; }
-
  private:
-  Module(Device& device, RawModule* raw, std::string log) : module_(device, raw), log_(std::move(log)) {}
+  Module(Device& device, RawModule* raw) : module_(device, raw) {}
 
   Owned<RawModule*, &Api::cuModuleUnload> module_;
-  std::string log_;
 };
 
 }  // namespace craton::cuda

@@ -10,8 +10,6 @@ Result<Event> Event::create(Device& device) {
   return Event(device, raw);
 }
 
-Result<void> Event::synchronize() const { return event_.device().call(&Api::cuEventSynchronize, event_.get()); }
-
 Result<float> Event::milliseconds_since(const Event& start) const {
   float milliseconds = 0;
   CRATON_TRY(event_.device().call(&Api::cuEventElapsedTime, &milliseconds, start.event_.get(), event_.get()));

@@ -18,11 +18,6 @@ struct Dim3 {
   uint64_t volume() const { return uint64_t{x} * y * z; }
 };
 
-// The same on every device from sm_75 on.
-inline constexpr Dim3 kMaxGrid = {0x7FFFFFFF, 65535, 65535};
-inline constexpr Dim3 kMaxBlock = {1024, 1024, 64};
-inline constexpr size_t kMaxParameterBytes = 4096;
-
 struct LaunchShape {
   Dim3 grid;
   Dim3 block;
@@ -44,8 +39,6 @@ Argument argument(T value) {
 class Event {
  public:
   static Result<Event> create(Device& device);
-
-  Result<void> synchronize() const;
 
   // Both events must have been reached.
   Result<float> milliseconds_since(const Event& start) const;

@@ -60,25 +60,19 @@ void Decoder::require_architecture(int architecture) const {
   if (symbols.module().architecture < architecture) refuse(fmt::format("needs .target sm_{}", architecture));
 }
 
-std::optional<std::string_view> Decoder::take_word(std::string_view words) {
-  auto found = std::ranges::find_first_of(suffixes_, split(words, ' '));
-  if (found == suffixes_.end()) return std::nullopt;
-  std::string_view word = *found;
-  suffixes_.erase(found);
-  return word;
-}
-
-bool Decoder::take(std::string_view suffix) { return take_word(suffix).has_value(); }
+bool Decoder::take(std::string_view suffix) { return take_any(suffix).has_value(); }
 
 void Decoder::require(std::string_view suffix) {
   if (!take(suffix)) refuse(fmt::format("needs .{}", suffix));
 }
 
 std::optional<size_t> Decoder::take_any(std::string_view words) {
-  std::optional<std::string_view> word = take_word(words);
-  if (!word) return std::nullopt;
   std::vector<std::string_view> list = split(words, ' ');
-  return std::ranges::find(list, *word) - list.begin();
+  auto found = std::ranges::find_first_of(suffixes_, list);
+  if (found == suffixes_.end()) return std::nullopt;
+  size_t position = std::ranges::find(list, *found) - list.begin();
+  suffixes_.erase(found);
+  return position;
 }
 
 size_t Decoder::require_any(std::string_view words) {

@@ -68,7 +68,6 @@ class Decoder {
   Instruction instruction;
 
  private:
-  std::optional<std::string_view> take_word(std::string_view words);
   Slot register_slot(const ptx::Operand& operand, const Symbol& symbol, Type type, Fit fit) const;
   Slot predicate_slot(const ptx::Operand& operand);
 
