@@ -32,6 +32,14 @@ constexpr int slot_count(Type type) {
   return type == Type::Long || type == Type::Double ? 2 : 1;
 }
 
+// Identity, or a widening primitive conversion (JLS 5.1.2).
+constexpr bool widens(Type from, Type to) {
+  constexpr std::string_view kByWidth = "BSIJFD";
+  const size_t narrow = kByWidth.find(static_cast<char>(from == Type::Char ? Type::Short : from));
+  const size_t wide = kByWidth.find(static_cast<char>(to));
+  return from == to || (narrow < wide && wide != std::string_view::npos);
+}
+
 // Bytes in a field or an array element.
 constexpr int size_of(Type type) {
   switch (type) {

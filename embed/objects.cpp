@@ -6,8 +6,10 @@
 #include <array>
 #include <limits>
 
+#include "classfile/names.hpp"
 #include "embed/host_call.hpp"
 #include "embed/overloads.hpp"
+#include "vm/jdk/natives.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/strings.hpp"
@@ -27,8 +29,6 @@ using craton::embed::to_value;
 using detail::Access;
 using detail::Target;
 using detail::Value;
-
-constexpr size_t kMaxArgumentSlots = 255;
 
 constinit const vm::KnownMethod kDispatchUncaught{"java/lang/Thread", "dispatchUncaughtException"};
 
@@ -52,7 +52,7 @@ void store_elements(vm::Thread& thread, vm::Array* array, std::span<const Value>
 
 vm::Slot call(vm::Thread& thread, vm::Method& method, vm::Object* receiver, const Overload& overload,
               std::span<const Value> arguments) {
-  std::array<vm::Slot, kMaxArgumentSlots> slots{};  // On the stack, where the collector sees new boxes.
+  std::array<vm::Slot, classfile::kMaxParameterSlots> slots{};  // On the stack, where the collector sees new boxes.
   size_t used = 0;
   if (receiver != nullptr) slots[used++] = vm::Slot::of(receiver);
   for (size_t i = 0; i < overload.fixed; ++i) {
@@ -73,8 +73,7 @@ Value call_by_name(vm::Thread& thread, Target target, const Object& self, std::s
   vm::Class& owner = owner_of(thread, target, self, name);
   const Overload overload = choose_overload(thread, owner, target, name, arguments);
   if (target == Target::Constructor) {
-    if (owner.is(classfile::kAbstract)) vm::throw_new(thread, "java/lang/InstantiationException", owner.java_name());
-    vm::Object* object = vm::allocate_object(thread, owner);
+    vm::Object* object = vm::jdk::instantiate(thread, owner);
     call(thread, *overload.method, object, overload, arguments);
     return detail::reference(Access::handle_of(object));
   }

@@ -11,18 +11,11 @@
 namespace craton::embed {
 namespace {
 
+using classfile::widens;
 using vm::Slot;
 using vm::Type;
 
 Type type_of(const Value& value) { return static_cast<Type>(value.type); }
-
-bool widens(Type from, Type to) {
-  constexpr std::string_view kRanks = "BSIJFD";
-  if (from == to) return true;
-  const size_t from_rank = kRanks.find(from == Type::Char ? 'I' : static_cast<char>(from));
-  const size_t to_rank = kRanks.find(static_cast<char>(to));
-  return from_rank != std::string_view::npos && to_rank != std::string_view::npos && from_rank <= to_rank;
-}
 
 Slot widen(const Value& value, Type type) {
   const bool is_real = type_of(value) == Type::Float || type_of(value) == Type::Double;

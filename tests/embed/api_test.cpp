@@ -105,6 +105,8 @@ TEST(Api, CreatesAndCallsObjects) {
   EXPECT_ERROR(map.as<Class>(), "expected java.lang.Class, but got java.util.HashMap");
   EXPECT_ERROR(Object().call("toString"), "cannot use toString of null");
   EXPECT_ERROR(vm().find_class("java.lang.Number").create(), "java.lang.InstantiationException: java.lang.Number");
+  EXPECT_ERROR(vm().find_class("java.lang.Class").create(nullptr, nullptr),
+               "java.lang.IllegalAccessException: java.lang.Class");
   EXPECT_ERROR(vm().find_class("no.Such"), "java.lang.ClassNotFoundException: no.Such");
   for (const char* name : {"", "[", "[L;", "a;b"}) EXPECT_THROW(vm().find_class(name), JavaException) << name;
   EXPECT_EQ(vm().find_class("[I").call<std::string>("getSimpleName"), "int[]");

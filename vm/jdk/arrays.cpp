@@ -3,6 +3,7 @@
 #include <bit>
 #include <string>
 
+#include "classfile/bytecode.hpp"
 #include "classfile/names.hpp"
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/widening.hpp"
@@ -10,12 +11,6 @@
 
 namespace craton::vm::jdk {
 namespace {
-
-// libjava names primitive types as the newarray instruction does.
-Type type_of_code(int32_t code) {
-  constexpr int32_t kFirstCode = 4;
-  return Type{"ZCFDBSIJ"[code - kFirstCode]};
-}
 
 Array* as_array(Thread& thread, Object* object) {
   if (!non_null(thread, object)->klass().is_array()) throw_new(thread, kIllegalArgument, "Argument is not an array");
@@ -113,11 +108,12 @@ JNIEXPORT jobject JVM_GetArrayElement(JNIEnv* env, jobject array, jint index) {
 JNIEXPORT void JVM_SetArrayElement(JNIEnv* env, jobject array, jint index, jobject value) {
   run<set_element>(env, array, index, value);
 }
+// libjava names primitive types as the newarray instruction does.
 JNIEXPORT jvalue JVM_GetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jint code) {
-  return run<get_primitive>(env, array, index, type_of_code(code));
+  return run<get_primitive>(env, array, index, classfile::newarray_type(code));
 }
 JNIEXPORT void JVM_SetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jvalue value, uint8_t code) {
-  run<set_primitive>(env, array, index, value, type_of_code(code));
+  run<set_primitive>(env, array, index, value, classfile::newarray_type(code));
 }
 JNIEXPORT jobject JVM_NewArray(JNIEnv* env, jclass component, jint length) {
   return run<new_flat_array>(env, component, length);

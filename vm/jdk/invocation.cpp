@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "classfile/names.hpp"
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/natives.hpp"
 #include "vm/jdk/widening.hpp"
@@ -14,16 +15,7 @@ constinit const KnownField<Array*> kConstructorParameters{"java/lang/reflect/Con
 constinit const KnownMethod kNewTargetException{"java/lang/reflect/InvocationTargetException", "<init>",
                                                 "(Ljava/lang/Throwable;)V"};
 
-constexpr size_t kMaxArgumentSlots = 255;
-
 [[noreturn]] void throw_mismatch(Thread& thread) { throw_new(thread, kIllegalArgument, "argument type mismatch"); }
-
-bool widens(Type from, Type to) {
-  constexpr std::string_view kByWidth = "BSIJFD";
-  const size_t narrow = kByWidth.find(static_cast<char>(from == Type::Char ? Type::Short : from));
-  const size_t wide = kByWidth.find(static_cast<char>(to));
-  return narrow < wide && wide != std::string_view::npos;
-}
 
 Slot convert_argument(Thread& thread, Object* argument, const Class& type) {
   if (type.is_primitive()) return unbox_as(thread, argument, type.type);
@@ -36,7 +28,7 @@ Slot call_reflectively(Thread& thread, Method& method, Object* receiver, Array* 
   if ((arguments != nullptr ? arguments->length : 0) != types->length) {
     throw_new(thread, kIllegalArgument, "wrong number of arguments");
   }
-  std::array<Slot, kMaxArgumentSlots> slots{};
+  std::array<Slot, classfile::kMaxParameterSlots> slots{};
   size_t count = 0;
   if (!method.is_static()) slots[count++] = Slot::of(receiver);
   for (int32_t i = 0; i < types->length; ++i) {
@@ -65,8 +57,7 @@ Object* invoke_method(Thread& thread, Object* reflected, Object* receiver, Array
 Object* new_instance(Thread& thread, Object* reflected, Array* arguments) {
   Method& constructor = unreflect_method(reflected);
   initialize(thread, *constructor.holder);
-  check_instantiable(thread, *constructor.holder);
-  Object* instance = allocate_object(thread, *constructor.holder);
+  Object* instance = instantiate(thread, *constructor.holder);
   call_reflectively(thread, constructor, instance, kConstructorParameters.get(reflected), arguments);
   return instance;
 }
@@ -75,7 +66,7 @@ Object* new_instance(Thread& thread, Object* reflected, Array* arguments) {
 
 Slot widen(Thread& thread, Slot value, Type from, Type to) {
   if (from == to) return value;
-  if (!widens(from, to)) throw_mismatch(thread);
+  if (!classfile::widens(from, to)) throw_mismatch(thread);
   if (from == Type::Float) return Slot::of(double{value.as<float>()});
   const int64_t integer = from == Type::Long ? value.as<int64_t>() : value.as<int32_t>();
   switch (to) {
@@ -93,11 +84,13 @@ Slot unbox_as(Thread& thread, Object* box, Type to) {
   return widen(thread, unbox(box), from, to);
 }
 
-void check_instantiable(Thread& thread, Class& klass) {
+Object* instantiate(Thread& thread, Class& klass) {
   if (klass.file == nullptr || klass.is(classfile::kInterface | classfile::kAbstract)) {
     throw_new(thread, "java/lang/InstantiationException", klass.is_primitive() ? "" : klass.java_name());
   }
   if (&klass == &*kClassClass) throw_new(thread, "java/lang/IllegalAccessException", klass.java_name());
+  initialize(thread, klass);
+  return allocate_object(thread, klass);
 }
 
 void register_invocation_builtins() {

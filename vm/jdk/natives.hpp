@@ -17,8 +17,8 @@ Object* reflect(Thread& thread, Field& field);
 Method& unreflect_method(Object* executable);
 Field& unreflect_field(Object* field);
 
-// Throws what reflection, JNI and Unsafe throw when asked for an instance of a class that can have none.
-void check_instantiable(Thread& thread, Class& klass);
+// Initialises the class and allocates an instance, unconstructed. Throws as reflection does if it can have none.
+Object* instantiate(Thread& thread, Class& klass);
 
 // A ByteBuffer over memory that it does not own.
 Object* new_direct_buffer(Thread& thread, void* address, int32_t capacity);

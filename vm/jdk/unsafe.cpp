@@ -168,10 +168,7 @@ void ensure_initialized(Thread& thread, Object* unsafe, Object* mirror) {
 }
 
 Object* allocate_instance(Thread& thread, Object* /*unsafe*/, Object* mirror) {
-  Class& klass = Class::of_mirror(non_null(thread, mirror));
-  check_instantiable(thread, klass);
-  initialize(thread, klass);
-  return allocate_object(thread, klass);
+  return instantiate(thread, Class::of_mirror(non_null(thread, mirror)));
 }
 
 void throw_exception(Thread& thread, Object* /*unsafe*/, Object* throwable) {

@@ -49,12 +49,6 @@ Slot invoke_with(Thread& thread, Method& method, Object* receiver, Arguments arg
   return invoke(thread, method, {slots, next});
 }
 
-Object* allocate_instance(Thread& thread, Class& klass) {
-  jdk::check_instantiable(thread, klass);
-  initialize(thread, klass);
-  return allocate_object(thread, klass);
-}
-
 enum class Dispatch : uint8_t { Virtual, Nonvirtual, Static, Construct };
 
 // `target` is the receiver, or the class of a static method or of a new object.
@@ -62,7 +56,7 @@ jvalue perform(JNIEnv* env, Dispatch dispatch, jobject target, jmethodID id, Arg
   return enter(env, [&](Thread& thread) -> jvalue {
     Method* method = &member_of(id);
     if (dispatch == Dispatch::Construct) {
-      Object* object = allocate_instance(thread, class_of(thread, target));
+      Object* object = jdk::instantiate(thread, class_of(thread, target));
       invoke_with(thread, *method, object, arguments);
       return {.l = new_local(thread, object)};
     }
@@ -108,7 +102,7 @@ template <typename R>
 constexpr auto kStatic = Call<R, Dispatch::Static, jclass>::kSpellings;
 
 jobject alloc_object(JNIEnv* env, jclass mirror) {
-  return enter(env, [&](Thread& thread) { return allocate_instance(thread, class_of(thread, mirror)); });
+  return enter(env, [&](Thread& thread) { return jdk::instantiate(thread, class_of(thread, mirror)); });
 }
 
 }  // namespace
