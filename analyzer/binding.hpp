@@ -45,6 +45,7 @@ struct Extent {
   int64_t end = 0;
 
   bool empty() const { return begin >= end; }
+  int64_t size() const { return empty() ? 0 : end - begin; }
 };
 
 // Runs of `run` adjacent elements, which start at first + the sum of i * stride, for each i below its axis's count.

@@ -22,7 +22,6 @@ constexpr Element kElements[] = {Element::Int,       Element::Long, Element::Flo
                                  Element::Reference, Element::Byte, Element::Char,  Element::Short};
 
 constexpr int operator-(Opcode a, Opcode b) { return static_cast<int>(a) - static_cast<int>(b); }
-constexpr bool is_wide(Type type) { return type == Type::Long || type == Type::Double; }
 
 constexpr bool has_effect(Opcode opcode) {
   using enum Opcode;

@@ -11,6 +11,7 @@ enum class Type : uint8_t { Void, Bool, Int, Long, Float, Double, Ref };
 
 constexpr bool is_integer(Type type) { return type == Type::Int || type == Type::Long; }
 constexpr bool is_floating(Type type) { return type == Type::Float || type == Type::Double; }
+constexpr bool is_wide(Type type) { return type == Type::Long || type == Type::Double; }
 
 // Integers compare signed. With a NaN, Ne is true and the others are false.
 enum class Condition : uint8_t { Eq, Ne, Lt, Ge, Gt, Le };

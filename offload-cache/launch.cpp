@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "offload-cache/write_back.hpp"
+#include "vm/heap/size_classes.hpp"
 
 namespace craton::offload {
 namespace {
@@ -13,12 +14,10 @@ using analyzer::Extent;
 constexpr size_t kStagingAlignment = 64;
 constexpr size_t kStagingGranule = size_t{1} << 16;
 
-int64_t length_of(const Extent& extent) { return extent.empty() ? 0 : extent.end - extent.begin; }
 int64_t bytes_of(const Buffer& buffer, const Extent& extent) {
-  return length_of(extent) * classfile::size_of(buffer.element);
+  return extent.size() * classfile::size_of(buffer.element);
 }
-int64_t mask_bytes_of(const Buffer& buffer) { return buffer.masked ? length_of(buffer.written) : 0; }
-size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+int64_t mask_bytes_of(const Buffer& buffer) { return buffer.masked ? buffer.written.size() : 0; }
 
 // Whether the download could include memory that neither the upload nor the kernel has set.
 bool has_unset_gaps(const Buffer& buffer) {
@@ -90,7 +89,7 @@ class Launch {
   cuda::Result<void> allocate() {
     size_t staging_bytes = 0;
     const auto stage = [&](size_t bytes) {
-      return std::exchange(staging_bytes, staging_bytes + round_up(bytes, kStagingAlignment));
+      return std::exchange(staging_bytes, staging_bytes + vm::align_up(bytes, kStagingAlignment));
     };
     initial_status_at_ = stage(status_bytes());
     final_status_at_ = stage(status_bytes());
@@ -111,7 +110,7 @@ class Launch {
     if (bytes <= lane_.staging.size()) return {};
     lane_.staging = {};
     cuda::Result<cuda::PinnedBuffer> larger =
-        cuda::PinnedBuffer::allocate(gpu_.device(), round_up(bytes + bytes / 8, kStagingGranule));
+        cuda::PinnedBuffer::allocate(gpu_.device(), vm::align_up(bytes + bytes / 8, kStagingGranule));
     if (!larger) return larger.error();
     lane_.staging = *std::move(larger);
     return {};

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "offload-cache/write_back.hpp"
+#include "vm/heap/size_classes.hpp"
 
 namespace craton::offload {
 namespace {
@@ -25,7 +26,7 @@ struct Scratch {
 thread_local Scratch scratch;
 
 size_t bytes_in(Extent extent, size_t element_size) {
-  return extent.empty() ? 0 : (extent.end - extent.begin) * element_size;
+  return extent.size() * element_size;
 }
 
 std::byte* at(uintptr_t origin, int64_t index, size_t element_size) {
@@ -54,7 +55,7 @@ bool Shadows::make() {
   size_t size = 0;
   // As an offset into the scratch memory, for now.
   const auto reserve = [&](Extent extent, size_t element_size) {
-    const size_t start = (size + kAlignment - 1) / kAlignment * kAlignment;
+    const size_t start = vm::align_up(size, kAlignment);
     size = start + bytes_in(extent, element_size);
     return start - extent.begin * element_size;
   };
@@ -93,7 +94,7 @@ void Shadows::commit() {
 
 void Shadows::in_slices(Extent extent, const std::function<void(Extent)>& action) {
   if (extent.empty()) return;
-  pool_.run((extent.end - extent.begin + kSliceElements - 1) / kSliceElements, [&](int64_t slice) {
+  pool_.run((extent.size() + kSliceElements - 1) / kSliceElements, [&](int64_t slice) {
     const int64_t begin = extent.begin + slice * kSliceElements;
     action({begin, std::min(begin + kSliceElements, extent.end)});
   });

@@ -55,7 +55,7 @@ Operand literal(Type type, ir::Bits bits) {
   return {std::to_string(bits), type, bits};
 }
 
-int width_of(Type type) { return type == Type::Long || type == Type::Double ? 64 : 32; }
+int width_of(Type type) { return ir::is_wide(type) ? 64 : 32; }
 
 std::string typed(std::string_view opcode, Type type) {
   return fmt::format("{}.{}", opcode, kClasses[class_of(type)].suffix);

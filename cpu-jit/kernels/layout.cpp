@@ -41,8 +41,7 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi || inst.op == Op::Jump) continue;
     const double weight = weight_of(loops, inst.block);
     profile.operations += weight;
-    const bool is_wide = inst.type == ir::Type::Long || inst.type == ir::Type::Double;
-    if (is_wide && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
+    if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
     if (inst.op != Op::Load && inst.op != Op::Store) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
     if (stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride

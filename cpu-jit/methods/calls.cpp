@@ -38,7 +38,7 @@ std::vector<Ref> by_slot(std::span<const Ref> values) {
   std::vector<Ref> slots;
   for (const Ref value : values) {
     slots.push_back(value);
-    if (value->type == Type::Long || value->type == Type::Double) slots.push_back(nullptr);
+    if (ir::is_wide(value->type)) slots.push_back(nullptr);
   }
   return slots;
 }

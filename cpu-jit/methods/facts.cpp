@@ -80,8 +80,8 @@ bool is_settled(const vm::Field& field) {
   if (!field.is(classfile::kFinal)) return is_stable(field);
   const bool is_boot = holder.loader->is_boot();
   if (field.is_static()) {
-    constexpr uint16_t kJava9 = 53;  // Before it, any method of the class could write a final field.
-    return holder.is_initialized() && holder.file->major_version >= kJava9 &&
+    // Before Java 9, any method of the class could write a final field.
+    return holder.is_initialized() && holder.file->major_version >= classfile::kJava9 &&
            !(is_boot && holder.name == "java/lang/System");
   }
   if (is_boot && holder.name == "java/lang/invoke/CallSite") return false;  // The VM writes its final target.

@@ -71,7 +71,7 @@ Ref lower_from_start(Unit& unit, vm::Method& method, const Body& body, std::vect
     const std::string name = fmt::format("%a{}", slots.size());
     parameters.push_back(ir::is_floating(type) ? "i64" : type_name(type));
     slots.push_back(unit.typed(ir::is_floating(type) ? unit.from_word(type, name) : name, *method.holder, descriptor));
-    if (type != Type::Long && type != Type::Double) return;
+    if (!ir::is_wide(type)) return;
     parameters.emplace_back("i64");
     slots.push_back(nullptr);
   });
