@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <cstdlib>
 #include <numeric>
 #include <thread>
@@ -212,15 +210,9 @@ TEST(NoDriver, NamesTheCause) {
 }
 
 TEST(NoDriver, IsWhatTheToolkitsStubCountsAs) {
-  CRATON_REQUIRE_TOOL("ptxas");
-  std::string ptxas = *harness::toolkit_tool("ptxas");
-  for (const char* folder : {"lib", "lib64", "lib/x86_64-linux-gnu"}) {
-    std::string stub = ptxas.substr(0, ptxas.rfind("bin/")) + folder + "/stubs/libcuda.so";
-    if (access(stub.c_str(), R_OK) != 0) continue;
-    EXPECT_TRUE(fails_with(Driver::load(stub), "CUDA_ERROR_STUB_LIBRARY"));
-    return;
-  }
-  CRATON_MISSING_TOOLKIT("stubs/libcuda.so");
+  const std::optional<std::string> stub = harness::toolkit_stub();
+  if (!stub) CRATON_MISSING_TOOLKIT("stubs/libcuda.so");
+  EXPECT_TRUE(fails_with(Driver::load(*stub), "CUDA_ERROR_STUB_LIBRARY"));
 }
 
 TEST(Failure, ThatPassesLeavesTheDeviceWorking) {

@@ -36,6 +36,7 @@ class GeneratedProgram {
       std::getline(actual, got);
       EXPECT_EQ(got, wanted) << source_of(wanted.substr(0, wanted.find(' ')));
     }
+    EXPECT_EQ(outcome.out.size(), interpreted_.size());
     return outcome;
   }
 

@@ -53,9 +53,7 @@ OffloadedRun run_offloaded(const Program& program, const Words& arguments, const
   if (!result.outcome.ok()) return result;
   read_report(scratch / "report.json", result);
   for (const std::string& module : list_files(scratch / "ptx", ".ptx")) result.modules.push_back(read_file(module));
-  if (driver == simulator() && result.total_launches != 0) {
-    result.simulated = SimulatorCounts::read(scratch / "counts.json");
-  }
+  if (driver == simulator()) result.simulated = SimulatorCounts::read(scratch / "counts.json");
   return result;
 }
 

@@ -13,6 +13,13 @@ std::string setting(const char* variable, const std::string& otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
+std::optional<std::string> in_toolkit(std::string_view folder, std::string_view name, int permission) {
+  const std::string home = setting("CRATONVM_TEST_CUDA_HOME", CRATONVM_TEST_CUDA_HOME);
+  std::string path = fmt::format("{}/{}/{}", home, folder, name);
+  if (home.empty() || access(path.c_str(), permission) != 0) return std::nullopt;
+  return path;
+}
+
 }  // namespace
 
 std::string build_path(std::string_view relative) {
@@ -25,11 +32,13 @@ std::string source_path(std::string_view relative) {
 
 std::string java_home() { return setting("CRATONVM_TEST_JAVA_HOME", CRATONVM_TEST_JAVA_HOME); }
 
-std::optional<std::string> toolkit_tool(std::string_view name) {
-  std::string home = setting("CRATONVM_TEST_CUDA_HOME", CRATONVM_TEST_CUDA_HOME);
-  std::string path = fmt::format("{}/bin/{}", home, name);
-  if (home.empty() || access(path.c_str(), X_OK) != 0) return std::nullopt;
-  return path;
+std::optional<std::string> toolkit_tool(std::string_view name) { return in_toolkit("bin", name, X_OK); }
+
+std::optional<std::string> toolkit_stub() {
+  for (const std::string_view folder : {"lib", "lib64", "lib/x86_64-linux-gnu"}) {
+    if (std::optional<std::string> path = in_toolkit(folder, "stubs/libcuda.so", R_OK)) return path;
+  }
+  return std::nullopt;
 }
 
 bool toolkit_required() { return setting("CRATONVM_REQUIRE_TOOLKIT", "") == "1"; }

@@ -25,6 +25,9 @@ inline std::string jdk_tool(std::string_view name) { return (java_home() + "/bin
 // "ptxas" or "nvcc", if installed.
 std::optional<std::string> toolkit_tool(std::string_view name);
 
+// The toolkit's libcuda.so for linking against, if installed.
+std::optional<std::string> toolkit_stub();
+
 // Whether a missing toolkit is a failure and not a reason to skip: CRATONVM_REQUIRE_TOOLKIT=1.
 bool toolkit_required();
 

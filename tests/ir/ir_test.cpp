@@ -32,7 +32,7 @@ void check_golden(const std::string& name, void (*transform)(Function&)) {
   const harness::OwnedClass file = harness::compiled_class("ir", name);
   for (const classfile::MethodInfo& method : file->methods) {
     if (method.name == "<init>") continue;
-    Function fn = built(name, method.name);
+    Function fn = *build_function(*file, method);
     transform(fn);
     EXPECT_EQ(problem_of(fn), "") << method.name;
     text += fmt::format("{}== {}\n{}", text.empty() ? "" : "\n", method.name, print(fn));

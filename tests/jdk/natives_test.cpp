@@ -9,6 +9,7 @@
 #include "tests/harness/files.hpp"
 #include "tests/harness/paths.hpp"
 #include "tests/harness/process.hpp"
+#include "tests/harness/text.hpp"
 
 namespace craton::harness {
 namespace {
@@ -36,8 +37,6 @@ Outcome probe(const Words& before, const Words& options, const Words& arguments)
   }
   return run(command);
 }
-
-bool contains(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 TEST(Exports, CoverEveryImportOfTheJdk) {
   const auto imported = vm_symbols("--undefined-only", list_files(java_home() + "/lib", ".so"));

@@ -255,10 +255,9 @@ TEST(NoGpu, IsOneLine) {
 
 TEST(NoGpu, IncludesTheStubLibrary) {
   CRATON_REQUIRE_TOOL("ptxas");
-  const std::string ptxas = *harness::toolkit_tool("ptxas");
-  const Words stubs = harness::list_files(ptxas.substr(0, ptxas.rfind('/')) + "/../lib64/stubs", "libcuda.so");
-  if (stubs.empty()) GTEST_SKIP() << "this toolkit has no stub library";
-  expect_no_gpu({.driver = stubs[0]});
+  const std::optional<std::string> stub = harness::toolkit_stub();
+  if (!stub) GTEST_SKIP() << "this toolkit has no stub library";
+  expect_no_gpu({.driver = *stub});
 }
 
 TEST(Decisions, AreTheSameWithoutADeviceAndWithoutTheGpuOption) {

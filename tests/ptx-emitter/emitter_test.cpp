@@ -4,19 +4,21 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <map>
 
 #include "analyzer/verdict.hpp"
 #include "ptx-emitter/geometry.hpp"
 #include "tests/harness/files.hpp"
+#include "tests/harness/golden.hpp"
 #include "tests/harness/offloaded_run.hpp"
+#include "tests/harness/text.hpp"
 #include "tests/harness/toolkit.hpp"
 
 namespace craton::ptx {
 namespace {
 
+using harness::contains;
 using Plans = std::map<std::string, std::vector<analyzer::KernelPlan>>;
 
 // By method: every plan of each nest that no other encloses.
@@ -40,16 +42,11 @@ std::string text_of(const analyzer::KernelPlan& plan, std::string_view name = "k
   return emit_kernel(plan, name)->text;
 }
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-// CRATONVM_UPDATE_GOLDENS=1 rewrites them.
 TEST(Emitter, WritesTheGoldenText) {
   const Plans plans = fixture("Goldens");
   ASSERT_EQ(plans.size(), 4);
   for (const auto& [name, choices] : plans) {
-    const std::string path = harness::source_path("tests/ptx-emitter/golden/" + name + ".ptx");
-    if (std::getenv("CRATONVM_UPDATE_GOLDENS") != nullptr) harness::write_file(path, text_of(choices[0], name));
-    EXPECT_EQ(text_of(choices[0], name), harness::read_file(path));
+    harness::expect_golden("tests/ptx-emitter/golden/" + name + ".ptx", text_of(choices[0], name));
   }
 }
 
