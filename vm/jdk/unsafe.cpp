@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/natives.hpp"
@@ -195,19 +196,39 @@ int32_t load_average(Thread& /*thread*/, Object* /*unsafe*/, Array* averages, in
   return getloadavg(averages->data<double>(), count);
 }
 
-// A shared scope can close unless some thread has checked it and is yet to touch its memory.
-bool close_scope(Thread& thread, Object* /*access*/, Object* scope) {
-  const Class& accessors = *kScopedMemoryAccess;
-  const StoppedWorld world(thread);
-  for (const Thread* other : attached_threads()) {
-    if (other == &thread) continue;
-    for (const Frame& frame : std::span<const Frame>(other->frame, other->frames_end)) {
-      if (frame.method == nullptr || frame.method->holder != &accessors) continue;
-      const std::span arguments(frame.slots, frame.method->argument_slots);
-      if (std::ranges::any_of(arguments, [&](Slot slot) { return slot.as<Object*>() == scope; })) return false;
+enum class ScopeUse : uint8_t { None, Certain, Unknown };
+
+// Whether a stopped thread has checked the scope and is yet to touch its memory.
+ScopeUse use_of_scope(const Thread& stopped, const Class& accessors, const Object* scope) {
+  StackWalk walk(stopped);
+  while (const std::optional<StackEntry> entry = walk.next()) {
+    if (entry->method->holder != &accessors) continue;
+    if (walk.frame().method == nullptr) return ScopeUse::Unknown;  // Compiled code does not show its arguments.
+    const std::span arguments(walk.frame().slots, entry->method->argument_slots);
+    if (std::ranges::any_of(arguments, [&](Slot slot) { return slot.as<Object*>() == scope; })) {
+      return ScopeUse::Certain;
     }
   }
-  return true;
+  return ScopeUse::None;
+}
+
+// The scope already refuses new accesses, so each thread need be seen clear of it only once.
+bool close_scope(Thread& thread, Object* /*access*/, Object* scope) {
+  const Class& accessors = *kScopedMemoryAccess;
+  std::vector<const Thread*> clear{&thread};
+  for (;; std::this_thread::yield()) {
+    const StoppedWorld world(thread);
+    bool is_settled = true;
+    for (const Thread* other : attached_threads()) {
+      if (std::ranges::count(clear, other) > 0) continue;
+      switch (use_of_scope(*other, accessors, scope)) {
+        case ScopeUse::None: clear.push_back(other); break;
+        case ScopeUse::Certain: return false;
+        case ScopeUse::Unknown: is_settled = false; break;
+      }
+    }
+    if (is_settled) return true;
+  }
 }
 
 // Only the plain and volatile forms are native. The others are Java methods that call those, which would cost the
