@@ -25,9 +25,7 @@ struct Scratch {
 };
 thread_local Scratch scratch;
 
-size_t bytes_in(Extent extent, size_t element_size) {
-  return extent.size() * element_size;
-}
+size_t bytes_in(Extent extent, size_t element_size) { return extent.size() * element_size; }
 
 std::byte* at(uintptr_t origin, int64_t index, size_t element_size) {
   return reinterpret_cast<std::byte*>(origin + index * element_size);
