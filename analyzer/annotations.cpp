@@ -28,6 +28,8 @@ void add_hints(const AnnotationValue& admit, Hints& hints) {
   hints.allocation |= admit.text == "ALLOW_ALLOCATION";
   hints.div_by_zero |= admit.text == "ALLOW_DIV_BY_ZERO";
   hints.intrinsic_calls |= admit.text == "ALLOW_INTRINSIC_CALLS";
+  hints.fp_reassociation |= admit.text == "ALLOW_FP_REASSOCIATION";
+  hints.automatic |= admit.text == "AUTO";
   for (const AnnotationValue& item : admit.children) add_hints(item, hints);
 }
 

@@ -14,6 +14,8 @@ struct Hints {
   bool allocation = false;
   bool div_by_zero = false;
   bool intrinsic_calls = false;
+  bool fp_reassociation = false;
+  bool automatic = false;
 };
 
 enum class GridShape : uint8_t { Elementwise, RowPerThread, BlockReduction };

@@ -35,8 +35,8 @@ TripCount import_trip_count(const LoopNest& nest, const LoopLimit& limit, HostCo
 
 class Planner {
  public:
-  Planner(const Source& source, ir::Function loop, uint32_t header_bci)
-      : source_(source), header_bci_(header_bci), nest_(std::move(loop)), ranges_(nest_, *footprint_) {}
+  Planner(const Source& source, ir::Function loop, uint32_t header_bci, const Hints& hints)
+      : source_(source), header_bci_(header_bci), hints_(hints), nest_(std::move(loop)), ranges_(nest_, *footprint_) {}
 
   Result<std::vector<KernelPlan>, Rejected> plan() {
     CRATON_TRY(check_shape());
@@ -230,8 +230,7 @@ class Planner {
       const ValueId tested = inst.operands.back();
       const std::string where = source_.where(inst.bci);
       if (!nest_.host.contains(tested)) {
-        // Only a divisor, which the rules have let through on the programmer's word.
-        waived_checks_.push_back(value);
+        if (inst.op == Op::CheckZero && hints_.div_by_zero && !hints_.automatic) waived_checks_.push_back(value);
         continue;
       }
       Guard guard = {footprint_->code.import(nest_.fn, tested), std::nullopt, ""};
@@ -242,8 +241,8 @@ class Planner {
         continue;
       }
       guard.subscript = ranges_.subscript(inst.operands[0], inst.block);
-      guard.text =
-          fmt::format("the subscript of {} at {} may be out of bounds", name_of(nest_.fn[tested].operands[0]), where);
+      const ValueId array = nest_.fn[tested].op == Op::Length ? nest_.fn[tested].operands[0] : tested;
+      guard.text = fmt::format("the subscript of {} at {} may be out of bounds", name_of(array), where);
       const bool bounded = ranges_.is_bounded(*guard.subscript);
       checks_.push_back({value, bounded ? std::optional(std::move(guard)) : std::nullopt,
                          covers_its_form(inst.operands[0], {inst.block})});
@@ -306,6 +305,7 @@ class Planner {
 
   const Source& source_;
   const uint32_t header_bci_;
+  const Hints hints_;
   LoopNest nest_;
   const std::shared_ptr<Footprint> footprint_ = std::make_shared<Footprint>();
   RangeBuilder ranges_;
@@ -320,8 +320,9 @@ class Planner {
 
 }  // namespace
 
-Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci) {
-  return Planner(source, std::move(loop), header_bci).plan();
+Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci,
+                                                    const Hints& hints) {
+  return Planner(source, std::move(loop), header_bci, hints).plan();
 }
 
 }  // namespace craton::analyzer

@@ -15,6 +15,7 @@ inline constexpr size_t kMaxArrays = 32;
 inline constexpr size_t kMaxScalars = 256;
 
 // The ways to run a loop in parallel, best first. `loop` comes from extract_loop, in a method that passed the rules.
-Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci);
+Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci,
+                                                    const Hints& hints);
 
 }  // namespace craton::analyzer

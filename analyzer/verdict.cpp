@@ -63,7 +63,7 @@ bool says_more(const Rejected& next, const std::optional<Rejected>& so_far) {
   return !so_far || (so_far->reason == Reason::Dependence && next.reason != Reason::Dependence);
 }
 
-Verdict judge_loops(const Source& source, const ir::Function& fn) {
+Verdict judge_loops(const Source& source, const ir::Function& fn, const Hints& hints) {
   const ir::Loops loops(fn, ir::Dominators(fn));
   if (loops.all().size() > kMaxLoops ||
       std::ranges::any_of(loops.all(), [](const ir::Loop& loop) { return loop.depth > kMaxLoopDepth; })) {
@@ -84,7 +84,7 @@ Verdict judge_loops(const Source& source, const ir::Function& fn) {
     if (nest.latch_bcis.empty()) continue;
     Result<std::vector<KernelPlan>, Rejected> plans =
         afford(fn, loops[id], nest.enclosed ? effort_for_enclosed : effort)
-            ? plan_nest(source, extract_loop(fn, loops, id), nest.header_bci)
+            ? plan_nest(source, extract_loop(fn, loops, id), nest.header_bci, hints)
             : source.reject(Reason::TooLarge, nest.header_bci, "its loops are too long to analyse them all",
                             "split it into several methods");
     if (!plans) {
@@ -145,7 +145,7 @@ std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile:
     return annotations.kernel ? std::optional<Verdict>(no_loop(source)) : std::nullopt;
   const Result<ir::Function, Rejected> fn = admit(source, annotations.hints);
   if (!fn) return fn.error();
-  return judge_loops(source, *fn);
+  return judge_loops(source, *fn, annotations.hints);
 }
 
 std::string describe(const Verdict& verdict) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analyzer/binding.hpp"
+#include "support/result.hpp"
+
+namespace craton::offload {
+
+// Stands between the heap and a nest whose plans run on copies: rows and fields, gathered into flat arrays that look
+// like Java's. All of it may be called in a SafeRegion, and for several bindings in turn.
+class Staging {
+ public:
+  virtual ~Staging() = default;
+
+  // The guards that only the objects can settle, such as that written rows are distinct. It copies nothing.
+  virtual Result<void> inspect(const analyzer::Binding& binding) = 0;
+  // What `load` and `store` would take together.
+  virtual double nanos(const analyzer::Binding& binding) const = 0;
+  // Fills the copies as far as the binding reaches.
+  virtual void load(const analyzer::Binding& binding) = 0;
+  // Puts into the heap whatever has changed in the copies since they were loaded for that binding.
+  virtual void store(const analyzer::Binding& binding) = 0;
+};
+
+}  // namespace craton::offload
