@@ -76,6 +76,13 @@ void include(Extent& extent, Interval elements) {
   extent = {whole.low, whole.high + 1};
 }
 
+Grid prefix_of(Grid grid, int64_t outer_trips) {
+  outer_trips = std::min(outer_trips, grid.trips[0]);
+  grid.points = grid.points / grid.trips[0] * outer_trips;
+  grid.trips[0] = outer_trips;
+  return grid;
+}
+
 class Binder {
  public:
   Binder(const KernelPlan& plan, const Frame& frame, const Grid& grid)
@@ -271,19 +278,18 @@ std::optional<Grid> measure(const KernelPlan& plan, const Frame& frame) {
 
 std::vector<FrameInput> grid_inputs(const KernelPlan& plan) { return plan.host->grid_code.inputs(); }
 
-Result<Binding> bind_plan(const KernelPlan& plan, const Frame& frame) {
+Result<Binding> bind_plan(const KernelPlan& plan, const Frame& frame) { return bind_plan(plan, frame, INT32_MAX); }
+
+Result<Binding> bind_plan(const KernelPlan& plan, const Frame& frame, int64_t outer_trips) {
   const std::optional<Grid> grid = measure(plan, frame);
   if (!grid) return Error{"a loop makes no iteration, or wraps its counter"};
-  const Binder binder(plan, frame, *grid);
+  const Binder binder(plan, frame, prefix_of(*grid, outer_trips));
   CRATON_TRY(binder.check_guards());
   return binder.binding();
 }
 
 Binding bind_prefix(const KernelPlan& plan, const Frame& frame, int64_t outer_trips) {
-  Grid grid = *measure(plan, frame);
-  grid.points = grid.points / grid.trips[0] * outer_trips;
-  grid.trips[0] = outer_trips;
-  return Binder(plan, frame, grid).binding();
+  return Binder(plan, frame, prefix_of(*measure(plan, frame), outer_trips)).binding();
 }
 
 void advance(const KernelPlan& plan, const Frame& frame, int64_t outer_trips, std::span<const ir::Bits> partials) {

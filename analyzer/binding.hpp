@@ -12,7 +12,7 @@
 // Fits a plan to one entry of its nest. Nothing here reads an array's elements or keeps any state.
 namespace craton::analyzer {
 
-// A method's frame as control arrives at a nest's header from outside the loop.
+// A method's frame at a nest's header, before any of its iterations.
 struct Frame {
   // Locals, then the operand stack. An int or a float is a slot's low 32 bits, and a long or a double fills the lower
   // of its two slots. References are equal if they are the same object; null is 0.
@@ -84,9 +84,11 @@ struct Binding {
 
 // Checks every guard. The error says which one failed; the nest then tries its next plan, or runs in place.
 Result<Binding> bind_plan(const KernelPlan& plan, const Frame& frame);
+// The same for no more than the first `outer_trips` iterations of dimension 0, which must be at least 1.
+Result<Binding> bind_plan(const KernelPlan& plan, const Frame& frame, int64_t outer_trips);
 
 // The binding for just the first `outer_trips` iterations of dimension 0, which must be at least 1. The frame must be
-// one that bind_plan has accepted. Scalars and buffer_of are the same as they were then.
+// one that bind_plan has accepted for at least as many. Scalars and buffer_of are the same as they were then.
 Binding bind_prefix(const KernelPlan& plan, const Frame& frame, int64_t outer_trips);
 
 // Brings the frame from the nest's entry to the start of iteration `outer_trips` of dimension 0, where the interpreter

@@ -15,7 +15,8 @@ using ir::LoopId;
 using ir::Op;
 using ir::ValueId;
 
-// Makes the entry block lead straight to the header, with the frame's slots for its values.
+// Makes the entry block lead straight to the header, with the frame's slots for its values. Not even a constant start
+// is kept, since the loop may be entered at any iteration.
 void enter_at_header(ir::Function& fn, const ir::Loop& loop) {
   std::vector<BlockId> entries = fn.blocks[loop.header].predecessors;
   for (const BlockId latch : loop.latches) std::erase(entries, latch);
@@ -26,15 +27,11 @@ void enter_at_header(ir::Function& fn, const ir::Loop& loop) {
     const ValueId value = slots[slot];
     if (value == kNoValue || fn.constant(value) || replacements.resolve(value) != value) continue;
     const ValueId parameter = fn.add(kEntry, {Op::Param, fn[value].type, {}, static_cast<int64_t>(slot)});
-    if (fn[value].block != loop.header) {
+    if (fn[value].block == loop.header) {
+      fn[value].operands.push_back(parameter);
+    } else {
       replacements.add(value, parameter);
-      continue;
     }
-    const ValueId start = fn.incoming(value, entries[0]);
-    const bool is_constant = fn.constant(start) && std::ranges::all_of(entries, [&](BlockId entry) {
-                               return fn.incoming(value, entry) == start;
-                             });
-    fn[value].operands.push_back(is_constant ? start : parameter);
   }
   replacements.apply(fn);
 

@@ -67,17 +67,18 @@ Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding)
     if (!outcome) break;
     if (outcome->fault == jit::kNoFault) {
       method_.count({.cpu_parallel_runs = 1, .deopts = faulted});
-      return {binding.grid.trips[0], std::move(outcome->partials)};
+      return {binding.grid.trips[0], std::move(outcome->partials),
+              faulted ? Progress::Stop::Faulted : Progress::Stop::Finished};
     }
     kDetails.log(LogLevel::Debug, "{} throws in or soon after iteration {}", method_.title(), outcome->fault);
     if (outcome->fault == 0) {
-      method_.count({.cpu_parallel_runs = 1});
-      break;
+      method_.count({.cpu_parallel_runs = 1, .deopts = 1});
+      return {.stop = Progress::Stop::Faulted};
     }
     binding = analyzer::bind_prefix(plan_, frame, outcome->fault);
   }
   method_.count({.deopts = 1});
-  return {};
+  return {.stop = Progress::Stop::Failed};
 }
 
 // There is no outcome if memory is too short for the shadows.

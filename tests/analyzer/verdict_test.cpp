@@ -113,8 +113,9 @@ TEST(Annotations, MayHoldOneHintAtEitherRetention) {
         fmt::format("class T, method m ()V static, return, attribute {} 1 utf8:Lcraton/gpu/GpuKernel; 1 utf8:admit "
                     "u1:101 utf8:Lcraton/gpu/AdmissionHint; utf8:ALLOW_DIV_BY_ZERO",
                     retention));
-    const auto [allocation, div_by_zero, intrinsic_calls] = read_method_annotations(*file, file->methods[0]).hints;
-    EXPECT_EQ(std::tuple(allocation, div_by_zero, intrinsic_calls), std::tuple(false, true, false)) << retention;
+    const Hints hints = read_method_annotations(*file, file->methods[0]).hints;
+    EXPECT_EQ(std::tuple(hints.allocation, hints.div_by_zero, hints.intrinsic_calls), std::tuple(false, true, false))
+        << retention;
   }
 }
 
