@@ -66,18 +66,13 @@ Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding)
     std::optional<Outcome> outcome = launch(*compiled, binding);
     if (!outcome) break;
     if (outcome->fault == jit::kNoFault) {
-      method_.count({.cpu_parallel_runs = 1, .deopts = faulted});
       return {binding.grid.trips[0], std::move(outcome->partials),
               faulted ? Progress::Stop::Faulted : Progress::Stop::Finished};
     }
     kDetails.log(LogLevel::Debug, "{} throws in or soon after iteration {}", method_.title(), outcome->fault);
-    if (outcome->fault == 0) {
-      method_.count({.cpu_parallel_runs = 1, .deopts = 1});
-      return {.stop = Progress::Stop::Faulted};
-    }
+    if (outcome->fault == 0) return {.stop = Progress::Stop::Faulted};
     binding = analyzer::bind_prefix(plan_, frame, outcome->fault);
   }
-  method_.count({.deopts = 1});
   return {.stop = Progress::Stop::Failed};
 }
 

@@ -44,19 +44,14 @@ Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding
     std::optional<LaunchOutcome> outcome = launch_patiently(*compiled, binding);
     if (!outcome) break;
     if (outcome->fault.finished()) {
-      method_.count({.gpu_launches = 1, .deopts = faulted});
       return {binding.grid.trips[0], std::move(outcome->partials),
               faulted ? Progress::Stop::Faulted : Progress::Stop::Finished};
     }
     const int64_t iteration = outcome->fault.iteration();
     kDetails.log(LogLevel::Debug, "{} throws in iteration {}", method_.title(), iteration);
-    if (iteration == 0) {
-      method_.count({.gpu_launches = 1, .deopts = 1});
-      return {.stop = Progress::Stop::Faulted};
-    }
+    if (iteration == 0) return {.stop = Progress::Stop::Faulted};
     binding = analyzer::bind_prefix(plan_, frame, iteration);
   }
-  method_.count({.deopts = 1});
   return {.stop = Progress::Stop::Failed};
 }
 

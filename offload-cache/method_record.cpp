@@ -22,13 +22,7 @@ MethodRecord::MethodRecord(const vm::Method& method, analyzer::Verdict verdict, 
 
 void MethodRecord::count(const Counters& more) {
   const std::scoped_lock lock(mutex_);
-  Counters& counters = decision_.counters;
-  counters.gpu_launches += more.gpu_launches;
-  counters.cpu_parallel_runs += more.cpu_parallel_runs;
-  counters.deopts += more.deopts;
-  counters.guard_failures += more.guard_failures;
-  counters.compiles += more.compiles;
-  counters.kernel_ms += more.kernel_ms;
+  decision_.counters += more;
 }
 
 Decision MethodRecord::decision() const {

@@ -9,26 +9,40 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kSchema = 1;
 
+constexpr std::pair<const char*, uint64_t Counters::*> kCounts[] = {
+    {"gpu_launches", &Counters::gpu_launches},
+    {"cpu_parallel_runs", &Counters::cpu_parallel_runs},
+    {"deopts", &Counters::deopts},
+    {"guard_failures", &Counters::guard_failures},
+    {"splits", &Counters::splits},
+    {"retired", &Counters::retired},
+    {"verified", &Counters::verified},
+    {"differences", &Counters::differences},
+    {"compiles", &Counters::compiles},
+};
+
 Json text_or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
 
 }  // namespace
 
+Counters& Counters::operator+=(const Counters& more) {
+  for (const auto& [key, counter] : kCounts) this->*counter += more.*counter;
+  kernel_ms += more.kernel_ms;
+  return *this;
+}
+
 std::string to_json(const Report& report) {
   Json methods = Json::array();
   for (const Decision& decision : report.methods) {
-    const Counters& counters = decision.counters;
-    methods.push_back({{"class", decision.class_name},
-                       {"name", decision.name},
-                       {"descriptor", decision.descriptor},
-                       {"verdict", decision.reason ? "Rejected" : "Eligible"},
-                       {"reason", text_or_null(decision.reason)},
-                       {"detail", decision.detail},
-                       {"gpu_launches", counters.gpu_launches},
-                       {"cpu_parallel_runs", counters.cpu_parallel_runs},
-                       {"deopts", counters.deopts},
-                       {"guard_failures", counters.guard_failures},
-                       {"compiles", counters.compiles},
-                       {"kernel_ms", counters.kernel_ms}});
+    Json method = {{"class", decision.class_name},
+                   {"name", decision.name},
+                   {"descriptor", decision.descriptor},
+                   {"verdict", decision.reason ? "Rejected" : "Eligible"},
+                   {"reason", text_or_null(decision.reason)},
+                   {"detail", decision.detail}};
+    for (const auto& [key, counter] : kCounts) method[key] = decision.counters.*counter;
+    method["kernel_ms"] = decision.counters.kernel_ms;
+    methods.push_back(std::move(method));
   }
   const Json root = {{"schema", kSchema},
                      {"device", text_or_null(report.device)},

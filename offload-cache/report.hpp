@@ -12,10 +12,16 @@ namespace craton::offload {
 struct Counters {
   uint64_t gpu_launches = 0;
   uint64_t cpu_parallel_runs = 0;
-  uint64_t deopts = 0;          // Begun by a kernel, and finished in place.
+  uint64_t deopts = 0;          // Begun by a kernel, which left some of its iterations to the CPU.
   uint64_t guard_failures = 0;  // Large enough for a kernel, but no plan's guards held.
+  uint64_t splits = 0;          // The guards held only for parts of the range, and those ran as kernels.
+  uint64_t retired = 0;         // Nests, not entries.
+  uint64_t verified = 0;        // Compared with the CPU, under --gpu-verify.
+  uint64_t differences = 0;     // Those of them that differed.
   uint64_t compiles = 0;
   double kernel_ms = 0;  // By the device's own clock; measured only when there is a report file.
+
+  Counters& operator+=(const Counters& more);
 };
 
 struct Decision {

@@ -5,6 +5,7 @@
 #include "classfile/annotations.hpp"
 #include "ir/builder.hpp"
 #include "ir/loops.hpp"
+#include "vm/interpreter/code.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 
@@ -44,6 +45,16 @@ Body::LoopFacts study_loop(const ir::Function& fn, const ir::Loops& loops, ir::L
     }
   }
   return facts;
+}
+
+bool is_entered_midway(const ir::Function& fn, const ir::Dominators& dominators, const vm::LoopSite& site) {
+  for (ir::BlockId block = 1; block < fn.blocks.size(); ++block) {
+    if (start_of(fn, block) != site.header_bci) continue;
+    for (const ir::BlockId from : fn.blocks[block].predecessors) {
+      if (is_latch(fn, from, site) && !dominators.dominates(block, from)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -100,6 +111,10 @@ bool must_be_interpreted(const vm::Method& method) {
   return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
 }
 
+bool is_latch(const ir::Function& fn, ir::BlockId block, const vm::LoopSite& site) {
+  return block != ir::kEntry && std::ranges::count(site.latch_bcis, fn.terminator(block).bci) > 0;
+}
+
 std::unique_ptr<Body> build_body(const vm::Method& method, std::optional<uint32_t> loop_bci) {
   Result<ir::Function> fn = ir::build_resumable_function(*method.holder->file, *method.info, loop_bci);
   if (!fn || must_be_interpreted(method)) return nullptr;
@@ -111,7 +126,11 @@ std::unique_ptr<Body> build_body(const vm::Method& method, std::optional<uint32_
     }
   }
   if (body->loops.empty()) return body;
-  const ir::Loops loops(body->fn, ir::Dominators(body->fn));
+  const ir::Dominators dominators(body->fn);
+  for (const vm::LoopSite* site : method.translation.load()->loops) {
+    if (loop_bci && is_entered_midway(body->fn, dominators, *site)) body->enclosing_sites.push_back(site);
+  }
+  const ir::Loops loops(body->fn, dominators);
   for (ir::LoopId id = 0; id < loops.all().size() && !loops.irreducible(); ++id) {
     body->loops[loops[id].header] = study_loop(body->fn, loops, id);
   }

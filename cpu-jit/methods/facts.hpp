@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ir/function.hpp"
-#include "vm/runtime/class.hpp"
+#include "vm/runtime/offload_hook.hpp"
 
 // What the compiler can learn of classes and methods without loading or running anything.
 namespace craton::jit {
@@ -36,7 +36,15 @@ struct Body {
 
   ir::Function fn;
   std::map<ir::BlockId, LoopFacts> loops;  // By header. A cycle with two ways in has the defaults.
+  // The sites whose loops lie around the one where this body starts. Control comes into the middle of such a loop, so
+  // its header may have lost phis, or be no header at all.
+  std::vector<const vm::LoopSite*> enclosing_sites;
 };
+
+inline uint32_t start_of(const ir::Function& fn, ir::BlockId block) { return fn[fn.blocks[block].insts[0]].bci; }
+
+// Whether an edge from that block to the site's header continues its loop.
+bool is_latch(const ir::Function& fn, ir::BlockId block, const vm::LoopSite& site);
 
 // Null if the method is beyond the IR.
 std::unique_ptr<Body> build_body(const vm::Method& method, std::optional<uint32_t> loop_bci);

@@ -49,9 +49,9 @@ Ref lower_from_loop(Unit& unit, vm::Method& method, const Body& body) {
         unit.make({.type = Type::Ref, .text = receive(method.frame_slots - 1, Type::Ref)->text, .is_non_null = true});
   }
   const vm::Insn* header = method.translation.load()->body_of_label(unit.strategy.point->bci);
-  std::vector<Ref> frame = slots;
-  unit.flow.state = unit.make_state({nullptr, &method, header, vm::Exit::Kind::At, std::move(frame), locked});
-  return Scope(unit, method, body, nullptr, nullptr).run(slots, locked);
+  const Ref awaited = receive_awaited_loops(unit, method, body);
+  unit.flow.state = unit.make_state({nullptr, &method, header, vm::Exit::Kind::At, slots, locked, awaited});
+  return Scope(unit, method, body, nullptr, nullptr).run(slots, locked, awaited);
 }
 
 // `parameters` gets the function's own, after the first two. Floating-point values travel as words.

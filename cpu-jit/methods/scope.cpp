@@ -7,7 +7,6 @@
 #include "ir/builder.hpp"
 #include "vm/interpreter/profile.hpp"
 #include "vm/loader/resolution.hpp"
-#include "vm/runtime/offload_hook.hpp"
 
 namespace craton::jit {
 namespace {
@@ -18,8 +17,6 @@ using ExitKind = vm::Exit::Kind;
 
 // Counts stop at a ceiling, so one that has reached it stands for more.
 double weight_of(uint8_t count) { return count == vm::kMaxBranchCount ? 4.0 * count : count + 0.5; }
-
-uint32_t start_of(const ir::Function& fn, ir::BlockId block) { return fn[fn.blocks[block].insts[0]].bci; }
 
 // Fails now and then, in no step with any loop.
 void stress_exit(Unit& unit) {
@@ -48,9 +45,10 @@ Scope::Scope(Unit& unit, vm::Method& method, const Body& body, Scope* caller, co
   returns_.label = out_.new_label();
 }
 
-Ref Scope::run(std::span<const Ref> slots, Ref locked) {
+Ref Scope::run(std::span<const Ref> slots, Ref locked, Ref awaited_loops) {
   parameters_ = slots;
   locked_ = locked;
+  awaited_loops_ = awaited_loops;
   if (method_.is(classfile::kSynchronized) && locked == nullptr) {
     locked_ =
         method_.is_static() ? unit_.constant(Type::Ref, reinterpret_cast<ir::Bits>(method_.holder->mirror)) : slots[0];
@@ -127,7 +125,7 @@ void Scope::note_state(const ir::Inst& inst) {
 
 const State* Scope::make_state(const ir::Inst& inst, const vm::Insn* ip, ExitKind kind) {
   if (ip == nullptr) throw std::logic_error(fmt::format("the interpreter cannot resume at bci {}", inst.bci));
-  return unit_.make_state({caller_state_, &method_, ip, kind, operands_of(inst), locked_});
+  return unit_.make_state({caller_state_, &method_, ip, kind, operands_of(inst), locked_, awaited_loops_});
 }
 
 const State* Scope::state_during() {
@@ -239,44 +237,9 @@ void Scope::take_edge(ir::BlockId from, ir::BlockId to) {
         unit_.length_of(values_[array]);
       }
     }
-    // At a loop's own entry point the interpreter has offered it already.
-    const bool is_resuming =
-        from == ir::kEntry && caller_ == nullptr && unit_.strategy.point->bci != vm::EntryPoint::kMethodStart;
-    const auto site = std::ranges::find(code_.loops, start_of(fn_, to), &vm::LoopSite::header_bci);
-    if (site != code_.loops.end() && !is_resuming &&
-        (from == ir::kEntry || std::ranges::count((*site)->latch_bcis, fn_.terminator(from).bci) == 0)) {
-      offer_loop(**site, to, incoming);
-    }
   }
-  targets_[to].arrivals.push_back(unit_.jump(targets_[to].label, std::move(incoming)));
-}
-
-// The site works on the frame as the header would find it, and changes only integers that the loop carries.
-void Scope::offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>& incoming) {
-  const std::vector<ir::ValueId> phis = fn_.phis(header);
-  const ir::Inst& state = fn_[fn_.blocks[header].insts[phis.size()]];
-  if (state.op != Op::State) return;
-  const auto phi_index = [&](ir::ValueId value) {
-    return static_cast<size_t>(std::ranges::find(phis, value) - phis.begin());
-  };
-  std::vector<std::string> words(method_.frame_slots);
-  for (size_t slot = 0; slot < state.operands.size(); ++slot) {
-    const ir::ValueId id = state.operands[slot];
-    if (id == ir::kNoValue) continue;
-    const Ref value = phi_index(id) < phis.size() ? incoming[phi_index(id)] : values_[id];
-    words[slot] = value->object != nullptr ? "0" : unit_.to_word(value);
-  }
-  unit_.fill_buffer(words);
-  fill_record(unit_, site_here());
-  out_.line("call void {}(ptr %thread, ptr %record, ptr {}, ptr %buffer) nounwind",
-            address_of(&vm::compiled::enter_loop), address_of(&site));
-  unit_.keep_alive(caller_state_);
-  for (size_t slot = 0; slot < state.operands.size(); ++slot) {
-    const size_t index = phi_index(state.operands[slot]);
-    if (index == phis.size() || incoming[index]->type == Type::Ref) continue;
-    const std::string word = unit_.load("i64", unit_.offset("%buffer", static_cast<int64_t>(slot * 8)), "buffer");
-    incoming[index] = unit_.make(incoming[index]->type, unit_.from_word(incoming[index]->type, word));
-  }
+  meet_site(from, to, incoming);
+  if (unit_.is_reachable) targets_[to].arrivals.push_back(unit_.jump(targets_[to].label, std::move(incoming)));
 }
 
 // The thread's exception is set. Handlers that the interpreter has reached are compiled; all else that unwinding has

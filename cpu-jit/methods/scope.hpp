@@ -7,7 +7,8 @@
 namespace craton::jit {
 
 // Lowers one activation of a method into a unit: the method being compiled, or a call inlined into it.
-// scope.cpp walks the control flow, instructions.cpp lowers what is in the blocks, and calls.cpp the calls.
+// scope.cpp walks the control flow, instructions.cpp lowers what is in the blocks, calls.cpp the calls, and
+// loop_sites.cpp the edges to loops that may be offloaded.
 //
 // The interpreter's instructions say what each bytecode was linked to and how it has behaved, so nothing is resolved
 // here; one that has never run becomes an exit.
@@ -16,9 +17,9 @@ class Scope {
   // `caller_state` is the calling frame, standing at the call.
   Scope(Unit& unit, vm::Method& method, const Body& body, Scope* caller, const State* caller_state);
 
-  // `slots` are the arguments, or at a loop the frame; `locked` is given only there. Returns the result, if there is
-  // one, and leaves the unit where the method has returned, or unreachable.
-  Ref run(std::span<const Ref> slots, Ref locked = nullptr);
+  // `slots` are the arguments, or at a loop the frame; the other two are given only there. Returns the result, if
+  // there is one, and leaves the unit where the method has returned, or unreachable.
+  Ref run(std::span<const Ref> slots, Ref locked = nullptr, Ref awaited_loops = nullptr);
 
  private:
   struct Target {
@@ -37,7 +38,6 @@ class Scope {
   void lower_return(const ir::Inst& inst);
   bool can_reach(ir::BlockId from, ir::BlockId to) const;
   void take_edge(ir::BlockId from, ir::BlockId to);
-  void offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>& incoming);
   void note_state(const ir::Inst& inst);
   const State* make_state(const ir::Inst& inst, const vm::Insn* ip, vm::Exit::Kind kind);
   // The frame as it stands during the current instruction, which is a call, a lock or a throw.
@@ -45,6 +45,12 @@ class Scope {
   void propagate_exception(const State& thrown_at);
   bool try_handlers(const State& thrown_at);
   const vm::CallSite& site_here();
+
+  // loop_sites.cpp. `incoming` is what an edge gives to the phis of the block that it goes to.
+  void meet_site(ir::BlockId from, ir::BlockId to, std::vector<Ref>& incoming);
+  void leave_unless(const std::string& condition);
+  void offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>& incoming);
+  std::vector<Ref> call_site(vm::LoopSite& site, std::vector<Ref> slots, const std::vector<size_t>& carried);
 
   // instructions.cpp
   Ref lower(const ir::Inst& inst);
@@ -76,6 +82,7 @@ class Scope {
 
   std::span<const Ref> parameters_;
   Ref locked_ = nullptr;
+  Ref awaited_loops_ = nullptr;
   std::vector<Ref> values_;
   std::vector<Target> targets_;
   Target returns_;
@@ -83,6 +90,10 @@ class Scope {
   ir::ValueId current_ = 0;
   bool needs_state_ = false;
 };
+
+// For code that starts at a loop: which of the loops around it the interpreter's frame was awaiting. Null if none can
+// be.
+Ref receive_awaited_loops(Unit& unit, const vm::Method& method, const Body& body);
 
 // The op as it is now: another thread may be linking it.
 inline vm::Op op_of(const vm::Insn& insn) { return std::atomic_ref(const_cast<vm::Op&>(insn.op)).load(); }

@@ -20,7 +20,7 @@ class ExitBuilder {
 
   void add_frames(const State& state) {
     if (state.caller != nullptr) add_frames(*state.caller);
-    vm::FrameImage image{state.method, state.ip, {}, source_of(state.locked)};
+    vm::FrameImage image{state.method, state.ip, {}, source_of(state.locked), source_of(state.awaited_loops)};
     for (const Ref slot : state.slots) image.slots.push_back(source_of(slot));
     exit_.frames.push_back(std::move(image));
   }
@@ -318,7 +318,7 @@ Ref Unit::length_of(Ref array) {
 
 void Unit::write_exit(const State& state) {
   out.begin_block(state.exit_label);
-  vm::Exit& exit = metadata->exits.emplace_back(vm::Exit{state.kind, strategy.point, {}, {}});
+  vm::Exit& exit = metadata->exits.emplace_back(vm::Exit{state.kind, strategy.point, {}, {}, state.is_planned});
   ExitBuilder builder(*this, exit);
   builder.add_frames(state);
   fill_buffer(builder.words);

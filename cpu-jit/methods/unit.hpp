@@ -21,6 +21,8 @@ struct State {
   vm::Exit::Kind kind;
   std::vector<Ref> slots;
   Ref locked;
+  Ref awaited_loops = nullptr;          // As in vm::Frame; null for none.
+  bool is_planned = false;              // As in vm::Exit.
   mutable std::string exit_label = {};  // Set once something leaves through it.
 };
 

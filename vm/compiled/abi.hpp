@@ -36,6 +36,7 @@ struct FrameImage {
   const Insn* ip;
   std::vector<ValueSource> slots;
   ValueSource locked;
+  ValueSource awaited_loops;
 };
 
 // A way out of compiled code. Outer frames stand at the calls that were inlined.
@@ -50,7 +51,11 @@ struct Exit {
   EntryPoint* origin = nullptr;
   std::vector<FrameImage> frames;  // The outermost first.
   std::vector<ObjectImage> objects;
+  bool is_planned = false;  // It is no failed assumption, so compiling again would not help.
 };
+
+// What came of offering a loop to its site.
+enum class Offer : uint32_t { Done, Awaited, Threw };
 
 // The helpers that compiled code calls. None throws.
 namespace compiled {
@@ -66,7 +71,7 @@ bool unlock(Thread& thread, Object* object) noexcept;
 
 bool is_subtype(const Class& klass, const Class& other) noexcept;
 void lock(Thread& thread, const CallRecord* calls, Object* object) noexcept;
-void enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept;
+Offer enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept;
 
 }  // namespace compiled
 }  // namespace craton::vm

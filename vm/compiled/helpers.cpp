@@ -65,7 +65,8 @@ class Rebuilder {
       Slot* slots = free_slots(thread_);
       std::fill_n(slots, image.method->frame_slots, Slot{});
       std::ranges::transform(image.slots, slots, [&](const ValueSource& source) { return value_of(source); });
-      *--thread_.frame = {image.method, image.ip, slots, {value_of(image.locked).as<Object*>()}};
+      *--thread_.frame = {
+          image.method, image.ip, slots, {value_of(image.locked).as<Object*>()}, value_of(image.awaited_loops).bits};
     }
     Frame& top = *thread_.frame;
     if (exit_.kind == Exit::Kind::AfterResult) top.slots[top.ip->a] = top.slots[top.ip->b];
@@ -97,11 +98,11 @@ class Rebuilder {
 };
 
 // Leaving to let the world stop, or for want of stack, says nothing against the code.
-void count_against_code(Thread& thread, EntryPoint& origin) {
+void count_against_code(Thread& thread, const Exit& exit) {
   constexpr uint32_t kTicksForExit = 16;
-  if (!may_run_compiled(thread)) return;
-  origin.ticks += kTicksForExit - 1;
-  tick(thread, origin);
+  if (exit.is_planned || !may_run_compiled(thread)) return;
+  exit.origin->ticks += kTicksForExit - 1;
+  tick(thread, *exit.origin);
 }
 
 }  // namespace
@@ -124,12 +125,12 @@ Outcome deoptimize(Thread& thread, const CallRecord* caller, const Exit& exit, c
   return shielded([&]() -> Outcome {
     if (caller == nullptr) {
       Rebuilder(thread, exit, buffer).push_frames();
-      count_against_code(thread, *exit.origin);
+      count_against_code(thread, exit);
       return {{}, is_throwing ? Outcome::Status::Threw : Outcome::Status::Deoptimized};
     }
     const EntryFrame entry(thread, caller);
     Rebuilder(thread, exit, buffer).push_frames();
-    count_against_code(thread, *exit.origin);
+    count_against_code(thread, exit);
     if (is_throwing && !unwind(thread)) return {{}, Outcome::Status::Threw};
     return run_until_entry_frame(thread);
   });
@@ -156,9 +157,12 @@ void lock(Thread& thread, const CallRecord* calls, Object* object) noexcept {
   monitor_enter(thread, object);
 }
 
-void enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept {
+Offer enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept {
   const EntryFrame entry(thread, calls);
-  site.enter(thread, slots);
+  const Outcome outcome =
+      shielded([&] { return Outcome{Slot::of(site.enter(thread, slots, false)), Outcome::Status::Returned}; });
+  if (outcome.status == Outcome::Status::Threw) return Offer::Threw;
+  return outcome.value.bits != 0 ? Offer::Awaited : Offer::Done;
 }
 
 }  // namespace compiled

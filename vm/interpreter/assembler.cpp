@@ -37,7 +37,12 @@ Insn* Assembler::mergeable() { return out_->code.size() > last_label_ ? &out_->c
 void Assembler::place_label(std::optional<uint32_t> falls_from, bool starts_loop) {
   if (falls_from && continues_loop(*falls_from, origin_.bci)) emit_goto(*falls_from, origin_.bci);
   label_positions_[origin_.bci] = out_->code.size();
-  if (LoopSite* loop = loop_at(origin_.bci)) emit({.op = Op::EnterLoop, .constant = Slot::of(loop)});
+  if (LoopSite* loop = loop_at(origin_.bci)) {
+    const uint16_t ticks = starts_loop && options().compiler != nullptr ? 1 : 0;
+    emit({.op = Op::EnterLoop, .constant = Slot::of(loop)});
+    emit(
+        {.op = Op::ContinueLoop, .a = ticks, .constant = {loop_bit(std::ranges::find(loops_, loop) - loops_.begin())}});
+  }
   if (starts_loop) emit_tick(origin_.bci);
   last_label_ = out_->code.size();
   if (options().compiler != nullptr) out_->labels.push_back({origin_.bci, static_cast<uint32_t>(last_label_)});

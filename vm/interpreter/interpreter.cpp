@@ -36,6 +36,18 @@ const Insn* find_case(const Insn* lookup, int32_t key) {
   if (field.is(classfile::kVolatile)) asm volatile("lock; addl $0, -64(%%rsp)" ::: "memory", "cc");
 }
 
+// Takes an EnterLoop, and returns where to go on. A loop that is awaited passes its Tick by, since the code compiled
+// from there would not stop at the back edge.
+[[gnu::noinline]] const Insn* offer_loop(Thread& thread, Frame& frame, const Insn* enter, bool resumed) {
+  LoopSite& site = *enter->constant.as<LoopSite*>();
+  const Insn& back_edge = enter[1];
+  frame.ip = enter;
+  frame.awaited_loops &= ~back_edge.constant.bits;
+  if (site.has_given_up.load(std::memory_order_relaxed) || !site.enter(thread, frame.slots, resumed)) return enter + 2;
+  frame.awaited_loops |= back_edge.constant.bits;
+  return enter + 2 + back_edge.a;
+}
+
 }  // namespace
 
 [[gnu::noinline]] Array* allocate_from_slots(Thread& thread, Class& array_class, std::span<const Slot> lengths) {
@@ -169,9 +181,16 @@ IncrementLoop:
   ip = ip->target();
   POLL_AND_DISPATCH();
 EnterLoop:
-  SAVE();
-  ip->constant.as<LoopSite*>()->enter(thread, slots);
-  NEXT();
+  ip = offer_loop(thread, *frame, ip, false);
+  DISPATCH();
+ContinueLoop:
+  if ((frame->awaited_loops & ip->constant.bits) != 0) [[unlikely]] {
+    ip = offer_loop(thread, *frame, ip - 1, true);
+    DISPATCH();
+  }
+  if ((ip++)->a == 0) {
+    DISPATCH();
+  }
 Tick: {
   EntryPoint& point = *ip->constant.as<EntryPoint*>();
   const EntryPoint::Code code = point.code.load(std::memory_order_acquire);

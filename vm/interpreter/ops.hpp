@@ -115,6 +115,7 @@
   X(Loop)            /* a backward Goto, which polls */                                             \
   X(IncrementLoop)   /* a += immediate, then Loop */                                                \
   X(EnterLoop)       /* offers the loop that follows to a LoopSite */                               \
+  X(ContinueLoop)    /* next, for back edges; constant = loop_bit, a = Ticks that follow */         \
   X(Tick)            /* counts a pass through an EntryPoint, or goes on in its compiled code */     \
   X(TableSwitch)     /* on b; followed by its cases, then the default, each shaped like a Goto */   \
   X(LookupSwitch)                                                                                   \

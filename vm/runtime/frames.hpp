@@ -30,6 +30,8 @@ struct Frame {
     Object* locked;           // Set only in a synchronized method.
     const CallRecord* calls;  // In an entry frame: the compiled activations between it and the next frame.
   };
+  // A bit for each LoopSite that wants to hear of its next back edge. It is garbage until that loop has been entered.
+  uint64_t awaited_loops = 0;
 };
 
 struct StackEntry {

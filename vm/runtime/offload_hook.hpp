@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -13,13 +14,27 @@ class LoopSite {
   virtual ~LoopSite() = default;
 
   // Runs as many of the loop's iterations as it sees fit, perhaps none, and updates `slots` (the frame's locals, then
-  // its operands) to match. The interpreter then goes on at the header. It throws nothing. Anything slow belongs in
-  // a SafeRegion; arrays that `slots` refers to stay alive and in place meanwhile.
-  virtual void enter(Thread& thread, Slot* slots) = 0;
+  // its operands) to match. The method then goes on at the header. Dead slots hold leftovers.
+  //
+  // True asks to be called again, with `resumed`, at this loop's next back edge in this activation. That call does not
+  // come if the loop is left first, nor for a loop after its method's 64th.
+  //
+  // It is called as Java code, so it may run Java, allocate, write to the heap and throw. Anything slow belongs in a
+  // SafeRegion; what `slots` refers to stays alive and in place meanwhile.
+  virtual bool enter(Thread& thread, Slot* slots, bool resumed) = 0;
+
+  // For good: from now on entries may pass it by, and code compiled later knows nothing of it.
+  void give_up() { has_given_up.store(true, std::memory_order_relaxed); }
 
   uint32_t header_bci = 0;
   std::vector<uint32_t> latch_bcis;  // Instructions whose edges to the header continue the loop, not enter it.
+  // If false, it looks at no reference but an array's, and compiled code may pass null for any other.
+  bool reads_objects = true;
+  std::atomic<bool> has_given_up = false;
 };
+
+// What stands in Frame::awaited_loops for the site at this index among its method's.
+constexpr uint64_t loop_bit(size_t index) { return index < 64 ? uint64_t{1} << index : 0; }
 
 // Told of every class outside the JDK, once it has been verified. Called from any Java thread, with no VM lock held.
 class OffloadHook {

@@ -1,0 +1,267 @@
+#include "offload-cache/nest_runner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "offload-cache/loggers.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::offload {
+namespace {
+
+using Outcome = NestRunner::Outcome;
+using Stop = Progress::Stop;
+
+// What a kernel saves on one operation of the IR, against compiled code in place.
+constexpr double kGainNanosPerOperation = 0.3;
+// The launches and the visit to the interpreter that an interruption adds. With a fixed threshold, little is asked.
+constexpr double kOperationsPerInterruption = 100'000;
+constexpr double kOperationsPerForcedInterruption = 2000;
+
+// A launch that faults is wasted from there on. So the next takes twice as many iterations as that one made, and each
+// that ends well doubles it: the waste stays in proportion to the progress.
+constexpr int64_t kWholeRange = INT32_MAX;
+constexpr int64_t kNarrowestWindow = 64;
+// Cores tell a fault only to within a group of lanes.
+constexpr int64_t kLongestDetour = 64;
+// Any loop is parallel over so few iterations that they cannot meet.
+constexpr int64_t kShortestPrefix = 4;
+
+// One pass of a thread through a nest, from its entry to its end.
+struct Execution {
+  const NestRunner* runner = nullptr;
+  int64_t window = kWholeRange;  // The most outer iterations for one launch.
+  int64_t detour = 1;            // How many the CPU was given after the last fault.
+  int64_t left_to_cpu = 0;       // Before the next launch.
+  bool was_interrupted = false;
+  Counters counted = {};
+};
+
+// The latest to have been interrupted, since some never resume. To lose one, or to mix two up in a recursion, spoils
+// nothing but estimates and counts.
+thread_local std::array<Execution, 16> interrupted;
+
+double price_of_interruption(const Targets& targets) {
+  return targets.min_work ? kOperationsPerForcedInterruption : kOperationsPerInterruption;
+}
+
+}  // namespace
+
+// Takes an execution as far as it goes without the CPU.
+class NestRunner::Attempt {
+ public:
+  Attempt(NestRunner& runner, Execution& execution, const analyzer::Frame& frame, Staging* staging)
+      : runner_(runner), execution_(execution), frame_(frame), staging_(staging) {}
+
+  Outcome run() {
+    for (bool has_begun = false;; has_begun = true) {
+      const int64_t trips = trips_left(frame_);
+      if (trips == 0) return has_begun ? Outcome::Finished : Outcome::TooLight;
+      const int64_t wanted = std::min(trips, execution_.window);
+      std::optional<Piece> piece = bind(frame_, wanted, true);
+      if (!piece) return split(wanted);
+      if (const Target target = target_for(*piece); target != Target::InPlace) {
+        if (const std::optional<Outcome> outcome = launch(*piece, target)) return *outcome;
+        if (wanted == trips) return Outcome::Finished;
+      } else if (wanted == trips) {
+        return Outcome::TooLight;
+      }
+      execution_.window = 2 * wanted;
+    }
+  }
+
+ private:
+  enum class Target : uint8_t { InPlace, Device, Cores };
+
+  // The next iterations, and a plan whose guards hold for them.
+  struct Piece {
+    Choice* choice;
+    analyzer::Binding binding;
+
+    int64_t trips() const { return binding.grid.trips[0]; }
+  };
+
+  const std::string& title() const { return runner_.method_.title(); }
+
+  int64_t trips_left(const analyzer::Frame& frame) const {
+    const std::optional<analyzer::Grid> grid = analyzer::measure(runner_.choices_.front().plan, frame);
+    return grid ? grid->trips[0] : 0;
+  }
+
+  std::optional<Piece> bind(const analyzer::Frame& frame, int64_t trips, bool explains = false) const {
+    for (Choice& choice : runner_.choices_) {
+      Result<analyzer::Binding> binding = analyzer::bind_plan(choice.plan, frame, trips);
+      if (binding && staging_ != nullptr) {
+        if (Result<void> inspected = staging_->inspect(*binding); !inspected) binding = inspected.error();
+      }
+      if (binding) return Piece{&choice, *std::move(binding)};
+      if (explains) kDetails.log(LogLevel::Debug, "{} fails a guard: {}", title(), binding.error().message);
+    }
+    return std::nullopt;
+  }
+
+  // Of fewer than `too_many` iterations. It gallops, so that a loop which has no such prefix costs little.
+  int64_t longest_prefix(const analyzer::Frame& frame, int64_t too_many) const {
+    int64_t holds = 0;
+    while (too_many - holds > 1) {
+      const int64_t tried = std::min(std::max<int64_t>(2 * holds, 2), std::midpoint(holds, too_many));
+      (bind(frame, tried) ? holds : too_many) = tried;
+    }
+    return holds;
+  }
+
+  std::optional<Piece> worthy_prefix(const analyzer::Frame& frame, int64_t trips) const {
+    std::optional<Piece> piece = trips >= kShortestPrefix ? bind(frame, trips) : std::nullopt;
+    return piece && target_for(*piece) != Target::InPlace ? piece : std::nullopt;
+  }
+
+  bool gains_after(int64_t skipped) const {
+    std::vector<uint64_t> slots(frame_.slots.begin(), frame_.slots.end());
+    analyzer::Frame later = frame_;
+    later.slots = slots;
+    if (skipped >= trips_left(frame_)) return false;
+    analyzer::advance(runner_.choices_.front().plan, later, skipped, {});
+    return worthy_prefix(later, longest_prefix(later, trips_left(later) + 1)).has_value();
+  }
+
+  // The guards fail for `trips` iterations. If one of those is to blame, the ones before and after it may still pass.
+  Outcome split(int64_t trips) {
+    if (!runner_.splits_.is_spent()) {
+      runner_.splits_.spend(0);
+      execution_.was_interrupted = true;
+      const int64_t prefix = longest_prefix(frame_, trips);
+      if (std::optional<Piece> piece = worthy_prefix(frame_, prefix)) {
+        count_once(&Counters::splits);
+        return launch(*piece, target_for(*piece)).value_or(Outcome::Interrupted);
+      }
+      if (gains_after(prefix + 1)) {
+        count_once(&Counters::splits);
+        execution_.left_to_cpu = prefix;
+        return Outcome::Interrupted;
+      }
+    }
+    if (execution_.counted.splits == 0) count_once(&Counters::guard_failures);
+    return Outcome::Declined;
+  }
+
+  double staging_operations(const analyzer::Binding& binding) const {
+    return staging_ != nullptr ? staging_->nanos(binding) / kGainNanosPerOperation : 0;
+  }
+
+  Target target_for(const Piece& piece) const {
+    const auto& [choice, binding] = piece;
+    if (runner_.estimates_ && staging_ != nullptr && staging_operations(binding) >= choice->work.operations(binding)) {
+      return Target::InPlace;
+    }
+    if (runner_.has_device() && choice->device_threshold.is_met_by(binding)) return Target::Device;
+    return choice->on_cores && choice->on_cores->is_worth(binding) ? Target::Cores : Target::InPlace;
+  }
+
+  // There is no outcome yet if it made them all.
+  std::optional<Outcome> launch(const Piece& piece, Target target) {
+    const auto& [choice, binding] = piece;
+    const bool on_device = target == Target::Device;
+    if (on_device) {
+      kDetails.log(LogLevel::Debug, "{} launches {} points in {}-D", title(), binding.grid.points,
+                   choice->plan.dimensions);
+    }
+    if (staging_ != nullptr) staging_->load(binding);
+    const Progress progress =
+        on_device ? choice->on_device->run(frame_, binding) : choice->on_cores->run(frame_, binding);
+    if (staging_ != nullptr) staging_->store(binding);
+    if (progress.outer_trips > 0) analyzer::advance(choice->plan, frame_, progress.outer_trips, progress.partials);
+
+    if (progress.stop != Stop::Failed) count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs);
+    execution_.was_interrupted |= progress.stop == Stop::Faulted || progress.stop == Stop::Failed;
+    const double share = static_cast<double>(progress.outer_trips) / static_cast<double>(piece.trips());
+    const double operations = share * choice->work.operations(binding);
+    for (DeoptBudget* budget : {&runner_.faults_, &runner_.splits_}) {
+      budget->earn(operations, !execution_.was_interrupted);
+    }
+    switch (progress.stop) {
+      case Stop::Finished: return std::nullopt;
+      case Stop::LeftEarly: return Outcome::Finished;
+      case Stop::Faulted: return recover(binding, progress.outer_trips);
+      case Stop::Failed: count_once(&Counters::deopts); break;
+    }
+    return Outcome::Declined;
+  }
+
+  Outcome recover(const analyzer::Binding& binding, int64_t trips_made) {
+    count_once(&Counters::deopts);
+    // Copies are made again after each fault, and those of a scatter do not shrink with the window.
+    const double copies = static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t);
+    if (runner_.faults_.spend(copies + (runner_.estimates_ ? staging_operations(binding) : 0))) {
+      runner_.method_.count({.retired = 1});
+      kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place",
+                     title());
+    }
+    if (runner_.is_retired()) return Outcome::Declined;
+    const bool is_stuck = trips_made == 0 && execution_.window != kWholeRange;
+    execution_.detour = is_stuck ? std::min(4 * execution_.detour, kLongestDetour) : 1;
+    execution_.left_to_cpu = execution_.detour - 1;
+    execution_.window = std::max(2 * trips_made, kNarrowestWindow);
+    return Outcome::Interrupted;
+  }
+
+  void count_once(uint64_t Counters::* counter) {
+    if (std::exchange(execution_.counted.*counter, 1) != 0) return;
+    Counters one;
+    one.*counter = 1;
+    runner_.method_.count(one);
+  }
+
+  NestRunner& runner_;
+  Execution& execution_;
+  const analyzer::Frame& frame_;
+  Staging* const staging_;
+};
+
+NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, const analyzer::KernelPlan& plan)
+    : plan(plan), work(plan), device_threshold(work, targets.min_work) {
+  if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, method, plan);
+  if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, plan, work, targets.min_work);
+}
+
+NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans)
+    : gpu_(targets.gpu),
+      estimates_(!targets.min_work),
+      method_(method),
+      faults_(price_of_interruption(targets)),
+      splits_(price_of_interruption(targets)) {
+  for (const analyzer::KernelPlan& plan : plans) choices_.emplace_back(targets, method, plan);
+}
+
+bool NestRunner::is_large(const analyzer::Frame& frame) const {
+  const Choice& first = choices_.front();
+  const std::optional<analyzer::Grid> grid = analyzer::measure(first.plan, frame);
+  if (!grid) return false;
+  const auto points = static_cast<uint64_t>(grid->points);
+  return (has_device() && points >= first.device_threshold.fewest_points()) ||
+         (first.on_cores && points >= first.on_cores->fewest_points());
+}
+
+bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernel() != nullptr; }
+
+Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed) {
+  if (is_retired()) return Outcome::Declined;
+  Execution execution = {this};
+  if (auto* const known = std::ranges::find(interrupted, this, &Execution::runner); known != interrupted.end()) {
+    if (resumed && known->left_to_cpu > 0) {
+      --known->left_to_cpu;
+      return Outcome::Interrupted;
+    }
+    if (resumed) execution = *known;
+    *std::shift_left(known, interrupted.end(), 1) = {};
+  }
+  const vm::SafeRegion region(thread);
+  const Outcome outcome = Attempt(*this, execution, frame, staging).run();
+  if (outcome == Outcome::Interrupted) {
+    std::shift_right(interrupted.begin(), interrupted.end(), 1);
+    interrupted.front() = execution;
+  }
+  return outcome;
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "offload-cache/cores_plan.hpp"
+#include "offload-cache/deopt_budget.hpp"
+#include "offload-cache/device_plan.hpp"
+#include "offload-cache/staging.hpp"
+#include "offload-cache/threshold.hpp"
+
+namespace craton::offload {
+
+// Where nests can run, other than in place.
+struct Targets {
+  Gpu* gpu;  // Either may be null.
+  Cores* cores;
+  const OutputFiles& files;
+  std::optional<uint64_t> min_work;
+};
+
+// Decides by which of a nest's plans its iterations run, on which target, and how many at a time. Safe from any thread.
+class NestRunner {
+ public:
+  enum class Outcome : uint8_t {
+    TooLight,     // No target would gain.
+    Declined,     // A guard or a target has failed, or the nest is retired. Some iterations may have been made.
+    Finished,     // Whatever is left is the CPU's.
+    Interrupted,  // Let the CPU run one iteration, and offer the rest again as `resumed`.
+  };
+
+  // The plans must outlive it.
+  NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans);
+
+  // Whether the frame has enough iterations left for any target. It checks no guard.
+  bool is_large(const analyzer::Frame& frame) const;
+  // It has been interrupted so often that it will never run again.
+  bool is_retired() const { return faults_.is_spent(); }
+
+  // Compiles the device's kernel that an entry is most likely to need, and says whether that leaves none to compile.
+  bool warm_up();
+
+  // Advances the frame past the iterations that it makes. Call it outside a SafeRegion. `staging` is null if the plans
+  // work on the heap itself. A resumed call needs no `is_large` first.
+  Outcome run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed);
+
+ private:
+  struct Choice {
+    Choice(const Targets& targets, MethodRecord& method, const analyzer::KernelPlan& plan);
+
+    const analyzer::KernelPlan& plan;
+    const WorkEstimate work;
+    const Threshold device_threshold;
+    std::optional<DevicePlan> on_device;
+    std::optional<CoresPlan> on_cores;
+  };
+  class Attempt;
+
+  bool has_device() const { return gpu_ != nullptr && gpu_->usable(); }
+
+  Gpu* const gpu_;
+  const bool estimates_;
+  MethodRecord& method_;
+  std::deque<Choice> choices_;  // One for each plan.
+  DeoptBudget faults_;
+  DeoptBudget splits_;  // For the guards that hold only on a part of the range.
+};
+
+}  // namespace craton::offload
