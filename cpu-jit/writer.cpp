@@ -35,6 +35,14 @@ class Arithmetic {
       case Op::Abs: return is_float ? intrinsic("fabs") : intrinsic("abs", ", i1 false");
       case Op::Sqrt: return intrinsic("sqrt");
       case Op::Fma: return intrinsic("fma");
+      case Op::Floor: return intrinsic("floor");
+      case Op::Ceil: return intrinsic("ceil");
+      case Op::Rint: return intrinsic("rint");
+      case Op::MulHigh: return multiply_high();
+      case Op::Reverse: return intrinsic("bitreverse");
+      case Op::BitCount: return count("ctpop");
+      case Op::LeadingZeros: return count("ctlz", ", i1 false");
+      case Op::Bitcast: return out_.value("bitcast {} {} to {}", type_name(op_.operand, lanes_), in_[0], type_);
       case Op::Convert: return convert();
       case Op::Narrow: return widen(out_, element(), narrow(out_, element(), in_[0], lanes_), lanes_);
       case Op::Compare: return compare();
@@ -57,6 +65,21 @@ class Arithmetic {
     for (const std::string& operand : in_)
       arguments += fmt::format("{}{} {}", arguments.empty() ? "" : ", ", type_, operand);
     return out_.value("call {} @llvm.{}({}{})", type_, name, arguments, more);
+  }
+
+  std::string count(std::string_view name, std::string_view more = {}) {
+    const std::string from = type_name(op_.operand, lanes_);
+    const std::string counted = out_.value("call {0} @llvm.{1}({0} {2}{3})", from, name, in_[0], more);
+    return op_.operand == Type::Int ? counted : out_.value("trunc {} {} to {}", from, counted, type_);
+  }
+
+  std::string multiply_high() {
+    const std::string wide = in_lanes("i128", lanes_);
+    const std::string x = out_.value("sext {} {} to {}", type_, in_[0], wide);
+    const std::string y = out_.value("sext {} {} to {}", type_, in_[1], wide);
+    const std::string product = out_.value("mul {} {}, {}", wide, x, y);
+    const std::string high = out_.value("lshr {} {}, {}", wide, product, lanes_ > 1 ? "splat (i128 64)" : "64");
+    return out_.value("trunc {} {} to {}", wide, high, type_);
   }
 
   // The machine traps on a divisor of 0, and on MIN_VALUE / -1. Both become 1, and a quotient is negated for -1.

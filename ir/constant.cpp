@@ -22,6 +22,17 @@ bool compare(Condition condition, T a, T b) {
   return false;
 }
 
+uint64_t reversed(uint64_t bits, int width) {
+  uint64_t result = 0;
+  for (int i = 0; i < width; ++i) result = result << 1 | (bits >> i & 1);
+  return result;
+}
+
+template <typename Unsigned>
+int count_bits(Op op, Unsigned bits) {
+  return op == Op::BitCount ? std::popcount(bits) : std::countl_zero(bits);
+}
+
 // The caller truncates the result.
 uint64_t integer_arithmetic(Op op, Type type, int64_t a, int64_t b) {
   const auto x = static_cast<uint64_t>(a);
@@ -43,6 +54,8 @@ uint64_t integer_arithmetic(Op op, Type type, int64_t a, int64_t b) {
     case Op::Min: return std::min(a, b);
     case Op::Max: return std::max(a, b);
     case Op::Abs: return a < 0 ? 0 - x : x;
+    case Op::MulHigh: return static_cast<uint64_t>(__int128{a} * b >> 64);
+    case Op::Reverse: return reversed(x, type == Type::Int ? 32 : 64);
     default: return 0;
   }
 }
@@ -69,6 +82,9 @@ T floating_arithmetic(Op op, T a, T b, T c) {
     case Op::Abs: return std::fabs(a);
     case Op::Sqrt: return std::sqrt(a);
     case Op::Fma: return std::fma(a, b, c);
+    case Op::Floor: return std::floor(a);
+    case Op::Ceil: return std::ceil(a);
+    case Op::Rint: return std::rint(a);
     default: return 0;
   }
 }
@@ -107,6 +123,10 @@ Bits evaluate(const Operation& operation, std::span<const Bits> operands) {
   const Bits c = operands.size() > 2 ? operands[2] : 0;
   if (op == Op::Select) return a != 0 ? b : c;
   if (op == Op::Convert) return convert(operand, result, a);
+  if (op == Op::Bitcast) return truncated(result, a);
+  if (op == Op::BitCount || op == Op::LeadingZeros) {
+    return operand == Type::Int ? count_bits<uint32_t>(op, a) : count_bits<uint64_t>(op, a);
+  }
   if (op == Op::Narrow) return narrow(static_cast<classfile::Type>(immediate), a);
   if (op == Op::Compare) {
     const auto condition = static_cast<Condition>(immediate);

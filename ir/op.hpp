@@ -13,6 +13,12 @@ constexpr bool is_integer(Type type) { return type == Type::Int || type == Type:
 constexpr bool is_floating(Type type) { return type == Type::Float || type == Type::Double; }
 constexpr bool is_wide(Type type) { return type == Type::Long || type == Type::Double; }
 
+// The other type of number with as many bits.
+constexpr Type counterpart(Type number) {
+  if (is_wide(number)) return number == Type::Long ? Type::Double : Type::Long;
+  return number == Type::Int ? Type::Float : Type::Int;
+}
+
 // Integers compare signed. With a NaN, Ne is true and the others are false.
 enum class Condition : uint8_t { Eq, Ne, Lt, Ge, Gt, Le };
 
@@ -46,7 +52,7 @@ enum class Immediate : uint8_t { None, Bits, Index, Condition, Element };
 
 // X(name, text, operands or -1 for any number, effect, immediate)
 // Arithmetic is Java's for the instruction's type: integers wrap, shifts take their Int count modulo the width,
-// and Min, Max, Abs, Sqrt and Fma are Math's.
+// and Min, Max, Abs, Sqrt, Fma, Floor, Ceil and Rint are Math's.
 // clang-format off
 #define CRATON_IR_OPS(X)                                                                                            \
   X(Const, "const", 0, Pure, Bits)                /* See ir/constant.hpp. */                                        \
@@ -69,6 +75,14 @@ enum class Immediate : uint8_t { None, Bits, Index, Condition, Element };
   X(Abs, "abs", 1, Pure, None)                                                                                      \
   X(Sqrt, "sqrt", 1, Pure, None)                  /* Double only. */                                                \
   X(Fma, "fma", 3, Pure, None)                                                                                      \
+  X(Floor, "floor", 1, Pure, None)                /* Double only, as are Ceil and Rint. */                          \
+  X(Ceil, "ceil", 1, Pure, None)                                                                                    \
+  X(Rint, "rint", 1, Pure, None)                                                                                    \
+  X(MulHigh, "mul_high", 2, Pure, None)           /* Long only: the upper half of the signed product. */            \
+  X(Reverse, "reverse", 1, Pure, None)            /* The bits of an Int or a Long, in the opposite order. */        \
+  X(BitCount, "bit_count", 1, Pure, None)         /* Of an Int or a Long, as an Int. */                             \
+  X(LeadingZeros, "leading_zeros", 1, Pure, None) /* Likewise. */                                                   \
+  X(Bitcast, "bitcast", 1, Pure, None)            /* Between Int and Float, or Long and Double. */                  \
   X(Convert, "convert", 1, Pure, None)            /* Java's cast between two of Int, Long, Float and Double. */     \
   X(Narrow, "narrow", 1, Pure, Element)           /* An Int cast to byte, char or short, and widened again. */      \
   X(Compare, "compare", 2, Pure, Condition)                                                                         \

@@ -175,6 +175,7 @@ class ValueSimplifier {
     }
     if (inst.op == Op::Select) return simplify_select(value, inst);
     if (inst.op == Op::Compare) return simplify_compare(value, inst);
+    if (inst.op == Op::Bitcast && fn_[inst.operands[0]].op == Op::Bitcast) return fn_[inst.operands[0]].operands[0];
     if (inst.op == Op::Convert || inst.op == Op::Narrow) return simplify_cast(value, inst);
     if (!is_integer(inst.type) || inst.operands.size() != 2) return value;
     if (is_commutative(inst) && fn_.constant(inst.operands[0])) {

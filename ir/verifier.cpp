@@ -32,8 +32,16 @@ bool is_well_typed(const Function& fn, const Inst& inst) {
     case Op::Abs: return uniform && is_number(inst.type);
     case Op::And:
     case Op::Or:
+    case Op::Reverse:
     case Op::Xor: return uniform && is_integer(inst.type);
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Rint:
     case Op::Sqrt: return uniform && inst.type == Double;
+    case Op::MulHigh: return uniform && inst.type == Long;
+    case Op::BitCount:
+    case Op::LeadingZeros: return inst.type == Int && is_integer(types[0]);
+    case Op::Bitcast: return is_number(inst.type) && are({counterpart(inst.type)});
     case Op::Fma: return uniform && is_floating(inst.type);
     case Op::Shl:
     case Op::Shr:

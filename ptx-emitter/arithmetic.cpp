@@ -222,6 +222,14 @@ Operand emit_operation(Assembler& out, const ir::Operation& operation, std::span
     case Op::Abs: return emit.absolute(a);
     case Op::Sqrt: return emit.exact("sqrt", {a});
     case Op::Fma: return emit.exact("fma", {a, b, operands[2]});
+    case Op::Floor: return out.compute(type, "cvt.rmi.f64.f64", {a});
+    case Op::Ceil: return out.compute(type, "cvt.rpi.f64.f64", {a});
+    case Op::Rint: return out.compute(type, "cvt.rni.f64.f64", {a});
+    case Op::MulHigh: return emit.exact("mul.hi", {a, b});
+    case Op::Reverse: return emit.logic("brev", {a});
+    case Op::BitCount: return out.compute(Type::Int, bitwise("popc", type), {a});
+    case Op::LeadingZeros: return out.compute(Type::Int, bitwise("clz", type), {a});
+    case Op::Bitcast: return out.compute(operation.result, bitwise("mov", type), {a});
     case Op::Convert: return emit.convert(operation.result, a);
     case Op::Narrow: return emit.narrow(static_cast<ir::Element>(operation.immediate), a);
     case Op::Compare: return emit.compare(static_cast<ir::Condition>(operation.immediate), a, b);
