@@ -1,1 +1,1 @@
-craton_add_part(ir craton-classfile craton-support)
+craton_add_part(ir craton-classfile craton-maths craton-support)

@@ -1,15 +1,17 @@
 #include "ir/library.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <string>
 
 #include "ir/term.hpp"
+#include "maths/exponential.hpp"
+#include "maths/functions.hpp"
+#include "maths/trigonometric.hpp"
 
 namespace craton::ir {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+using maths::kInfinity;
 
 Term boolean(const Term& condition) { return select(condition, 1, 0); }
 Term sign_bit(Type type) { return is_wide(type) ? Term(INT64_MIN) : Term(INT32_MIN); }
@@ -194,8 +196,11 @@ constexpr Method kExactMath[] = {
 };
 
 // StrictMath asks more of these.
-constexpr Method kLooseMath[] = {
-    {"copySign", "(TT)T", "FD", CRATON_GIVES(copy_sign(a, b))},
+constexpr Method kLooseMath[] = {{"copySign", "(TT)T", "FD", CRATON_GIVES(copy_sign(a, b))},
+#define X(name, arity) \
+  {#name, arity == 1 ? "(T)T" : "(TT)T", "D", CRATON_GIVES(maths::name(CRATON_MATHS_ARGUMENTS_##arity(a, b)))},
+                                 CRATON_MATHS_FUNCTIONS(X)
+#undef X
 };
 
 // Each is in the class that boxes T.

@@ -3,7 +3,7 @@ pkg_check_modules(FFI REQUIRED IMPORTED_TARGET GLOBAL libffi)
 find_package(Threads REQUIRED)
 
 # Nothing in the library calls the JVM_* functions, so it must be linked as a whole archive.
-craton_add_part(vm craton-classfile craton-support PkgConfig::FFI Threads::Threads ${CMAKE_DL_LIBS})
+craton_add_part(vm craton-classfile craton-maths craton-support PkgConfig::FFI Threads::Threads ${CMAKE_DL_LIBS})
 # Java, through Unsafe, reads the same heap memory as several types.
 target_compile_options(craton-vm PUBLIC -fno-strict-aliasing)
 target_include_directories(craton-vm SYSTEM PUBLIC ${CRATONVM_JNI_INCLUDE_DIRS})

@@ -5,6 +5,7 @@
 #include "cpu-jit/methods/heap_access.hpp"
 #include "cpu-jit/methods/layout.hpp"
 #include "ir/builder.hpp"
+#include "maths/functions.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/builtins.hpp"
 
@@ -12,6 +13,7 @@ namespace craton::jit {
 namespace {
 
 using ir::Element;
+using ir::Op;
 using ir::Type;
 using Written = std::optional<Ref>;
 
@@ -51,30 +53,44 @@ class Intrinsic {
     if (const auto op = ir::intrinsic_of({0, method_.holder->name, name_, method_.descriptor})) {
       return unit_.compute({*op, result_, result_}, in_);
     }
-    if (name_ == "floor" || name_ == "ceil" || name_ == "rint")
-      return result(out_.value("call double @llvm.{}({})", name_, typed(0)));
-    if (name_ != "multiplyHigh") return std::nullopt;
-    const std::string product =
-        out_.value("mul i128 {}, {}", out_.value("sext {} to i128", typed(0)), out_.value("sext {} to i128", typed(1)));
-    return result(out_.value("trunc i128 {} to i64", out_.value("ashr i128 {}, 64", product)));
+    if (const maths::Function* function = maths::find_function(name_)) {
+      return method_.holder->name == "java/lang/Math" ? transcendental(*function) : Written();
+    }
+    return one_of({{"floor", Op::Floor}, {"ceil", Op::Ceil}, {"rint", Op::Rint}, {"multiplyHigh", Op::MulHigh}});
   }
 
-  Written bits() {
-    constexpr std::string_view kNames[][3] = {{"bitCount", "ctpop", ""},
-                                              {"numberOfLeadingZeros", "ctlz", ", i1 false"},
-                                              {"numberOfTrailingZeros", "cttz", ", i1 false"},
-                                              {"reverseBytes", "bswap", ""}};
-    for (const auto& [java, llvm, more] : kNames) {
-      if (name_ != java) continue;
-      const std::string value = out_.value("call {} @llvm.{}({}{})", type_name(in_[0]->type), llvm, typed(0), more);
-      return result(in_[0]->type == result_ ? value : out_.value("trunc i64 {} to i32", value));
+  Ref transcendental(const maths::Function& function) {
+    if (name_ == "pow" && in_[1]->constant == ir::bits_of(2.0))
+      return unit_.compute({Op::Mul, result_, result_}, std::array{in_[0], in_[0]});
+    if (in_.front()->constant && in_.back()->constant) {
+      const double value =
+          function.fastest(ir::as_double(*in_.front()->constant), ir::as_double(*in_.back()->constant));
+      return unit_.constant(result_, ir::bits_of(value));
+    }
+    return result(out_.value("call double {}({}, {}) nounwind willreturn memory(none)",
+                             literal(Type::Ref, reinterpret_cast<ir::Bits>(function.fastest)), typed(0),
+                             function.arity == 2 ? typed(1) : "double undef"));
+  }
+
+  Written one_of(std::initializer_list<std::pair<std::string_view, Op>> methods) {
+    for (const auto& [name, op] : methods) {
+      if (name_ == name) return unit_.compute({op, result_, in_[0]->type}, in_);
     }
     return std::nullopt;
   }
 
+  Written bits() {
+    if (name_ == "reverseBytes") return result(out_.value("call {} @llvm.bswap({})", type_name(result_), typed(0)));
+    if (name_ == "numberOfTrailingZeros") {
+      const std::string count = out_.value("call {} @llvm.cttz({}, i1 false)", type_name(in_[0]->type), typed(0));
+      return result(in_[0]->type == result_ ? count : out_.value("trunc i64 {} to i32", count));
+    }
+    return one_of({{"bitCount", Op::BitCount}, {"numberOfLeadingZeros", Op::LeadingZeros}, {"reverse", Op::Reverse}});
+  }
+
   Written raw_bits() {
     if (!method_.is(classfile::kNative)) return std::nullopt;
-    return result(out_.value("bitcast {} to {}", typed(0), type_name(result_)));
+    return unit_.compute({Op::Bitcast, result_, in_[0]->type}, in_);
   }
 
   Ref non_null(std::string text) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "maths/functions.hpp"
 #include "vm/runtime/builtins.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/strings.hpp"
@@ -17,6 +18,19 @@ double square_root(Thread& /*thread*/, double x) { return std::sqrt(x); }
 template <typename T>
 T fused_multiply_add(Thread& /*thread*/, T x, T y, T z) {
   return std::fma(x, y, z);
+}
+
+// Every tier and target computes these alike, where the library would call StrictMath.
+template <size_t kIndex>
+Slot transcendental(Thread& /*thread*/, Slot* arguments) {
+  static const maths::Function& function = maths::functions()[kIndex];
+  return Slot::of(function.fastest(arguments[0].as<double>(), function.arity == 2 ? arguments[2].as<double>() : 0));
+}
+
+template <size_t... kIndex>
+void register_transcendentals(std::index_sequence<kIndex...> /*indices*/) {
+  const std::span<const maths::Function> all = maths::functions();
+  register_builtins("java/lang/Math", {{all[kIndex].name, {}, transcendental<kIndex>}...});
 }
 
 bool latin1_equals(Thread& thread, Array* first, Array* second) {
@@ -40,6 +54,7 @@ void register_intrinsics() {
                                 {"fma", "(FFF)F", builtin<fused_multiply_add<float>>},
                             });
   }
+  register_transcendentals(std::make_index_sequence<maths::kFunctionCount>());
   register_builtins("java/lang/StringLatin1", {
                                                   {"equals", "([B[B)Z", builtin<latin1_equals>},
                                                   {"hashCode", "([B)I", builtin<latin1_hash>},
