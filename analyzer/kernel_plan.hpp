@@ -27,6 +27,13 @@ struct Reduction {
 
 ir::Bits identity_of(const Reduction& reduction);
 
+// A slot of the frame whose value one iteration hands to the next.
+struct CarriedVariable {
+  uint32_t slot;
+  ir::Type type;
+  std::string name;
+};
+
 // What the host evaluates before a launch; private to the analyzer.
 struct HostPlan;
 
@@ -51,6 +58,7 @@ struct KernelPlan {
   std::vector<ir::Type> scalars;  // Int, Long, Float or Double.
   std::vector<ArrayArgument> arrays;
   std::vector<Reduction> reductions;
+  std::vector<CarriedVariable> carried;  // All that `advance` may change.
 
   bool may_fault = false;  // The body has a check.
   // A written argument may be the same array as another argument. When false, the guards rule that out.

@@ -263,6 +263,16 @@ class Planner {
     return arguments;
   }
 
+  std::vector<CarriedVariable> carried_variables() const {
+    std::vector<CarriedVariable> carried;
+    const std::vector<ValueId>& slots = nest_.fn[nest_.state()].operands;
+    for (uint32_t slot = 0; slot < slots.size(); ++slot) {
+      if (slots[slot] == kNoValue || !nest_.contains(kRoot, slots[slot])) continue;
+      carried.push_back({slot, nest_.fn[slots[slot]].type, source_.variable(slot, header_bci_)});
+    }
+    return carried;
+  }
+
   bool can_alias() const {
     const std::vector<ArrayArgument> arguments = array_arguments();
     return std::ranges::any_of(arguments, [&](const ArrayArgument& each) {
@@ -296,6 +306,7 @@ class Planner {
     plan.dimensions = grid.size();
     plan.contiguous_dimension = choose_contiguous_dimension(nest_, touches_, grid);
     plan.arrays = array_arguments();
+    plan.carried = carried_variables();
     for (const ReductionChain& chain : reductions_) plan.reductions.push_back({chain.op, nest_.fn[chain.phi].type});
     plan.may_alias = outlook == Outlook::General && can_alias();
     build_kernel_body(nest_, spec, plan, *host);

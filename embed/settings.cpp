@@ -179,6 +179,7 @@ constexpr Option kOptions[] = {
 
     {"--gpu", Flag, &B::flag<&Offload::gpu>},
     {"--print-gpu-decisions", Flag, &B::flag<&Offload::print_decisions>},
+    {"--gpu-verify", Flag, &B::flag<&Offload::verify>},
     {"--gpu-admit", Long, &B::admit},
     {"--gpu-min-work", Long, &B::min_work},
     {"--gpu-device", Long, &B::device},
@@ -320,6 +321,7 @@ Result<Settings> parse_settings(std::span<const std::string> options, const Pars
   Settings& settings = builder.settings;
   const std::string* immediate = settings.property("com.amd.sumatra.offload.immediate");
   if (immediate != nullptr && *immediate == "true") settings.offload.gpu = true;
+  if (settings.offload.verify) settings.offload.gpu = true;
   return std::move(settings);
 }
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <numeric>
 
+#include "classfile/modified_utf8.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/replay.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {
@@ -68,8 +70,12 @@ class NestRunner::Attempt {
         return Outcome::TooLight;
       }
       execution_.window = 2 * wanted;
+      if (replay != nullptr) return Outcome::Interrupted;
     }
   }
+
+  // Set if a launch was only a rehearsal. The frame is then as it was, and the outcome applies after the replay.
+  std::unique_ptr<Replay> replay;
 
  private:
   enum class Target : uint8_t { InPlace, Device, Cores };
@@ -133,6 +139,7 @@ class NestRunner::Attempt {
       const int64_t prefix = longest_prefix(frame_, trips);
       if (std::optional<Piece> piece = worthy_prefix(frame_, prefix)) {
         count_once(&Counters::splits);
+        kDetails.log(LogLevel::Debug, "{} runs {} of {} iterations, for which its guards hold", title(), prefix, trips);
         return launch(*piece, target_for(*piece)).value_or(Outcome::Interrupted);
       }
       if (gains_after(prefix + 1)) {
@@ -158,6 +165,23 @@ class NestRunner::Attempt {
     return choice->on_cores && choice->on_cores->is_worth(binding) ? Target::Cores : Target::InPlace;
   }
 
+  static Progress make(Choice& choice, bool on_device, const analyzer::Frame& frame, const analyzer::Binding& binding) {
+    Progress progress = on_device ? choice.on_device->run(frame, binding) : choice.on_cores->run(frame, binding);
+    if (progress.outer_trips > 0) analyzer::advance(choice.plan, frame, progress.outer_trips, progress.partials);
+    return progress;
+  }
+
+  Progress rehearse(const Piece& piece, bool on_device) try {
+    auto rehearsal = std::make_unique<Rehearsal>(piece.choice->plan, frame_, piece.binding);
+    Progress progress = make(*piece.choice, on_device, rehearsal->frame(), rehearsal->binding());
+    const Replay::Subject subject = {&runner_, *runner_.cross_check_, runner_.method_, runner_.where_, on_device};
+    if (progress.outer_trips > 0)
+      replay = std::make_unique<Replay>(subject, std::move(rehearsal), progress.outer_trips);
+    return progress;
+  } catch (const std::bad_alloc&) {
+    return {.stop = Stop::Failed};
+  }
+
   // There is no outcome yet if it made them all.
   std::optional<Outcome> launch(const Piece& piece, Target target) {
     const auto& [choice, binding] = piece;
@@ -167,10 +191,9 @@ class NestRunner::Attempt {
                    choice->plan.dimensions);
     }
     if (staging_ != nullptr) staging_->load(binding);
-    const Progress progress =
-        on_device ? choice->on_device->run(frame_, binding) : choice->on_cores->run(frame_, binding);
+    const bool rehearses = runner_.cross_check_ != nullptr && staging_ == nullptr;
+    const Progress progress = rehearses ? rehearse(piece, on_device) : make(*choice, on_device, frame_, binding);
     if (staging_ != nullptr) staging_->store(binding);
-    if (progress.outer_trips > 0) analyzer::advance(choice->plan, frame_, progress.outer_trips, progress.partials);
 
     if (progress.stop != Stop::Failed) count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs);
     execution_.was_interrupted |= progress.stop == Stop::Faulted || progress.stop == Stop::Failed;
@@ -224,10 +247,13 @@ NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, const a
   if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, plan, work, targets.min_work);
 }
 
-NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans)
+NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
+                       std::string_view where)
     : gpu_(targets.gpu),
       estimates_(!targets.min_work),
+      cross_check_(targets.cross_check),
       method_(method),
+      where_(classfile::to_standard_utf8(where)),
       faults_(price_of_interruption(targets)),
       splits_(price_of_interruption(targets)) {
   for (const analyzer::KernelPlan& plan : plans) choices_.emplace_back(targets, method, plan);
@@ -245,6 +271,9 @@ bool NestRunner::is_large(const analyzer::Frame& frame) const {
 bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernel() != nullptr; }
 
 Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed) {
+  if (cross_check_ != nullptr) {
+    if (const std::optional<Outcome> outcome = Replay::intercept(this, thread, frame, resumed)) return *outcome;
+  }
   if (is_retired()) return Outcome::Declined;
   Execution execution = {this};
   if (auto* const known = std::ranges::find(interrupted, this, &Execution::runner); known != interrupted.end()) {
@@ -256,12 +285,15 @@ Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Stagin
     *std::shift_left(known, interrupted.end(), 1) = {};
   }
   const vm::SafeRegion region(thread);
-  const Outcome outcome = Attempt(*this, execution, frame, staging).run();
+  Attempt attempt(*this, execution, frame, staging);
+  const Outcome outcome = attempt.run();
   if (outcome == Outcome::Interrupted) {
     std::shift_right(interrupted.begin(), interrupted.end(), 1);
     interrupted.front() = execution;
   }
-  return outcome;
+  if (attempt.replay == nullptr) return outcome;
+  Replay::begin(std::move(attempt.replay), thread, outcome);
+  return Outcome::Interrupted;
 }
 
 }  // namespace craton::offload

@@ -12,12 +12,15 @@
 
 namespace craton::offload {
 
+class CrossCheck;
+
 // Where nests can run, other than in place.
 struct Targets {
   Gpu* gpu;  // Either may be null.
   Cores* cores;
   const OutputFiles& files;
   std::optional<uint64_t> min_work;
+  CrossCheck* cross_check = nullptr;  // Set under --gpu-verify.
 };
 
 // Decides by which of a nest's plans its iterations run, on which target, and how many at a time. Safe from any thread.
@@ -30,8 +33,9 @@ class NestRunner {
     Interrupted,  // Let the CPU run one iteration, and offer the rest again as `resumed`.
   };
 
-  // The plans must outlive it.
-  NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans);
+  // The plans must outlive it. `where` is the loop's place in the source, for messages.
+  NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
+             std::string_view where = {});
 
   // Whether the frame has enough iterations left for any target. It checks no guard.
   bool is_large(const analyzer::Frame& frame) const;
@@ -61,7 +65,9 @@ class NestRunner {
 
   Gpu* const gpu_;
   const bool estimates_;
+  CrossCheck* const cross_check_;
   MethodRecord& method_;
+  const std::string where_;
   std::deque<Choice> choices_;  // One for each plan.
   DeoptBudget faults_;
   DeoptBudget splits_;  // For the guards that hold only on a part of the range.

@@ -29,7 +29,7 @@ NestSite::NestSite(const Targets& targets, MethodRecord& method, const analyzer:
     : method_(method),
       nest_(nest),
       grid_inputs_(analyzer::grid_inputs(nest.plans.front())),
-      runner_(targets, method, nest.plans) {
+      runner_(targets, method, nest.plans, nest.where) {
   header_bci = nest.header_bci;
   latch_bcis = nest.latch_bcis;
   reads_objects = false;
@@ -76,7 +76,7 @@ uint64_t NestSite::fingerprint(const vm::Slot* slots) const {
 
 Outcome NestSite::run(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   const Outcome outcome = runner_.run(thread, frame_of(slots), nullptr, resumed);
-  if (runner_.is_retired()) give_up();
+  if (outcome != Outcome::Interrupted && runner_.is_retired()) give_up();
   return outcome;
 }
 

@@ -11,6 +11,7 @@
 #include "classfile/modified_utf8.hpp"
 #include "classfile/names.hpp"
 #include "cpu-jit/engine.hpp"
+#include "offload-cache/cross_check.hpp"
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/nest_site.hpp"
 #include "ptx-emitter/emitter.hpp"
@@ -45,10 +46,15 @@ std::unique_ptr<Cores> open_cores(const Options& options) {
 class Cache final : public OffloadCache {
  public:
   Cache(const Options& options, OutputFiles files)
-      : options_(options), files_(std::move(files)), gpu_(open_gpu(options)), cores_(open_cores(options)) {}
+      : options_(options),
+        files_(std::move(files)),
+        gpu_(open_gpu(options)),
+        cores_(open_cores(options)),
+        cross_check_(options.verify ? std::make_unique<CrossCheck>() : nullptr) {}
 
   void class_linked(vm::Thread& thread, const vm::Class& klass) override {
     if (!options_.gpu) return;
+    if (cross_check_) cross_check_->note_program_start();
     const int32_t requested = analyzer::read_warmup(*klass.file).value_or(0);
     if (requested <= 0) return;
     const vm::SafeRegion region(thread);
@@ -66,12 +72,14 @@ class Cache final : public OffloadCache {
 
   void shut_down() override {
     if (gpu_) gpu_->close();
+    if (cross_check_) cross_check_->log_summary();
     files_.write(report());
   }
 
   Report report() const override {
     Report report;
     if (gpu_) report = {gpu_->device().info().name, gpu_->bytes_to_device, gpu_->bytes_to_host, {}};
+    if (cross_check_) report.verification = cross_check_->score();
     const std::scoped_lock lock(mutex_);
     for (const std::unique_ptr<Entry>& entry : entries_) report.methods.push_back(entry->record.decision());
     return report;
@@ -96,7 +104,8 @@ class Cache final : public OffloadCache {
     auto entry = std::make_unique<Entry>(method, *std::move(verdict), annotations.launch);
     if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && (gpu_ || cores_)) {
       for (const analyzer::Nest& nest : eligible->nests) {
-        entry->sites.emplace_back(Targets{gpu_.get(), cores_.get(), files_, options_.min_work}, entry->record, nest);
+        entry->sites.emplace_back(Targets{gpu_.get(), cores_.get(), files_, options_.min_work, cross_check_.get()},
+                                  entry->record, nest);
       }
     }
 
@@ -154,6 +163,7 @@ class Cache final : public OffloadCache {
   const OutputFiles files_;
   const std::unique_ptr<Gpu> gpu_;      // Null if there is none.
   const std::unique_ptr<Cores> cores_;  // Likewise.
+  const std::unique_ptr<CrossCheck> cross_check_;
 
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Entry>> entries_;

@@ -11,6 +11,7 @@ enum class Admit : uint8_t { Strict, Auto };
 struct Options {
   bool gpu = false;  // Without it methods are still judged, but no driver is loaded.
   bool print_decisions = false;
+  bool verify = false;  // Kernels only rehearse; the CPU then makes their iterations, and the results are compared.
   Admit admit = Admit::Strict;
   std::optional<uint64_t> min_work;  // Iterations; replaces the default threshold.
   int device = 0;

@@ -23,6 +23,22 @@ constexpr std::pair<const char*, uint64_t Counters::*> kCounts[] = {
 
 Json text_or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
 
+Json describe(const Difference& difference) {
+  return {{"method", difference.method},
+          {"where", difference.where},
+          {"name", difference.name},
+          {"index", difference.index ? Json(*difference.index) : Json()},
+          {"target", difference.on_device ? "gpu" : "cores"},
+          {"kernel_value", difference.kernel_value},
+          {"cpu_value", difference.cpu_value}};
+}
+
+Json describe(const Verification& verification) {
+  return {{"compared", verification.compared},
+          {"differences", verification.differences},
+          {"first_difference", verification.first_difference ? describe(*verification.first_difference) : Json()}};
+}
+
 }  // namespace
 
 Counters& Counters::operator+=(const Counters& more) {
@@ -48,6 +64,7 @@ std::string to_json(const Report& report) {
                      {"device", text_or_null(report.device)},
                      {"bytes_to_device", report.bytes_to_device},
                      {"bytes_to_host", report.bytes_to_host},
+                     {"verification", report.verification ? describe(*report.verification) : Json()},
                      {"methods", std::move(methods)}};
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

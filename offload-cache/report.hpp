@@ -16,7 +16,7 @@ struct Counters {
   uint64_t guard_failures = 0;  // Large enough for a kernel, but no plan's guards held.
   uint64_t splits = 0;          // The guards held only for parts of the range, and those ran as kernels.
   uint64_t retired = 0;         // Nests, not entries.
-  uint64_t verified = 0;        // Compared with the CPU, under --gpu-verify.
+  uint64_t verified = 0;        // Launches, not entries, that were compared with the CPU, under --gpu-verify.
   uint64_t differences = 0;     // Those of them that differed.
   uint64_t compiles = 0;
   double kernel_ms = 0;  // By the device's own clock; measured only when there is a report file.
@@ -33,11 +33,29 @@ struct Decision {
   Counters counters;
 };
 
+// Between a kernel's result and the CPU's.
+struct Difference {
+  std::string method = {};  // "VectorAdd.add([I[I[I)V"
+  std::string where = {};   // Of the loop: "VectorAdd.java:12"
+  std::string name;         // Of the array or the variable.
+  std::optional<int64_t> index = {};
+  bool on_device = false;
+  std::string kernel_value;
+  std::string cpu_value;
+};
+
+struct Verification {
+  uint64_t compared = 0;
+  uint64_t differences = 0;
+  std::optional<Difference> first_difference;
+};
+
 struct Report {
   std::optional<std::string> device;  // Its name.
   uint64_t bytes_to_device = 0;
   uint64_t bytes_to_host = 0;
   std::vector<Decision> methods;  // In the order of their verdicts.
+  std::optional<Verification> verification = {};
 };
 
 // As --gpu-report writes it.

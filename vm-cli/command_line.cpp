@@ -53,6 +53,7 @@ constexpr VmOption kVmOptions[] = {
     {"--java-home", "DIR", kGeneral, "The JDK to use; default JAVA_HOME, else the java on PATH"},
     {"--gpu", nullptr, kOffload, "Run admitted loops on the GPU, or else on all CPU cores"},
     {"--print-gpu-decisions", nullptr, kOffload, "Print each method's verdict, with the cause and the fix"},
+    {"--gpu-verify", nullptr, kOffload, "As --gpu, but repeat each kernel's work in place, and report differences"},
     {"--gpu-admit", "strict|auto", kOffload, "The admission rules; default strict"},
     {"--gpu-min-work", "N", kOffload, "Offload every admitted nest of N iterations or more"},
     {"--gpu-device", "N", kOffload, "The device to use; default 0"},

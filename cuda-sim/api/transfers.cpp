@@ -95,6 +95,15 @@ void spoil(Driver& driver, const HostOperand& target) {
   target.write(garbage);
 }
 
+// `position` is the number of bytes that were downloaded before these.
+void deliver(const Driver& driver, const HostOperand& target, std::span<const uint8_t> bytes, uint64_t position) {
+  const std::optional<uint64_t> corrupt = driver.settings.corrupt_byte;
+  if (!corrupt || *corrupt - position >= bytes.size()) return target.write(bytes);
+  std::vector<uint8_t> damaged(bytes.begin(), bytes.end());
+  damaged[*corrupt - position] ^= 1;
+  target.write(damaged);
+}
+
 CUresult download(const char* function, void* to, CUdeviceptr from, size_t bytes, std::optional<CUstream> stream) {
   return call(function, Needs::Context, [&](Driver& driver) {
     Stream& queue = driver.stream(stream.value_or(nullptr));
@@ -102,8 +111,8 @@ CUresult download(const char* function, void* to, CUdeviceptr from, size_t bytes
     DeviceOperand source(driver, from, bytes);
     HostOperand target(driver, to, bytes, Write);
     if (stream && !driver.settings.eager) spoil(driver, target);
-    auto copy = [&driver, target, source] {
-      target.write(source.allocation().expose(source.range, driver.random));
+    auto copy = [&driver, target, source, position = driver.statistics.bytes_to_host] {
+      deliver(driver, target, source.allocation().expose(source.range, driver.random), position);
       return target.footprints({source.range, Read});
     };
     driver.statistics.bytes_to_host += bytes;

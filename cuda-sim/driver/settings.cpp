@@ -129,6 +129,7 @@ Settings Settings::from_environment() {
   settings.memory_bytes = Switch("CUDA_SIM_MEMORY").number_or(settings.memory_bytes);
   settings.seed = Switch("CUDA_SIM_SEED").number_or(settings.seed);
   settings.watchdog_instructions = Switch("CUDA_SIM_WATCHDOG").number_or(settings.watchdog_instructions);
+  if (const Switch corrupt("CUDA_SIM_CORRUPT"); !corrupt.text().empty()) settings.corrupt_byte = corrupt.number_or(0);
   settings.eager = Switch("CUDA_SIM_STREAMS").chooses("eager", "deferred");
   settings.random_nans = Switch("CUDA_SIM_NAN").chooses("random", "fixed");
   settings.devices = read_devices();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Settings {
   uint64_t memory_bytes = uint64_t{8} << 30;
   uint64_t seed = 1;
   uint64_t watchdog_instructions = 10'000'000'000;
+  std::optional<uint64_t> corrupt_byte;  // counted from 0 among all that are downloaded
   bool eager = false;
   bool random_nans = false;
   std::vector<const Profile*> devices;

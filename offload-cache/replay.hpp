@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "offload-cache/cross_check.hpp"
+#include "offload-cache/nest_runner.hpp"
+#include "offload-cache/rehearsal.hpp"
+#include "vm/runtime/frames.hpp"
+
+namespace craton::offload {
+
+// Under --gpu-verify: the iterations that a target has rehearsed, and that this thread is now making in place, one for
+// each call of the nest's runner. Meanwhile the thread offloads nothing else.
+class Replay {
+ public:
+  using Outcome = NestRunner::Outcome;
+
+  struct Subject {
+    const NestRunner* runner;
+    CrossCheck& cross_check;
+    MethodRecord& method;
+    const std::string& where;
+    bool on_device;
+  };
+
+  Replay(const Subject& subject, std::unique_ptr<Rehearsal> rehearsal, int64_t trips)
+      : subject_(subject), rehearsal_(std::move(rehearsal)), trips_(trips) {}
+
+  // Makes it the thread's. `then` is what the runner would have answered, had the launch been real.
+  static void begin(std::unique_ptr<Replay> replay, const vm::Thread& thread, Outcome then);
+
+  // What a call of `runner` must answer, unless the thread is replaying nothing.
+  static std::optional<Outcome> intercept(const NestRunner* runner, const vm::Thread& thread,
+                                          const analyzer::Frame& frame, bool resumed);
+
+ private:
+  void record(std::optional<Difference> difference) const;
+
+  const Subject subject_;
+  const std::unique_ptr<Rehearsal> rehearsal_;
+  const int64_t trips_;
+  int64_t trips_made_ = 0;
+  const vm::Frame* activation_ = nullptr;  // The loop's own frame is this one, or deeper.
+  Outcome then_ = Outcome::Finished;
+};
+
+}  // namespace craton::offload

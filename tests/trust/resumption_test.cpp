@@ -1,0 +1,85 @@
+#include <gtest/gtest.h>
+
+#include "tests/trust/reported_run.hpp"
+
+namespace craton::trust {
+namespace {
+
+ReportedRun run_strict(Target target, const char* scenario, int size, Words options = {}) {
+  options.insert(options.begin(), {"--gpu-min-work", "16", "--print-gpu-decisions"});
+  return {target, std::move(options), {"Resumption", scenario, std::to_string(size)}};
+}
+
+int launches(const ReportedRun& run) { return run.simulator.at("launches"); }
+
+TEST(Splits, GoRoundTheRowThatOthersRead) {
+  for (const Target target : kTargets) {
+    const ReportedRun run = run_strict(target, "relax", 32);
+    EXPECT_GE(run.runs("relax"), 32);
+    EXPECT_EQ(run.count("relax", "deopts"), 0);
+  }
+}
+
+TEST(Splits, RunEachStretchThatIsIndependentAndCountOnce) {
+  for (const Target target : kTargets) {
+    const ReportedRun run = run_strict(target, "shift", 40);
+    EXPECT_EQ(run.runs("shift"), 1);
+    EXPECT_EQ(run.count("shift", "splits"), 1);
+    EXPECT_EQ(run.count("shift", "guard_failures"), 0);
+  }
+  // Of 1560 iterations, a launch takes 40 and the CPU the next.
+  EXPECT_EQ(launches(run_strict(Target::Simulator, "shift", 40)), 38);
+}
+
+TEST(Splits, LeaveAChainInPlace) {
+  const ReportedRun run = run_strict(Target::Simulator, "chain", 40);
+  EXPECT_EQ(launches(run), 0);
+  EXPECT_EQ(run.count("shift", "guard_failures"), 1);
+}
+
+TEST(Splits, StopWhereAnArrayEnds) {
+  for (const Target target : kTargets) EXPECT_EQ(run_strict(target, "short", 40).runs("shift"), 1);
+}
+
+TEST(CallBacks, ComeAfterCompiledCodeHasEnteredTheLoop) {
+  const ReportedRun run = run_strict(Target::Simulator, "hot", 40, {"-Xbatch", "-verbose:jit"});
+  EXPECT_TRUE(run.logs("compiled Resumption.shift([I[III)J:")) << run.err;
+  EXPECT_EQ(launches(run), 38);
+}
+
+TEST(CallBacks, ComeFromTheCompiledCodeOfAnInnerLoop) {
+  for (const Words& options : {Words{"-Xbatch"}, Words{"-Xbatch", "--jit-stress-deopt"}}) {
+    Words all = {"--gpu-min-work", "16", "-verbose:jit"};
+    all.insert(all.end(), options.begin(), options.end());
+    const ReportedRun run(Target::Cores, all, {"Resumption", "rows", "104"}, {{"CRATONVM_LOG", "gpu.offload=debug"}});
+    EXPECT_TRUE(run.logs("compiled Resumption.shiftRows([I[IIII)J @")) << run.err;
+    // Four stretches of 20 rows fail the guards for what is left; the fifth is the rest.
+    for (const char* left : {"104", "83", "62", "41"}) {
+      EXPECT_TRUE(run.logs(std::string("runs 20 of ") + left + " iterations")) << left << run.err;
+    }
+  }
+}
+
+TEST(Retirement, BefallsAKernelThatGetsNowhere) {
+  for (const Target target : kTargets) {
+    const ReportedRun run = run_strict(target, "early", 64);
+    EXPECT_EQ(run.count("gather", "retired"), 1);
+    EXPECT_LT(run.runs("gather"), 70);
+    EXPECT_EQ(run.count("gather", "deopts"), run.runs("gather"));
+    EXPECT_TRUE(run.logs("gpu retired: Resumption.gather([I[I[I)J -> ")) << run.err;
+  }
+}
+
+TEST(Retirement, SparesAKernelThatFaultsAfterMuchWork) {
+  const ReportedRun run = run_strict(Target::Cores, "late", 64);
+  EXPECT_EQ(run.count("gather", "retired"), 0);
+  EXPECT_EQ(run.count("gather", "deopts"), 100);
+}
+
+TEST(LongKernels, LetOtherThreadsAndTheCollectorRun) {
+  EXPECT_GE(run_strict(Target::Simulator, "collect", 100'000).runs("churn"), 1);
+  EXPECT_GE(run_strict(Target::Cores, "collect", 5'000'000).runs("churn"), 1);
+}
+
+}  // namespace
+}  // namespace craton::trust
