@@ -15,15 +15,26 @@ template <typename Real>
 struct Exponential {
   // k is biased by twice a double's bias, so that each half of it is a double's exponent.
   static constexpr double kBiasedShifter = kShifter + 2 * 1023;
+  static constexpr double kOctaves = 1 / kLn2[0];
 
   Real shifted_k;
   Pair<Real> rest;
 
-  explicit Exponential(Real x) : shifted_k(fma(x, 1 / kLn2[0], kBiasedShifter)), rest{x} {
+  explicit Exponential(Real x) : shifted_k(fma(x, kOctaves, kBiasedShifter)), rest{x} {
     const Real k = shifted_k - kBiasedShifter;
     rest = {fma(k, -kLn2[0], x), k * -kLn2[1]};
   }
   explicit Exponential(Pair<Real> x) : Exponential(x.high) { rest.low = rest.low + x.low; }
+
+  // Adds a little to x, and rounds. One rounded sum always gets one k, whichever x it came from.
+  Exponential plus_rounded(Real little) const {
+    Exponential moved = *this;
+    const Real sum = rest.high + little;
+    const Real carry = select(sum >= kLn2[0] / 2, 1.0, select(sum < -kLn2[0] / 2, -1.0, 0.0));
+    moved.shifted_k = shifted_k + carry;
+    moved.rest = {fma(carry, -kLn2[0], sum), (moved.shifted_k - kBiasedShifter) * -kLn2[1]};
+    return moved;
+  }
 
   // e^rest - 1
   Pair<Real> excess() const {
@@ -148,10 +159,13 @@ Real positive_power(Real x, Real y) {
   Pair<Real> logarithm = Logarithm<Real>::of(x).precise_value();
   logarithm.high = in_log_domain(x, logarithm.high);
   const Pair<Real> product = logarithm * y;
-  Exponential<Real> power(
-      Pair<Real>{clamp(product.high, -kExpLimit, kExpLimit), select(abs(product.high) < kExpLimit, product.low, 0.0)});
-  // With a small y, the next x adds less than the error of e^rest. Only a rest of one double then keeps the order.
-  power.rest = select(abs(y) <= 0.125, Pair<Real>{power.rest.rounded()}, power.rest);
+  const Real low = select(abs(product.high) < kExpLimit, product.low, 0.0);
+  Exponential<Real> power(clamp(product.high, -kExpLimit, kExpLimit));
+  // With a small y, the next x adds less than the error of e^rest. Only a rounded product then keeps the order.
+  const Exponential<Real> coarse = power.plus_rounded(low);
+  const auto is_small = abs(y) <= 0.125;
+  power.shifted_k = select(is_small, coarse.shifted_k, power.shifted_k);
+  power.rest = select(is_small, coarse.rest, Pair<Real>{power.rest.high, power.rest.low + low});
   return power.rounded();
 }
 

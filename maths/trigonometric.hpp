@@ -53,7 +53,8 @@ Angle<Real> reduce_angle(Real x) {
   } else {
     require(is_modest);
   }
-  const Real shifted = fma(x, 1 / kHalfPi[0], kShifter);
+  constexpr double kRightAngles = 1 / kHalfPi[0];
+  const Real shifted = fma(x, kRightAngles, kShifter);
   const Real count = shifted - kShifter;
   // `first` is a multiple of the next product's ulp, so both it and `first - high` are exact.
   const Real first = fma(count, -kHalfPi[0], x);

@@ -19,11 +19,15 @@ constexpr int kMostDivergentLanes = 32;
 // Beyond these, more vectors in flight only spill registers, and take longer to compile.
 constexpr size_t kSmallBody = 100;
 constexpr size_t kMediumBody = 250;
+// The polynomials of Math's functions are chains too long for the processor to overlap by itself.
+constexpr double kOperationsPerFmaInChains = 10;
+constexpr size_t kLargeBody = 600;
 constexpr int kRows = 4;
 
 // What a body would be like with lanes along one dimension. Operations in loops count for more.
 struct Profile {
   double operations = 0;
+  double fmas = 0;
   double scattered_accesses = 0;
   double shuffled_accesses = 0;
   int widest_bytes = 4;
@@ -41,6 +45,7 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi || inst.op == Op::Jump) continue;
     const double weight = weight_of(loops, inst.block);
     profile.operations += weight;
+    if (inst.op == Op::Fma) profile.fmas += weight;
     if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
     if (inst.op != Op::Load && inst.op != Op::Store) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
@@ -56,7 +61,10 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
 
 int registers_in_flight(const ir::Function& body, const Profile& profile, bool has_loops, VectorSet vectors) {
   const double slow_accesses = profile.scattered_accesses + profile.shuffled_accesses;
-  if (slow_accesses * 50 > profile.operations || body.insts.size() > kMediumBody) return 1;
+  if (slow_accesses * 50 > profile.operations) return 1;
+  const bool has_chains = profile.fmas * kOperationsPerFmaInChains > profile.operations;
+  if (has_chains && body.insts.size() > kSmallBody && body.insts.size() <= kLargeBody) return 4;
+  if (body.insts.size() > kMediumBody) return has_chains && body.insts.size() <= 2 * kLargeBody ? 2 : 1;
   // Without a loop the processor overlaps successive gangs by itself.
   return has_loops && body.insts.size() <= kSmallBody && vectors == VectorSet::Avx512 ? 4 : 2;
 }

@@ -5,6 +5,8 @@
 #include "cpu-jit/methods/heap_access.hpp"
 #include "cpu-jit/methods/layout.hpp"
 #include "ir/builder.hpp"
+#include "ir/library.hpp"
+#include "ir/passes.hpp"
 #include "maths/functions.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/builtins.hpp"
@@ -59,9 +61,9 @@ class Intrinsic {
     return one_of({{"floor", Op::Floor}, {"ceil", Op::Ceil}, {"rint", Op::Rint}, {"multiplyHigh", Op::MulHigh}});
   }
 
+  // In line, a loop of the commonest ones can be vectorised, and a constant exponent prunes pow.
   Ref transcendental(const maths::Function& function) {
-    if (name_ == "pow" && in_[1]->constant == ir::bits_of(2.0))
-      return unit_.compute({Op::Mul, result_, result_}, std::array{in_[0], in_[0]});
+    if (name_ == "exp" || name_ == "log" || name_ == "pow") return expansion();
     if (in_.front()->constant && in_.back()->constant) {
       const double value =
           function.fastest(ir::as_double(*in_.front()->constant), ir::as_double(*in_.back()->constant));
@@ -70,6 +72,36 @@ class Intrinsic {
     return result(out_.value("call double {}({}, {}) nounwind willreturn memory(none)",
                              literal(Type::Ref, reinterpret_cast<ir::Bits>(function.fastest)), typed(0),
                              function.arity == 2 ? typed(1) : "double undef"));
+  }
+
+  // Only for a method whose code has no check.
+  Ref expansion() {
+    ir::Function fn;
+    fn.add_block();
+    std::vector<ir::ValueId> arguments(in_.size());
+    for (size_t i = 0; i < in_.size(); ++i) {
+      const Op op = in_[i]->constant ? Op::Const : Op::Param;
+      arguments[i] = fn.add(ir::kEntry, {op, in_[i]->type, {}, in_[i]->constant.value_or(i)});
+    }
+    const classfile::MemberRef method = {0, method_.holder->name, name_, method_.descriptor};
+    const ir::ValueId returned = *ir::emit_library_call(fn, ir::kEntry, method, arguments, 0);
+    fn.add(ir::kEntry, {Op::Return, Type::Void, {returned}});
+    ir::remove_dead_code(fn);
+
+    std::vector<Ref> values(fn.insts.size());
+    for (const ir::ValueId id : fn.blocks[ir::kEntry].insts) {
+      const ir::Inst& inst = fn[id];
+      std::vector<Ref> operands(inst.operands.size());
+      std::ranges::transform(inst.operands, operands.begin(), [&](ir::ValueId operand) { return values[operand]; });
+      if (inst.op == Op::Const) {
+        values[id] = unit_.constant(inst.type, inst.immediate);
+      } else if (inst.op == Op::Param) {
+        values[id] = in_[inst.immediate];
+      } else if (inst.op != Op::Return) {
+        values[id] = unit_.compute({inst.op, inst.type, operands[0]->type, inst.immediate}, operands);
+      }
+    }
+    return values[returned];
   }
 
   Written one_of(std::initializer_list<std::pair<std::string_view, Op>> methods) {

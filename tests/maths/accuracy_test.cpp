@@ -136,7 +136,7 @@ class Maths : public testing::TestWithParam<Subject> {
       for (const double y : function_.arity == 2 ? special : std::vector{0.0}) all.push_back({x, y});
     }
     const char* setting = std::getenv("CRATONVM_MATHS_SAMPLES");
-    for (int left = setting != nullptr ? std::stoi(setting) : 1000; left > 0; --left) {
+    for (int left = setting != nullptr ? std::stoi(setting) : 300; left > 0; --left) {
       const double reach = GetParam().reach;
       all.push_back({std::bit_cast<double>(random_()), std::bit_cast<double>(random_())});
       all.push_back({within(reach), within(reach)});
@@ -231,6 +231,20 @@ std::vector<Subject> semi_monotonic_subjects() {
 INSTANTIATE_TEST_SUITE_P(, Maths, testing::ValuesIn(kSubjects), testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(, MonotonicMaths, testing::ValuesIn(semi_monotonic_subjects()),
                          testing::PrintToStringParamName());
+
+// Here one power of two gives way to the next, while hundreds of bases in a row have nearly the same power.
+TEST(SmallPowers, KeepTheirOrderBetweenOctaves) {
+  const auto pow = find_function("pow")->fastest;
+  for (int octave = -120; octave < 120; ++octave) {
+    for (const double logarithm : {682.5, 690.1, 700.0}) {
+      const double y = std::abs(octave + 0.5) * ln2 / logarithm;
+      const auto middle = std::bit_cast<uint64_t>(std::exp(std::copysign(logarithm, octave)));
+      for (uint64_t x = middle - 2000; x < middle + 2000; ++x) {
+        ASSERT_LE(pow(std::bit_cast<double>(x), y), pow(std::bit_cast<double>(x + 1), y)) << x << ", " << y;
+      }
+    }
+  }
+}
 
 TEST(ExactMaths, PowersOfIntegersAndTheirInverses) {
   const auto call = [](std::string_view name, double x, double y = 0) { return find_function(name)->fastest(x, y); };

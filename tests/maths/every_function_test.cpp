@@ -1,0 +1,66 @@
+// The loops of EveryFunction.java, in every tier and on every target, against the interpreter.
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "tests/harness/compiler_log.hpp"
+#include "tests/harness/offloaded_run.hpp"
+#include "tests/harness/toolkit.hpp"
+#include "tests/ir/classes.hpp"
+
+namespace craton::maths {
+namespace {
+
+using harness::Words;
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+const Words kExactLoops = {"doubles", "floats", "ints", "longs", "exacts", "overflows"};
+const Words kLoops = kExactLoops + Words{"exponentials", "powers", "angles", "hugeAngles"};
+
+harness::Outcome run(const Words& vm, const Words& loops, const char* rounds = "1", harness::Environment env = {}) {
+  const Words program = {"-cp", harness::classes("maths"), "EveryFunction", rounds};
+  harness::Outcome outcome = harness::run({vm + program + loops, std::move(env)});
+  EXPECT_TRUE(outcome.ok()) << outcome.describe();
+  return outcome;
+}
+
+std::string interpreted(const Words& loops) { return run({harness::launcher(), "-Xint"}, loops).out; }
+
+TEST(EveryFunction, LeavesOutNoneOfMath) {
+  const harness::OwnedClass program = harness::compiled_class("maths", "EveryFunction");
+  std::set<std::pair<std::string_view, std::string_view>> called = {{"random", "()D"}};
+  for (size_t index = 0; index < program->pool.size(); ++index) {
+    if (program->pool.tag(index) != classfile::Tag::Methodref) continue;
+    const classfile::MemberRef method = program->pool.member(index);
+    if (method.class_name == "java/lang/Math") called.emplace(method.name, method.descriptor);
+  }
+  size_t count = 0;
+  harness::for_each_jdk_method("java/lang/Math.", [&](const auto& /*file*/, const classfile::MethodInfo& method) {
+    if ((method.access & classfile::kPublic) == 0) return;
+    ++count;
+    EXPECT_TRUE(called.contains({method.name, method.descriptor})) << method.name << method.descriptor;
+  });
+  EXPECT_EQ(count, called.size());
+}
+
+TEST(EveryFunction, WithAnExactResultAgreesWithHotSpot) {
+  EXPECT_EQ(interpreted(kExactLoops), run({harness::jdk_tool("java"), "-Xint"}, kExactLoops).out);
+}
+
+TEST(EveryFunction, IsTheSameCompiled) {
+  const harness::Outcome compiled = run({harness::launcher(), "-Xbatch", "-verbose:jit"}, kLoops, "20");
+  EXPECT_EQ(compiled.out, interpreted(kLoops));
+  for (const std::string& loop : kLoops) {
+    EXPECT_NE(compiled.err.find("EveryFunction." + loop), std::string::npos) << compiled.err;
+  }
+  harness::expect_no_compiler_error(compiled.err);
+}
+
+}  // namespace
+}  // namespace craton::maths
