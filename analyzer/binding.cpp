@@ -100,7 +100,7 @@ class Binder {
 
   Result<void> check_guards() const {
     for (const Guard& guard : host_.guards) {
-      const ir::Bits value = values_[guard.value];
+      const ir::Bits value = guard.failures ? ranges_[*guard.failures].empty() : values_[guard.value];
       if (!guard.subscript) {
         if (value == 0) return Error{guard.text};
       } else if (const Interval elements = locate(*guard.subscript).elements; !is_within(elements, value)) {
@@ -109,7 +109,7 @@ class Binder {
     }
     CRATON_TRY(check_aliases());
     for (size_t i = 0; i < places_.size(); ++i) {
-      if (footprint_.accesses[i].writes) CRATON_TRY(check_store(i));
+      if (footprint_.accesses[i].writes && footprint_.accesses[i].needs_proof) CRATON_TRY(check_store(i));
     }
     return {};
   }
@@ -122,7 +122,10 @@ class Binder {
       const auto reference = static_cast<uint64_t>(values_[host_.arrays[i]]);
       const size_t index = std::ranges::find(binding.buffers, reference, &Buffer::reference) - binding.buffers.begin();
       if (index == binding.buffers.size()) binding.buffers.push_back(describe(reference, plan_.arrays[i].element));
-      binding.buffers[index].masked |= plan_.arrays[i].masked;
+      Buffer& buffer = binding.buffers[index];
+      buffer.masked |= plan_.arrays[i].masked;
+      buffer.fold = plan_.arrays[i].fold;
+      buffer.scattered = plan_.arrays[i].scattered;
       binding.buffer_of.push_back(index);
     }
     return binding;
@@ -187,8 +190,10 @@ class Binder {
   }
 
   Result<void> check_aliases() const {
-    for (size_t i = 0; !plan_.may_alias && i < host_.arrays.size(); ++i) {
-      for (size_t j = 0; plan_.arrays[i].written && j < host_.arrays.size(); ++j) {
+    for (size_t i = 0; i < host_.arrays.size(); ++i) {
+      const ArrayArgument& array = plan_.arrays[i];
+      const bool stands_alone = array.fold || array.scattered || (array.written && !plan_.may_alias);
+      for (size_t j = 0; stands_alone && j < host_.arrays.size(); ++j) {
         if (i == j || values_[host_.arrays[i]] != values_[host_.arrays[j]] || values_[host_.arrays[i]] == 0) continue;
         return Error{fmt::format("{} and {} are the same array", plan_.arrays[i].name, plan_.arrays[j].name)};
       }
@@ -209,10 +214,20 @@ class Binder {
       if (values_[other.array] != values_[store.array] || (other.writes && i < index)) continue;
       if (intersection(intersection(place.elements, places_[i].elements), {0, length - 1}).empty()) continue;
       if (place.lattice && places_[i].lattice && !may_collide(*place.lattice, *places_[i].lattice, grid_)) continue;
+      if (are_mirrors(index, i)) continue;
       return Error{fmt::format("one iteration may write an element of {} at {} that another {} at {}", store.name,
                                store.where, other.writes ? "writes" : "reads", other.where)};
     }
     return {};
+  }
+
+  bool are_mirrors(uint32_t a, uint32_t b) const {
+    const auto mirror =
+        std::ranges::find(footprint_.mirrors, std::array{std::min(a, b), std::max(a, b)}, &Mirror::accesses);
+    if (mirror == footprint_.mirrors.end()) return false;
+    Interval side = Interval::none();
+    for (const RangeId range : mirror->sides) side = hull(side, ranges_[range]);
+    return is_square_apart(values_[mirror->row], values_[mirror->column], side);
   }
 
   Pattern pattern_of(const Place& place) const {
@@ -293,16 +308,29 @@ Binding bind_prefix(const KernelPlan& plan, const Frame& frame, int64_t outer_tr
 }
 
 void advance(const KernelPlan& plan, const Frame& frame, int64_t outer_trips, std::span<const ir::Bits> partials) {
-  const std::vector<ir::Bits> values = plan.host->grid_code.run(frame);
-  for (const HostPlan::Carried& induction : plan.host->inductions) {
-    uint64_t& slot = frame.slots[induction.slot];
-    slot = ir::truncated(induction.type, slot + static_cast<uint64_t>(values[induction.step]) * outer_trips);
-  }
-  for (size_t i = 0; i < partials.size(); ++i) {
-    const auto [op, type] = plan.reductions[i];
-    uint64_t& slot = frame.slots[plan.host->reduction_slots[i]];
-    const ir::Bits operands[] = {ir::truncated(type, slot), ir::truncated(type, partials[i])};
-    slot = ir::evaluate({op, type, type}, operands);
+  const HostPlan& host = *plan.host;
+  const std::vector<ir::Bits> steps = host.grid_code.run(frame);
+  const auto move_inductions = [&](int64_t trips) {
+    for (const HostPlan::Carried& induction : host.inductions) {
+      uint64_t& slot = frame.slots[induction.slot];
+      slot = ir::truncated(induction.type, slot + static_cast<uint64_t>(steps[induction.step]) * trips);
+    }
+  };
+  if (outer_trips == 0) return;
+  move_inductions(outer_trips - 1);
+  const std::vector<ir::Bits> last_values = host.derived_code.run(frame);
+  for (const auto [slot, value] : host.derived) frame.slots[slot] = last_values[value];
+  move_inductions(1);
+
+  if (partials.empty()) return;
+  for (const auto& [slot, reduction, witness] : host.reduced) {
+    const auto [op, type] = plan.reductions[reduction];
+    const ir::Bits operands[] = {ir::truncated(type, frame.slots[slot]), ir::truncated(type, partials[reduction])};
+    if (!witness) {
+      frame.slots[slot] = ir::evaluate({op, type, type}, operands);
+    } else if (partials[*witness] != identity_of(plan.reductions[*witness])) {
+      frame.slots[slot] = operands[1];
+    }
   }
 }
 

@@ -73,6 +73,10 @@ struct Buffer {
   // Nothing else may be copied back.
   std::vector<Pattern> patterns;
   bool masked = false;
+  // As in ArrayArgument; no other argument names such an array. A histogram has neither patterns nor marks: its bins
+  // cover `written`, and those that have left the identity are folded into the array.
+  std::optional<ir::Op> fold;
+  bool scattered = false;
 };
 
 struct Binding {

@@ -15,11 +15,13 @@ constexpr int64_t kAssumedTrips = 1024;
 
 int64_t likely_trips(const LoopNest& nest, LoopId loop) {
   const LoopLimit& limit = nest.limits[loop];
-  const std::optional<ir::Bits> first = nest.fn.constant(limit.first);
   const std::optional<ir::Bits> step = nest.fn.constant(limit.step);
+  // The root may be entered at any iteration, but mostly counts up from 0.
+  const std::optional<ir::Bits> first = loop == kRoot && step > 0 ? 0 : nest.fn.constant(limit.first);
   const std::optional<ir::Bits> bound = nest.fn.constant(limit.counted->bound);
   if (!first || !step || !bound) return kAssumedTrips;
-  return count_trips(*first, *step, limit.counted->condition, *bound, nest.fn[limit.first].type);
+  const int64_t trips = count_trips(*first, *step, limit.counted->condition, *bound, nest.fn[limit.first].type);
+  return trips == 0 ? kAssumedTrips : trips;
 }
 
 // Whether the subscript stands still along a dimension, or another loop can take back its step.
@@ -49,7 +51,7 @@ std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<To
   using enum Conflict::Kind;
   for (const Touch& store : touches) {
     const ir::Inst& inst = nest.fn[store.inst];
-    if (inst.op != ir::Op::Store) continue;
+    if (inst.op != ir::Op::Store || !store.needs_proof) continue;
     const Form& written = nest.forms[inst.operands[1]];
     const bool is_affine =
         std::ranges::all_of(written.terms, [](const auto& term) { return term.first.kind == Variable::Kind::Counter; });

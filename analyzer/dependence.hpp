@@ -10,7 +10,8 @@ namespace craton::analyzer {
 // A Load or a Store of a nest.
 struct Touch {
   ir::ValueId inst;
-  bool bounded;  // Every variable of its subscript has a range that the host can work out.
+  bool bounded;             // Every variable of its subscript has a range that the host can work out.
+  bool needs_proof = true;  // Its array is neither a histogram nor scattered.
 };
 
 struct Conflict {

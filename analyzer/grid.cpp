@@ -38,7 +38,8 @@ bool can_cut(const LoopNest& nest, const GridLoop& candidate, const std::vector<
   }
   for (const BlockId block : loop.blocks) {
     const bool must_be_idle = nest.is_past_test(candidate.loop, block) == candidate.tests_last;
-    if (must_be_idle && nest.loops.innermost(block) != candidate.loop) return false;
+    const bool may_leave = std::ranges::count(nest.early_exits, block, &ir::Edge::from) != 0;
+    if (must_be_idle && (may_leave || nest.loops.innermost(block) != candidate.loop)) return false;
     for (const ValueId value : nest.fn.blocks[block].insts) {
       const Effect effect = nest.fn[value].effect();
       if (must_be_idle && (effect == Effect::Writes || effect == Effect::Throws)) return false;
@@ -53,14 +54,15 @@ bool can_cut(const LoopNest& nest, const GridLoop& candidate, const std::vector<
 
 }  // namespace
 
-std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>& touches,
-                                  const std::vector<ReductionChain>& reductions) {
+std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>& touches, const Variables& variables) {
+  const std::vector<ReductionChain>& reductions = variables.reductions;
   std::vector<GridLoop> grid = {{kRoot, false}};
+  if (!variables.selections.empty()) return grid;
   std::vector<LoopId> chosen = {kRoot};
   for (LoopId loop = kRoot; grid.size() < kMaxDimensions && nest.loops[loop].children.size() == 1;) {
     loop = nest.loops[loop].children[0];
     if (!holds_all_work(nest, loop, touches, reductions)) break;
-    if (nest.limits[loop].kind != LoopLimit::Kind::Fixed || nest.loops[loop].exits.size() != 1) continue;
+    if (!nest.runs_to_limit(loop)) continue;
     const GridLoop candidate = {loop, !can_cut(nest, {loop, false}, reductions)};
     chosen.push_back(loop);
     if (can_cut(nest, candidate, reductions) && !find_conflict(nest, touches, chosen)) {

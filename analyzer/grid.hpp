@@ -4,7 +4,7 @@
 
 #include "analyzer/dependence.hpp"
 #include "analyzer/loop_nest.hpp"
-#include "analyzer/reduction.hpp"
+#include "analyzer/variables.hpp"
 
 namespace craton::analyzer {
 
@@ -15,8 +15,7 @@ struct GridLoop {
 
 // The root, which must be parallel, and as many of the loops in it as can join it. A loop between two that do may stay
 // sequential: in the i-k-j matrix product, each point (i, j) runs the whole k loop.
-std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>& touches,
-                                  const std::vector<ReductionChain>& reductions);
+std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>& touches, const Variables& variables);
 
 uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<Touch>& touches,
                                      const std::vector<GridLoop>& grid);

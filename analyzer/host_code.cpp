@@ -23,6 +23,11 @@ HostId HostCode::import(const ir::Function& fn, ir::ValueId value) {
   return imported_[value];
 }
 
+void HostCode::equate(const ir::Function& fn, ir::ValueId value, ir::ValueId meaning) {
+  const HostId id = import(fn, meaning);
+  imported_[value] = id;
+}
+
 std::vector<ir::Bits> HostCode::run(const Frame& frame) const {
   std::vector<ir::Bits> results(steps_.size());
   for (size_t i = 0; i < steps_.size(); ++i) {

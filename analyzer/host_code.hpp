@@ -18,6 +18,8 @@ class HostCode {
  public:
   // Adds a host value of `fn`, and what it needs. All must come from the same function.
   HostId import(const ir::Function& fn, ir::ValueId value);
+  // Makes `value` stand for the host value `meaning` in what is imported later.
+  void equate(const ir::Function& fn, ir::ValueId value, ir::ValueId meaning);
   std::vector<ir::Bits> run(const Frame& frame) const;
   std::vector<FrameInput> inputs() const;
 

@@ -69,8 +69,19 @@ struct Access {
   Subscript subscript;
   bool writes;
   bool exact;        // A store after which every element that its subscript can name has been written.
+  bool needs_proof;  // Its array is neither a histogram nor scattered.
   std::string name;  // Of the array.
   std::string where;
+};
+
+// Two accesses at `base + row * i + column * j` and `base + row * j + column * i`, where i is the root's variable and
+// every j is on the same side of it. They meet only within one iteration, if no two cells of the square share an
+// element.
+struct Mirror {
+  std::array<uint32_t, 2> accesses;  // Ascending.
+  HostId row;
+  HostId column;
+  std::array<RangeId, 3> sides;  // Of i, and of each j.
 };
 
 // What all the plans of a nest share.
@@ -79,13 +90,15 @@ struct Footprint {
   std::vector<std::optional<TripCount>> loops;  // By loop.
   std::vector<RangeStep> ranges;
   std::vector<Access> accesses;
+  std::vector<Mirror> mirrors;
 };
 
 // A check that the kernel leaves to the host.
 struct Guard {
   HostId value;  // An array or a divisor, which must not be zero, or else the length for a subscript.
   std::optional<Subscript> subscript;
-  std::string text;  // What is so if it fails.
+  std::optional<RangeId> failures;  // In place of both: the values for which a comparison fails, which must be none.
+  std::string text;                 // What is so if it fails.
 };
 
 struct HostPlan {
@@ -99,12 +112,27 @@ struct HostPlan {
     ir::Type type;
     HostId step;
   };
+  // A slot that each iteration sets to a function of the inductions.
+  struct Derived {
+    uint32_t slot;
+    HostId value;
+  };
+  // A slot that a reduction's result is folded into. With a `witness` the result replaces the slot instead, unless
+  // that reduction still has its identity.
+  struct Reduced {
+    uint32_t slot;
+    uint32_t reduction;
+    std::optional<uint32_t> witness;
+  };
 
   // Kept apart and short, because `measure` runs it on every entry.
   HostCode grid_code;
   std::vector<Dimension> dimensions;
   std::vector<Carried> inductions;
-  std::vector<uint32_t> reduction_slots;
+  std::vector<Reduced> reduced;
+
+  HostCode derived_code;  // For the frame at the start of an iteration.
+  std::vector<Derived> derived;
 
   // Values of the footprint's code.
   std::shared_ptr<const Footprint> footprint;

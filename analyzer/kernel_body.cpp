@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analyzer/promotion.hpp"
+#include "analyzer/unloop.hpp"
 #include "ir/passes.hpp"
 
 namespace craton::analyzer {
@@ -44,70 +45,38 @@ void lower_null_checks(ir::Function& fn) {
   }
 }
 
-// Turns each loop of the grid into the one iteration of it that a point runs. Ids are the nest's throughout.
-class Unlooper {
- public:
-  Unlooper(const LoopNest& nest, const BodySpec& spec, ir::Function& fn) : nest_(nest), spec_(spec), fn_(fn) {}
-
-  void run() {
-    // Innermost first: what an inner loop leaves in a reduction is what the outer one takes round.
-    for (size_t d = spec_.grid.size(); d-- > 0;) {
-      replace_phis(spec_.grid[d], d);
-      cut_back_edge(spec_.grid[d]);
+void fold_into_bins(ir::Function& fn, const std::vector<Histogram>& histograms) {
+  for (const Histogram& histogram : histograms) {
+    for (const auto [store, share, subtracts] : histogram.updates) {
+      const ValueId folded = subtracts ? fn.add_before(store, {Op::Neg, fn[share].type, {share}}) : share;
+      fn[store].operands[2] = folded;
     }
-    replacements_.apply(fn_);
   }
+}
 
- private:
-  void replace_phis(const GridLoop& grid_loop, size_t dimension) {
-    const ir::Loop& loop = nest_.loops[grid_loop.loop];
-    for (const ValueId phi : fn_.phis(loop.header)) {
-      const auto chain =
-          std::ranges::find_if(spec_.reductions, [&](const ReductionChain& each) -> bool { return each.members[phi]; });
-      if (chain == spec_.reductions.end()) {
-        replacements_.add(
-            phi, value_at_point(*ir::find_induction(nest_.fn, nest_.loops, grid_loop.loop, phi), loop, dimension));
-      } else if (grid_loop.loop == kRoot) {
-        replacements_.add(phi, fn_.add(kEntry, {Op::Accumulator, fn_[phi].type, {}, chain - spec_.reductions.begin()}));
-      } else if (!grid_loop.tests_last) {
-        const ValueId result = fn_.incoming(phi, loop.latches[0]);
-        for (ir::Inst& user : fn_.insts) {
-          if (user.block != ir::kNoBlock && !nest_.loops.contains(grid_loop.loop, user.block)) {
-            std::ranges::replace(user.operands, phi, result);
-          }
-        }
+// Adds a last reduction, which counts the stores to scattered arrays. `fn` is optimised.
+void count_scattered_stores(ir::Function& fn, KernelPlan& plan) {
+  if (!scatters(plan)) return;
+  const ValueId one = fn.add_constant(Type::Long, 1);
+  std::vector<ValueId> phis(fn.blocks.size());
+  std::vector<ValueId> counts(fn.blocks.size());  // At the end of each block.
+  phis[kEntry] = fn.add_before(one, {Op::Accumulator, Type::Long, {}, std::ssize(plan.reductions)});
+  plan.reductions.push_back({Op::Add, Type::Long});
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    if (block != kEntry) phis[block] = fn.add(block, {Op::Phi, Type::Long});
+    ValueId& count = counts[block] = phis[block];
+    for (const ValueId value : std::vector(fn.blocks[block].insts)) {
+      if (fn[value].op == Op::Store && plan.arrays[~fn[fn[value].operands[0]].immediate].scattered) {
+        count = fn.add_before(value, {Op::Add, Type::Long, {count, one}});
       }
+      if (fn[value].op == Op::Return) fn[value].operands.push_back(count);
     }
   }
-
-  ValueId value_at_point(const ir::Induction& induction, const ir::Loop& loop, size_t dimension) {
-    const Type type = fn_[induction.phi].type;
-    ValueId index = fn_.add(kEntry, {Op::GridIndex, Type::Int, {}, static_cast<int64_t>(dimension)});
-    if (type == Type::Long) index = fn_.add(loop.preheader, {Op::Convert, type, {index}});
-    const ValueId moved = fn_.add(loop.preheader, {Op::Mul, type, {index, induction.step}});
-    return fn_.add(loop.preheader, {induction.subtracts ? Op::Sub : Op::Add, type, {induction.start, moved}});
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    for (const BlockId way : fn.blocks[block].predecessors) fn[phis[block]].operands.push_back(counts[way]);
   }
-
-  void cut_back_edge(const GridLoop& grid_loop) {
-    const ir::Loop& loop = nest_.loops[grid_loop.loop];
-    const ir::CountedLoop& counted = *nest_.limits[grid_loop.loop].counted;
-    if (grid_loop.tests_last) return fn_.keep_only_edge(counted.test, counted.exit);
-    const BlockId latch = loop.latches[0];
-    if (grid_loop.loop == kRoot) {
-      for (const LoopLimit& limit : nest_.root_limits) fn_.keep_only_edge(limit.counted->test, limit.counted->body);
-      ir::Inst& result = fn_[fn_.blocks[counted.exit].insts.back()];
-      for (const ReductionChain& chain : spec_.reductions) result.operands.push_back(fn_.incoming(chain.phi, latch));
-    }
-    fn_.keep_only_edge(counted.test, counted.body);
-    fn_.remove_edge(latch, loop.header);
-    fn_.add_edge(latch, counted.exit);
-  }
-
-  const LoopNest& nest_;
-  const BodySpec& spec_;
-  ir::Function& fn_;
-  ir::Replacements replacements_;
-};
+  ir::optimize(fn);
+}
 
 // Spells a form from the outside in, so that neighbouring subscripts share all but their constants, and each partial
 // sum can leave the loops that do not change it.
@@ -193,8 +162,10 @@ void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& p
   for (const ValueId check : spec.dropped_checks) fn.erase(check);
   name_arrays(fn, spec.arrays);
   lower_null_checks(fn);
-  Unlooper(nest, spec, fn).run();
+  fold_into_bins(fn, spec.histograms);
+  unloop(nest, spec.grid, spec.variables, fn, plan, host);
   ir::optimize(fn);
+  count_scattered_stores(fn, plan);
   reassociate_subscripts(fn);
   ir::optimize(fn);
   promote_elements(fn, plan.may_alias);
@@ -203,6 +174,7 @@ void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& p
   ir::optimize(fn);
   plan.may_fault =
       std::ranges::any_of(fn.insts, [](const ir::Inst& inst) { return inst.effect() == ir::Effect::Throws; });
+  plan.may_leave = std::ranges::any_of(fn.insts, leaves_loop);
   plan.body = std::move(fn);
 }
 

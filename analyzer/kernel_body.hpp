@@ -4,22 +4,24 @@
 
 #include "analyzer/grid.hpp"
 #include "analyzer/host_plan.hpp"
+#include "analyzer/indirect.hpp"
 #include "analyzer/kernel_plan.hpp"
 #include "analyzer/loop_nest.hpp"
-#include "analyzer/reduction.hpp"
+#include "analyzer/variables.hpp"
 
 namespace craton::analyzer {
 
 // What the planner has decided, in the nest's values.
 struct BodySpec {
   const std::vector<GridLoop>& grid;
-  const std::vector<ReductionChain>& reductions;
+  const Variables& variables;
+  const std::vector<Histogram>& histograms;
   const std::vector<ir::ValueId>& arrays;
   std::vector<ir::ValueId> dropped_checks;
 };
 
-// Cuts the nest down to one point of the grid. Reads plan.may_alias. Fills in plan.body, plan.scalars and
-// plan.may_fault, and the host's code for the scalars.
+// Cuts the nest down to one point of the grid. Reads plan.may_alias and plan.arrays. Fills in the body and all that
+// describes it: scalars, reductions, selections and faults, and the host's side of those.
 void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& plan, HostPlan& host);
 
 }  // namespace craton::analyzer

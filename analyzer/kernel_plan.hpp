@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,12 +18,18 @@ struct ArrayArgument {
   bool written = false;
   // The host cannot tell which elements get written, so every Store to this argument must mark its element.
   bool masked = false;
+  // A histogram: the kernel gets private bins that hold this operator's identity, and a Store folds its value into one.
+  // Any number of points may do so at once. There is no Load.
+  std::optional<ir::Op> fold;
+  // It is masked, and nothing proves that its Stores differ. The last reduction counts those of all such arrays, and a
+  // launch holds only if they have set as many marks.
+  bool scattered = false;
   std::string name;  // For messages: from the class file, so it may hold any character.
 };
 
 struct Reduction {
-  ir::Op op;      // Add, Min, Max, And, Or or Xor.
-  ir::Type type;  // Int or Long.
+  ir::Op op;      // Add, Min, Max, And, Or or Xor; or Select, for a part of a Selection.
+  ir::Type type;  // Int, Long, Float or Double.
 };
 
 ir::Bits identity_of(const Reduction& reduction);
@@ -33,6 +40,19 @@ struct CarriedVariable {
   ir::Type type;
   std::string name;
 };
+
+// Neighbouring reductions whose values all come from one iteration: the last to assign them, or the one with the best
+// key. The grid has one dimension, and the points that share an Accumulator must run in order.
+struct Selection {
+  uint32_t position;  // The first of them, an Int: that iteration, or -1 while there is none.
+  uint32_t end;
+  // If there is one, the second is the key, and a later iteration wins only if `its key <condition> the earlier's`.
+  std::optional<ir::Condition> condition;
+};
+
+// The immediate of a CheckZero that stands for a way out of the loop, rather than for something rare.
+inline constexpr int64_t kLeavesLoop = 1;
+inline bool leaves_loop(const ir::Inst& inst) { return inst.op == ir::Op::CheckZero && inst.immediate == kLeavesLoop; }
 
 // What the host evaluates before a launch; private to the analyzer.
 struct HostPlan;
@@ -59,13 +79,19 @@ struct KernelPlan {
   std::vector<ArrayArgument> arrays;
   std::vector<Reduction> reductions;
   std::vector<CarriedVariable> carried;  // All that `advance` may change.
+  std::vector<Selection> selections;
 
   bool may_fault = false;  // The body has a check.
+  bool may_leave = false;  // One of them is marked kLeavesLoop.
   // A written argument may be the same array as another argument. When false, the guards rule that out.
   bool may_alias = false;
 
   std::shared_ptr<const HostPlan> host;
 };
+
+bool scatters(const KernelPlan& plan);
+// Whether the rounding of a result depends on how the points are grouped, which must then be the same in every run.
+bool has_floating_sum(const KernelPlan& plan);
 
 // The arguments, the guards and the body, for tests and debugging.
 std::string print(const KernelPlan& plan);

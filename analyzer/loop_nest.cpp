@@ -1,6 +1,7 @@
 #include "analyzer/loop_nest.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "ir/passes.hpp"
@@ -127,6 +128,11 @@ void LoopNest::find_limits(LoopId loop) {
     if (!limits[loop].counted) limits[loop] = limit;
     if (loop == kRoot && limit.kind == LoopLimit::Kind::Fixed) root_limits.push_back(limit);
   }
+  if (loop != kRoot || root_limits.empty()) return;
+  limits[kRoot] = root_limits[0];
+  std::ranges::copy_if(loops[kRoot].exits, std::back_inserter(early_exits), [&](ir::Edge exit) {
+    return std::ranges::none_of(root_limits, [&](const LoopLimit& limit) { return limit.counted->test == exit.from; });
+  });
 }
 
 LoopLimit LoopNest::limit_of(const ir::CountedLoop& counted) {
@@ -171,12 +177,22 @@ bool LoopNest::is_past_test(LoopId loop, BlockId block) const {
   return dominators.dominates(limits[loop].counted->body, block);
 }
 
+bool LoopNest::is_early_exit(ir::Edge edge) const {
+  return std::ranges::any_of(early_exits, [&](ir::Edge exit) { return exit.from == edge.from && exit.to == edge.to; });
+}
+
+bool LoopNest::runs_to_limit(LoopId loop) const {
+  if (limits[loop].kind != LoopLimit::Kind::Fixed) return false;
+  return loop == kRoot || std::ranges::all_of(loops[loop].exits, [&](ir::Edge exit) {
+           return (exit.from == limits[loop].counted->test) != is_early_exit(exit);
+         });
+}
+
 bool LoopNest::always_runs(const std::vector<BlockId>& blocks) const {
   const LoopId id = loops.innermost(blocks[0]);
   if (id == ir::kNoLoop) return blocks[0] == kEntry;
   const ir::Loop& loop = loops[id];
-  if (limits[id].kind != LoopLimit::Kind::Fixed || loop.exits.size() != (id == kRoot ? root_limits.size() : 1))
-    return false;
+  if (!runs_to_limit(id)) return false;
 
   std::vector<bool> avoidable(fn.blocks.size());  // Whether an iteration can get past a block without running any.
   for (const BlockId block : loop.blocks) {

@@ -44,9 +44,15 @@ class LoopNest {
   // The root's State, or kNoValue if it has turned out to be no loop.
   ir::ValueId state() const;
   bool contains(ir::LoopId loop, ir::ValueId value) const { return loops.contains(loop, fn[value].block); }
+  // What a phi of the root's header takes into the next iteration.
+  ir::ValueId next_value(ir::ValueId phi) const { return fn.incoming(phi, loops[kRoot].latches[0]); }
   // Whether the loop's test has passed, in the current iteration, whenever `block` runs.
   bool is_past_test(ir::LoopId loop, ir::BlockId block) const;
-  // Whether every iteration of every loop around `blocks`, up to its limit, runs at least one of them.
+  bool is_early_exit(ir::Edge edge) const;
+  // Whether the loop is Fixed, and nothing else ends it that would not end the root early.
+  bool runs_to_limit(ir::LoopId loop) const;
+  // Whether every iteration of every loop around `blocks`, up to its limit, runs at least one of them, if no early
+  // exit is taken.
   // They must have the same innermost loop, and be on the same side of its test.
   bool always_runs(const std::vector<ir::BlockId>& blocks) const;
   // A host value for the polynomial.
@@ -60,8 +66,9 @@ class LoopNest {
   // Each Fixed test of the root, which may have several, as in `i < a.length && i < b.length`. The first to fail ends
   // it.
   std::vector<LoopLimit> root_limits;
-  std::vector<LoopLimit> limits;  // By loop.
-  std::vector<Form> forms;        // By value, for the integers that the function began with.
+  std::vector<ir::Edge> early_exits;  // The root's other exits.
+  std::vector<LoopLimit> limits;      // By loop.
+  std::vector<Form> forms;            // By value, for the integers that the function began with.
 
  private:
   void find_limits(ir::LoopId loop);

@@ -90,4 +90,12 @@ bool may_collide(const Lattice& a, const Lattice& b, const Grid& grid) {
   return false;
 }
 
+bool is_square_apart(int64_t row, int64_t column, Interval side) {
+  constexpr int64_t kFarthest = 1 << 29;
+  if (side.low < -kFarthest || side.high > kFarthest) return false;
+  const auto [near, far] = std::minmax({std::abs(row), std::abs(column)});
+  const int64_t width = side.high - side.low;
+  return near != 0 && far > near * width && (near + far) * width <= UINT32_MAX;
+}
+
 }  // namespace craton::analyzer

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyzer/binding.hpp"
+#include "analyzer/interval.hpp"
 
 // The dependence test proper, on the numbers of one launch.
 namespace craton::analyzer {
@@ -23,5 +24,8 @@ struct Lattice {
 // Whether two different points of the grid may come to the same element, one through `a` and the other through `b`.
 // The answer errs towards yes.
 bool may_collide(const Lattice& a, const Lattice& b, const Grid& grid);
+
+// Whether `row * i + column * j` differs, modulo 2^32, for all i and j in `side`, which is far from where ints wrap.
+bool is_square_apart(int64_t row, int64_t column, Interval side);
 
 }  // namespace craton::analyzer

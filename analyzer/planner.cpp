@@ -9,6 +9,8 @@
 #include "analyzer/grid.hpp"
 #include "analyzer/kernel_body.hpp"
 #include "analyzer/range_builder.hpp"
+#include "analyzer/settling.hpp"
+#include "analyzer/triangle.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -40,14 +42,21 @@ class Planner {
 
   Result<std::vector<KernelPlan>, Rejected> plan() {
     CRATON_TRY(check_shape());
-    CRATON_TRY(classify_variables());
+    Result<Variables, Carried> variables = classify_variables(nest_);
+    if (!variables) {
+      std::optional<ir::Function> stilled = hold_still(nest_, variables.error().phi);
+      if (!stilled) return explain(variables.error());
+      return Planner(source_, *std::move(stilled), header_bci_, hints_).plan();
+    }
+    variables_ = *std::move(variables);
     CRATON_TRY(collect_accesses());
     CRATON_TRY(check_arrays());
     CRATON_TRY(check_reductions());
     mark_exact_stores();
+    find_mirrors(nest_, touches_, ranges_, *footprint_);
     collect_checks();
 
-    std::vector<GridLoop> grid = choose_grid(nest_, touches_, reductions_);
+    std::vector<GridLoop> grid = choose_grid(nest_, touches_, variables_);
     std::vector<KernelPlan> plans;
     const bool can_hope =
         can_alias() || std::ranges::any_of(checks_, [](const Check& each) { return each.guard && !each.certain; });
@@ -89,12 +98,6 @@ class Planner {
       return sequential(header_bci_, "the number of iterations is not known when the loop starts",
                         "step an int or a long by a fixed amount up to a bound held in a local variable");
     }
-    for (const ir::Edge exit : nest_.loops[kRoot].exits) {
-      const auto tests_here = [&](const LoopLimit& limit) { return limit.counted->test == exit.from; };
-      if (std::ranges::any_of(nest_.root_limits, tests_here)) continue;
-      return sequential(nest_.fn.terminator(exit.from).bci, "an iteration can end the loop early",
-                        "let every iteration run, and use continue to skip its work");
-    }
     for (ValueId value = 0; value < nest_.forms.size(); ++value) {
       const ir::Inst& inst = nest_.fn[value];
       if (inst.effect() == ir::Effect::Runtime) {
@@ -109,32 +112,12 @@ class Planner {
     return {};
   }
 
-  // Whatever one iteration hands to the next, or to the code after the loop, is a phi of the header.
-  Proof classify_variables() {
-    const std::vector<ValueId> slots = nest_.fn[nest_.state()].operands;
-    for (uint32_t slot = 0; slot < slots.size(); ++slot) {
-      const ValueId value = slots[slot];
-      if (value == kNoValue || !nest_.contains(kRoot, value)) continue;
-      const std::optional<ir::Induction> induction = ir::find_induction(nest_.fn, nest_.loops, kRoot, value);
-      if (induction && nest_.host.contains(induction->step)) {
-        const ValueId step = induction->step;
-        inductions_.emplace_back(
-            slot, induction->subtracts ? nest_.fn.add(ir::kEntry, {Op::Neg, nest_.fn[step].type, {step}}) : step);
-        continue;
-      }
-      std::optional<ReductionChain> chain = find_reduction(nest_, value);
-      if (!chain || (ir::is_floating(nest_.fn[value].type) && chain->op != Op::Add)) {
-        const ir::Inst& update = nest_.fn[nest_.fn.incoming(value, nest_.loops[kRoot].latches[0])];
-        return sequential(
-            update.block == ir::kEntry ? header_bci_ : update.bci,
-            source_.variable(slot, header_bci_) + " carries a value out of an iteration",
-            "declare it inside the loop, or make it an int or long sum, min, max, and, or or xor that the "
-            "loop does not otherwise read");
-      }
-      reductions_.push_back(std::move(*chain));
-      reduction_slots_.push_back(slot);
-    }
-    return {};
+  Rejected explain(const Carried& carried) const {
+    const ir::Inst& update = nest_.fn[nest_.next_value(carried.phi)];
+    return sequential(update.block == ir::kEntry ? header_bci_ : update.bci,
+                      source_.variable(carried.slot, header_bci_) + " carries a value out of an iteration",
+                      "declare it inside the loop, or make it a sum, min, max, and, or, xor or last value that the "
+                      "loop does not otherwise read");
   }
 
   Proof collect_accesses() {
@@ -147,6 +130,7 @@ class Planner {
                        .subscript = ranges_.subscript(inst.operands[1], inst.block),
                        .writes = inst.op == Op::Store,
                        .exact = false,
+                       .needs_proof = true,
                        .name = name_of(array),
                        .where = source_.where(inst.bci)};
       touches_.push_back({value, ranges_.has_bounded_terms(access.subscript)});
@@ -162,37 +146,56 @@ class Planner {
     return {};
   }
 
-  Proof check_arrays() const {
-    if (reductions_.empty() && std::ranges::none_of(footprint_->accesses, &Access::writes)) {
+  Proof check_arrays() {
+    if (variables_.reductions.empty() && variables_.selections.empty() && nest_.early_exits.empty() &&
+        std::ranges::none_of(nest_.fn.insts, leaves_loop) &&
+        std::ranges::none_of(footprint_->accesses, &Access::writes)) {
       return sequential(header_bci_, "the loop writes no array and computes no reduction",
                         "store or return its results");
     }
-    const std::optional<Conflict> conflict = find_conflict(nest_, touches_, {kRoot});
-    if (!conflict) return {};
-    const std::string array = name_of(nest_.fn[conflict->store].operands[0]);
-    const ir::Inst& other = nest_.fn[conflict->other];
-    if (conflict->kind == Conflict::Kind::Repeated) {
+    while (const std::optional<Conflict> conflict = find_conflict(nest_, touches_, {kRoot})) {
+      const ValueId array = nest_.fn[conflict->store].operands[0];
+      if (std::optional<Histogram> histogram = find_histogram(nest_, touches_, array)) {
+        histograms_.push_back(*std::move(histogram));
+      } else if (can_scatter(nest_, touches_, array)) {
+        scattered_.push_back(array);
+      } else {
+        return explain(*conflict);
+      }
+      for (size_t i = 0; i < touches_.size(); ++i) {
+        if (nest_.fn[touches_[i].inst].operands[0] == array)
+          touches_[i].needs_proof = footprint_->accesses[i].needs_proof = false;
+      }
+    }
+    return {};
+  }
+
+  Rejected explain(const Conflict& conflict) const {
+    const std::string array = name_of(nest_.fn[conflict.store].operands[0]);
+    const ir::Inst& other = nest_.fn[conflict.other];
+    if (conflict.kind == Conflict::Kind::Repeated) {
       return sequential(other.bci, "several iterations write the same element of " + array,
                         "give each iteration elements of its own, or accumulate in a local variable");
     }
-    if (conflict->kind == Conflict::Kind::Unknown && other.op == Op::Store) {
+    if (conflict.kind == Conflict::Kind::Unknown && other.op == Op::Store) {
       return sequential(other.bci, fmt::format("the subscript of a store to {} may repeat", array),
                         "loop over the elements to be written, with a subscript such as a * i + b");
     }
     return sequential(other.bci,
                       fmt::format("an iteration {} {} an element of {} that another writes",
-                                  conflict->kind == Conflict::Kind::Unknown ? "may" : "can",
+                                  conflict.kind == Conflict::Kind::Unknown ? "may" : "can",
                                   other.op == Op::Load ? "read" : "write", array),
                       "read one array and write another");
   }
 
   Proof check_reductions() const {
-    for (size_t i = 0; i < reductions_.size(); ++i) {
-      if (!ir::is_floating(nest_.fn[reductions_[i].phi].type)) continue;
-      return source_.reject(Reason::FloatReduction, nest_.fn[reductions_[i].updates[0]].bci,
-                            fmt::format("the floating-point sum in {} depends on the order of its terms",
-                                        source_.variable(reduction_slots_[i], header_bci_)),
-                            "sum fixed-point values in a long, or store the terms and add them up in a second loop");
+    for (const ReductionChain& chain : variables_.reductions) {
+      if (hints_.fp_reassociation || chain.op != Op::Add || !ir::is_floating(nest_.fn[chain.phi].type)) continue;
+      return source_.reject(
+          Reason::FloatReduction, nest_.fn[chain.updates[0]].bci,
+          fmt::format("the floating-point sum in {} depends on the order of its terms",
+                      source_.variable(variables_.slots.at(chain.phi), header_bci_)),
+          "add @GpuKernel(admit = AdmissionHint.ALLOW_FP_REASSOCIATION), or sum fixed-point values in a long");
     }
     return {};
   }
@@ -211,7 +214,8 @@ class Planner {
     for (size_t i = 0; i < touches_.size(); ++i) {
       const ir::Inst& inst = nest_.fn[touches_[i].inst];
       const LoopId loop = nest_.loops.innermost(inst.block);
-      if (inst.op != Op::Store || nest_.limits[loop].kind != LoopLimit::Kind::Fixed) continue;
+      if (inst.op != Op::Store || !touches_[i].needs_proof || nest_.limits[loop].kind != LoopLimit::Kind::Fixed)
+        continue;
       groups[{inst.operands[0], nest_.forms[inst.operands[1]], loop, nest_.is_past_test(loop, inst.block)}].push_back(
           i);
     }
@@ -223,29 +227,49 @@ class Planner {
     }
   }
 
+  // The guard that would make a check needless, if the host can make one.
+  std::optional<Guard> guard_for(const ir::Inst& check) {
+    const ValueId tested = check.operands.back();
+    const std::string where = source_.where(check.bci);
+    if (check.op == Op::CheckZero && (nest_.fn.constant(tested) || !nest_.host.contains(tested))) {
+      const std::optional<RangeId> failures = ranges_.failures_of(check);
+      if (!failures) return std::nullopt;
+      return Guard{0, std::nullopt, failures, fmt::format("an iteration may need the CPU at {}", where)};
+    }
+    if (!nest_.host.contains(tested)) return std::nullopt;
+    Guard guard = {footprint_->code.import(nest_.fn, tested), std::nullopt, std::nullopt, ""};
+    if (check.op == Op::CheckNull) {
+      guard.text = name_of(tested) + " is null";
+    } else if (check.op == Op::CheckZero) {
+      guard.text = nest_.fn[tested].op == Op::Select ? fmt::format("the test at {} needs the CPU", where)
+                                                     : fmt::format("the divisor at {} is zero", where);
+    } else {
+      guard.subscript = ranges_.subscript(check.operands[0], check.block);
+      if (!ranges_.is_bounded(*guard.subscript)) return std::nullopt;
+      const ValueId array = nest_.fn[tested].op == Op::Length ? nest_.fn[tested].operands[0] : tested;
+      guard.text = fmt::format("the subscript of {} at {} may be out of bounds", name_of(array), where);
+    }
+    return guard;
+  }
+
+  bool is_certain(const ir::Inst& check) const {
+    if (check.block != ir::kEntry && !nest_.early_exits.empty()) return false;
+    if (check.op == Op::CheckBounds) return covers_its_form(check.operands[0], {check.block});
+    return nest_.host.contains(check.operands[0]) && nest_.always_runs({check.block});
+  }
+
   void collect_checks() {
     for (ValueId value = 0; value < nest_.forms.size(); ++value) {
       const ir::Inst inst = nest_.fn[value];
       if (inst.effect() != ir::Effect::Throws) continue;
-      const ValueId tested = inst.operands.back();
-      const std::string where = source_.where(inst.bci);
-      if (!nest_.host.contains(tested)) {
-        if (inst.op == Op::CheckZero && hints_.div_by_zero && !hints_.automatic) waived_checks_.push_back(value);
-        continue;
+      const ValueId tested = inst.operands[0];
+      // A Select may be the flag of a check that is about no division.
+      if (inst.op == Op::CheckZero && !nest_.host.contains(tested) && nest_.fn[tested].op != Op::Select &&
+          hints_.div_by_zero && !hints_.automatic) {
+        waived_checks_.push_back(value);
+      } else {
+        checks_.push_back({value, guard_for(inst), is_certain(inst)});
       }
-      Guard guard = {footprint_->code.import(nest_.fn, tested), std::nullopt, ""};
-      if (inst.op != Op::CheckBounds) {
-        guard.text =
-            inst.op == Op::CheckNull ? name_of(tested) + " is null" : fmt::format("the divisor at {} is zero", where);
-        checks_.push_back({value, std::move(guard), nest_.always_runs({inst.block})});
-        continue;
-      }
-      guard.subscript = ranges_.subscript(inst.operands[0], inst.block);
-      const ValueId array = nest_.fn[tested].op == Op::Length ? nest_.fn[tested].operands[0] : tested;
-      guard.text = fmt::format("the subscript of {} at {} may be out of bounds", name_of(array), where);
-      const bool bounded = ranges_.is_bounded(*guard.subscript);
-      checks_.push_back({value, bounded ? std::optional(std::move(guard)) : std::nullopt,
-                         covers_its_form(inst.operands[0], {inst.block})});
     }
   }
 
@@ -258,17 +282,18 @@ class Planner {
       argument.element = inst.element();
       argument.name = access.name;
       (access.writes ? argument.written : argument.read) = true;
-      argument.masked |= access.writes && !access.exact;
+      const auto histogram = std::ranges::find(histograms_, inst.operands[0], &Histogram::array);
+      if (histogram != histograms_.end()) argument.fold = histogram->op;
+      argument.masked |= access.writes && !access.exact && !argument.fold;
+      argument.scattered = std::ranges::count(scattered_, inst.operands[0]) != 0;
     }
     return arguments;
   }
 
   std::vector<CarriedVariable> carried_variables() const {
     std::vector<CarriedVariable> carried;
-    const std::vector<ValueId>& slots = nest_.fn[nest_.state()].operands;
-    for (uint32_t slot = 0; slot < slots.size(); ++slot) {
-      if (slots[slot] == kNoValue || !nest_.contains(kRoot, slots[slot])) continue;
-      carried.push_back({slot, nest_.fn[slots[slot]].type, source_.variable(slot, header_bci_)});
+    for (const auto& [phi, slot] : variables_.slots) {
+      carried.push_back({slot, nest_.fn[phi].type, source_.variable(slot, header_bci_)});
     }
     return carried;
   }
@@ -276,8 +301,23 @@ class Planner {
   bool can_alias() const {
     const std::vector<ArrayArgument> arguments = array_arguments();
     return std::ranges::any_of(arguments, [&](const ArrayArgument& each) {
-      return each.written && std::ranges::count(arguments, each.element, &ArrayArgument::element) > 1;
+      return each.written && !each.fold && !each.scattered &&
+             std::ranges::count(arguments, each.element, &ArrayArgument::element) > 1;
     });
+  }
+
+  void describe_variables(HostPlan& host) {
+    ir::Function& fn = nest_.fn;
+    for (const ir::Induction& induction : variables_.inductions) {
+      const ir::Type type = fn[induction.phi].type;
+      const ValueId step = induction.subtracts ? fn.add(ir::kEntry, {Op::Neg, type, {induction.step}}) : induction.step;
+      const uint32_t slot = variables_.slots[induction.phi];
+      host.inductions.push_back({slot, type, host.grid_code.import(fn, step)});
+      if (!variables_.derived.empty()) host.derived_code.equate(fn, induction.phi, induction.start);
+    }
+    for (const ValueId phi : variables_.derived) {
+      host.derived.push_back({variables_.slots[phi], host.derived_code.import(fn, nest_.next_value(phi))});
+    }
   }
 
   KernelPlan make_plan(const std::vector<GridLoop>& grid, Outlook outlook) {
@@ -288,14 +328,11 @@ class Planner {
         dimension.tests.push_back(import_trip_count(nest_, limit, host->grid_code));
       }
     }
-    for (const auto& [slot, step] : inductions_) {
-      host->inductions.push_back({slot, nest_.fn[step].type, host->grid_code.import(nest_.fn, step)});
-    }
-    host->reduction_slots = reduction_slots_;
+    describe_variables(*host);
     host->footprint = footprint_;
     for (const ValueId array : arrays_) host->arrays.push_back(footprint_->code.import(nest_.fn, array));
 
-    BodySpec spec = {grid, reductions_, arrays_, waived_checks_};
+    BodySpec spec = {grid, variables_, histograms_, arrays_, waived_checks_};
     for (const Check& check : checks_) {
       if (!check.guard || (outlook == Outlook::General && !check.certain)) continue;
       host->guards.push_back(*check.guard);
@@ -307,7 +344,6 @@ class Planner {
     plan.contiguous_dimension = choose_contiguous_dimension(nest_, touches_, grid);
     plan.arrays = array_arguments();
     plan.carried = carried_variables();
-    for (const ReductionChain& chain : reductions_) plan.reductions.push_back({chain.op, nest_.fn[chain.phi].type});
     plan.may_alias = outlook == Outlook::General && can_alias();
     build_kernel_body(nest_, spec, plan, *host);
     plan.host = host;
@@ -320,10 +356,10 @@ class Planner {
   LoopNest nest_;
   const std::shared_ptr<Footprint> footprint_ = std::make_shared<Footprint>();
   RangeBuilder ranges_;
-  std::vector<std::pair<uint32_t, ValueId>> inductions_;  // The slot and the step of each.
-  std::vector<ReductionChain> reductions_;
-  std::vector<uint32_t> reduction_slots_;
-  std::vector<Touch> touches_;  // In the order of the footprint's accesses.
+  Variables variables_;
+  std::vector<Histogram> histograms_;
+  std::vector<ValueId> scattered_;  // Arrays.
+  std::vector<Touch> touches_;      // In the order of the footprint's accesses.
   std::vector<ValueId> arrays_;
   std::vector<Check> checks_;
   std::vector<ValueId> waived_checks_;

@@ -10,8 +10,8 @@
 namespace craton::analyzer {
 
 // Limits on one nest.
-inline constexpr size_t kMaxAccesses = 256;
-inline constexpr size_t kMaxArrays = 32;
+inline constexpr size_t kMaxAccesses = 1024;
+inline constexpr size_t kMaxArrays = 96;
 inline constexpr size_t kMaxScalars = 256;
 
 // The ways to run a loop in parallel, best first. `loop` comes from extract_loop, in a method that passed the rules.

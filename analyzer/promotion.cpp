@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/kernel_plan.hpp"
 #include "ir/induction.hpp"
 
 namespace craton::analyzer {
@@ -58,6 +59,8 @@ class Finder {
         const ir::Inst& inst = fn_[value];
         // Such a check may be what makes an invariant access safe.
         if (inst.effect() == ir::Effect::Throws && std::ranges::all_of(inst.operands, is_invariant)) return {};
+        // So may what was once a branch.
+        if (leaves_loop(inst)) return {};
         if (inst.op == Op::Load || inst.op == Op::Store) accesses.push_back(value);
       }
     }

@@ -16,7 +16,7 @@ constexpr RangeId kAnyInt = 0;
 constexpr uint32_t kNothingKnown = 0;
 
 // Past these, a value may be any int.
-constexpr size_t kMaxRanges = 4096;
+constexpr size_t kMaxRanges = 16384;
 constexpr int kMaxDepth = 48;
 
 }  // namespace
@@ -54,6 +54,31 @@ Subscript RangeBuilder::subscript(ValueId index, BlockId block) {
                             variable.kind == Variable::Kind::Counter ? variable.id : ir::kNoLoop});
   }
   return result;
+}
+
+std::optional<RangeId> RangeBuilder::failures_of(const ir::Inst& check) {
+  const ir::Inst tested = nest_.fn[check.operands[0]];
+  // One that always fails is decided by the branch above it.
+  Context failing = contexts_[block_contexts_[check.block]];
+  if (tested.op == Op::Select) {
+    const std::optional<ir::Bits> if_true = nest_.fn.constant(tested.operands[1]);
+    const std::optional<ir::Bits> if_false = nest_.fn.constant(tested.operands[2]);
+    if (!if_true || !if_false || (if_true == 0) == (if_false == 0)) return std::nullopt;
+    failing = {block_contexts_[check.block], tested.operands[0], if_true == 0, check.block};
+  } else if (tested.op != Op::Const || failing.condition == ir::kNoValue) {
+    return std::nullopt;
+  }
+  const ir::Inst compare = nest_.fn[failing.condition];
+  const auto is_affine = [&](ValueId side) {
+    return nest_.fn[side].type == ir::Type::Int && std::ranges::all_of(nest_.forms[side].terms, [](const auto& term) {
+             return term.first.kind == Variable::Kind::Counter;
+           });
+  };
+  if (compare.op != Op::Compare || !std::ranges::all_of(compare.operands, is_affine)) return std::nullopt;
+  const RangeId left = range(compare.operands[0], failing.parent);
+  const RangeId right = range(compare.operands[1], failing.parent);
+  const Condition condition = failing.holds ? compare.condition() : ir::negated(compare.condition());
+  return add({.kind = Kind::Refine, .operands = {left, right}, .condition = condition}, {});
 }
 
 bool RangeBuilder::is_bounded(const Subscript& subscript) const {

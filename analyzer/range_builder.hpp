@@ -17,6 +17,11 @@ class RangeBuilder {
   // `index` as an instruction in `block` sees it.
   Subscript subscript(ir::ValueId index, ir::BlockId block);
 
+  RangeId range_in(ir::ValueId value, ir::BlockId block) { return range(value, block_contexts_[block]); }
+  // For a CheckZero that fails just when a comparison of counters and host values comes out one way: the values of its
+  // left side for which it does.
+  std::optional<RangeId> failures_of(const ir::Inst& check);
+
   // Whether a bound can be hoped for. An index that was read from an array has none.
   bool is_bounded(const Subscript& subscript) const;
   bool has_bounded_terms(const Subscript& subscript) const;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "analyzer/kernel_plan.hpp"
+#include "analyzer/versions.hpp"
+
 namespace craton::analyzer {
 
 using ir::Op;
@@ -28,16 +31,36 @@ std::optional<ReductionChain> find_reduction(const LoopNest& nest, ValueId phi) 
         return std::nullopt;
       continue;
     }
-    const Op op = inst.op == Op::Sub && is_member(inst.operands[0]) ? Op::Add : inst.op;
-    const bool folds =
-        op == Op::Add || op == Op::Min || op == Op::Max || op == Op::And || op == Op::Or || op == Op::Xor;
-    if (!folds || std::ranges::count_if(inst.operands, is_member) != 1 || (!chain.updates.empty() && op != chain.op)) {
+    const bool adds =
+        (inst.op == Op::Sub && is_member(inst.operands[0])) || (inst.op == Op::Fma && is_member(inst.operands[2]));
+    const Op op = adds ? Op::Add : inst.op;
+    if (!is_reducing(op) || std::ranges::count_if(inst.operands, is_member) != 1 ||
+        (!chain.updates.empty() && op != chain.op)) {
       return std::nullopt;
     }
     chain.op = op;
     chain.updates.push_back(value);
   }
-  if (chain.updates.empty() || !is_member(nest.fn.incoming(phi, nest.loops[kRoot].latches[0]))) return std::nullopt;
+  if (chain.updates.empty() || !is_member(nest.next_value(phi))) return std::nullopt;
+  return chain;
+}
+
+std::optional<ReductionChain> find_flag(const LoopNest& nest, ValueId phi) {
+  const Versions versions(nest, phi);
+  const ir::Type type = nest.fn[phi].type;
+  if (!ir::is_integer(type) || !versions.readers.empty() || !versions.contains(nest.next_value(phi)))
+    return std::nullopt;
+  ReductionChain chain = {phi, Op::Max, versions.members, {}, true};
+  std::optional<ir::Bits> assigned;
+  for (const ValueId version : std::span(versions.values).subspan(1)) {
+    for (const ValueId arm : arms_of(nest.fn[version])) {
+      if (versions.contains(arm)) continue;
+      const std::optional<ir::Bits> bits = nest.fn.constant(arm);
+      if (!bits || bits != assigned.value_or(*bits) || bits == identity_of({Op::Max, type})) return std::nullopt;
+      assigned = bits;
+      chain.updates.push_back(version);
+    }
+  }
   return chain;
 }
 

@@ -109,19 +109,28 @@ std::string describe(const Nest& nest) {
   };
   std::vector<std::string_view> read;
   std::vector<std::string_view> written;
+  std::vector<std::string_view> binned;
+  std::vector<std::string_view> scattered;
   std::vector<std::string_view> reduced;
   for (const ArrayArgument& array : plan.arrays) {
-    if (array.read) read.emplace_back(array.name);
-    if (array.written) written.emplace_back(array.name);
+    if (array.read && !array.fold) read.emplace_back(array.name);
+    if (array.written) (array.fold ? binned : array.scattered ? scattered : written).emplace_back(array.name);
   }
   reduced.reserve(plan.reductions.size());
   for (const Reduction& reduction : plan.reductions) {
-    reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(reduction.op).text);
+    if (reduction.op != ir::Op::Select)
+      reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(reduction.op).text);
+  }
+  if (!scattered.empty()) reduced.pop_back();
+  for (const Selection& selection : plan.selections) {
+    reduced.emplace_back(!selection.condition ? "last" : ir::ascends(*selection.condition) ? "arg-min" : "arg-max");
   }
   list("reads", read);
   list("writes", written);
+  list("bins", binned);
+  list("scatters", scattered);
   list("reduces", reduced);
-  return text;
+  return plan.may_leave ? text + ", may leave early" : text;
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "analyzer/merge.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/recovery.hpp"
 #include "offload-cache/shadow.hpp"
 
 namespace craton::offload {
@@ -22,6 +24,28 @@ constexpr double kFirstNanosPerOperation = 0.1;
 // Enough that no thread is left long with the last tile.
 constexpr int64_t kTilesPerThread = 32;
 constexpr int kMostThreads = 1024;
+// A floating-point sum is cut by the work alone, so that it rounds alike in every run and with any number of threads.
+constexpr double kMostTilesOfSum = 256;
+
+// What it takes to clear and to merge one bin, and to clear, count and commit one scattered element.
+constexpr double kOperationsPerBin = 8;
+constexpr double kOperationsPerScatteredElement = 24;
+
+double elements_in(const analyzer::Binding& binding, bool (*counts)(const analyzer::Buffer&)) {
+  double elements = 0;
+  for (const analyzer::Buffer& buffer : binding.buffers)
+    elements += counts(buffer) ? static_cast<double>(buffer.written.size()) : 0;
+  return elements;
+}
+
+double operations_on_bins(const analyzer::Binding& binding) {
+  return kOperationsPerBin * elements_in(binding, [](const analyzer::Buffer& each) { return each.fold.has_value(); });
+}
+
+double operations_on_marks(const analyzer::Binding& binding) {
+  return kOperationsPerScatteredElement *
+         elements_in(binding, [](const analyzer::Buffer& each) { return each.scattered; });
+}
 
 }  // namespace
 
@@ -43,7 +67,7 @@ bool CoresPlan::is_worth(const analyzer::Binding& binding) {
   if (static_cast<uint64_t>(binding.grid.points) < fewest_points_) return false;
   if (!estimates_) return true;
   const double operations = work_.operations(binding);
-  if (operations < kLeastOperations) return false;
+  if (operations < kLeastOperations + operations_on_bins(binding) + operations_on_marks(binding)) return false;
   return operations_offered_ >= kOperationsPerCompile || (operations_offered_ += operations) >= kOperationsPerCompile;
 }
 
@@ -59,73 +83,86 @@ const jit::Kernel* CoresPlan::kernel() {
   return kernel_ ? &*kernel_ : nullptr;
 }
 
-// A launch that faults has not touched the Java arrays, so the iterations before the fault can simply be run again.
 Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
   const jit::Kernel* const compiled = kernel();
-  for (bool faulted = false; compiled != nullptr; faulted = true) {
-    std::optional<Outcome> outcome = launch(*compiled, binding);
-    if (!outcome) break;
-    if (outcome->fault == jit::kNoFault) {
-      return {binding.grid.trips[0], std::move(outcome->partials),
-              faulted ? Progress::Stop::Faulted : Progress::Stop::Finished};
-    }
-    kDetails.log(LogLevel::Debug, "{} throws in or soon after iteration {}", method_.title(), outcome->fault);
-    if (outcome->fault == 0) return {.stop = Progress::Stop::Faulted};
-    binding = analyzer::bind_prefix(plan_, frame, outcome->fault);
-  }
-  return {.stop = Progress::Stop::Failed};
+  if (compiled == nullptr) return {.stop = Progress::Stop::Failed};
+  return run_up_to_fault(plan_, frame, std::move(binding),
+                         [&](const analyzer::Binding& part) { return launch(*compiled, part); });
 }
 
-// There is no outcome if memory is too short for the shadows.
-std::optional<CoresPlan::Outcome> CoresPlan::launch(const jit::Kernel& kernel, const analyzer::Binding& binding) {
-  Shadows shadows(cores_.pool, binding);
-  if (plan_.may_fault && !shadows.make()) return std::nullopt;
-  std::vector<ir::Bits> arguments = binding.scalars;
-  for (const uint32_t buffer : binding.buffer_of) {
-    arguments.push_back(static_cast<ir::Bits>(shadows.elements(buffer)));
-    arguments.push_back(static_cast<ir::Bits>(shadows.marks(buffer)));
+Progress CoresPlan::launch(const jit::Kernel& kernel, const analyzer::Binding& binding) {
+  using enum Progress::Stop;
+  const int seats = seats_for(binding);
+  Shadows shadows(cores_.pool, plan_, binding, seats);
+  if (!shadows.make()) return {.stop = Failed};
+  std::vector<std::vector<ir::Bits>> arguments(seats, binding.scalars);
+  for (int seat = 0; seat < seats; ++seat) {
+    for (const uint32_t buffer : binding.buffer_of) {
+      arguments[seat].push_back(static_cast<ir::Bits>(shadows.elements(buffer, seat)));
+      arguments[seat].push_back(static_cast<ir::Bits>(shadows.marks(buffer)));
+    }
   }
-  Outcome outcome = run_tiles(kernel, binding, arguments.data());
-  if (outcome.fault == jit::kNoFault) shadows.commit();
-  return outcome;
+  Progress progress = run_tiles(kernel, binding, arguments);
+  if (progress.stop != Finished) {
+    kDetails.log(LogLevel::Debug, "{} {} in or soon after iteration {}", method_.title(),
+                 progress.stop == LeftEarly ? "leaves" : "throws", progress.outer_trips);
+    return progress;
+  }
+  if (analyzer::scatters(plan_) && shadows.count_scattered() != progress.partials.back()) return {.stop = Failed};
+  shadows.commit();
+  return progress;
+}
+
+// Threads that have bins, or that search, take seats, and from there take the tiles in order.
+bool CoresPlan::has_seats() const {
+  return plan_.may_leave ||
+         std::ranges::any_of(plan_.arrays, [](const analyzer::ArrayArgument& each) { return each.fold.has_value(); });
+}
+
+int CoresPlan::seats_for(const analyzer::Binding& binding) const {
+  if (!has_seats()) return 1;
+  const double threads = cores_.pool.threads();
+  const double operations = work_.operations(binding);
+  const double worthwhile = estimates_ ? operations / (operations_on_bins(binding) + 1) : threads;
+  return static_cast<int>(std::clamp(worthwhile, 1.0, std::min(threads, static_cast<double>(tiles_for(operations)))));
 }
 
 int64_t CoresPlan::tiles_for(double operations) const {
-  const auto most = static_cast<double>(kTilesPerThread * cores_.pool.threads());
-  return static_cast<int64_t>(estimates_ ? std::clamp(operations * nanos_per_operation_ / kLeastTileNanos, 1.0, most)
-                                         : most);
+  const bool is_fixed = analyzer::has_floating_sum(plan_);
+  const double most = is_fixed ? kMostTilesOfSum : static_cast<double>(kTilesPerThread * cores_.pool.threads());
+  const double nanos = operations * (is_fixed ? kFirstNanosPerOperation : nanos_per_operation_.load());
+  return static_cast<int64_t>(estimates_ ? std::clamp(nanos / kLeastTileNanos, 1.0, most) : most);
 }
 
-CoresPlan::Outcome CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding,
-                                        const ir::Bits* arguments) {
+Progress CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding,
+                              const std::vector<std::vector<ir::Bits>>& arguments) {
   const double operations = work_.operations(binding);
   const ir::Tiling tiling(binding.grid.trips, kernel.layout.schedule, tiles_for(operations));
-  const size_t reductions = plan_.reductions.size();
-  std::vector<ir::Bits> partials;  // For each tile.
-  for (int64_t tile = 0; tile < tiling.count(); ++tile) {
-    for (const analyzer::Reduction& reduction : plan_.reductions) partials.push_back(analyzer::identity_of(reduction));
-  }
-  jit::FaultRecord fault = jit::kNoFault;
+  std::vector<ir::Bits> partials(tiling.count() * plan_.reductions.size());
+  jit::FaultRecord fault;
   std::atomic<int64_t> nanos = 0;
-  const auto run_tile = [&](int64_t index) {
+  const auto run_tile = [&](int64_t index, int64_t seat) {
     const ir::Tile tile = tiling[index];
-    if (tile.begin[0] >= fault) return;
+    if (tile.begin[0] >= fault.lowest) return;
     const auto start = std::chrono::steady_clock::now();
-    kernel.entry(arguments, &tile, partials.data() + index * reductions, &fault);
+    kernel.entry(arguments[seat].data(), &tile, partials.data() + index * plan_.reductions.size(), &fault);
     nanos += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
   };
-  // What the last launch touched last is the likeliest to be in the cache still.
-  cores_.pool.run(tiling.count(), run_tile, !plan_.may_fault && launches_++ % 2 == 1);
-  if (fault == jit::kNoFault) nanos_per_operation_ = static_cast<double>(nanos) / operations;
-
-  for (size_t i = 0; i < partials.size(); ++i) {
-    const auto [op, type] = plan_.reductions[i % reductions];
-    ir::Bits& total = partials[i % reductions];
-    const ir::Bits operands[] = {total, ir::truncated(type, partials[i])};
-    total = i < reductions ? operands[1] : ir::evaluate({op, type, type}, operands);
+  if (has_seats()) {
+    std::atomic<int64_t> next = 0;
+    cores_.pool.run(std::ssize(arguments), [&](int64_t seat) {
+      for (int64_t index = next++; index < tiling.count(); index = next++) run_tile(index, seat);
+    });
+  } else {
+    // What the last launch touched last is the likeliest to be in the cache still.
+    cores_.pool.run(
+        tiling.count(), [&](int64_t index) { run_tile(index, 0); }, !plan_.may_fault && launches_++ % 2 == 1);
   }
-  partials.resize(reductions);
-  return {fault, std::move(partials)};
+  if (fault.lowest != jit::kNoFault) {
+    return {fault.lowest, {}, fault.lowest == fault.lowest_exit ? Progress::Stop::LeftEarly : Progress::Stop::Faulted};
+  }
+  nanos_per_operation_ = static_cast<double>(nanos) / operations;
+  return {binding.grid.trips[0], analyzer::merge_records(plan_, partials)};
 }
 
 }  // namespace craton::offload

@@ -36,14 +36,13 @@ class CoresPlan {
   Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
 
  private:
-  struct Outcome {
-    uint32_t fault;
-    std::vector<ir::Bits> partials;
-  };
-
   const jit::Kernel* kernel();
-  std::optional<Outcome> launch(const jit::Kernel& kernel, const analyzer::Binding& binding);
-  Outcome run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding, const ir::Bits* arguments);
+  Progress launch(const jit::Kernel& kernel, const analyzer::Binding& binding);
+  // `arguments` are the kernel's, for each seat.
+  Progress run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding,
+                     const std::vector<std::vector<ir::Bits>>& arguments);
+  bool has_seats() const;
+  int seats_for(const analyzer::Binding& binding) const;
   int64_t tiles_for(double operations) const;
 
   Cores& cores_;

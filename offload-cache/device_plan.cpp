@@ -1,6 +1,7 @@
 #include "offload-cache/device_plan.hpp"
 
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/recovery.hpp"
 #include "ptx-emitter/emitter.hpp"
 
 namespace craton::offload {
@@ -36,23 +37,19 @@ Result<std::unique_ptr<CompiledKernel>> DevicePlan::compile() {
   return *std::move(compiled);
 }
 
-// A launch that faults leaves the Java arrays as they were, so the iterations before the fault can simply be run again.
-// The interpreter then starts the one that throws.
 Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
+  using enum Progress::Stop;
   CompiledKernel* const compiled = kernel();
-  for (bool faulted = false; compiled != nullptr; faulted = true) {
-    std::optional<LaunchOutcome> outcome = launch_patiently(*compiled, binding);
-    if (!outcome) break;
-    if (outcome->fault.finished()) {
-      return {binding.grid.trips[0], std::move(outcome->partials),
-              faulted ? Progress::Stop::Faulted : Progress::Stop::Finished};
-    }
-    const int64_t iteration = outcome->fault.iteration();
-    kDetails.log(LogLevel::Debug, "{} throws in iteration {}", method_.title(), iteration);
-    if (iteration == 0) return {.stop = Progress::Stop::Faulted};
-    binding = analyzer::bind_prefix(plan_, frame, iteration);
-  }
-  return {.stop = Progress::Stop::Failed};
+  if (compiled == nullptr) return {.stop = Failed};
+  return run_up_to_fault(plan_, frame, std::move(binding), [&](const analyzer::Binding& part) -> Progress {
+    std::optional<LaunchOutcome> outcome = launch_patiently(*compiled, part);
+    if (!outcome || outcome->collided) return {.stop = Failed};
+    const ptx::FaultRecord fault = outcome->fault;
+    if (fault.finished()) return {part.grid.trips[0], std::move(outcome->partials)};
+    kDetails.log(LogLevel::Debug, "{} {} in iteration {}", method_.title(), fault.left_loop() ? "leaves" : "throws",
+                 fault.iteration());
+    return {fault.iteration(), {}, fault.left_loop() ? LeftEarly : Faulted};
+  });
 }
 
 std::optional<LaunchOutcome> DevicePlan::launch_patiently(CompiledKernel& kernel, const analyzer::Binding& binding) {

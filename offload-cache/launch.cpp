@@ -1,7 +1,9 @@
 #include "offload-cache/launch.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "analyzer/merge.hpp"
 #include "offload-cache/write_back.hpp"
 #include "vm/heap/size_classes.hpp"
 
@@ -29,7 +31,12 @@ bool has_unset_gaps(const Buffer& buffer) {
 class Launch {
  public:
   Launch(Gpu& gpu, Lane lane, const LaunchRequest& request)
-      : gpu_(gpu), lane_(std::move(lane)), request_(request), source_(request.kernel.source()) {}
+      : gpu_(gpu),
+        lane_(std::move(lane)),
+        request_(request),
+        source_(request.kernel.source()),
+        geometry_(
+            ptx::choose_geometry(source_.mapping, request.binding.grid, request.kernel.occupancy(), request.hints)) {}
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 
@@ -55,7 +62,7 @@ class Launch {
     }
     busy_ = false;
     cuda::Result<LaunchOutcome> outcome = read_outcome();
-    if (outcome && finished) {
+    if (outcome && finished && !outcome->collided) {
       for (const Copy& copy : copies_) write_back(copy.buffer, staged(copy.values_at), staged(copy.mask_at));
     }
     return outcome;
@@ -73,10 +80,23 @@ class Launch {
     size_t offset_of(const Extent& extent) const { return extent.begin * classfile::size_of(buffer.element); }
   };
 
-  size_t status_bytes() const { return size_t{source_.status_cells} * ptx::kStatusCellBytes; }
+  size_t records() const {
+    if (!source_.records_by_warp) return 1;
+    size_t threads = 1;
+    for (size_t axis = 0; axis < geometry_.block.size(); ++axis) {
+      threads *= size_t{geometry_.block[axis]} * geometry_.slices[0].grid[axis];
+    }
+    return threads / ptx::kWarpSize;
+  }
+  size_t record_cells() const { return records() * request_.plan.reductions.size(); }
+  size_t status_bytes() const {
+    return source_.status_cells == 0 ? 0 : (ptx::kFirstReductionCell + record_cells()) * ptx::kStatusCellBytes;
+  }
   std::byte* staged(size_t offset) const { return lane_.staging.data() + offset; }
-  uint64_t* cells(size_t offset) const { return reinterpret_cast<uint64_t*>(staged(offset)); }
-  ptx::FaultRecord fault_record() const { return {static_cast<uint32_t>(cells(final_status_at_)[ptx::kFaultCell])}; }
+  ir::Bits* cells(size_t offset) const { return reinterpret_cast<ir::Bits*>(staged(offset)); }
+  ptx::FaultRecord fault_record() const {
+    return std::bit_cast<ptx::FaultRecord>(cells(final_status_at_)[ptx::kFaultCell]);
+  }
 
   cuda::Result<void> borrow(cuda::DevicePtr& address, size_t first_byte, size_t bytes) {
     cuda::Result<cuda::DeviceBuffer> memory = gpu_.memory().take(bytes);
@@ -130,19 +150,24 @@ class Launch {
 
   cuda::Result<void> upload_status() {
     if (source_.status_cells == 0) return {};
-    uint64_t* const status = cells(initial_status_at_);
-    status[ptx::kFaultCell] = ptx::FaultRecord::kNoFault;
-    std::ranges::transform(request_.plan.reductions, status + ptx::kFirstReductionCell, analyzer::identity_of);
+    ir::Bits* const status = cells(initial_status_at_);
+    status[ptx::kFaultCell] = std::bit_cast<ir::Bits>(ptx::FaultRecord());
+    const std::vector<analyzer::Reduction>& reductions = request_.plan.reductions;
+    for (size_t i = 0; i < record_cells(); ++i) {
+      status[ptx::kFirstReductionCell + i] = analyzer::identity_of(reductions[i % reductions.size()]);
+    }
     return upload(status_, staged(initial_status_at_), status_bytes());
   }
 
   cuda::Result<void> upload_inputs(const Copy& copy) {
     const Buffer& buffer = copy.buffer;
     CRATON_TRY(lane_.stream.fill_bytes(copy.mask + buffer.written.begin, 0, mask_bytes_of(buffer)));
-    if (has_unset_gaps(buffer)) {
-      const cuda::DevicePtr written = copy.elements + copy.offset_of(buffer.written);
-      CRATON_TRY(lane_.stream.fill_bytes(written, 0, bytes_of(buffer, buffer.written)));
+    const cuda::DevicePtr written = copy.elements + copy.offset_of(buffer.written);
+    if (buffer.fold) {
+      clear_bins(buffer, staged(copy.values_at));
+      return upload(written, staged(copy.values_at), bytes_of(buffer, buffer.written));
     }
+    if (has_unset_gaps(buffer)) CRATON_TRY(lane_.stream.fill_bytes(written, 0, bytes_of(buffer, buffer.written)));
     if (buffer.read.empty()) return {};
     const size_t offset = copy.offset_of(buffer.read);
     return upload(copy.elements + offset, java_elements(buffer) + offset, bytes_of(buffer, buffer.read));
@@ -178,10 +203,8 @@ class Launch {
   }
 
   cuda::Result<void> start_kernel() {
-    const auto [block, slices] =
-        ptx::choose_geometry(source_.mapping, request_.binding.grid, request_.kernel.occupancy(), request_.hints);
     if (lane_.stopwatch) CRATON_TRY(lane_.stream.record(lane_.stopwatch->start));
-    for (const ptx::Slice& slice : slices) CRATON_TRY(start_slice(slice, block));
+    for (const ptx::Slice& slice : geometry_.slices) CRATON_TRY(start_slice(slice, geometry_.block));
     if (lane_.stopwatch) CRATON_TRY(lane_.stream.record(lane_.stopwatch->stop));
     return {};
   }
@@ -189,9 +212,13 @@ class Launch {
   cuda::Result<LaunchOutcome> read_outcome() const {
     LaunchOutcome outcome;
     if (request_.plan.may_fault) outcome.fault = fault_record();
-    for (size_t i = 0; i < request_.plan.reductions.size(); ++i) {
-      const uint64_t cell = cells(final_status_at_)[ptx::kFirstReductionCell + i];
-      outcome.partials.push_back(ir::truncated(request_.plan.reductions[i].type, cell));
+    outcome.partials =
+        analyzer::merge_records(request_.plan, {cells(final_status_at_) + ptx::kFirstReductionCell, record_cells()});
+    if (outcome.fault.finished() && analyzer::scatters(request_.plan)) {
+      int64_t marks = 0;
+      for (const Copy& copy : copies_)
+        marks += copy.buffer.scattered ? count_marks(copy.buffer, staged(copy.mask_at)) : 0;
+      outcome.collided = marks != outcome.partials.back();
     }
     if (lane_.stopwatch) {
       const cuda::Result<float> elapsed = lane_.stopwatch->stop.milliseconds_since(lane_.stopwatch->start);
@@ -205,6 +232,7 @@ class Launch {
   Lane lane_;
   const LaunchRequest& request_;
   const ptx::Kernel& source_;
+  const ptx::Geometry geometry_;
   std::vector<cuda::DeviceBuffer> borrowed_;
   std::vector<Copy> copies_;  // One for each of the binding's buffers.
   cuda::DevicePtr status_ = 0;

@@ -20,11 +20,12 @@ struct LaunchRequest {
 struct LaunchOutcome {
   ptx::FaultRecord fault;
   std::vector<ir::Bits> partials;  // One for each reduction.
+  bool collided = false;           // Two stores to a scattered array met.
   double kernel_ms = 0;
 };
 
 // Uploads, runs the kernel, and waits. It is all or nothing: the Java arrays get the kernel's writes only if every
-// point finished and the last driver call has succeeded.
+// point finished, none collided, and the last driver call has succeeded.
 cuda::Result<LaunchOutcome> launch(Gpu& gpu, const LaunchRequest& request);
 
 // What such a launch sends over the bus, in both directions.

@@ -25,6 +25,8 @@ constexpr double kOperationsPerForcedInterruption = 2000;
 // that ends well doubles it: the waste stays in proportion to the progress.
 constexpr int64_t kWholeRange = INT32_MAX;
 constexpr int64_t kNarrowestWindow = 64;
+// A search starts with a window too, so that an early hit is cheap however long the range is.
+constexpr int64_t kFirstWindowOfSearch = 1024;
 // Cores tell a fault only to within a group of lanes.
 constexpr int64_t kLongestDetour = 64;
 // Any loop is parallel over so few iterations that they cannot meet.
@@ -67,7 +69,7 @@ class NestRunner::Attempt {
         if (const std::optional<Outcome> outcome = launch(*piece, target)) return *outcome;
         if (wanted == trips) return Outcome::Finished;
       } else if (wanted == trips) {
-        return Outcome::TooLight;
+        return operations_ > 0 ? Outcome::Finished : Outcome::TooLight;
       }
       execution_.window = 2 * wanted;
       if (replay != nullptr) return Outcome::Interrupted;
@@ -202,6 +204,10 @@ class NestRunner::Attempt {
     for (DeoptBudget* budget : {&runner_.faults_, &runner_.splits_}) {
       budget->earn(operations, !execution_.was_interrupted);
     }
+    operations_ += operations;
+    if (runner_.estimates_ && choice->plan.may_leave) {
+      runner_.short_searches_.note(progress.stop == Stop::LeftEarly && operations_ < kOperationsPerInterruption / 4);
+    }
     switch (progress.stop) {
       case Stop::Finished: return std::nullopt;
       case Stop::LeftEarly: return Outcome::Finished;
@@ -239,6 +245,7 @@ class NestRunner::Attempt {
   Execution& execution_;
   const analyzer::Frame& frame_;
   Staging* const staging_;
+  double operations_ = 0;  // Of the iterations that it has made.
 };
 
 NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, const analyzer::KernelPlan& plan)
@@ -275,7 +282,7 @@ Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Stagin
     if (const std::optional<Outcome> outcome = Replay::intercept(this, thread, frame, resumed)) return *outcome;
   }
   if (is_retired()) return Outcome::Declined;
-  Execution execution = {this};
+  Execution execution = {this, choices_.front().plan.may_leave ? kFirstWindowOfSearch : kWholeRange};
   if (auto* const known = std::ranges::find(interrupted, this, &Execution::runner); known != interrupted.end()) {
     if (resumed && known->left_to_cpu > 0) {
       --known->left_to_cpu;

@@ -7,6 +7,7 @@
 #include "offload-cache/cores_plan.hpp"
 #include "offload-cache/deopt_budget.hpp"
 #include "offload-cache/device_plan.hpp"
+#include "offload-cache/short_searches.hpp"
 #include "offload-cache/staging.hpp"
 #include "offload-cache/threshold.hpp"
 
@@ -42,6 +43,9 @@ class NestRunner {
   // It has been interrupted so often that it will never run again.
   bool is_retired() const { return faults_.is_spent(); }
 
+  // Asked once for each entry, before anything that takes time: whether it is a search that will probably end at once.
+  bool skips_entry() { return short_searches_.skips_entry(); }
+
   // Compiles the device's kernel that an entry is most likely to need, and says whether that leaves none to compile.
   bool warm_up();
 
@@ -71,6 +75,7 @@ class NestRunner {
   std::deque<Choice> choices_;  // One for each plan.
   DeoptBudget faults_;
   DeoptBudget splits_;  // For the guards that hold only on a part of the range.
+  ShortSearches short_searches_;
 };
 
 }  // namespace craton::offload

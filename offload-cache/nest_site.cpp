@@ -39,6 +39,7 @@ NestSite::NestSite(const Targets& targets, MethodRecord& method, const analyzer:
 // take as long as making them.
 bool NestSite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   if (resumed) return run(thread, slots, true) == Outcome::Interrupted;
+  if (runner_.skips_entry()) return false;
   const uint64_t entry = fingerprint(slots);
   Refusal& refusal = refusals[entry >> (64 - kRefusalBits)];
   if (refusal.fingerprint != entry) refusal = {entry};

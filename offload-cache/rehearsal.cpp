@@ -84,9 +84,7 @@ std::optional<Difference> Rehearsal::compare(const analyzer::Frame& frame, bool 
   for (const Copy& copy : copies_) {
     if (std::optional<Difference> difference = compare(copy, alone)) return difference;
   }
-  const bool reassociates = std::ranges::any_of(plan_.reductions, [](const analyzer::Reduction& reduction) {
-    return reduction.op == ir::Op::Add && ir::is_floating(reduction.type);
-  });
+  const bool reassociates = analyzer::has_floating_sum(plan_);
   for (const auto& [slot, type, name] : plan_.carried) {
     if (reassociates && ir::is_floating(type)) continue;
     if (auto difference = compare_values(element_of(type), &slots_[slot], &frame.slots[slot], name)) return difference;

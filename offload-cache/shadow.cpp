@@ -1,6 +1,7 @@
 #include "offload-cache/shadow.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -18,6 +19,8 @@ constexpr int64_t kSliceElements = 1 << 15;
 // Fresh pages cost more than the copies do, so a thread keeps its memory for the next launch, up to this much.
 constexpr size_t kMostKeptBytes = size_t{64} << 20;
 constexpr size_t kAlignment = 64;
+// Cores prefetch the lines near those that they use, and would take them from one another.
+constexpr size_t kSeatGap = 1024;
 
 struct Scratch {
   std::unique_ptr<std::byte[]> bytes;
@@ -46,7 +49,7 @@ Buffer dense_part(Buffer buffer, Extent slice) {
 }  // namespace
 
 Shadows::~Shadows() {
-  if (!shadows_.empty() && scratch.size > kMostKeptBytes) scratch = {};
+  if (scratch.size > kMostKeptBytes) scratch = {};
 }
 
 bool Shadows::make() {
@@ -57,11 +60,15 @@ bool Shadows::make() {
     size = start + bytes_in(extent, element_size);
     return start - extent.begin * element_size;
   };
-  shadows_.resize(buffers_.size());
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const Buffer& buffer = buffers_[i];
-    if (buffer.written.empty()) continue;
-    shadows_[i].elements = reserve(touched(buffer), classfile::size_of(buffer.element));
+    if (!has_shadow(buffer)) continue;
+    const size_t element_size = classfile::size_of(buffer.element);
+    shadows_[i].elements = reserve(touched(buffer), element_size);
+    if (buffer.fold) {
+      shadows_[i].bytes_per_seat = vm::align_up(bytes_in(touched(buffer), element_size), kAlignment) + kSeatGap;
+      size += (seats_ - 1) * shadows_[i].bytes_per_seat + kSeatGap;
+    }
     if (buffer.masked) shadows_[i].marks = reserve(buffer.written, 1);
   }
   if (size > scratch.size) {
@@ -71,7 +78,7 @@ bool Shadows::make() {
     scratch.size = size;
   }
   for (size_t i = 0; i < buffers_.size(); ++i) {
-    if (buffers_[i].written.empty()) continue;
+    if (!has_shadow(buffers_[i])) continue;
     shadows_[i].elements += reinterpret_cast<uintptr_t>(scratch.bytes.get());
     shadows_[i].marks += reinterpret_cast<uintptr_t>(scratch.bytes.get());
     fill(buffers_[i], shadows_[i]);
@@ -79,14 +86,25 @@ bool Shadows::make() {
   return true;
 }
 
-uintptr_t Shadows::elements(size_t buffer) const {
-  if (!shadows_.empty() && !buffers_[buffer].written.empty()) return shadows_[buffer].elements;
+uintptr_t Shadows::elements(size_t buffer, int seat) const {
+  if (has_shadow(buffers_[buffer])) return shadows_[buffer].elements + seat * shadows_[buffer].bytes_per_seat;
   return buffers_[buffer].reference == 0 ? 0 : reinterpret_cast<uintptr_t>(java_elements(buffers_[buffer]));
+}
+
+int64_t Shadows::count_scattered() {
+  std::atomic<int64_t> count = 0;
+  for (size_t i = 0; i < shadows_.size(); ++i) {
+    if (!buffers_[i].scattered) continue;
+    in_slices(buffers_[i].written, [&](Extent slice) {
+      count += count_marks(dense_part(buffers_[i], slice), at(shadows_[i].marks, slice.begin, 1));
+    });
+  }
+  return count;
 }
 
 void Shadows::commit() {
   for (size_t i = 0; i < shadows_.size(); ++i) {
-    if (!buffers_[i].written.empty()) commit(buffers_[i], shadows_[i]);
+    if (has_shadow(buffers_[i])) commit(buffers_[i], shadows_[i]);
   }
 }
 
@@ -100,6 +118,13 @@ void Shadows::in_slices(Extent extent, const std::function<void(Extent)>& action
 
 void Shadows::fill(const Buffer& buffer, const Shadow& shadow) {
   const size_t size = classfile::size_of(buffer.element);
+  if (buffer.fold) {
+    return in_slices(buffer.written, [&](Extent slice) {
+      for (int seat = 0; seat < seats_; ++seat) {
+        clear_bins(dense_part(buffer, slice), at(shadow.elements + seat * shadow.bytes_per_seat, slice.begin, size));
+      }
+    });
+  }
   in_slices(buffer.read, [&](Extent slice) {
     std::memcpy(at(shadow.elements, slice.begin, size), java_elements(buffer) + slice.begin * size,
                 bytes_in(slice, size));
@@ -110,11 +135,16 @@ void Shadows::fill(const Buffer& buffer, const Shadow& shadow) {
 }
 
 void Shadows::commit(const Buffer& buffer, const Shadow& shadow) {
+  const size_t size = classfile::size_of(buffer.element);
   const auto write = [&](const Buffer& part) {
     const int64_t begin = part.written.begin;
-    write_back(part, at(shadow.elements, begin, classfile::size_of(part.element)), at(shadow.marks, begin, 1));
+    std::byte* const values = at(shadow.elements, begin, size);
+    for (int seat = 1; part.fold && seat < seats_; ++seat)
+      merge_bins(part, values, values + seat * shadow.bytes_per_seat);
+    write_back(part, values, at(shadow.marks, begin, 1));
   };
   in_slices(buffer.written, [&](Extent slice) { write(dense_part(buffer, slice)); });
+  if (buffer.fold) return;
   Buffer strided = buffer;
   strided.masked = false;
   std::erase_if(strided.patterns, [](const analyzer::Pattern& pattern) { return pattern.axes.empty(); });

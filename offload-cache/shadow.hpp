@@ -5,40 +5,54 @@
 #include <vector>
 
 #include "analyzer/binding.hpp"
+#include "cpu-jit/kernels/kernel.hpp"
 #include "cpu-jit/kernels/thread_pool.hpp"
 
 namespace craton::offload {
 
 // Private copies of the arrays that a launch on CPU cores writes. Another thread could see a store to a Java array at
-// once, so none is made until the launch is known not to fault.
+// once, so none is made until the launch is known to hold. A histogram has private bins for each of `seats` threads.
 class Shadows {
  public:
-  Shadows(jit::ThreadPool& pool, const analyzer::Binding& binding) : pool_(pool), buffers_(binding.buffers) {}
+  Shadows(jit::ThreadPool& pool, const analyzer::KernelPlan& plan, const analyzer::Binding& binding, int seats)
+      : pool_(pool),
+        buffers_(binding.buffers),
+        is_tentative_(jit::is_tentative(plan)),
+        seats_(seats),
+        shadows_(buffers_.size()) {}
   Shadows(const Shadows&) = delete;
   Shadows& operator=(const Shadows&) = delete;
   ~Shadows();
 
-  // Returns false if there is no memory for them. Until it is called, the kernel gets the Java arrays themselves.
+  // Returns false if there is no memory for them.
   bool make();
+  // How many elements of the scattered arrays the kernel has marked.
+  int64_t count_scattered();
   // Copies what the kernel wrote, and nothing else, to the Java arrays.
   void commit();
 
-  // Where element 0 of a buffer would be, and its mark.
-  uintptr_t elements(size_t buffer) const;
-  uintptr_t marks(size_t buffer) const { return shadows_.empty() ? 0 : shadows_[buffer].marks; }
+  // Where element 0 of a buffer would be, in the Java array itself if it needs no shadow; and its mark.
+  uintptr_t elements(size_t buffer, int seat) const;
+  uintptr_t marks(size_t buffer) const { return shadows_[buffer].marks; }
 
  private:
   struct Shadow {
     uintptr_t elements = 0;
     uintptr_t marks = 0;
+    size_t bytes_per_seat = 0;
   };
 
+  bool has_shadow(const analyzer::Buffer& buffer) const {
+    return !buffer.written.empty() && (is_tentative_ || buffer.fold);
+  }
   void in_slices(analyzer::Extent extent, const std::function<void(analyzer::Extent)>& action);
   void fill(const analyzer::Buffer& buffer, const Shadow& shadow);
   void commit(const analyzer::Buffer& buffer, const Shadow& shadow);
 
   jit::ThreadPool& pool_;
   const std::vector<analyzer::Buffer>& buffers_;
+  const bool is_tentative_;
+  const int seats_;
   std::vector<Shadow> shadows_;
 };
 

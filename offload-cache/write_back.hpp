@@ -13,7 +13,14 @@ std::byte* java_elements(const analyzer::Buffer& buffer);
 analyzer::Extent touched(const analyzer::Buffer& buffer);
 
 // Copies what a launch wrote into the Java array, and touches no other element: another thread may own it.
-// `values` and, for a masked buffer, `mask` cover buffer.written.
+// `values` (a histogram's bins) and, for a masked buffer, `mask` cover buffer.written.
 void write_back(const analyzer::Buffer& buffer, const std::byte* values, const std::byte* mask);
+
+// How many elements of buffer.written are marked.
+int64_t count_marks(const analyzer::Buffer& buffer, const std::byte* mask);
+
+// For a histogram's bins, which cover buffer.written: sets each to the identity; folds them into other bins.
+void clear_bins(const analyzer::Buffer& buffer, std::byte* bins);
+void merge_bins(const analyzer::Buffer& buffer, std::byte* into, const std::byte* bins);
 
 }  // namespace craton::offload

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/kernel_plan.hpp"
 #include "ir/loops.hpp"
 #include "ptx-emitter/arithmetic.hpp"
 #include "ptx-emitter/builder.hpp"
@@ -67,11 +68,9 @@ class BodyWriter {
       case Op::GridIndex: values_[value] = around_.grid_indices[inst.immediate]; break;
       case Op::Accumulator: values_[value] = around_.accumulators[inst.immediate]; break;
       case Op::Load: values_[value] = load(value); break;
-      case Op::Store:
-        out_.perform(for_element("st.global", inst.element(), false), {memory(inst), operand(inst, 2)});
-        break;
-      case Op::CheckBounds: fault_if("setp.ge.u32", operand(inst, 0), operand(inst, 1)); break;
-      case Op::CheckZero: fault_if(typed("setp.eq", operand(inst, 0).type), operand(inst, 0), int_literal(0)); break;
+      case Op::Store: store(inst); break;
+      case Op::CheckBounds: fault_if("setp.ge.u32", inst, operand(inst, 1)); break;
+      case Op::CheckZero: fault_if(typed("setp.eq", operand(inst, 0).type), inst, int_literal(0)); break;
       case Op::Jump: jump(inst.block); break;
       case Op::Branch: branch(inst.block, operand(inst, 0)); break;
       case Op::Return: finish(inst); break;
@@ -176,16 +175,35 @@ class BodyWriter {
     return values_[address.root].at(address.offset);
   }
 
+  const ArrayUse& array_of(const Inst& access) const { return around_.arrays[fn_[access.operands[0]].immediate]; }
+
   Operand load(ValueId value) {
     const Inst& inst = fn_[value];
-    const bool constant = around_.constant_arrays[fn_[inst.operands[0]].immediate];
-    const std::string opcode =
-        for_element(constant ? "ld.global.nc" : "ld.global", inst.element(), !is_unsigned_load(value));
-    return out_.compute(inst.type, opcode, {memory(inst)});
+    const ArrayUse& array = array_of(inst);
+    const std::string_view opcode = array.is_constant ? "ld.global.nc"
+                                    : array.may_race  ? "ld.volatile.global"
+                                                      : "ld.global";
+    return out_.compute(inst.type, for_element(opcode, inst.element(), !is_unsigned_load(value)), {memory(inst)});
   }
 
-  void fault_if(std::string test, const Operand& left, const Operand& right) {
-    out_.jump_if(out_.compute(Type::Bool, std::move(test), {left, right}), around_.fault_label);
+  void store(const Inst& inst) {
+    const ArrayUse& array = array_of(inst);
+    out_.perform(array.fold ? atomic_opcode(*array.fold, ir::type_of(inst.element()))
+                            : for_element(array.may_race ? "st.volatile.global" : "st.global", inst.element(), false),
+                 {memory(inst), operand(inst, 2)});
+  }
+
+  // A check of a condition jumps on that, and not on the flag that is made from it.
+  void fault_if(std::string test, const Inst& check, const Operand& right) {
+    const std::string& label = analyzer::leaves_loop(check) ? around_.exit_label : around_.fault_label;
+    const Inst& flag = fn_[check.operands[0]];
+    if (check.op == Op::CheckZero && flag.op == Op::Select) {
+      const std::optional<ir::Bits> if_true = fn_.constant(flag.operands[1]);
+      const std::optional<ir::Bits> if_false = fn_.constant(flag.operands[2]);
+      if (if_true && if_false && (if_true == 0) != (if_false == 0))
+        return out_.jump_if(operand(flag, 0), label, if_true == 0);
+    }
+    out_.jump_if(out_.compute(Type::Bool, std::move(test), {operand(check, 0), right}), label);
   }
 
   void branch(BlockId block, const Operand& condition) {
@@ -235,6 +253,12 @@ class BodyWriter {
 };
 
 }  // namespace
+
+std::string atomic_opcode(Op op, Type type) {
+  const std::string opcode = fmt::format("red.global.{}", ir::info(op).text);
+  if (op == Op::Add) return as_unsigned(opcode, type);
+  return op == Op::Min || op == Op::Max ? typed(opcode, type) : bitwise(opcode, type);
+}
 
 void write_body(Assembler& out, const ir::Function& body, const Surroundings& surroundings) {
   BodyWriter(out, body, surroundings).write();

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstddef>
 
+#include "analyzer/merge.hpp"
 #include "ptx-emitter/arithmetic.hpp"
 #include "ptx-emitter/body_writer.hpp"
 #include "ptx-emitter/geometry.hpp"
@@ -58,11 +61,9 @@ bool is_constant(const KernelPlan& plan, const analyzer::ArrayArgument& array) {
   return !array.written && !(plan.may_alias && std::ranges::any_of(plan.arrays, may_write_it));
 }
 
-std::string atomic_opcode(const analyzer::Reduction& reduction) {
-  const std::string opcode = fmt::format("red.global.{}", ir::info(reduction.op).text);
-  if (reduction.op == Op::Add) return as_unsigned(opcode, reduction.type);
-  return reduction.op == Op::Min || reduction.op == Op::Max ? typed(opcode, reduction.type)
-                                                            : bitwise(opcode, reduction.type);
+// Atomics on floats come in no set order, and none moves several values at once.
+bool has_atomic(const analyzer::Reduction& reduction) {
+  return reduction.op != Op::Select && ir::is_integer(reduction.type);
 }
 
 // Writes what surrounds the body: parameters, the loops over a thread's points, faults and reductions.
@@ -71,7 +72,9 @@ class KernelWriter {
   explicit KernelWriter(const KernelPlan& plan) : plan_(plan), body_(lower(plan)) {
     kernel_.mapping = map_threads(plan, body_);
     if (plan.may_fault || !plan.reductions.empty()) kernel_.status_cells = kFirstReductionCell + plan.reductions.size();
+    kernel_.records_by_warp = !std::ranges::all_of(plan.reductions, has_atomic);
     around_.fault_label = "$fault";
+    around_.exit_label = "$leave";
     around_.done_label = "$next_point";
     around_.on_back_edge = [this] { watch_fault_record(); };
   }
@@ -149,9 +152,10 @@ class KernelWriter {
     for (uint32_t i = 0; i < plan_.scalars.size(); ++i) load(Kind::Scalar, i, plan_.scalars[i], "scalar");
     for (uint32_t i = 0; i < plan_.arrays.size(); ++i) {
       load(Kind::Array, i, Type::Long, "array");
-      around_.constant_arrays.push_back(is_constant(plan_, plan_.arrays[i]));
+      around_.arrays.push_back({is_constant(plan_, plan_.arrays[i]), plan_.arrays[i].scattered, plan_.arrays[i].fold});
     }
     for (uint32_t i = 0; i < plan_.arrays.size(); ++i) {
+      around_.arrays.push_back({.may_race = plan_.arrays[i].scattered});
       if (plan_.arrays[i].masked) {
         load(Kind::Mask, i, Type::Long, "mask");
       } else {
@@ -197,6 +201,10 @@ class KernelWriter {
       out_.perform("red.global.min.u32", {status_cell(kFaultCell), fault_word(gave_up)});
       out_.jump(around_.done_label);
     };
+    if (plan_.may_leave) {
+      out_.label(around_.exit_label);
+      out_.perform("red.global.min.u32", {status_.at(offsetof(FaultRecord, exit_word)), fault_word(false)});
+    }
     if (plan_.may_fault) record(around_.fault_label, false);
     if (watches()) record("$give_up", true);
   }
@@ -218,28 +226,58 @@ class KernelWriter {
 
   Operand shuffle_down(const Operand& value, int32_t lanes) {
     const auto shuffle = [&](const Operand& word) {
-      return out_.compute(Type::Int, "shfl.sync.down.b32",
+      return out_.compute(word.type, "shfl.sync.down.b32",
                           {word, int_literal(lanes), int_literal(kWarpSize - 1), {"0xFFFFFFFF"}});
     };
-    if (value.type == Type::Int) return shuffle(value);
+    if (!ir::is_wide(value.type)) return shuffle(value);
     const auto [low, high] = out_.split(value);
     const Operand shuffled_low = shuffle(low);
-    return out_.join(shuffled_low, shuffle(high));
+    return out_.compute(value.type, "mov.b64", {shuffled_low, shuffle(high)});
+  }
+
+  std::vector<Operand> merge_warp() {
+    const auto apply = [&](const ir::Operation& operation, std::initializer_list<Operand> operands) {
+      const auto condition = static_cast<ir::Condition>(operation.immediate);
+      if (operation.op == Op::Compare && operation.operand == Type::Int && condition >= ir::Condition::Lt) {
+        return emit_opaque_compare(out_, condition, *operands.begin(), *std::next(operands.begin()));
+      }
+      return emit_operation(out_, operation, operands);
+    };
+    std::vector<Operand> totals = around_.accumulators;
+    for (int32_t lanes = kWarpSize / 2; lanes > 0; lanes /= 2) {
+      std::vector<Operand> others;
+      others.reserve(totals.size());
+      for (const Operand& total : totals) others.push_back(shuffle_down(total, lanes));
+      totals = analyzer::merge_partials(plan_, totals, others, int_literal, apply);
+    }
+    return totals;
+  }
+
+  // Where this warp's record would be if it were the first. A reducing grid has far fewer than 2^31 threads.
+  Operand warp_status() {
+    Operand thread = int_literal(0);
+    for (const auto& [count, index] : {std::pair{"nctaid", "ctaid"}, {"ntid", "tid"}}) {
+      for (size_t axis = axes_.size(); axis-- > 0;) {
+        const Operand size = special(count, axes_[axis].letter);
+        thread = out_.compute(Type::Int, "mad.lo.s32", {size, thread, special(index, axes_[axis].letter)});
+      }
+    }
+    const Operand warp = out_.compute(Type::Int, "shr.u32", {thread, int_literal(std::countr_zero(kWarpSize))});
+    const Operand record_bytes = int_literal(static_cast<int32_t>(plan_.reductions.size() * kStatusCellBytes));
+    return out_.compute(Type::Long, "add.s64",
+                        {status_, out_.compute(Type::Long, "mul.wide.s32", {warp, record_bytes})});
   }
 
   void write_reductions() {
     if (plan_.reductions.empty()) return;
-    std::vector<Operand> totals = around_.accumulators;
-    for (size_t i = 0; i < totals.size(); ++i) {
-      const auto [op, type] = plan_.reductions[i];
-      for (int32_t lanes = kWarpSize / 2; lanes > 0; lanes /= 2) {
-        totals[i] = emit_operation(out_, {op, type, type}, std::array{totals[i], shuffle_down(totals[i], lanes)});
-      }
-    }
+    const std::vector<Operand> totals = merge_warp();
     const Operand lane = out_.compute(Type::Int, "mov.u32", {{"%laneid"}});
     out_.jump_if(test("setp.ne.s32", lane, int_literal(0)), "$end");
+    const Operand status = kernel_.records_by_warp ? warp_status() : status_;
     for (size_t i = 0; i < totals.size(); ++i) {
-      out_.perform(atomic_opcode(plan_.reductions[i]), {status_cell(kFirstReductionCell + i), totals[i]});
+      const auto [op, type] = plan_.reductions[i];
+      out_.perform(kernel_.records_by_warp ? typed("st.global", type) : atomic_opcode(op, type),
+                   {status.at((kFirstReductionCell + i) * kStatusCellBytes), totals[i]});
     }
     out_.label("$end");
   }

@@ -29,6 +29,7 @@ struct Parameter {
 inline constexpr uint32_t kStatusCellBytes = 8;
 inline constexpr uint32_t kFaultCell = 0;
 inline constexpr uint32_t kFirstReductionCell = 1;
+// Where no atomic can merge the reductions, each warp stores a record of them there instead, in the order of the warps.
 
 // The fault cell ends up as the least of 2 * iteration + gave_up, over the points that did not finish. The iteration
 // is that of dimension 0, and every point of an earlier one has finished.
@@ -38,9 +39,11 @@ inline constexpr uint32_t kFirstReductionCell = 1;
 struct FaultRecord {
   static constexpr uint32_t kNoFault = UINT32_MAX;
   uint32_t word = kNoFault;
+  uint32_t exit_word = kNoFault;  // The cell's upper half: the same, over the points that left the loop.
 
   bool finished() const { return word == kNoFault; }
   bool gave_up() const { return (word & 1) != 0; }
+  bool left_loop() const { return word == exit_word; }
   int64_t iteration() const { return word >> 1; }
 };
 
@@ -58,7 +61,8 @@ struct Kernel {
   std::string text;
   std::vector<Parameter> parameters;
   ThreadMapping mapping;
-  uint32_t status_cells = 0;
+  uint32_t status_cells = 0;  // With one record of the reductions.
+  bool records_by_warp = false;
 };
 
 }  // namespace craton::ptx

@@ -28,6 +28,18 @@ class Transfer {
     return can_span(*stride) ? span(access_.index, *stride) : scattered(lanes_.ramp(access_.index, *stride));
   }
 
+  void fold(ir::Op op) {
+    const Type type = ir::type_of(access_.element);
+    const auto fold_one = [&](const Variable& element, const std::string& share) {
+      const std::string operands[] = {out_.get(element), share};
+      out_.set(element, write_arithmetic(out_, {op, type, type}, operands));
+    };
+    if (lanes_.count == 1) return fold_one({address(access_.index), element_}, *stored_);
+    const std::optional<int32_t> stride = access_.shape.stride;
+    for_each_lane(stride ? lanes_.ramp(access_.index, *stride) : access_.index,
+                  [&](const Variable& element, const Variable& value) { fold_one(element, out_.get(value)); });
+  }
+
  private:
   bool is_dense(int32_t stride) const { return access_.mask == kAllLanes && (stride == 1 || stride == -1); }
 
@@ -112,6 +124,14 @@ class Transfer {
 
   // Where the processor has no instruction LLVM would write out a branch for every lane. A loop compiles much faster.
   std::string lane_by_lane(const std::string& indices) {
+    return for_each_lane(indices, [&](const Variable& element, const Variable& value) {
+      out_.set(stored_ ? element : value, out_.get(stored_ ? value : element));
+    });
+  }
+
+  // Returns the lanes' values as `visit` has left them.
+  std::string for_each_lane(const std::string& indices,
+                            const std::function<void(const Variable& element, const Variable& value)>& visit) {
     const std::string word = fmt::format("i{}", lanes_.count);
     const Variable subscripts = out_.variable(lanes_.type(Type::Int));
     const Variable values = out_.variable(vector_);
@@ -127,7 +147,7 @@ class Transfer {
       const std::string index_at = out_.value("getelementptr i32, ptr {}, i64 {}", subscripts.address, lane);
       const Variable element = {address(out_.get({index_at, "i32"})), element_};
       const Variable value = {out_.value("getelementptr {}, ptr {}, i64 {}", element_, values.address, lane), element_};
-      out_.set(stored_ ? element : value, out_.get(stored_ ? value : element));
+      visit(element, value);
     };
     out_.repeat_while([&] { return out_.value("icmp ne {} {}, 0", word, out_.get(left)); }, move_one);
     return out_.get(values);
@@ -153,6 +173,10 @@ std::string write_load(const Lanes& lanes, const Access& access) {
 void write_store(const Lanes& lanes, const Access& access, const std::string& value) {
   Transfer transfer(lanes, access, narrow(lanes.out, access.element, value, lanes.count));
   lanes.count == 1 ? transfer.scalar() : transfer.vector();
+}
+
+void write_fold(const Lanes& lanes, const Access& access, ir::Op op, const std::string& value) {
+  Transfer(lanes, access, value).fold(op);
 }
 
 }  // namespace craton::jit

@@ -20,5 +20,7 @@ struct Access {
 // The value is a scalar if the index is uniform. Some lane must be active.
 std::string write_load(const Lanes& lanes, const Access& access);
 void write_store(const Lanes& lanes, const Access& access, const std::string& value);
+// Folds each lane's value into its element, one lane after another, since several may have the same.
+void write_fold(const Lanes& lanes, const Access& access, ir::Op op, const std::string& value);
 
 }  // namespace craton::jit

@@ -154,6 +154,9 @@ class Gang {
 
   void store(const ir::Inst& inst) {
     Access access = access_of(inst);
+    if (const std::optional<Op> fold = context_.plan.arrays[body_[inst.operands[0]].immediate].fold) {
+      return write_fold(lanes_, access, *fold, use_vector(inst.operands[2]));
+    }
     write_store(lanes_, access, use_vector(inst.operands[2]));
     access.element = ir::Element::Byte;
     access.array = context_.marks[body_[inst.operands[0]].immediate];
@@ -167,13 +170,21 @@ class Gang {
     const std::string fails = body_[value].op == Op::CheckZero
                                   ? out_.value("icmp eq {} {}, {}", type, operands[0], kZeros)
                                   : out_.value("icmp uge {} {}, {}", type, operands[0], operands[1]);
-    out_.jump_if(varies ? lanes_.any(lanes_.both(mask_, fails)) : fails, fault_exit_);
+    out_.jump_if(varies ? lanes_.any(lanes_.both(mask_, fails)) : fails,
+                 analyzer::leaves_loop(body_[value]) ? early_exit_ : fault_exit_);
   }
 
   void write_fault_exit() {
+    const auto lower = [&](const std::string& record) {
+      out_.value("atomicrmw umin ptr {}, i32 {} monotonic", record, context_.indices[0]);
+    };
     fault_exit_ = out_.new_label();
+    early_exit_ = out_.new_label();
+    out_.begin_block(early_exit_);
+    lower(context_.exit_record);
+    out_.jump(fault_exit_);
     out_.begin_block(fault_exit_);
-    out_.value("atomicrmw umin ptr {}, i32 {} monotonic", context_.fault_record, context_.indices[0]);
+    lower(context_.fault_record);
     out_.line("ret void");
   }
 
@@ -236,6 +247,7 @@ class Gang {
   // For each block that may run without the whole gang, the lanes that have reached it.
   std::vector<Variable> arrivals_;
   std::string fault_exit_;
+  std::string early_exit_;
 
   // What is being written.
   BlockId block_ = ir::kEntry;

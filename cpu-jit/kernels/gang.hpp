@@ -19,6 +19,7 @@ struct GangContext {
   std::vector<std::string> arrays = {};
   std::vector<std::string> marks = {};  // For each array: empty unless its stores must be marked.
   std::string fault_record = {};
+  std::string exit_record = {};
   std::array<std::string, ir::kGridDimensions> indices = {};  // Of lane 0.
 };
 

@@ -1,14 +1,16 @@
 #include "cpu-jit/kernels/kernel.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <numeric>
 
+#include "analyzer/merge.hpp"
 #include "cpu-jit/engine.hpp"
 #include "cpu-jit/kernels/gang.hpp"
 
 namespace craton::jit {
 namespace {
 
-using ir::Op;
 using ir::Type;
 
 // The body has been optimised and widened already, so LLVM has only to tidy up.
@@ -19,11 +21,6 @@ constexpr std::string_view kGangPasses =
 constexpr std::string_view kPointPasses =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm,indvars),"
     "simplifycfg,loop-vectorize,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
-
-std::string_view reducer_of(Op op) {
-  if (op == Op::Min) return "smin";
-  return op == Op::Max ? "smax" : ir::info(op).text;
-}
 
 std::string_view attributes_for(VectorSet vectors) {
   if (vectors == VectorSet::Avx512) return R"("min-legal-vector-width"="512" "prefer-vector-width"="512")";
@@ -44,8 +41,7 @@ class TileLoops {
     const Width rest = make_width(layout_.lanes_per_register);
     rest_ = &rest;
     write_level(0, full, kAllLanes);
-    fold(full);
-    fold(rest);
+    write_partials(full, rest);
     out_.line("ret void");
     return fmt::format(
         "define void @{}(ptr %arguments, ptr %tile, ptr %partials, ptr %fault) nounwind {} {{\nentry:\n{}{}}}\n",
@@ -69,9 +65,10 @@ class TileLoops {
     for (const analyzer::ArrayArgument& array : plan_.arrays) {
       context_.arrays.push_back(read(Type::Ref));
       const std::string marks = read(Type::Ref);
-      context_.marks.push_back(plan_.may_fault && array.masked ? marks : "");
+      context_.marks.push_back(is_tentative(plan_) && array.masked ? marks : "");
     }
     context_.fault_record = "%fault";
+    context_.exit_record = cell("%fault", "i8", offsetof(FaultRecord, lowest_exit), Type::Int).address;
     for (size_t i = 0; i < bounds_.size(); ++i) bounds_[i] = out_.get(cell("%tile", "i32", i, Type::Int));
     if (layout_.row_dimension) context_.scalars.push_back(out_.value("add i32 {}, -1", end_of(*layout_.row_dimension)));
   }
@@ -87,17 +84,48 @@ class TileLoops {
     return width;
   }
 
-  void fold(const Width& width) {
-    for (size_t i = 0; i < plan_.reductions.size(); ++i) {
-      const auto [op, type] = plan_.reductions[i];
-      const Variable partial = cell("%partials", "i64", i, type);
-      std::string operands[] = {out_.get(partial), out_.get(width.accumulators[i])};
-      if (width.lanes.count > 1) {
-        operands[1] = out_.value("call {} @llvm.vector.reduce.{}({} {})", partial.type, reducer_of(op),
-                                 width.lanes.type(type), operands[1]);
-      }
-      out_.set(partial, write_arithmetic(out_, {op, type, type}, operands));
+  using Partials = std::vector<std::string>;
+
+  Partials merge(const Partials& a, const Partials& b, int lanes) {
+    return analyzer::merge_partials(
+        plan_, a, b, [&](int32_t value) { return literal(Type::Int, value, lanes); },
+        [&](const ir::Operation& operation, std::initializer_list<std::string> operands) {
+          return write_arithmetic(out_, operation, operands, lanes);
+        });
+  }
+
+  // `count` lanes of each, from `first` on.
+  Partials part_of(Partials vectors, int lanes, int first, int count) {
+    std::vector<int32_t> picks(count);
+    std::iota(picks.begin(), picks.end(), first);
+    for (size_t i = 0; i < vectors.size(); ++i) {
+      const std::string type = type_name(plan_.reductions[i].type, lanes);
+      vectors[i] = count == 1
+                       ? out_.value("extractelement {} {}, i32 {}", type, vectors[i], first)
+                       : out_.value("shufflevector {0} {1}, {0} poison, {2}", type, vectors[i], int_vector(picks));
     }
+    return vectors;
+  }
+
+  Partials merge_halves(Partials partials, int lanes, int wanted) {
+    for (; lanes > wanted; lanes /= 2) {
+      const Partials lower = part_of(partials, lanes, 0, lanes / 2);
+      partials = merge(lower, part_of(partials, lanes, lanes / 2, lanes / 2), lanes / 2);
+    }
+    return partials;
+  }
+
+  void write_partials(const Width& full, const Width& rest) {
+    const auto read = [&](const Width& width) {
+      Partials partials;
+      for (const Variable& accumulator : width.accumulators) partials.push_back(out_.get(accumulator));
+      return partials;
+    };
+    const int lanes = rest.lanes.count;
+    const Partials narrowed = merge_halves(read(full), full.lanes.count, lanes);
+    const Partials totals = merge_halves(merge(narrowed, read(rest), lanes), lanes, 1);
+    for (size_t i = 0; i < totals.size(); ++i)
+      out_.set(cell("%partials", "i64", i, plan_.reductions[i].type), totals[i]);
   }
 
   void write_level(size_t level, const Width& width, const Mask& mask) {

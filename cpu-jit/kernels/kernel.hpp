@@ -10,15 +10,22 @@
 
 namespace craton::jit {
 
-// No iteration of dimension 0 below this has been seen to fault; one at most a gang above it has.
-using FaultRecord = std::atomic<uint32_t>;
 inline constexpr uint32_t kNoFault = UINT32_MAX;
+
+struct FaultRecord {
+  // No iteration of dimension 0 below this has been seen to fault; one at most a gang above it has.
+  std::atomic<uint32_t> lowest = kNoFault;
+  std::atomic<uint32_t> lowest_exit = kNoFault;  // The same, for the checks that leave the loop.
+};
+
+// Whether a launch may turn out to be worthless, and so must write to copies.
+inline bool is_tentative(const analyzer::KernelPlan& plan) { return plan.may_fault || analyzer::scatters(plan); }
 
 // A plan as machine code, which is never freed.
 struct Kernel {
-  // Runs the points of a tile, and folds their shares into `partials`, one for each reduction. `arguments` holds the
-  // plan's scalars, then for each array the addresses of element 0 and of its mark. Only a plan that may fault marks
-  // its masked stores or uses the record; once that is set, its stores and partials are worthless.
+  // Runs the points of a tile, and sets `partials` to their share of each reduction. `arguments` holds the plan's
+  // scalars, then for each array the addresses of element 0 and of its mark. Only a tentative plan marks its masked
+  // stores. Once the record is set, the stores and partials are worthless.
   using Entry = void(const ir::Bits* arguments, const ir::Tile* tile, ir::Bits* partials, FaultRecord* fault);
 
   Entry* entry;

@@ -99,7 +99,9 @@ bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const La
 }
 
 void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
-  if (plan.body.insts.size() > kSmallBody) return;
+  // Rows may repeat a point, which a histogram would count twice.
+  const auto is_histogram = [](const analyzer::ArrayArgument& array) { return array.fold.has_value(); };
+  if (plan.body.insts.size() > kSmallBody || std::ranges::any_of(plan.arrays, is_histogram)) return;
   for (uint32_t dimension = plan.dimensions; dimension-- > 0;) {
     if (dimension == layout.lane_dimension || !ir::can_jam(plan.body, dimension)) continue;
     if (!rows_share_loads(plan.body, loops, layout, dimension)) continue;

@@ -73,6 +73,7 @@ void check_arrows(const std::string& name) {
 
 TEST(Verdicts, Rules) { check_arrows("Rules"); }
 TEST(Verdicts, Proofs) { check_arrows("Proofs"); }
+TEST(Verdicts, Idioms) { check_arrows("Idioms"); }
 
 TEST(Verdicts, ReadAsTheContractSays) {
   const harness::OwnedClass file = harness::compiled_class("analyzer", "Rules");
@@ -140,7 +141,7 @@ TEST(Limits, RefuseLargeMethods) {
   std::string loops;
   for (int i = 0; i < 65; ++i) loops += loop(i, "");
   std::string stores;
-  for (int i = 0; i < 257; ++i) stores += "aload_0, iload_1, iload_1, iastore, ";
+  for (int i = 0; i < 1025; ++i) stores += "aload_0, iload_1, iload_1, iastore, ";
   // Eight loops around one body, none of which stores anything.
   std::string deep = "repeat 2500 iinc 2 1, ";
   for (int i = 0; i < 8; ++i) deep = loop(i, deep);
@@ -148,7 +149,7 @@ TEST(Limits, RefuseLargeMethods) {
        {std::pair{loop(0, "repeat 8000 nop, "), "it has 8012 bytes of code, and the limit is 8000"},
         {loops, "it has more than 64 loops, or nests them more than 8 deep"},
         {"iconst_0, istore_2, " + deep, "its loops are too long to analyse them all"},
-        {loop(0, stores), "the loop has more than 256 array accesses"}}) {
+        {loop(0, stores), "the loop has more than 1024 array accesses"}}) {
     const Rejected rejected = std::get<Rejected>(verdict_of_code(code + "return"));
     EXPECT_EQ(rejected.reason, Reason::TooLarge);
     EXPECT_EQ(rejected.cause, cause);

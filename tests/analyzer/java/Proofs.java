@@ -36,8 +36,8 @@ class Proofs {
     }
 
     static void leavesEarly(int[] a) {
-        for (int i = 0; i < a.length; i++) {
-            if (a[i] < 0) break; // -> Dependence: an iteration can end the loop early
+        for (int i = 0; i < a.length; i++) { // -> 1-D grid, reads [a], writes [a], may leave early
+            if (a[i] < 0) break;
             a[i] = 0;
         }
     }
@@ -179,11 +179,11 @@ class Proofs {
     }
 
     static void oneElement(int[] a, int[] out) {
-        for (int i = 0; i < a.length; i++) out[0] += a[i]; // -> Dependence: several iterations write the same
+        for (int i = 0; i < a.length; i++) out[0] = a[i]; // -> Dependence: several iterations write the same
     }
 
     static void scatter(int[] index, int[] out) {
-        for (int i = 0; i < index.length; i++) out[index[i]] = i; // -> Dependence: the subscript of a store to out
+        for (int i = 0; i < index.length; i++) out[index[i] & 63] = i; // -> Dependence: the subscript of a store to
     }
 
     static void gatherInPlace(int[] a) {
@@ -203,9 +203,9 @@ class Proofs {
     static int handlerReadsAVariable(int[] a, int[] out) {
         int last = 0;
         try {
-            for (int i = 0; i < a.length; i++) {
+            for (int i = 0; i < a.length; i++) { // -> 1-D grid, reads [a], writes [out], reduces [last]
                 out[i] = 0;
-                last = a[i]; // -> Dependence: last carries
+                last = a[i];
             }
         } catch (ArrayIndexOutOfBoundsException e) {
             return last;

@@ -100,7 +100,11 @@ final class KernelWriter {
     }
 
     private void declareCarried() {
-        String type = chance(92) ? pick("int", "long") : "float";
+        if (chance(45)) {
+            declareSelection();
+            return;
+        }
+        String type = chance(85) ? pick("int", "long") : "float";
         String update = pick("# += @;", "# -= @;", "# = @ + #;", "#++;", "# = Math.max(#, @);", "# = Math.min(@, #);",
                 "if (@ > #) # = @;", "if (# >= @) # = @;", "# = @ < # ? @ : #;");
         if (!type.equals("float") && chance(30)) update = pick("# &= @ | 0xfffffef;", "# |= @ & 0x1041;", "# ^= @;");
@@ -110,11 +114,38 @@ final class KernelWriter {
         line(type + " " + name + " = " + pick("0", "-1", "origin", "17") + ";");
     }
 
+    /** A last value, a flag, or a best value `#` with a companion `#c`. A few of the forms depend on their order. */
+    private void declareSelection() {
+        String type = expressions.type();
+        String take = pick("# = #v; #c = #w;", "#c = #w; # = #v;", "# = #v;", "# = #v; #c = 1;",
+                "# = #v; #c = ia[index[#w & 255]];");
+        if (chance(10)) take = pick("# = #v; #c++;", "# = #v + 1; #c = #w;", "# = #v; if (#w > 0) #c = #w;");
+        String relation = pick(" < ", " <= ", " > ", " >= ");
+        String contest = pick("#v" + relation + "#", "#" + relation + "#v");
+        String update = switch (random.nextInt(10)) {
+            case 0 -> pick("# = #v;", "if (#w > 0) # = #v; else #c = #w;", "if (#w > 0) { #c = #w; # = #v; }");
+            case 1 -> pick("if (#w > 9) #c = 1;", "if (#c == 0 && #w > 9) #c = #w;", "#c = #c == 0 && #w > 0 ? 0 : 1;");
+            case 2 -> "#w &= 255; if (@a[#w]" + relation + "@a[#c]) #c = #w;";
+            case 3 -> "if (!(" + contest + ")) { " + take + " }";
+            case 4 -> "if (" + pick("#w > 0 && " + contest, contest + " && #w > 0", contest + " || #w == 1") + ") { "
+                    + take + " }";
+            default -> "if (" + contest + ") { " + take + " }";
+        };
+        String name = fresh("r");
+        update = "{ " + type + " #v = @; int #w = $; " + update.replace("@a", pick("sa", "fa", "db")) + " }";
+        carried.add(new Carried(type, name, update.replace("#", name)));
+        carried.add(new Carried("int", name + "c", ""));
+        line(type + " " + name + " = (" + type + ") " + pick("0", "-1", "origin", "x") + ";");
+        line("int " + name + "c = 0;");
+    }
+
     /** Loops meant for the grid, around a body. */
     private void nest(Scope scope, int loops) {
         int depth = scope.axes().size();
         if (depth == loops) {
             Scope inner = statements(scope, 2);
+            if (chance(12)) leave(inner);
+            if (chance(20)) indirectStore(inner);
             store(inner);
             for (Carried each : carried) fold(each, inner);
             return;
@@ -201,9 +232,31 @@ final class KernelWriter {
         line(element + pick(" = ", " = ", " += ", " *= ") + "(" + array.type() + ") " + value + ";");
     }
 
+    private void leave(Scope scope) {
+        String at = expressions.pick(scope.axes()).position();
+        line("if (" + pick("index[" + at + "] < 20", "ba[" + at + "] == shift", at + " * 3 > size") + ") "
+                + pick("break;", "return " + at + ";"));
+    }
+
+    /** An update of a histogram, or a store whose subscripts mostly differ. */
+    private void indirectStore(Scope scope) {
+        if (chance(35)) {
+            String at = "index[" + expressions.ownSubscript(scope) + "]";
+            line("lb[" + pick(at, "(" + expressions.ownSubscript(scope) + ") * 5 % 1381") + "]" + pick(" = ", " *= ")
+                    + expressions.value("long", scope, 1) + ";");
+            return;
+        }
+        String type = pick("int", "long");
+        String element = (type.equals("int") ? "ib[" : "la[") + expressions.anySubscript(scope) + "]";
+        line(pick("#++;", "# += @;", "# -= @;", "# ^= @;", "# |= @;", "# &= @;", "# = Math.max(#, @);",
+                "# = Math.min(@, #);").replace("#", element).replace("@", expressions.value(type, scope, 1)));
+    }
+
     private void fold(Carried variable, Scope scope) {
+        if (variable.update().isEmpty()) return;
         String guard = chance(25) ? "if (" + expressions.condition(scope, 0) + ") " : "";
-        line(guard + variable.update().replace("@", expressions.value(variable.type(), scope, 1)));
+        String other = chance(50) ? expressions.pick(scope.axes()).position() : expressions.value("int", scope, 0);
+        line(guard + variable.update().replace("@", expressions.value(variable.type(), scope, 1)).replace("$", other));
     }
 
     private void branch(Scope scope, int depth) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzer/dependence.hpp"
+#include "analyzer/range_builder.hpp"
+
+namespace craton::analyzer {
+
+// Finds the pairs of accesses, such as m[i * n + j] and m[j * n + i] for j < i, that are each other's image in the
+// diagonal of a square. Their ranges overlap, but not their triangles. `touches` are the footprint's accesses.
+void find_mirrors(LoopNest& nest, const std::vector<Touch>& touches, RangeBuilder& ranges, Footprint& footprint);
+
+}  // namespace craton::analyzer
