@@ -89,7 +89,7 @@ Term reverse_bytes(const Term& x) {
 // Floating point.
 
 Term canonical_bits(const Term& x) {
-  return select(x != x, is_wide(x.type()) ? 0x7FF8000000000000 : 0x7FC00000, to_bits(x));
+  return select(is_nan(x), is_wide(x.type()) ? 0x7FF8000000000000 : 0x7FC00000, to_bits(x));
 }
 
 Term exponent_bits(const Term& x) { return to_bits(x) & to_bits(Term(kInfinity).to(x.type())); }
@@ -101,7 +101,7 @@ Term exponent(const Term& x) {
 Term ulp(const Term& x) {
   const bool wide = is_wide(x.type());
   const Term unit = from_bits(exponent_bits(x)) * (wide ? 0x1p-52 : 0x1p-23);
-  return select(x != x, x, select(unit == 0, wide ? 0x1p-1074 : 0x1p-149, unit));
+  return select(is_nan(x), x, select(unit == 0, wide ? 0x1p-1074 : 0x1p-149, unit));
 }
 
 Term with_sign_of(const Term& magnitude, const Term& sign) {
@@ -110,7 +110,7 @@ Term with_sign_of(const Term& magnitude, const Term& sign) {
 
 // The targets' NaNs differ in their signs, and this is the one function besides the raw ones that would show it.
 Term copy_sign(const Term& magnitude, const Term& sign) {
-  require(sign == sign);
+  require_nonzero(select(is_nan(sign), 0, 1));
   return with_sign_of(magnitude, sign);
 }
 
@@ -120,7 +120,7 @@ Term next_down(const Term& x) { return -next_up(-x); }
 
 Term next_after(const Term& x, const Term& direction) {
   const Term start = x.to(Type::Double);
-  const Term unmoved = select(x != x, x, direction.to(x.type()));
+  const Term unmoved = select(is_nan(x), x, direction.to(x.type()));
   return select(start < direction, next_up(x), select(start > direction, next_down(x), unmoved));
 }
 
@@ -221,7 +221,7 @@ constexpr Method kBoxMethods[] = {
     {"rotateRight", "(TI)T", "IJ", CRATON_GIVES(rotate_left(a, -b))},
     {"reverse", "(T)T", "IJ", CRATON_GIVES(Term::apply(Op::Reverse, a.type(), {a}))},
     {"reverseBytes", "(T)T", "IJ", CRATON_GIVES(reverse_bytes(a))},
-    {"isNaN", "(T)Z", "FD", CRATON_GIVES(boolean(a != a))},
+    {"isNaN", "(T)Z", "FD", CRATON_GIVES(boolean(is_nan(a)))},
     {"isInfinite", "(T)Z", "FD", CRATON_GIVES(boolean(abs(a) == kInfinity))},
     {"isFinite", "(T)Z", "FD", CRATON_GIVES(boolean(abs(a) < kInfinity))},
     {"floatToIntBits", "(T)W", "F", CRATON_GIVES(canonical_bits(a))},

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -14,6 +15,30 @@ bool is_commutative(const Inst& inst) {
   using enum Op;
   // Between two NaNs the order of floating-point operands picks the payload, so it is kept.
   return is_integer(inst.type) && std::ranges::count(std::array{Add, Mul, And, Or, Xor, Min, Max}, inst.op) != 0;
+}
+
+constexpr int kMaxBoundDepth = 8;
+
+// The most that a Double's magnitude can be; infinite or NaN if unknown. An angle that is made from integers is then
+// known not to be huge. Rounding is monotonic, so the same arithmetic on bounds gives a bound.
+double magnitude_bound(const Function& fn, ValueId value, int depth) {
+  if (depth == 0) return INFINITY;
+  const Inst& inst = fn[value];
+  const auto bound = [&](size_t i) { return magnitude_bound(fn, inst.operands[i], depth - 1); };
+  switch (inst.op) {
+    case Op::Const: return std::abs(as_double(inst.immediate));
+    case Op::Neg:
+    case Op::Abs: return bound(0);
+    case Op::Add:
+    case Op::Sub: return bound(0) + bound(1);
+    case Op::Mul: return bound(0) * bound(1);
+    case Op::Div: return fn.constant(inst.operands[1]) ? bound(0) / bound(1) : INFINITY;
+    case Op::Convert: {
+      const Type from = fn[inst.operands[0]].type;
+      return from == Type::Int ? 0x1p31 : from == Type::Long ? 0x1p63 : INFINITY;
+    }
+    default: return INFINITY;
+  }
 }
 
 // Numbers the values of the function in one pass over its blocks. A load is a function of its operands and of a
@@ -227,6 +252,11 @@ class ValueSimplifier {
     if (fn_.constant(inst.operands[0])) {
       return rewrite(value, Op::Compare, {inst.operands[1], inst.operands[0]},
                      static_cast<int64_t>(mirrored(inst.condition())));
+    }
+    if (inst.condition() == Condition::Lt && fn_[inst.operands[0]].type == Type::Double) {
+      const std::optional<Bits> limit = fn_.constant(inst.operands[1]);
+      if (limit && magnitude_bound(fn_, inst.operands[0], kMaxBoundDepth) < as_double(*limit))
+        return constant(Type::Bool, 1);
     }
     // A boolean variable is a select of two constants: ask its question again.
     const Inst& select = fn_[inst.operands[0]];

@@ -57,6 +57,8 @@ class Term {
   friend Term operator>(const Term& a, const Term& b) { return compare(Condition::Gt, a, b); }
   friend Term operator>=(const Term& a, const Term& b) { return compare(Condition::Ge, a, b); }
 
+  friend Term is_nan(const Term& x) { return compare(Condition::Ne, x, x); }
+
   friend Term select(const Term& condition, const Term& if_true, const Term& if_false);
   // Appends a check that fails where `integer`, which is no mere C++ number, is zero.
   friend void require_nonzero(const Term& integer);

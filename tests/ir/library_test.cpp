@@ -2,9 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
+#include "ir/passes.hpp"
+#include "ir/term.hpp"
 #include "ir/verifier.hpp"
 
 namespace craton::ir {
@@ -76,6 +79,24 @@ TEST(Library, GivesJavasResultsAtTheEdges) {
       {{"Float", "floatToIntBits", "(F)I", {0xFFC00001}}, 0x7FC00000},
   };
   for (const auto& [call, expected] : cases) EXPECT_EQ(run(call), expected) << call.name << call.descriptor;
+}
+
+TEST(Library, ChecksOnlyAnAngleThatMayBeHuge) {
+  const auto checks_cosine_of = [](Type type, double factor) {
+    Function fn;
+    const Cursor cursor = {fn, fn.add_block(), 0};
+    const Term parameter(cursor, fn.add(kEntry, {Op::Param, type}));
+    const ValueId angle[] = {(parameter.to(Type::Double) * factor + 1).value(cursor)};
+    const ValueId result = emit_library_call(fn, kEntry, {0, "java/lang/Math", "cos", "(D)D"}, angle, 0).value();
+    fn.add(kEntry, {Op::Return, Type::Void, {result}});
+    optimize(fn);
+    return std::ranges::count(fn.insts, Op::CheckZero, &Inst::op);
+  };
+  EXPECT_EQ(checks_cosine_of(Type::Int, 511), 0);
+  EXPECT_EQ(checks_cosine_of(Type::Int, -512), 1);
+  EXPECT_EQ(checks_cosine_of(Type::Long, 0x1p-53), 0);
+  EXPECT_EQ(checks_cosine_of(Type::Long, 0x1p-20), 1);
+  EXPECT_EQ(checks_cosine_of(Type::Float, 0x1p-53), 1);
 }
 
 TEST(Library, LeavesOtherMethodsAlone) {
