@@ -72,22 +72,27 @@ bool CoresPlan::is_worth(const analyzer::Binding& binding) {
 }
 
 const jit::Kernel* CoresPlan::kernel() {
-  std::call_once(compiled_, [this] {
-    Result<jit::Kernel> kernel = jit::compile_kernel(plan_, cores_.vectors, method_.title());
+  const bool is_patient = has_given_up_;
+  LazyKernel& lazy = is_patient ? patient_kernel_ : first_kernel_;
+  std::call_once(lazy.compiled, [&] {
+    Result<jit::Kernel> kernel = jit::compile_kernel(plan_, cores_.vectors, method_.title(), is_patient);
     if (kernel) {
-      kernel_ = *std::move(kernel);
+      lazy.kernel = *std::move(kernel);
     } else {
       kDecisions.log(LogLevel::Warn, "{} cannot run on CPU threads: {}", method_.title(), kernel.error().message);
     }
   });
-  return kernel_ ? &*kernel_ : nullptr;
+  return lazy.kernel ? &*lazy.kernel : nullptr;
 }
 
 Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
-  const jit::Kernel* const compiled = kernel();
-  if (compiled == nullptr) return {.stop = Progress::Stop::Failed};
-  return run_up_to_fault(plan_, frame, std::move(binding),
-                         [&](const analyzer::Binding& part) { return launch(*compiled, part); });
+  return run_up_to_fault(plan_, frame, std::move(binding), [&](const analyzer::Binding& part) -> Progress {
+    while (const jit::Kernel* const compiled = kernel()) {
+      Progress progress = launch(*compiled, part);
+      if (progress.stop != Progress::Stop::Failed || !compiled->layout.is_impatient || !has_given_up_) return progress;
+    }
+    return {.stop = Progress::Stop::Failed};
+  });
 }
 
 Progress CoresPlan::launch(const jit::Kernel& kernel, const analyzer::Binding& binding) {
@@ -103,6 +108,7 @@ Progress CoresPlan::launch(const jit::Kernel& kernel, const analyzer::Binding& b
     }
   }
   Progress progress = run_tiles(kernel, binding, arguments);
+  if (progress.stop == Failed) return progress;
   if (progress.stop != Finished) {
     kDetails.log(LogLevel::Debug, "{} {} in or soon after iteration {}", method_.title(),
                  progress.stop == LeftEarly ? "leaves" : "throws", progress.outer_trips);
@@ -157,6 +163,10 @@ Progress CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding
     // What the last launch touched last is the likeliest to be in the cache still.
     cores_.pool.run(
         tiling.count(), [&](int64_t index) { run_tile(index, 0); }, !plan_.may_fault && launches_++ % 2 == 1);
+  }
+  if (fault.gave_up != 0) {
+    has_given_up_ = true;
+    return {.stop = Progress::Stop::Failed};
   }
   if (fault.lowest != jit::kNoFault) {
     return {fault.lowest, {}, fault.lowest == fault.lowest_exit ? Progress::Stop::LeftEarly : Progress::Stop::Faulted};

@@ -36,6 +36,11 @@ class CoresPlan {
   Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
 
  private:
+  struct LazyKernel {
+    std::once_flag compiled;
+    std::optional<jit::Kernel> kernel;
+  };
+
   const jit::Kernel* kernel();
   Progress launch(const jit::Kernel& kernel, const analyzer::Binding& binding);
   // `arguments` are the kernel's, for each seat.
@@ -52,8 +57,9 @@ class CoresPlan {
   const bool estimates_;
   const uint64_t fewest_points_;
 
-  std::once_flag compiled_;
-  std::optional<jit::Kernel> kernel_;
+  LazyKernel first_kernel_;
+  LazyKernel patient_kernel_;  // For once the first has given up.
+  std::atomic<bool> has_given_up_ = false;
   std::atomic<double> operations_offered_ = 0;
   std::atomic<double> nanos_per_operation_;  // On one core, as the latest launch had it.
   std::atomic<uint32_t> launches_ = 0;

@@ -12,6 +12,9 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
+// In trips of all its loops.
+constexpr int32_t kPatience = 1 << 24;
+
 // A value with a stride is held as the scalar of lane 0. Whatever crosses from block to block goes through a Variable,
 // since the order in which a gang runs its blocks is not the body's own flow of control.
 class Gang {
@@ -30,6 +33,11 @@ class Gang {
   void write() {
     for (BlockId block = 0; block <= divergence_.end(); ++block) declare_block(block);
     for (ValueId value = 0; value < homes_.size(); ++value) declare_value(value);
+    for (const auto& [load, walk] : context_.row_walks) declare_row_walk(load, walk);
+    if (context_.is_impatient) {
+      patience_ = out_.variable("i32");
+      out_.set(patience_, std::to_string(kPatience));
+    }
     out_.jump(labels_[ir::kEntry]);
     if (context_.plan.may_fault) write_fault_exit();
     for (block_ = 0; block_ < divergence_.end(); ++block_) write_block();
@@ -63,15 +71,22 @@ class Gang {
     const bool is_phi = inst.op == Op::Phi;
     if (is_phi) homes_[value].arriving = variable_for(value, divergence_.shape(value).is_varying(), true);
     for (size_t i = 0; i < inst.operands.size(); ++i) {
-      const ValueId operand = inst.operands[i];
-      const BlockId user = is_phi ? body_.blocks[inst.block].predecessors[i] : inst.block;
-      Home& home = homes_[operand];
-      if (divergence_.outlives_loop(user, operand)) {
-        if (!home.last) home.last = variable_for(operand, true, true);
-      } else if (!is_at_hand(user, operand) && !home.latest) {
-        home.latest = variable_for(operand, divergence_.shape(operand).is_varying(), false);
-      }
+      declare_use(is_phi ? body_.blocks[inst.block].predecessors[i] : inst.block, inst.operands[i]);
     }
+  }
+
+  void declare_use(BlockId user, ValueId value) {
+    Home& home = homes_[value];
+    if (divergence_.outlives_loop(user, value)) {
+      if (!home.last) home.last = variable_for(value, true, true);
+    } else if (!is_at_hand(user, value) && !home.latest) {
+      home.latest = variable_for(value, divergence_.shape(value).is_varying(), false);
+    }
+  }
+
+  void declare_row_walk(ValueId load, const RowWalk& walk) {
+    row_readers_.try_emplace(load, lanes_, body_[load].element());
+    declare_use(body_[load].block, walk.counted.counter.phi);
   }
 
   bool is_at_hand(BlockId user, ValueId value) const {
@@ -123,7 +138,7 @@ class Gang {
       case Op::GridIndex: return define(value, context_.indices[inst.immediate]);
       case Op::Accumulator: return define(value, out_.get(accumulators_[inst.immediate]));
       case Op::Phi: return define(value, out_.get(*homes_[value].arriving));
-      case Op::Load: return define(value, write_load(lanes_, access_of(inst)));
+      case Op::Load: return define(value, load(value));
       case Op::Store: return store(inst);
       case Op::CheckBounds:
       case Op::CheckZero: return check(value);
@@ -150,6 +165,18 @@ class Gang {
     const ValueId index = inst.operands[1];
     return {inst.element(), use(inst.operands[0]), use(index), shape(index), divergence_.is_often_consecutive(index),
             mask_};
+  }
+
+  std::string load(ValueId value) {
+    const ir::Inst& inst = body_[value];
+    if (!row_readers_.contains(value)) return write_load(lanes_, access_of(inst));
+    const RowWalk& walk = context_.row_walks.at(value);
+    std::string offsets = kZeros;
+    for (const ValueId addend : walk.addends) {
+      offsets = out_.value("add {} {}, {}", lanes_.type(Type::Int), offsets, use_vector(addend));
+    }
+    return row_readers_.at(value).load(use(inst.operands[0]), offsets, use(walk.counted.counter.phi),
+                                       use(walk.counted.bound), mask_);
   }
 
   void store(const ir::Inst& inst) {
@@ -180,6 +207,10 @@ class Gang {
     };
     fault_exit_ = out_.new_label();
     early_exit_ = out_.new_label();
+    give_up_ = out_.new_label();
+    out_.begin_block(give_up_);
+    out_.line("store atomic i32 1, ptr {} monotonic, align 4", context_.gave_up);
+    out_.jump(fault_exit_);
     out_.begin_block(early_exit_);
     lower(context_.exit_record);
     out_.jump(fault_exit_);
@@ -192,6 +223,10 @@ class Gang {
   void watch_fault_record() {
     const std::string lowest = out_.value("load atomic i32, ptr {} monotonic, align 4", context_.fault_record);
     out_.jump_if(out_.value("icmp ule i32 {}, {}", lowest, context_.indices[0]), fault_exit_);
+    if (!context_.is_impatient) return;
+    const std::string left = out_.value("add i32 {}, -1", out_.get(patience_));
+    out_.set(patience_, left);
+    out_.jump_if(out_.value("icmp eq i32 {}, 0", left), give_up_);
   }
 
   void write_end(const ir::Inst& inst) {
@@ -217,6 +252,9 @@ class Gang {
 
   void go_to(BlockId successor) {
     if (successor <= block_ && context_.plan.may_fault) watch_fault_record();
+    for (const auto& [load, walk] : context_.row_walks) {
+      if (walk.preheader == block_) row_readers_.at(load).begin(use(walk.counted.counter.start));
+    }
     send(successor, mask_);
     out_.jump(labels_[divergence_.next(block_, successor)]);
   }
@@ -248,6 +286,9 @@ class Gang {
   std::vector<Variable> arrivals_;
   std::string fault_exit_;
   std::string early_exit_;
+  std::string give_up_;
+  Variable patience_;
+  std::map<ValueId, RowReader> row_readers_;
 
   // What is being written.
   BlockId block_ = ir::kEntry;

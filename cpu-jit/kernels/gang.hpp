@@ -7,6 +7,7 @@
 #include "analyzer/kernel_plan.hpp"
 #include "cpu-jit/kernels/divergence.hpp"
 #include "cpu-jit/kernels/lanes.hpp"
+#include "cpu-jit/kernels/row_walk.hpp"
 
 namespace craton::jit {
 
@@ -15,11 +16,14 @@ struct GangContext {
   const analyzer::KernelPlan& plan;
 
   const Divergence& divergence;
+  const RowWalks row_walks;
+  const bool is_impatient;
   std::vector<std::string> scalars = {};
   std::vector<std::string> arrays = {};
   std::vector<std::string> marks = {};  // For each array: empty unless its stores must be marked.
   std::string fault_record = {};
   std::string exit_record = {};
+  std::string gave_up = {};
   std::array<std::string, ir::kGridDimensions> indices = {};  // Of lane 0.
 };
 

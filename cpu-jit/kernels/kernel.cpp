@@ -33,7 +33,9 @@ std::string_view attributes_for(VectorSet vectors) {
 class TileLoops {
  public:
   TileLoops(const analyzer::KernelPlan& plan, const Layout& layout, const Divergence& divergence)
-      : plan_(plan), layout_(layout), context_{plan, divergence} {}
+      : plan_(plan),
+        layout_(layout),
+        context_{plan, divergence, find_row_walks(plan, divergence, layout.vectors), layout.is_impatient} {}
 
   std::string write(const std::string& symbol) {
     read_arguments();
@@ -69,6 +71,7 @@ class TileLoops {
     }
     context_.fault_record = "%fault";
     context_.exit_record = cell("%fault", "i8", offsetof(FaultRecord, lowest_exit), Type::Int).address;
+    context_.gave_up = cell("%fault", "i8", offsetof(FaultRecord, gave_up), Type::Int).address;
     for (size_t i = 0; i < bounds_.size(); ++i) bounds_[i] = out_.get(cell("%tile", "i32", i, Type::Int));
     if (layout_.row_dimension) context_.scalars.push_back(out_.value("add i32 {}, -1", end_of(*layout_.row_dimension)));
   }
@@ -171,8 +174,9 @@ class TileLoops {
 
 }  // namespace
 
-Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title) {
-  const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()));
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title,
+                              bool must_not_give_up) {
+  const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), must_not_give_up);
   if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows(), plan.scalars.size());
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   const Divergence divergence(plan.body, loops, layout.lane_dimension);

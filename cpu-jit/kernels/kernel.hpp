@@ -16,6 +16,7 @@ struct FaultRecord {
   // No iteration of dimension 0 below this has been seen to fault; one at most a gang above it has.
   std::atomic<uint32_t> lowest = kNoFault;
   std::atomic<uint32_t> lowest_exit = kNoFault;  // The same, for the checks that leave the loop.
+  std::atomic<uint32_t> gave_up = 0;             // A gang has lost patience (see Layout), and `lowest` means nothing.
 };
 
 // Whether a launch may turn out to be worthless, and so must write to copies.
@@ -33,6 +34,7 @@ struct Kernel {
 };
 
 // It takes as long as jit::compile. `vectors` is lowered to what the processor has.
-Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title);
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title,
+                              bool must_not_give_up);
 
 }  // namespace craton::jit

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cpu-jit/kernels/divergence.hpp"
+#include "cpu-jit/kernels/row_walk.hpp"
 
 namespace craton::jit {
 namespace {
@@ -38,7 +39,8 @@ double weight_of(const ir::Loops& loops, ir::BlockId block) {
   return loop == ir::kNoLoop ? 1 : std::pow(kTripsOfInnerLoop, loops[loop].depth);
 }
 
-Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Divergence& divergence) {
+Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Divergence& divergence,
+                   const RowWalks& walks) {
   Profile profile;
   for (ValueId value = 0; value < body.insts.size(); ++value) {
     const ir::Inst& inst = body[value];
@@ -49,8 +51,10 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
     if (inst.op != Op::Load && inst.op != Op::Store) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
-    if (stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
-               : !divergence.is_often_consecutive(inst.operands[1])) {
+    if (walks.contains(value)) {
+      profile.shuffled_accesses += weight;
+    } else if (stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
+                      : !divergence.is_often_consecutive(inst.operands[1])) {
       profile.scattered_accesses += weight;
     } else if (stride && std::abs(*stride) > 1) {
       profile.shuffled_accesses += weight;
@@ -69,14 +73,15 @@ int registers_in_flight(const ir::Function& body, const Profile& profile, bool h
   return has_loops && body.insts.size() <= kSmallBody && vectors == VectorSet::Avx512 ? 4 : 2;
 }
 
-void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
+void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, bool must_not_give_up, Layout& layout) {
   const Divergence divergence(plan.body, loops, plan.contiguous_dimension);
-  const Profile profile = profile_of(plan.body, loops, divergence);
+  const Profile profile = profile_of(plan.body, loops, divergence, find_row_walks(plan, divergence, layout.vectors));
   const bool has_loops = !loops.all().empty();
-  // A later point's loop might never end, and an earlier one that waits for it would never reach its fault.
-  if (plan.may_fault && has_loops && !divergence.is_convergent()) return;
+  const bool may_be_held_up = plan.may_fault && has_loops && !divergence.is_convergent();
+  if (may_be_held_up && must_not_give_up) return;
   if (profile.scattered_accesses * kOperationsPerScatteredAccess > profile.operations) return;
   constexpr int kRegisterBytes[] = {16, 16, 32, 64};
+  layout.is_impatient = may_be_held_up;
   layout.lane_dimension = plan.contiguous_dimension;
   layout.lanes_per_register = kRegisterBytes[static_cast<size_t>(layout.vectors)] / profile.widest_bytes;
   const int lanes = layout.lanes_per_register * registers_in_flight(plan.body, profile, has_loops, layout.vectors);
@@ -118,10 +123,10 @@ VectorSet host_vector_set() {
   return __builtin_cpu_supports("avx2") ? VectorSet::Avx2 : VectorSet::Sse;
 }
 
-Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors) {
+Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool must_not_give_up) {
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   Layout layout = {vectors, ir::Schedule(plan.dimensions)};
-  choose_lanes(plan, loops, layout);
+  choose_lanes(plan, loops, must_not_give_up, layout);
   choose_rows(plan, loops, layout);
   // A fault is found before any later point can hold it up only if points run in Java's order.
   if (plan.may_fault) return layout;

@@ -29,10 +29,14 @@ struct Layout {
   // A gang is also unrolled and jammed `rows()` times along this one.
   std::optional<uint32_t> row_dimension = {};
 
+  // A lane might loop for ever in an iteration that Java would not reach, while an earlier one waits to fault. So a
+  // gang that makes very many trips gives up.
+  bool is_impatient = false;
+
   int lanes() const { return lane_dimension ? schedule.step[*lane_dimension] : 1; }
   int rows() const { return row_dimension ? schedule.step[*row_dimension] : 1; }
 };
 
-Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors);
+Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool must_not_give_up);
 
 }  // namespace craton::jit

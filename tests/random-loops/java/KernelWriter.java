@@ -285,6 +285,10 @@ final class KernelWriter {
         Scope inner = scope.with(new Scope.Local("int", k, false));
         Scope.Local sum = scope.locals().get(scope.locals().size() - 1);
         line(sum.name() + " += " + expressions.value(sum.type(), new Scope(List.of(axis), inner.locals()), 1) + ";");
+        if (chance(40)) {
+            String row = pick("# * pitch", "# * 5 + shift", "(index[#] >> 1)").replace("#", at);
+            line(sum.name() + " += " + pick("fa", "db", "ic", "la") + "[" + row + " + " + k + "];");
+        }
         if (chance(30)) store(scope);
         if (chance(15)) store(new Scope(List.of(axis), inner.locals()));
         if (chance(35)) statements(chance(30) ? inner.with(axis) : inner, depth - 1);
