@@ -119,6 +119,12 @@ TEST(Guards, DecideOnTheNumbersOfEachCall) {
       {"shorter", {a, 0}, no_grid},
       {"eliminate", {a, 10, 3, 4, 4}, "6x6 a<34..100>44..100 =44+6,6*10"},
       {"eliminate", {a, 10, 3, 3, 3}, collision("a", 68, "reads", 68)},
+      {"symmetric", {a, 10, 10}, "10 a<0..100>0..100?"},
+      {"symmetric", {a, 10, 9}, collision("m", 86, "reads", 86)},
+      {"pastDiagonal", {a, 9, 10}, collision("m", 92, "reads", 92)},
+      {"histogram", {a, b}, "100 a<0..100 b<0..64>0..64"},
+      {"histogram", {a, a}, "bins and keys are the same array"},
+      {"clamped", {a, 10, 10, b}, "10 b<0..10 a>0..100?"},
   };
   for (const auto& [method, slots, expected] : cases) EXPECT_EQ(outcome(Entry(method, slots)), expected) << method;
 }
@@ -134,6 +140,13 @@ TEST(Advance, MovesEveryInductionAndFoldsEveryReduction) {
   advance(entry.plans[0], entry.frame(), 20, std::array<ir::Bits, 2>{-4, 2});
   const std::vector<int64_t> slots(entry.slots.begin() + 1, entry.slots.begin() + 5);
   EXPECT_EQ(slots, (std::vector<int64_t>{30, INT32_MAX - 58, -5, INT64_MIN + 1}));
+}
+
+TEST(Advance, ComputesALastValueThatTheKernelNeverSees) {
+  Entry entry("iterates", {array('a', 100), 90, 10, -1});
+  EXPECT_TRUE(entry.plans[0].reductions.empty());
+  advance(entry.plans[0], entry.frame(), 20, {});
+  EXPECT_EQ(std::pair(entry.slots[2], entry.slots[3]), std::pair(uint64_t{30}, uint64_t{29}));
 }
 
 class Dice {

@@ -212,6 +212,36 @@ TEST(Faults, AreFinishedByTheCpuWithoutAWarning) {
   EXPECT_EQ(run.outcome.err, "");
 }
 
+TEST(Searches, TakeOneSmallLaunchForAnEarlyHitAndNoDeopt) {
+  const Execution run("search", 100'000, simulated());
+  EXPECT_EQ(run.launches("indexOf"), 200);
+  EXPECT_EQ(run.simulator.at("launches"), 200);
+  EXPECT_LT(run.simulator.at("bytes_to_device"), 200 * 5000);
+  const Execution on_cores("search", 100'000, with_options({}, kNoDriver));
+  EXPECT_EQ(on_cores.runs_on_cores("indexOf"), 200);
+  for (const Execution* each : {&run, &on_cores}) EXPECT_EQ(each->method("indexOf").at("deopts"), 0);
+}
+
+TEST(Searches, MostlyStayInPlaceIfTheirHitsAreAlwaysEarly) {
+  const Execution run("search", 3'000'000, {.options = {"--gpu"}, .driver = kNoDriver});
+  EXPECT_GT(run.runs_on_cores("indexOf"), 0);
+  EXPECT_LT(run.runs_on_cores("indexOf"), 20);
+}
+
+TEST(Searches, AreNotHeldUpByALaterLaneThatNeverEnds) {
+  const Execution run("spin", 100, with_options({"-verbose:jit"}, kNoDriver));
+  EXPECT_EQ(run.runs_on_cores("spin"), 1);
+  EXPECT_EQ(run.lines("INFO jit: compiled Scenarios.spin([II)I (kernel").size(), 2) << run.outcome.err;
+}
+
+TEST(Scatters, RunInPlaceOnlyInTheCallThatHasADuplicate) {
+  const Execution run("scatter", 1000);
+  EXPECT_EQ(run.launches("invert"), 1);
+  const Execution on_cores("scatter", 1000, with_options({}, kNoDriver));
+  EXPECT_EQ(on_cores.runs_on_cores("invert"), 1);
+  for (const Execution* each : {&run, &on_cores}) EXPECT_EQ(each->method("invert").at("deopts"), 1);
+}
+
 // Fails each of the driver calls that the program makes, one in each run.
 void fail_each_call(int code, bool sticky) {
   const int calls = Execution("everything", 64, simulated()).simulator.at("calls");

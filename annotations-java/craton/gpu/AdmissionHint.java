@@ -26,6 +26,6 @@ public enum AdmissionHint {
     /** Reserved for admitting whatever can run with Java's exact semantics. This VM accepts it, and lifts nothing. */
     AUTO,
 
-    /** Reserved for adding up a floating-point sum in another order. This VM accepts it, and lifts nothing. */
+    /** Admits float and double sums, added up in another order. On a given target, that order is always the same. */
     ALLOW_FP_REASSOCIATION
 }

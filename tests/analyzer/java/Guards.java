@@ -80,4 +80,38 @@ class Guards {
         }
         return sum + least + j;
     }
+
+    static void symmetric(float[] m, int n, int pitch) {
+        for (int i = 0; i < n; i++) {
+            for (int j = 0; j <= i; j++) m[i * pitch + j] = m[j * pitch + i];
+        }
+    }
+
+    static void pastDiagonal(float[] m, int n, int pitch) {
+        for (int i = 0; i < n; i++) {
+            for (int j = 0; j <= i + 1; j++) m[i * pitch + j] = m[j * pitch + i];
+        }
+    }
+
+    static void histogram(int[] keys, int[] bins) {
+        for (int i = 0; i < keys.length; i++) bins[keys[i] & 63]++;
+    }
+
+    static void clamped(int[] out, int rows, int stride, int[] lengths) {
+        for (int row = 0; row < rows; row++) {
+            for (int j = 0; j < lengths[row]; j++) {
+                int column = j > 0 ? j : 0;
+                int last = stride - 1;
+                out[row * stride + (column < last ? column : last)] = j;
+            }
+        }
+    }
+
+    static int iterates(int[] a, int size, int cursor, int returned) {
+        while (cursor != size) {
+            returned = cursor++;
+            a[returned] = 1;
+        }
+        return returned;
+    }
 }

@@ -46,6 +46,27 @@ public class Scenarios {
         }
     }
 
+    static int indexOf(int[] a, int wanted) {
+        for (int i = 0; i < a.length; i++) {
+            if (a[i] == wanted) return i;
+        }
+        return -1;
+    }
+
+    static void invert(int[] order, int[] out) {
+        for (int i = 0; i < order.length; i++) out[order[i]] = i;
+    }
+
+    /** Its inner loop would never end in an iteration after the one that returns. */
+    static int spin(int[] a, int last) {
+        for (int i = 0; i < a.length; i++) {
+            int x = 0;
+            for (int round = 0; round < 3 || i > last; round++) x = x * 5 + round;
+            if (a[i] + x == last + 7) return i;
+        }
+        return -1;
+    }
+
     static void sparse(long[] a, int stride) {
         for (int i = 0; i < a.length; i += stride) a[i]++;
     }
@@ -174,6 +195,17 @@ public class Scenarios {
             }
             case "rows" -> rowSums(upTo(n * 1000), a, 1000);
             case "sparse" -> sparse(new long[n * 50], 50);
+            case "search" -> {
+                for (int i = 0; i < 200; i++) System.out.println(indexOf(a, a[i]));
+            }
+            case "scatter" -> {
+                int[] order = new int[n];
+                for (int i = 0; i < n; i++) order[i] = n - 1 - i;
+                invert(order, a);
+                order[n / 2] = order[0];
+                invert(order, a);
+            }
+            case "spin" -> System.out.println(spin(a, 5));
             case "guard" -> shift(a, a);
             case "names" -> größe$中(upTo(n), upTo(n));
             case "warmup" -> {
