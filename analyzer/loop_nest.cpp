@@ -80,12 +80,16 @@ ir::Function extract_loop(const ir::Function& method, const ir::Loops& loops, Lo
       fn[fn.blocks[exit].insts.back()].op = Op::Return;
     }
   }
+  optimize_loop(fn);
+  return fn;
+}
+
+void optimize_loop(ir::Function& fn) {
   ir::optimize(fn);
   turn_shifts_into_products(fn);
   ir::compact(fn);
   // Each round carries an exit value out through one more loop.
   for (uint32_t round = 0; round < 3 && ir::replace_exit_values(fn); ++round) ir::optimize(fn);
-  return fn;
 }
 
 LoopNest::LoopNest(ir::Function function)

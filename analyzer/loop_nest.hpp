@@ -18,6 +18,8 @@ ir::ValueId find_state(const ir::Function& fn, ir::BlockId block);
 // One loop of a method as an optimised function of its own. Its Params are the frame's slots at the header, whose State
 // is the only one left; each exit returns. Handlers are cut off, since the interpreter does all the throwing.
 ir::Function extract_loop(const ir::Function& method, const ir::Loops& loops, ir::LoopId loop);
+// Its last step, for a function of that form that comes from elsewhere.
+void optimize_loop(ir::Function& fn);
 
 // How many times a loop's test can pass.
 struct LoopLimit {

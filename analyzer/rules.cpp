@@ -34,9 +34,16 @@ std::optional<ir::Bits> fold(const ir::Function& fn, ir::ValueId value, int dept
   return ir::evaluate({inst.op, inst.type, fn[inst.operands[0]].type, inst.immediate}, operands);
 }
 
+// AUTO keeps the checks that make these exact, so the rules need not ask.
+Hints lifted(Hints hints) {
+  if (hints.automatic) hints.allocation = hints.div_by_zero = hints.intrinsic_calls = true;
+  return hints;
+}
+
 class Rules {
  public:
-  Rules(const Source& source, const Hints& hints) : source_(source), hints_(hints), code_(*source.method.code) {}
+  Rules(const Source& source, const Hints& hints)
+      : source_(source), hints_(lifted(hints)), code_(*source.method.code) {}
 
   Result<ir::Function, Rejected> admit() {
     CRATON_TRY(check_flags());
@@ -46,6 +53,12 @@ class Rules {
       CRATON_TRY(check_instruction(in));
       bci = in.next;
     }
+    CRATON_TRY(translate());
+    return std::move(*fn_);
+  }
+
+  Result<ir::Function, Rejected> admit_for_flattening() {
+    CRATON_TRY(check_lock());
     CRATON_TRY(translate());
     return std::move(*fn_);
   }
@@ -76,6 +89,10 @@ class Rules {
     if ((source_.method.access & classfile::kStatic) == 0) {
       return source_.reject(Reason::NonStatic, 0, "it is an instance method", kIsolate);
     }
+    return check_lock();
+  }
+
+  Check check_lock() const {
     if ((source_.method.access & classfile::kSynchronized) != 0) {
       return source_.reject(Reason::Synchronized, 0, "it is synchronized", "take the lock in its caller");
     }
@@ -196,7 +213,7 @@ class Rules {
   }
 
   const Source& source_;
-  const Hints& hints_;
+  const Hints hints_;
   const classfile::Code& code_;
   std::optional<ir::Function> fn_;
 };
@@ -204,5 +221,9 @@ class Rules {
 }  // namespace
 
 Result<ir::Function, Rejected> admit(const Source& source, const Hints& hints) { return Rules(source, hints).admit(); }
+
+Result<ir::Function, Rejected> admit_for_flattening(const Source& source) {
+  return Rules(source, {}).admit_for_flattening();
+}
 
 }  // namespace craton::analyzer

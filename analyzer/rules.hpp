@@ -14,4 +14,7 @@ inline constexpr size_t kMaxBytecodes = 8000;
 // in that order. Returns the method's IR if it passes. The code must have passed check_instructions.
 Result<ir::Function, Rejected> admit(const Source& source, const Hints& hints);
 
+// Applies only the rules that AUTO does not lift from a method as a whole.
+Result<ir::Function, Rejected> admit_for_flattening(const Source& source);
+
 }  // namespace craton::analyzer

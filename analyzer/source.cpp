@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/loop_nest.hpp"
 #include "classfile/descriptor.hpp"
 
 namespace craton::analyzer {
@@ -14,6 +15,8 @@ std::string Source::where(uint32_t bci) const {
 }
 
 std::string Source::variable(uint32_t slot, uint32_t bci) const {
+  if (!slot_names.empty()) return slot_names[slot];
+  if (slot == 0 && (method.access & classfile::kStatic) == 0) return "this";
   if (slot >= method.code->max_locals) return "an intermediate value";
   if (const std::optional<std::string_view> name = owner.local_name(*method.code, slot, bci)) return std::string(*name);
   uint32_t next_slot = (method.access & classfile::kStatic) != 0 ? 0 : 1;
@@ -28,6 +31,16 @@ std::string Source::variable(uint32_t slot, uint32_t bci) const {
 
 Rejected Source::reject(Reason reason, uint32_t bci, std::string cause, std::string fix) const {
   return {reason, where(bci), std::move(cause), std::move(fix)};
+}
+
+Nest locate_nest(const Source& source, const ir::Function& fn, const ir::Loop& loop) {
+  Nest nest;
+  nest.header_bci = fn[find_state(fn, loop.header)].bci;
+  nest.where = source.where(nest.header_bci);
+  for (const ir::BlockId latch : loop.latches) {
+    if (fn.terminator(latch).op != ir::Op::Try) nest.latch_bcis.push_back(fn.terminator(latch).bci);
+  }
+  return nest;
 }
 
 }  // namespace craton::analyzer

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "analyzer/verdict.hpp"
 #include "classfile/class_file.hpp"
+#include "ir/loops.hpp"
 
 namespace craton::analyzer {
 
@@ -12,6 +14,7 @@ namespace craton::analyzer {
 struct Source {
   const classfile::ClassFile& owner;
   const classfile::MethodInfo& method;
+  std::span<const std::string> slot_names = {};  // For a flattened loop, whose frame is not the method's.
 
   // "Scan.java:12", or as much of that as the class file tells.
   std::string where(uint32_t bci) const;
@@ -19,5 +22,8 @@ struct Source {
   std::string variable(uint32_t slot, uint32_t bci) const;
   Rejected reject(Reason reason, uint32_t bci, std::string cause, std::string fix) const;
 };
+
+// A nest that has no plans yet. A loop that only exception edges close has no latch, and is none to the interpreter.
+Nest locate_nest(const Source& source, const ir::Function& fn, const ir::Loop& loop);
 
 }  // namespace craton::analyzer

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "analyzer/flatten/flatten.hpp"
 #include "analyzer/loop_nest.hpp"
 #include "analyzer/planner.hpp"
 #include "analyzer/rules.hpp"
 #include "classfile/bytecode.hpp"
+#include "ir/builder.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -48,63 +50,96 @@ Rejected no_loop(const Source& source) {
   return source.reject(Reason::NoLoop, 0, "it has no loop", "put @GpuKernel on the method that holds the loop");
 }
 
-// A loop that only exception edges close has no latch here, and is none to the interpreter.
-Nest locate_nest(const ir::Function& fn, const ir::Loop& loop) {
-  Nest nest;
-  nest.header_bci = fn[find_state(fn, loop.header)].bci;
-  for (const ir::BlockId latch : loop.latches) {
-    if (fn.terminator(latch).op != ir::Op::Try) nest.latch_bcis.push_back(fn.terminator(latch).bci);
-  }
-  return nest;
-}
-
 // The rejection to report for a method is that of its first loop, unless another has no dependence in its way.
 bool says_more(const Rejected& next, const std::optional<Rejected>& so_far) {
   return !so_far || (so_far->reason == Reason::Dependence && next.reason != Reason::Dependence);
 }
 
-Verdict judge_loops(const Source& source, const ir::Function& fn, const Hints& hints) {
-  const ir::Loops loops(fn, ir::Dominators(fn));
-  if (loops.all().size() > kMaxLoops ||
-      std::ranges::any_of(loops.all(), [](const ir::Loop& loop) { return loop.depth > kMaxLoopDepth; })) {
-    return source.reject(
+bool gets_verdict(const classfile::MethodInfo& method, const MethodAnnotations& annotations) {
+  // Code that does not decode is the verifier's to report.
+  return !annotations.excluded && method.code && classfile::check_instructions(method.code->bytecode);
+}
+
+// Judges the loops of a method that the rules have let through.
+class LoopJudge {
+ public:
+  // The loops are flattened if there is a world.
+  LoopJudge(const Source& source, ir::Function fn, const Hints& hints, const Surroundings& surroundings)
+      : source_(source), body_(std::move(fn)), hints_(hints), surroundings_(surroundings) {}
+
+  Result<void, Rejected> check_size() const {
+    const std::vector<ir::Loop>& loops = body_.loops.all();
+    if (loops.size() <= kMaxLoops &&
+        std::ranges::all_of(loops, [](const ir::Loop& loop) { return loop.depth <= kMaxLoopDepth; })) {
+      return {};
+    }
+    return source_.reject(
         Reason::TooLarge, 0,
         fmt::format("it has more than {} loops, or nests them more than {} deep", kMaxLoops, kMaxLoopDepth),
         "split it into several methods");
   }
-  Eligible eligible;
-  std::optional<Rejected> rejected;
-  size_t effort = kEffort;
-  size_t effort_for_enclosed = kEffortForEnclosed;
-  std::vector<bool> covered(loops.all().size());  // The loop, or one around it, is a nest.
-  for (ir::LoopId id = 0; id < covered.size(); ++id) {
-    Nest nest = locate_nest(fn, loops[id]);
-    nest.enclosed = loops[id].parent != ir::kNoLoop && covered[loops[id].parent];
-    covered[id] = nest.enclosed;
-    if (nest.latch_bcis.empty()) continue;
-    Result<std::vector<KernelPlan>, Rejected> plans =
-        afford(fn, loops[id], nest.enclosed ? effort_for_enclosed : effort)
-            ? plan_nest(source, extract_loop(fn, loops, id), nest.header_bci, hints)
-            : source.reject(Reason::TooLarge, nest.header_bci, "its loops are too long to analyse them all",
-                            "split it into several methods");
-    if (!plans) {
-      if (says_more(plans.error(), rejected)) rejected = plans.error();
-      continue;
+
+  // With `refusal`, that is the verdict on each.
+  std::vector<LoopVerdict> judge(const Rejected* refusal) {
+    std::vector<LoopVerdict> verdicts;
+    std::vector<bool> covered(body_.loops.all().size());  // The loop, or one around it, is a nest.
+    for (ir::LoopId id = 0; id < covered.size(); ++id) {
+      const ir::Loop& loop = body_.loops[id];
+      const Nest located = locate_nest(source_, body_.fn, loop);
+      const bool enclosed = covered[id] = loop.parent != ir::kNoLoop && covered[loop.parent];
+      if (located.latch_bcis.empty()) continue;
+      Result<Nest, Rejected> nest = refusal != nullptr ? *refusal : plan(id, located, enclosed);
+      if (nest) {
+        nest->enclosed = enclosed;
+        covered[id] = true;
+      }
+      verdicts.push_back({located.where, loop.depth, nest ? Verdict(Eligible{{*std::move(nest)}}) : nest.error()});
     }
-    covered[id] = true;
-    nest.where = source.where(nest.header_bci);
-    nest.plans = std::move(*plans);
-    eligible.nests.push_back(std::move(nest));
+    return verdicts;
   }
-  if (eligible.nests.empty()) return rejected.value_or(no_loop(source));
-  std::ranges::sort(eligible.nests, {}, &Nest::header_bci);
-  return eligible;
+
+ private:
+  Result<Nest, Rejected> plan(ir::LoopId id, Nest nest, bool enclosed) {
+    if (!afford(body_.fn, body_.loops[id], enclosed ? effort_for_enclosed_ : effort_)) {
+      return source_.reject(Reason::TooLarge, nest.header_bci, "its loops are too long to analyse them all",
+                            "split it into several methods");
+    }
+    if (surroundings_.world != nullptr) {
+      return flatten(*surroundings_.world, nullptr, {surroundings_.holder, &source_.method}, body_, id, hints_).nest;
+    }
+    Result<std::vector<KernelPlan>, Rejected> plans =
+        plan_nest(source_, extract_loop(body_.fn, body_.loops, id), nest.header_bci, hints_);
+    if (!plans) return plans.error();
+    nest.plans = *std::move(plans);
+    return nest;
+  }
+
+  const Source& source_;
+  const Body body_;
+  const Hints& hints_;
+  const Surroundings surroundings_;
+  size_t effort_ = kEffort;
+  size_t effort_for_enclosed_ = kEffortForEnclosed;
+};
+
+// Fails if the method is rejected as a whole.
+Result<std::vector<LoopVerdict>, Rejected> judge_loops(const Source& source, const Hints& hints,
+                                                       const Surroundings& surroundings) {
+  Result<ir::Function, Rejected> fn = admit(source, hints);
+  const bool flattens = !fn && hints.automatic && surroundings.world != nullptr;
+  if (flattens) fn = admit_for_flattening(source);
+  if (!fn) return fn.error();
+  LoopJudge judge(source, *std::move(fn), hints, flattens ? surroundings : Surroundings{});
+  CRATON_TRY(judge.check_size());
+  return judge.judge(nullptr);
 }
 
 std::string describe(const Nest& nest) {
   const KernelPlan& plan = nest.plans[0];
   std::string text = fmt::format("loop at {}, {}-D grid", nest.where, plan.dimensions);
-  const auto list = [&](std::string_view verb, const std::vector<std::string_view>& names) {
+  const auto list = [&](std::string_view verb, std::vector<std::string_view> names) {
+    // The columns of one table share its name.
+    if (verb != "reduces") names.erase(std::ranges::unique(names).begin(), names.end());
     if (!names.empty()) text += fmt::format(", {} [{}]", verb, fmt::join(names, ", "));
   };
   std::vector<std::string_view> read;
@@ -130,7 +165,8 @@ std::string describe(const Nest& nest) {
   list("bins", binned);
   list("scatters", scattered);
   list("reduces", reduced);
-  return plan.may_leave ? text + ", may leave early" : text;
+  if (plan.may_leave) text += ", may leave early";
+  return nest.limits.empty() ? text : text + ", " + nest.limits;
 }
 
 }  // namespace
@@ -145,16 +181,42 @@ std::string_view name_of(Reason reason) {
 }
 
 std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
-                             const MethodAnnotations& annotations) {
-  // Code that does not decode is the verifier's to report.
-  if (annotations.excluded || !method.code || !classfile::check_instructions(method.code->bytecode))
-    return std::nullopt;
+                             const MethodAnnotations& annotations, const Surroundings& surroundings) {
+  if (!gets_verdict(method, annotations)) return std::nullopt;
   const Source source = {owner, method};
   if (!has_loop(method.code->bytecode))
     return annotations.kernel ? std::optional<Verdict>(no_loop(source)) : std::nullopt;
-  const Result<ir::Function, Rejected> fn = admit(source, annotations.hints);
-  if (!fn) return fn.error();
-  return judge_loops(source, *fn, annotations.hints);
+  Result<std::vector<LoopVerdict>, Rejected> loops = judge_loops(source, annotations.hints, surroundings);
+  if (!loops) return loops.error();
+  Eligible eligible;
+  std::optional<Rejected> rejected;
+  for (LoopVerdict& loop : *loops) {
+    if (auto* const one = std::get_if<Eligible>(&loop.verdict)) {
+      eligible.nests.push_back(std::move(one->nests[0]));
+    } else if (says_more(std::get<Rejected>(loop.verdict), rejected)) {
+      rejected = std::get<Rejected>(loop.verdict);
+    }
+  }
+  if (eligible.nests.empty()) return rejected.value_or(no_loop(source));
+  std::ranges::sort(eligible.nests, {}, &Nest::header_bci);
+  return eligible;
+}
+
+std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
+                                         const MethodAnnotations& annotations, const Surroundings& surroundings) {
+  if (!gets_verdict(method, annotations) || !has_loop(method.code->bytecode)) return {};
+  const Source source = {owner, method};
+  Result<std::vector<LoopVerdict>, Rejected> loops = judge_loops(source, annotations.hints, surroundings);
+  if (loops) return *std::move(loops);
+  Result<ir::Function> fn = ir::build_function(owner, method);
+  if (!fn) return {{source.where(0), 1, loops.error()}};
+  return LoopJudge(source, *std::move(fn), annotations.hints, {}).judge(&loops.error());
+}
+
+bool needs_flattening(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
+                      const MethodAnnotations& annotations) {
+  return annotations.hints.automatic && gets_verdict(method, annotations) && has_loop(method.code->bytecode) &&
+         !admit({owner, method}, annotations.hints);
 }
 
 std::string describe(const Verdict& verdict) {

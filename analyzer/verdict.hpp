@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analyzer/annotations.hpp"
+#include "analyzer/flatten/world.hpp"
 #include "analyzer/kernel_plan.hpp"
 #include "classfile/class_file.hpp"
 
@@ -58,6 +59,7 @@ struct Nest {
   // Never empty. The fastest comes first, and each later one assumes less: launch the first that binds.
   // Most are never needed, so compile each on its first use.
   std::vector<KernelPlan> plans;
+  std::string limits;  // For a flattened nest, what it leaves to the CPU or takes on trust.
 };
 
 struct Eligible {
@@ -66,10 +68,31 @@ struct Eligible {
 
 using Verdict = std::variant<Eligible, Rejected>;
 
+// The class of the method being judged, and those around it. Without one, AUTO lifts only the rules that need none.
+struct Surroundings {
+  World* world = nullptr;
+  ClassId holder = ClassId::None;
+};
+
 // Judges a verified method. There is no verdict for one that is excluded, has no code, or has neither a loop nor
 // @GpuKernel. The result does not refer to the class file.
 std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
-                             const MethodAnnotations& annotations);
+                             const MethodAnnotations& annotations, const Surroundings& surroundings = {});
+
+struct LoopVerdict {
+  std::string where;
+  uint32_t depth;   // 1 for an outermost loop.
+  Verdict verdict;  // If it is eligible, this loop is its one nest.
+};
+
+// The same for each of its loops, outer before inner. A rule that rejects the method rejects them all.
+std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
+                                         const MethodAnnotations& annotations, const Surroundings& surroundings = {});
+
+// Whether the method has a loop that AUTO can admit only by flattening it. The plans in its verdict then only describe
+// it: those that run depend on the objects that each entry finds (analyzer/flatten/flatten.hpp).
+bool needs_flattening(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
+                      const MethodAnnotations& annotations);
 
 // What follows "-> " in a decision line: "Eligible(...)", or "Rejected(Reason) File.java:line, cause; fix".
 std::string describe(const Verdict& verdict);

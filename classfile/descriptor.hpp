@@ -54,6 +54,14 @@ constexpr int size_of(Type type) {
   }
 }
 
+// The class that boxes a primitive.
+constexpr std::string_view box_class(Type primitive) {
+  constexpr std::string_view kNames[] = {"java/lang/Boolean", "java/lang/Byte",    "java/lang/Character",
+                                         "java/lang/Short",   "java/lang/Integer", "java/lang/Long",
+                                         "java/lang/Float",   "java/lang/Double"};
+  return kNames[std::string_view("ZBCSIJFD").find(static_cast<char>(primitive))];
+}
+
 // The length of the field descriptor that `text` starts with.
 constexpr size_t descriptor_length(std::string_view text) {
   size_t end = 0;

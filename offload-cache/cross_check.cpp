@@ -34,7 +34,7 @@ void CrossCheck::record(MethodRecord& method, std::optional<Difference> differen
   if (!difference) return;
   ++score_.differences;
   difference->method = method.title();
-  if (method.decision().counters.differences == 1) kLog.log(LogLevel::Warn, "difference in {}", describe(*difference));
+  if (method.decision()->counters.differences == 1) kLog.log(LogLevel::Warn, "difference in {}", describe(*difference));
   if (!score_.first_difference) score_.first_difference = std::move(difference);
 }
 

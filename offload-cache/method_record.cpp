@@ -1,23 +1,44 @@
 #include "offload-cache/method_record.hpp"
 
 #include "classfile/modified_utf8.hpp"
+#include "offload-cache/loggers.hpp"
 
 namespace craton::offload {
 
 using classfile::to_standard_utf8;
 
-MethodRecord::MethodRecord(const vm::Method& method, analyzer::Verdict verdict, analyzer::LaunchHints hints)
+MethodRecord::MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict,
+                           analyzer::LaunchHints hints)
     : verdict_(std::move(verdict)),
       hints_(hints),
       frame_slots_(method.info->code->max_locals + method.info->code->max_stack) {
   decision_.class_name = to_standard_utf8(method.holder->java_name());
   decision_.name = to_standard_utf8(method.name);
   decision_.descriptor = to_standard_utf8(method.descriptor);
-  decision_.detail = to_standard_utf8(analyzer::describe(verdict_));
-  if (const auto* rejected = std::get_if<analyzer::Rejected>(&verdict_)) {
+  title_ = short_title() + decision_.descriptor;
+  if (verdict_) adopt(*verdict_);
+}
+
+void MethodRecord::adopt(const analyzer::Verdict& verdict) {
+  decision_.detail = to_standard_utf8(analyzer::describe(verdict));
+  decision_.reason.reset();
+  if (const auto* rejected = std::get_if<analyzer::Rejected>(&verdict)) {
     decision_.reason = analyzer::name_of(rejected->reason);
   }
-  title_ = short_title() + decision_.descriptor;
+}
+
+void MethodRecord::announce() const {
+  if (const std::optional<Decision> decided = decision()) {
+    kDecisions.log(LogLevel::Info, "gpu offload: {} -> {}", title_, decided->detail);
+  }
+}
+
+void MethodRecord::revise(const analyzer::Verdict& verdict) {
+  std::unique_lock lock(mutex_);
+  if (!decision_.detail.empty() && !(decision_.reason && std::holds_alternative<analyzer::Eligible>(verdict))) return;
+  adopt(verdict);
+  lock.unlock();
+  announce();
 }
 
 void MethodRecord::count(const Counters& more) {
@@ -25,8 +46,9 @@ void MethodRecord::count(const Counters& more) {
   decision_.counters += more;
 }
 
-Decision MethodRecord::decision() const {
+std::optional<Decision> MethodRecord::decision() const {
   const std::scoped_lock lock(mutex_);
+  if (decision_.detail.empty()) return std::nullopt;
   return decision_;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "analyzer/annotations.hpp"
@@ -13,24 +14,34 @@ namespace craton::offload {
 // What was decided about a method, and what has come of it. Safe from any thread.
 class MethodRecord {
  public:
-  MethodRecord(const vm::Method& method, analyzer::Verdict verdict, analyzer::LaunchHints hints);
+  // It has no verdict yet if that waits for one of its loops to be worth analysing.
+  MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict, analyzer::LaunchHints hints);
 
   const std::string& title() const { return title_; }  // "VectorAdd.add([I[I[I)V"
   std::string short_title() const { return decision_.class_name + "." + decision_.name; }
-  const std::string& detail() const { return decision_.detail; }
-  const analyzer::Eligible* eligible() const { return std::get_if<analyzer::Eligible>(&verdict_); }
+  // By the verdict that it was made with.
+  const analyzer::Eligible* eligible() const {
+    return verdict_ ? std::get_if<analyzer::Eligible>(&*verdict_) : nullptr;
+  }
   const analyzer::LaunchHints& hints() const { return hints_; }
   size_t frame_slots() const { return frame_slots_; }
 
+  // Prints the decision line, if there is a verdict.
+  void announce() const;
+  // Takes a verdict that was reached on live objects, and announces it, if it is the first or overturns a rejection.
+  void revise(const analyzer::Verdict& verdict);
+
   void count(const Counters& more);
-  Decision decision() const;
+  std::optional<Decision> decision() const;
 
  private:
-  const analyzer::Verdict verdict_;
+  void adopt(const analyzer::Verdict& verdict);
+
+  const std::optional<analyzer::Verdict> verdict_;
   const analyzer::LaunchHints hints_;
   const size_t frame_slots_;
   std::string title_;
-  mutable std::mutex mutex_;  // For decision_.counters; the rest never changes.
+  mutable std::mutex mutex_;  // For the decision's counters, reason and detail.
   Decision decision_;
 };
 

@@ -8,10 +8,13 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "analyzer/rules.hpp"
 #include "classfile/modified_utf8.hpp"
 #include "classfile/names.hpp"
 #include "cpu-jit/engine.hpp"
 #include "offload-cache/cross_check.hpp"
+#include "offload-cache/flat/lazy_site.hpp"
+#include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/nest_site.hpp"
 #include "ptx-emitter/emitter.hpp"
@@ -24,10 +27,6 @@ using classfile::to_standard_utf8;
 
 bool is_initializer(const vm::Method& method) {
   return method.name == classfile::kConstructorName || method.name == classfile::kInitializerName;
-}
-
-analyzer::MethodAnnotations annotations_of(const vm::Method& method) {
-  return analyzer::read_method_annotations(*method.holder->file, *method.info);
 }
 
 std::unique_ptr<Gpu> open_gpu(const Options& options) {
@@ -57,15 +56,14 @@ class Cache final : public OffloadCache {
     if (cross_check_) cross_check_->note_program_start();
     const int32_t requested = analyzer::read_warmup(*klass.file).value_or(0);
     if (requested <= 0) return;
-    const vm::SafeRegion region(thread);
-    warm_up(klass, requested);
+    warm_up(thread, klass, requested);
   }
 
   std::vector<vm::LoopSite*> loops_of(vm::Thread& thread, const vm::Method& method) override {
-    const vm::SafeRegion region(thread);
     std::vector<vm::LoopSite*> sites;
-    if (Entry* entry = entry_of(method)) {
+    if (Entry* entry = entry_of(thread, method)) {
       for (NestSite& site : entry->sites) sites.push_back(&site);
+      for (LazySite& site : entry->lazy_sites) sites.push_back(&site);
     }
     return sites;
   }
@@ -81,33 +79,74 @@ class Cache final : public OffloadCache {
     if (gpu_) report = {gpu_->device().info().name, gpu_->bytes_to_device, gpu_->bytes_to_host, {}};
     if (cross_check_) report.verification = cross_check_->score();
     const std::scoped_lock lock(mutex_);
-    for (const std::unique_ptr<Entry>& entry : entries_) report.methods.push_back(entry->record.decision());
+    for (const std::unique_ptr<Entry>& entry : entries_) {
+      if (std::optional<Decision> decision = entry->record.decision()) report.methods.push_back(*std::move(decision));
+    }
     return report;
   }
 
  private:
   struct Entry {
-    Entry(const vm::Method& method, analyzer::Verdict verdict, analyzer::LaunchHints hints)
+    Entry(const vm::Method& method, std::optional<analyzer::Verdict> verdict, analyzer::LaunchHints hints)
         : record(method, std::move(verdict), hints) {}
 
     MethodRecord record;
-    std::deque<NestSite> sites;  // None if there is nowhere to run them.
+    // It has sites of one kind, or none if there is nowhere to run them.
+    std::deque<NestSite> sites;
+    std::deque<LazySite> lazy_sites;
   };
 
+  analyzer::MethodAnnotations annotations_of(const vm::Method& method) const {
+    analyzer::MethodAnnotations annotations = analyzer::read_method_annotations(*method.holder->file, *method.info);
+    annotations.hints.automatic |= options_.admit == Admit::Auto;
+    return annotations;
+  }
+
+  Targets targets() const { return {gpu_.get(), cores_.get(), files_, options_.min_work, cross_check_.get()}; }
+
+  std::unique_ptr<Entry> judge_plainly(vm::Thread& thread, const vm::Method& method,
+                                       const analyzer::MethodAnnotations& annotations) const {
+    const vm::SafeRegion region(thread);
+    std::optional<analyzer::Verdict> verdict = analyzer::judge(*method.holder->file, *method.info, annotations);
+    if (!verdict) return nullptr;
+    auto entry = std::make_unique<Entry>(method, std::move(verdict), annotations.launch);
+    if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && (gpu_ || cores_)) {
+      for (const analyzer::Nest& nest : eligible->nests) entry->sites.emplace_back(targets(), entry->record, nest);
+    }
+    return entry;
+  }
+
+  // Flattening takes far longer than most loops do, so a verdict that nobody has asked for waits for a long one.
+  std::unique_ptr<Entry> judge_for_flattening(vm::Thread& thread, const vm::Method& method,
+                                              const analyzer::MethodAnnotations& annotations) const {
+    const analyzer::Source source = {*method.holder->file, *method.info};
+    Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening(source);
+    std::optional<analyzer::Verdict> verdict;
+    if (!fn) {
+      verdict = fn.error();
+    } else if (options_.print_decisions || annotations.kernel || !(gpu_ || cores_)) {
+      VmWorld world(thread);
+      verdict = analyzer::judge(source.owner, source.method, annotations, {&world, id_of(*method.holder)});
+    }
+    auto entry = std::make_unique<Entry>(method, std::move(verdict), annotations.launch);
+    if (!fn || !(gpu_ || cores_)) return entry;
+    const auto body = std::make_shared<const analyzer::Body>(*std::move(fn));
+    for (ir::LoopId loop = 0; loop < body->loops.all().size(); ++loop) {
+      if (!LazySite::may_be_counted(*body, loop)) continue;
+      entry->lazy_sites.emplace_back(targets(), entry->record, MethodLoop{method, body, loop, annotations.hints});
+    }
+    return entry;
+  }
+
   // Null if the method gets no verdict. Threads that race each judge it, outside the lock, and the first is kept.
-  Entry* entry_of(const vm::Method& method) {
+  Entry* entry_of(vm::Thread& thread, const vm::Method& method) {
     if (const std::scoped_lock lock(mutex_); by_method_.contains(&method)) return by_method_.at(&method);
     const analyzer::MethodAnnotations annotations = annotations_of(method);
     if (annotations.excluded) note_exclusion(method, *annotations.excluded);
-    std::optional<analyzer::Verdict> verdict = analyzer::judge(*method.holder->file, *method.info, annotations);
-    if (!verdict) return nullptr;
-    auto entry = std::make_unique<Entry>(method, *std::move(verdict), annotations.launch);
-    if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && (gpu_ || cores_)) {
-      for (const analyzer::Nest& nest : eligible->nests) {
-        entry->sites.emplace_back(Targets{gpu_.get(), cores_.get(), files_, options_.min_work, cross_check_.get()},
-                                  entry->record, nest);
-      }
-    }
+    std::unique_ptr<Entry> entry = analyzer::needs_flattening(*method.holder->file, *method.info, annotations)
+                                       ? judge_for_flattening(thread, method, annotations)
+                                       : judge_plainly(thread, method, annotations);
+    if (entry == nullptr) return nullptr;
 
     std::unique_lock lock(mutex_);
     const auto [place, first] = by_method_.emplace(&method, entry.get());
@@ -119,7 +158,7 @@ class Cache final : public OffloadCache {
   }
 
   void announce(const MethodRecord& record) const {
-    kDecisions.log(LogLevel::Info, "gpu offload: {} -> {}", record.title(), record.detail());
+    record.announce();
     if (gpu_ || !files_.dumps_ptx() || record.eligible() == nullptr) return;
     // Nothing will ever be compiled, so this is the moment to show what would be.
     for (const analyzer::Nest& nest : record.eligible()->nests) {
@@ -137,7 +176,7 @@ class Cache final : public OffloadCache {
   }
 
   // Without a device the methods are still judged, so that the decisions are the same.
-  void warm_up(const vm::Class& klass, int32_t requested) {
+  void warm_up(vm::Thread& thread, const vm::Class& klass, int32_t requested) {
     int methods = 0;
     int kernels = 0;
     int compiled = 0;
@@ -146,8 +185,10 @@ class Cache final : public OffloadCache {
       ++methods;
       if (!annotations_of(method).kernel) continue;
       ++kernels;
-      Entry* const entry = compiled < requested ? entry_of(method) : nullptr;
-      compiled += entry != nullptr && entry->record.eligible() != nullptr &&
+      Entry* const entry = compiled < requested ? entry_of(thread, method) : nullptr;
+      const vm::SafeRegion region(thread);
+      // What a flattened loop compiles to depends on the objects that it will find.
+      compiled += entry != nullptr && entry->record.eligible() != nullptr && entry->lazy_sites.empty() &&
                   std::ranges::all_of(entry->sites, &NestSite::warm_up);
     }
     const std::string name = to_standard_utf8(klass.java_name());
@@ -177,9 +218,6 @@ Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& option
   Result<OutputFiles> files = OutputFiles::create(options);
   if (!files) return files.error();
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);
-  if (options.admit == Admit::Auto) {
-    kDecisions.log(LogLevel::Warn, "--gpu-admit auto is not implemented yet; the strict rules apply");
-  }
   return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, *std::move(files)));
 }
 

@@ -303,9 +303,9 @@ TEST(Decisions, AreTheSameWithoutADeviceAndWithoutTheGpuOption) {
   EXPECT_EQ(without.launches("everything"), 0);
 }
 
-TEST(Decisions, AutoSaysOnceThatItIsStrict) {
+TEST(Decisions, AutoKeepsWhatStrictAdmits) {
   const Execution run("fill", 10, with_options({"--gpu-admit", "auto"}));
-  EXPECT_EQ(run.lines(kWarning), Words{"--gpu-admit auto is not implemented yet; the strict rules apply"});
+  EXPECT_EQ(run.lines(kWarning), Words{});
   EXPECT_EQ(run.launches("fill"), 1);
 }
 

@@ -78,11 +78,10 @@ void check_on_cores(const Case& test) {
   EXPECT_EQ(ours.total_launches, 0U);
 }
 
-// A program written for wider rules than STRICT must still print the same, wherever its loops run.
 void check_on_device(const Case& test) {
   OffloadedRun ours = run_offloaded(test.program, test.arguments, test_driver());
   ASSERT_NO_FATAL_FAILURE(expect_same_as_hotspot(test, ours.outcome));
-  if (test.program.strict()) {
+  if (test.program.words("needs") != Words{"stream"}) {
     expect_logs(test.program, ours.outcome.err);
     expect_placement(test.program, ours.launches, ours.outcome.err);
   }
@@ -138,7 +137,7 @@ void add_suite(std::string_view folder, int modes = Interpreted, const Words& ar
     add_test(test, "interp", check_interpreted);
     if ((modes & Compiled) != 0) add_test(test, "compiled", check_compiled);
     if ((modes & Stressed) != 0) add_test(test, "stressed", check_stressed);
-    if (program.strict()) add_test(test, "cores", check_on_cores);
+    if (program.strict() || program.words("needs") == Words{"auto"}) add_test(test, "cores", check_on_cores);
     if (!program.header("needs").empty()) add_test(test, "device", check_on_device);
   }
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "vm/runtime/class.hpp"
 
@@ -79,6 +80,17 @@ class GlobalRoot {
 
  private:
   Object* object_;
+};
+
+// The same for any number of objects, and nulls. Change the lists only as Java code, too.
+class GlobalRootLists {
+ public:
+  GlobalRootLists();
+  GlobalRootLists(const GlobalRootLists&) = delete;
+  GlobalRootLists& operator=(const GlobalRootLists&) = delete;
+  ~GlobalRootLists();
+
+  std::vector<std::vector<Object*>> lists;
 };
 
 }  // namespace craton::vm

@@ -8,6 +8,7 @@ namespace {
 std::mutex mutex;
 auto& permanent = *new std::vector<Object*>;
 auto& global_roots = *new std::unordered_set<const GlobalRoot*>;
+auto& root_lists = *new std::unordered_set<const GlobalRootLists*>;
 
 }  // namespace
 
@@ -26,9 +27,24 @@ GlobalRoot::~GlobalRoot() {
   global_roots.erase(this);
 }
 
+GlobalRootLists::GlobalRootLists() {
+  const std::scoped_lock lock(mutex);
+  root_lists.insert(this);
+}
+
+GlobalRootLists::~GlobalRootLists() {
+  const std::scoped_lock lock(mutex);
+  root_lists.erase(this);
+}
+
 void visit_global_roots(const std::function<void(Object*)>& visit) {
   for (Object* object : permanent) visit(object);
   for (const GlobalRoot* root : global_roots) visit(root->get());
+  for (const GlobalRootLists* roots : root_lists) {
+    for (const std::vector<Object*>& list : roots->lists) {
+      for (Object* object : list) visit(object);
+    }
+  }
 }
 
 }  // namespace craton::vm

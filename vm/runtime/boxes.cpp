@@ -8,8 +8,11 @@ namespace craton::vm {
 namespace {
 
 struct Wrapper {
-  constexpr Wrapper(Type type, std::string_view class_name, std::string_view descriptor)
-      : type(type), class_name(class_name), value(class_name, "value"), value_of(class_name, "valueOf", descriptor) {}
+  constexpr Wrapper(Type type, std::string_view descriptor)
+      : type(type),
+        class_name(classfile::box_class(type)),
+        value(class_name, "value"),
+        value_of(class_name, "valueOf", descriptor) {}
 
   Type type;
   std::string_view class_name;
@@ -18,14 +21,10 @@ struct Wrapper {
 };
 
 constinit const Wrapper kWrappers[] = {
-    {Type::Int, "java/lang/Integer", "(I)Ljava/lang/Integer;"},
-    {Type::Long, "java/lang/Long", "(J)Ljava/lang/Long;"},
-    {Type::Double, "java/lang/Double", "(D)Ljava/lang/Double;"},
-    {Type::Float, "java/lang/Float", "(F)Ljava/lang/Float;"},
-    {Type::Boolean, "java/lang/Boolean", "(Z)Ljava/lang/Boolean;"},
-    {Type::Char, "java/lang/Character", "(C)Ljava/lang/Character;"},
-    {Type::Short, "java/lang/Short", "(S)Ljava/lang/Short;"},
-    {Type::Byte, "java/lang/Byte", "(B)Ljava/lang/Byte;"},
+    {Type::Int, "(I)Ljava/lang/Integer;"},     {Type::Long, "(J)Ljava/lang/Long;"},
+    {Type::Double, "(D)Ljava/lang/Double;"},   {Type::Float, "(F)Ljava/lang/Float;"},
+    {Type::Boolean, "(Z)Ljava/lang/Boolean;"}, {Type::Char, "(C)Ljava/lang/Character;"},
+    {Type::Short, "(S)Ljava/lang/Short;"},     {Type::Byte, "(B)Ljava/lang/Byte;"},
 };
 
 const Wrapper& wrapper_for(Type type) { return *std::ranges::find(kWrappers, type, &Wrapper::type); }

@@ -1,0 +1,58 @@
+#include "analyzer/flatten/flatten.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyzer/flatten/translator.hpp"
+#include "analyzer/loop_nest.hpp"
+#include "analyzer/planner.hpp"
+
+namespace craton::analyzer {
+namespace {
+
+std::string describe_limits(const flat::Translator& translator) {
+  std::vector<std::string> notes;
+  for (const Rejected& obstacle : translator.obstacles()) {
+    std::string note = fmt::format("the CPU takes an iteration if {} at {}", obstacle.cause, obstacle.where);
+    if (obstacle.reason != Reason::Throw && std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+  }
+  for (const std::string& call : translator.unknown_calls()) notes.push_back("if " + call + " can be inlined");
+  return fmt::format("{}", fmt::join(notes, ", "));
+}
+
+Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest nest, Hints hints) {
+  hints.automatic = true;
+  try {
+    ir::Function fn = translator.translate();
+    optimize_loop(fn);
+    source.slot_names = translator.members().names;
+    Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);
+    if (!plans) return plans.error();
+    nest.plans = *std::move(plans);
+    nest.limits = describe_limits(translator);
+    return nest;
+  } catch (const flat::Hopeless& hopeless) {
+    return hopeless.rejection;
+  }
+}
+
+}  // namespace
+
+FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const Body& body, ir::LoopId loop,
+                 const Hints& hints) {
+  const Source source = {*world.file_of(method.holder), *method.info};
+  const Nest located = locate_nest(source, body.fn, body.loops[loop]);
+  flat::Translator translator(world, surveyor, method, body, loop);
+  Result<Nest, Rejected> nest = plan(translator, source, located, hints);
+
+  // Where each thread walks a row of its own, neighbours read neighbouring elements only if the rows are interleaved.
+  const std::vector<InputId> rows = translator.members().rows_walked_in_step();
+  if (nest && surveyor != nullptr && nest->plans[0].contiguous_dimension == 0 && !rows.empty()) {
+    for (const InputId input : rows) translator.members().transpose(input);
+    nest = plan(translator, source, located, hints);
+  }
+  return {std::move(translator.members().layout), std::move(nest)};
+}
+
+}  // namespace craton::analyzer

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analyzer/annotations.hpp"
+#include "analyzer/flatten/body.hpp"
+#include "analyzer/flatten/layout.hpp"
+#include "analyzer/verdict.hpp"
+#include "support/result.hpp"
+
+namespace craton::analyzer {
+
+// A loop, with all that it calls, as plans over primitives and one-dimensional primitive arrays.
+struct FlatNest {
+  // Also after a rejection, which holds for any entry that meets the same expectations.
+  Layout layout;
+  // The plans' frame has a slot for each of the layout's inputs.
+  Result<Nest, Rejected> nest;
+};
+
+// Partially evaluates a loop of `method`, whose IR is `body`, against the objects that `surveyor` finds. Without a
+// surveyor it supposes the best of them, and the plans serve only to describe the nest.
+FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const Body& body, ir::LoopId loop,
+                 const Hints& hints);
+
+}  // namespace craton::analyzer

@@ -1,0 +1,112 @@
+// Lambdas and method references that an iteration makes. One that exists before the loop is an object like any other.
+
+#include "analyzer/flatten/translator.hpp"
+
+namespace craton::analyzer::flat {
+namespace {
+
+using classfile::box_class;
+using classfile::ReferenceKind;
+
+bool is_primitive(std::string_view descriptor) { return descriptor.size() == 1; }
+
+std::string_view class_name_in(std::string_view descriptor) {
+  return descriptor[0] == 'L' ? descriptor.substr(1, descriptor.size() - 2) : descriptor;
+}
+
+std::optional<classfile::Type> unboxed_type(std::string_view descriptor) {
+  for (const char letter : std::string_view("ZBCSIJFD")) {
+    if (class_name_in(descriptor) == box_class(static_cast<classfile::Type>(letter))) {
+      return static_cast<classfile::Type>(letter);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Value Translator::box(const Value& primitive, classfile::Type type) {
+  const ClassId klass = world_.find_class(ClassId::None, box_class(type));
+  return objects_.new_box(klass, primitive);
+}
+
+Value Translator::make_lambda(uint16_t index, std::span<const Value> captures) {
+  const classfile::ConstantPool& pool = file().pool;
+  const classfile::DynamicRef site = pool.dynamic(index);
+  const classfile::BootstrapMethod& bootstrap = file().bootstrap_methods[site.bootstrap_index];
+  const classfile::MemberRef factory = pool.member(pool.method_handle(bootstrap.method_handle).member_index);
+  const std::vector<uint16_t>& arguments = bootstrap.arguments;
+  if (factory.class_name != "java/lang/invoke/LambdaMetafactory" || arguments.size() < 3 ||
+      pool.tag(arguments[0]) != classfile::Tag::MethodType || pool.tag(arguments[1]) != classfile::Tag::MethodHandle ||
+      pool.tag(arguments[2]) != classfile::Tag::MethodType) {
+    const bool concatenates = factory.class_name == "java/lang/invoke/StringConcatFactory";
+    code_.abandon(Reason::Invoke, concatenates ? "it builds a string" : "it calls through a bootstrap method",
+                  "move that out of the loop, or make it rare");
+  }
+  const std::string_view interface = class_name_in(classfile::split_method_descriptor(site.descriptor).result);
+  const ClassId klass = world_.find_class(top_->method.holder, interface);
+  if (klass == ClassId::None) abandon_unlinked(interface);
+  const SiteId id = objects_.site_at(origin());
+  lambdas_[id] = {top_->method.holder, site.name, pool.method_type(arguments[0]), pool.method_type(arguments[2]),
+                  pool.method_handle(arguments[1])};
+  return Value::of({Referent::Kind::Lambda, id, klass, ir::kNoValue, {captures.begin(), captures.end()}});
+}
+
+// The conversions that LambdaMetafactory makes: casts, boxing, unboxing and widening.
+Value Translator::adapt(ClassId from, const Value& value, std::string_view type, std::string_view wanted) {
+  if (wanted == "V") return {};
+  if (type == wanted) return value;
+  if (is_primitive(type) && !is_primitive(wanted)) {
+    const classfile::Type primitive = classfile::type_of(type);
+    if (unboxed_type(wanted).value_or(primitive) != primitive) abandon_unlinked(class_name_in(wanted));
+    return box(value, primitive);
+  }
+  if (is_primitive(type)) {
+    const ir::Type wider = ir::type_of(classfile::type_of(wanted));
+    return wider == value.type ? value : code_.primitive(code_.emit(ir::Op::Convert, wider, {value.id}));
+  }
+  const classfile::Type boxed = unboxed_type(type).value_or(classfile::type_of(wanted));
+  const std::string_view name = is_primitive(wanted) ? box_class(boxed) : class_name_in(wanted);
+  const ClassId klass = world_.find_class(from, name);
+  if (klass == ClassId::None) abandon_unlinked(name);
+  objects_.check_cast(value, klass);
+  if (!is_primitive(wanted)) return value;
+  for (const classfile::FieldInfo& field : world_.file_of(klass)->fields) {
+    if (field.name == "value") return adapt(from, objects_.get_field(value, {klass, &field}), field.descriptor, wanted);
+  }
+  abandon_unlinked(name);
+}
+
+Value Translator::call_lambda(const Referent& lambda, const Method& resolved, std::span<const Value> arguments) {
+  const LambdaSite site = lambdas_.at(lambda.id);
+  if (resolved.info->name != site.name || resolved.info->descriptor != site.erased) {
+    if (resolved.holder != lambda.klass) abandon_unlinked(name_of(resolved));
+    return invoke(resolved, arguments);
+  }
+  const classfile::MemberRef target = world_.file_of(site.from)->pool.member(site.target.member_index);
+  const classfile::MethodDescriptor erased = classfile::split_method_descriptor(site.erased);
+  const classfile::MethodDescriptor instantiated = classfile::split_method_descriptor(site.instantiated);
+  const classfile::MethodDescriptor implemented = classfile::split_method_descriptor(target.descriptor);
+  if (site.target.kind == ReferenceKind::NewInvokeSpecial) {
+    code_.abandon(Reason::Invoke, "it calls a constructor reference that the loop itself makes",
+                  "write it as a lambda, or make it before the loop");
+  }
+  const std::string receiver = "L" + std::string(target.class_name) + ";";
+  std::vector<std::string_view> wanted = implemented.parameters;
+  if (site.target.kind != ReferenceKind::InvokeStatic) wanted.insert(wanted.begin(), receiver);
+  if (site.target.kind < ReferenceKind::InvokeVirtual || target.class_name[0] == '[' ||
+      instantiated.parameters.size() != erased.parameters.size() ||
+      wanted.size() != lambda.parts.size() + erased.parameters.size()) {
+    abandon_unlinked(name_of(resolved));
+  }
+
+  std::vector<Value> passed = lambda.parts;
+  for (size_t i = 0; i < erased.parameters.size(); ++i) {
+    const Value cast = adapt(site.from, arguments[i + 1], erased.parameters[i], instantiated.parameters[i]);
+    passed.push_back(adapt(site.from, cast, instantiated.parameters[i], wanted[passed.size()]));
+  }
+  const Value result = call(site.from, site.target.member_index, site.target.kind, passed);
+  return adapt(site.from, result, implemented.result, erased.result);
+}
+
+}  // namespace craton::analyzer::flat

@@ -1,0 +1,356 @@
+#include "analyzer/flatten/members.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace craton::analyzer::flat {
+namespace {
+
+using ir::Condition;
+using ir::Element;
+using ir::kNoValue;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+using Kind = Input::Kind;
+using Nulls = Survey::Nulls;
+using Step = Path::Step;
+
+// A walk along a linked structure would make new paths without end.
+constexpr size_t kMostPaths = 256;
+
+bool is_array(const Input& input, const Path& path) {
+  switch (input.kind) {
+    case Kind::Field:
+    case Kind::Identity: return path.is_table;
+    case Kind::Array:
+    case Kind::Lengths:
+    case Kind::Kinds:
+    case Kind::Output:
+    case Kind::Scratch: return true;
+    default: return false;
+  }
+}
+
+void add_once(std::vector<ClassId>& classes, ClassId klass) {
+  if (std::ranges::count(classes, klass) == 0) classes.push_back(klass);
+}
+
+}  // namespace
+
+Members::Members(Code& code, World& world, Surveyor* surveyor) : code_(code), world_(world), surveyor_(surveyor) {
+  use(Path{});
+}
+
+void Members::begin_attempt() {
+  for (Path& path : layout.paths) {
+    path.is_used = false;
+    path.expects = {};
+  }
+  for (Input& input : layout.inputs) input.is_used = false;
+  layout.outputs.clear();
+  output_columns_ = 0;
+}
+
+std::vector<InputId> Members::carried() const {
+  std::vector<InputId> inputs;
+  for (InputId id = 0; id < layout.inputs.size(); ++id) {
+    const Input& input = layout.inputs[id];
+    if (input.is_written && input.kind != Kind::Slot && !is_array(input, layout.paths[input.path]))
+      inputs.push_back(id);
+  }
+  return inputs;
+}
+
+std::vector<InputId> Members::rows_walked_in_step() const {
+  std::vector<InputId> inputs;
+  for (const InputId input : walked_) {
+    if (!out_of_step_.contains(input) && !layout.inputs[input].is_written) inputs.push_back(input);
+  }
+  return inputs;
+}
+
+InputId Members::use(Input input, const std::string& name) {
+  const auto key = [](const Input& each) {
+    return std::tuple(each.kind, each.path, each.slot, each.field.info, each.element);
+  };
+  const auto id = static_cast<InputId>(std::ranges::find(layout.inputs, key(input), key) - layout.inputs.begin());
+  if (id == layout.inputs.size()) {
+    layout.inputs.push_back(input);
+    names.push_back(name);
+  }
+  return id;
+}
+
+PathId Members::use(Path path, ValueId subscript) {
+  PathId id = 0;
+  for (; id < layout.paths.size(); ++id) {
+    const Path& other = layout.paths[id];
+    if (std::tuple(other.step, other.parent, other.slot, other.field.info, subscripts_[id]) ==
+        std::tuple(path.step, path.parent, path.slot, path.field.info, subscript)) {
+      break;
+    }
+  }
+  if (id == layout.paths.size()) {
+    if (id == kMostPaths) {
+      code_.give_up(Reason::TooLarge, fmt::format("the loop reaches objects in more than {} ways", kMostPaths),
+                    "keep them in arrays, and not in a linked structure");
+    }
+    if (subscript != kNoValue) path.subscript = path.subscript_code.import(code_.fn, subscript);
+    layout.paths.push_back(std::move(path));
+    subscripts_.push_back(subscript);
+  }
+  layout.paths[id].is_used = true;
+  return id;
+}
+
+PathId Members::field_path(PathId parent, const Field& field) {
+  const Path& holder = layout.paths[parent];
+  const bool is_bare = parent == kStatics || holder.name == "this";
+  return use(
+      Path{.step = Step::Field,
+           .parent = parent,
+           .field = field,
+           .is_table = holder.is_table,
+           .name = is_bare ? std::string(field.info->name) : fmt::format("{}.{}", holder.name, field.info->name)});
+}
+
+PathId Members::elements_path(PathId parent) {
+  return use(
+      Path{.step = Step::Elements, .parent = parent, .is_table = true, .name = layout.paths[parent].name + "[]"});
+}
+
+const Survey& Members::survey(PathId path) {
+  const auto [at, is_new] = surveys_.try_emplace(path);
+  if (is_new && is_live()) {
+    at->second = surveyor_->survey(layout, path);
+    layout.paths[path].known_classes = at->second.classes;
+  }
+  return at->second;
+}
+
+InputId Members::about(PathId path, Kind kind, Element element) {
+  return use({.kind = kind, .path = path, .element = element}, layout.paths[path].name);
+}
+
+InputId Members::field_input(PathId path, const Field& field) {
+  const std::string& holder = layout.paths[path].name;
+  const bool is_bare = path == kStatics || holder == "this";
+  return use({.kind = Kind::Field, .path = path, .field = field, .element = field.type()},
+             is_bare ? std::string(field.info->name) : fmt::format("{}.{}", holder, field.info->name));
+}
+
+ValueId Members::parameter(InputId id) {
+  Input& input = layout.inputs[id];
+  input.is_used = true;
+  const Type type = is_array(input, layout.paths[input.path]) ? Type::Ref : ir::type_of(input.element);
+  return code_.emit(Op::Param, type, {}, id);
+}
+
+ValueId Members::load(InputId array, ValueId index) {
+  const Element element = layout.inputs[array].element;
+  const ValueId value =
+      code_.emit(Op::Load, ir::type_of(element), {parameter(array), index}, static_cast<int64_t>(element));
+  if (element == Element::Boolean) code_.note_flag(value);
+  return value;
+}
+
+void Members::store(InputId array, ValueId index, ValueId value) {
+  const Element element = layout.inputs[array].element;
+  if (element == Element::Boolean) value = code_.narrowed(code_.primitive(value), element).id;
+  layout.inputs[array].is_written = true;
+  code_.emit(Op::Store, Type::Void, {parameter(array), index, value}, static_cast<int64_t>(element));
+}
+
+void Members::carry(InputId input) {
+  if (!std::exchange(layout.inputs[input].is_written, true)) code_.retry();
+}
+
+Value Members::read_scalar(InputId input) {
+  const auto variable = code_.flow.variables.find(kFirstCarried + input);
+  Value value = variable != code_.flow.variables.end() ? variable->second : code_.primitive(parameter(input));
+  if (layout.inputs[input].element == Element::Boolean) code_.note_flag(value.id);
+  return value;
+}
+
+ValueId Members::counter() {
+  const InputId input = use({.kind = Kind::Counter, .element = Element::Int}, "the iteration's number");
+  carry(input);
+  return read_scalar(input).id;
+}
+
+Value Members::slot(uint32_t slot, const std::string& name) {
+  return read_member(use(Path{.step = Step::Slot, .slot = slot, .name = name}), kNoValue, false);
+}
+
+Value Members::unknown(classfile::Type type) {
+  const PathId path = use(Path{.step = Step::Unknown, .is_table = true, .name = "what a call yields"});
+  if (type == classfile::Type::Reference) return read_member(path, counter(), false);
+  if (type != classfile::Type::Void) return code_.primitive(load(about(path, Kind::Array, type), counter()));
+  store(about(path, Kind::Output), counter(), code_.integer(0));
+  return {};
+}
+
+void Members::require_initialized(ClassId klass) {
+  using enum Surveyor::Readiness;
+  const Surveyor::Readiness readiness = is_live() ? surveyor_->readiness_of(klass) : Initialized;
+  if (readiness == InitializingHere) add_once(layout.borrowed, klass);
+  if (readiness != Uninitialized) return;
+  add_once(layout.awaited, klass);
+  code_.abandon(Reason::Invoke, "it initialises " + classfile::binary_name(world_.file_of(klass)->name),
+                "use that class once before the loop");
+}
+
+Value Members::read_member(PathId path, ValueId position, bool skips_nulls_at_end) {
+  // The host has yet to make what the loop has stored, so only the CPU can read it back.
+  if (stored_.contains(path))
+    code_.require(code_.compare(Condition::Eq, load(which_store(path), position), code_.integer(0)));
+
+  const Referent member = {Referent::Kind::Member, path, ClassId::None, position};
+  const Nulls nulls = survey(path).nulls;
+  Path::Expectation& expects = layout.paths[path].expects;
+  if (nulls == Nulls::None) {
+    expects.nulls = nulls;
+    return Value::of(member);
+  }
+  if (!layout.paths[path].is_table) {
+    expects.is_null = true;
+    return Value::null();
+  }
+  if (nulls == Nulls::AtEnd && skips_nulls_at_end) {
+    expects.nulls = nulls;
+    code_.emit(Op::CheckBounds, Type::Void, {position, parameter(about(path, Kind::Filled))});
+    return Value::of(member);
+  }
+  const ValueId is_null = code_.compare(Condition::Eq, load(about(path, Kind::Kinds), position), code_.integer(0));
+  const ValueId tag = code_.emit(Op::Select, Type::Int,
+                                 {is_null, code_.integer(code_.code_of({})), code_.integer(code_.code_of(member))});
+  return {Type::Ref, tag, {{}, member}};
+}
+
+Value Members::get_field(const Referent& member, const Field& field) {
+  if (field.type() == classfile::Type::Reference)
+    return read_member(field_path(member.id, field), member.number, false);
+  const InputId input = field_input(member.id, field);
+  return member.number == kNoValue ? read_scalar(input) : code_.primitive(load(input, member.number));
+}
+
+void Members::put_field(const Referent& member, const Field& field, ValueId primitive) {
+  const InputId input = field_input(member.id, field);
+  if (member.number != kNoValue) return store(input, member.number, primitive);
+  carry(input);
+  code_.flow.variables[kFirstCarried + input] = code_.narrowed(code_.primitive(primitive), field.type());
+}
+
+ValueId Members::length_of(const Referent& member) {
+  if (member.number == kNoValue) {
+    return code_.emit(Op::Length, Type::Int, {parameter(about(member.id, Kind::Array, Element::Void))});
+  }
+  if (!survey(member.id).is_rectangular) return load(about(member.id, Kind::Lengths), member.number);
+  layout.paths[member.id].expects.is_rectangular = true;
+  return parameter(about(member.id, Kind::Stride));
+}
+
+ValueId Members::position_in(const Referent& member, ValueId index, bool is_transposed) {
+  if (member.number == kNoValue) return index;
+  const auto arithmetic = [&](Op op, ValueId a, ValueId b) { return code_.emit(op, Type::Int, {a, b}); };
+  const ValueId stride = parameter(about(member.id, Kind::Stride));
+  // The index has been checked against a length that the proof cannot see. This changes nothing, but shows its range.
+  if (!survey(member.id).is_rectangular) {
+    index = arithmetic(Op::Min, arithmetic(Op::Max, index, code_.integer(0)),
+                       arithmetic(Op::Sub, stride, code_.integer(1)));
+  }
+  if (!is_transposed) return arithmetic(Op::Add, arithmetic(Op::Mul, member.number, stride), index);
+  return arithmetic(Op::Add, arithmetic(Op::Mul, index, parameter(about(member.id, Kind::Count))), member.number);
+}
+
+ValueId Members::subscript_of(const Referent& member, InputId array, ValueId index) {
+  if (member.number != kNoValue) {
+    if (code_.level_of(member.number) != 1) out_of_step_.insert(array);
+    if (code_.level_of(index) != 1) walked_.insert(array);
+  }
+  return position_in(member, index, layout.inputs[array].is_transposed);
+}
+
+Value Members::get_element(const Referent& member, ValueId index, Element element, bool in_jdk) {
+  if (element != Element::Reference) {
+    const InputId array = about(member.id, Kind::Array, element);
+    return code_.primitive(load(array, subscript_of(member, array, index)));
+  }
+  const auto is_stored_to = [&](PathId path) { return layout.paths[path].parent == member.id; };
+  if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to)) {
+    return read_member(elements_path(member.id), position_in(member, index, false), in_jdk);
+  }
+  const Path path = {
+      .step = Step::Element, .parent = member.id, .name = "an element of " + layout.paths[member.id].name};
+  return read_member(use(path, index), kNoValue, false);
+}
+
+void Members::put_element(const Referent& member, ValueId index, Element element, ValueId primitive) {
+  const InputId array = about(member.id, Kind::Array, element);
+  store(array, subscript_of(member, array, index), primitive);
+}
+
+ValueId Members::identity_of(const Referent& member) {
+  const InputId input = about(member.id, Kind::Identity, Element::Long);
+  return member.number == kNoValue ? parameter(input) : load(input, member.number);
+}
+
+Members::Place Members::place_of(const Referent& member, const Field& field) {
+  if (member.number == kNoValue) {
+    code_.abandon(Reason::Dependence, fmt::format("iterations store references to the same {}", field.info->name),
+                  "store an index, or give each iteration an element of its own");
+  }
+  return {field_path(member.id, field), member.number};
+}
+
+Members::Place Members::place_of(const Referent& member, ValueId index) {
+  return {elements_path(member.id), position_in(member, index, false)};
+}
+
+InputId Members::which_store(PathId path) { return about(path, Kind::Output); }
+
+InputId Members::new_output(PathId path, Element element) {
+  return use({.kind = Kind::Output, .path = path, .slot = ++output_columns_, .element = element},
+             layout.paths[path].name);
+}
+
+void Members::store_reference(const Place& place, Blueprint blueprint) {
+  if (stored_.insert(place.path).second) code_.retry();
+  auto output = std::ranges::find(layout.outputs, place.path, &Output::path);
+  if (output == layout.outputs.end()) output = layout.outputs.insert(output, {place.path, which_store(place.path), {}});
+  output->stores.push_back(std::move(blueprint));
+  store(output->which, place.position, code_.integer(static_cast<int32_t>(output->stores.size())));
+}
+
+std::vector<ClassId> Members::classes_of(const Referent& member) {
+  if (member.klass != ClassId::None) return {member.klass};
+  const Survey& seen = survey(member.id);
+  if (seen.has_other_classes) return {};
+  layout.paths[member.id].expects.only_known_classes = true;
+  return seen.classes;
+}
+
+Value Members::for_each_class(const Referent& member, const std::function<Value(const Referent&)>& arm) {
+  if (member.klass != ClassId::None || !is_live()) return arm(member);
+  const bool are_all_known = !classes_of(member).empty();
+  const std::vector<ClassId> classes = survey(member.id).classes;
+  return code_.choose(
+      classes.size() + (are_all_known ? 0 : 1),
+      [&](size_t i) {
+        return code_.compare(Condition::Eq, load(about(member.id, Kind::Kinds), member.number),
+                             code_.integer(static_cast<int32_t>(i + 1)));
+      },
+      [&](size_t i) {
+        if (i == classes.size()) {
+          code_.abandon(Reason::TypeCheck, "it meets a rare class in " + layout.paths[member.id].name,
+                        fmt::format("keep to {} classes", Survey::kMostClasses));
+        }
+        Referent exact = member;
+        exact.klass = classes[i];
+        return arm(exact);
+      });
+}
+
+}  // namespace craton::analyzer::flat

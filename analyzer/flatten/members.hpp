@@ -1,0 +1,97 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analyzer/flatten/code.hpp"
+#include "analyzer/flatten/layout.hpp"
+
+namespace craton::analyzer::flat {
+
+// The variables from here up stand for the inputs that are carried.
+inline constexpr VariableId kFirstCarried = VariableId{1} << 31;
+
+// Translates accesses to the objects that exist before the loop, and lays them out as it goes. Each `member` is a
+// Referent of that kind.
+class Members {
+ public:
+  // There is no surveyor if nothing is running.
+  Members(Code& code, World& world, Surveyor* surveyor);
+
+  void begin_attempt();
+  bool is_live() const { return surveyor_ != nullptr; }
+  // The inputs that are variables at the root's header, as far as earlier attempts have found.
+  std::vector<InputId> carried() const;
+  // Tables whose rows each belong to one iteration of the root, which walks along its own and does not write it.
+  std::vector<InputId> rows_walked_in_step() const;
+  void transpose(InputId rows) { layout.inputs[rows].is_transposed = true; }
+
+  InputId use(Input input, const std::string& name);
+  ir::ValueId parameter(InputId input);
+  ir::ValueId load(InputId array, ir::ValueId index);
+  void store(InputId array, ir::ValueId index, ir::ValueId value);
+  // The iterations of the root since the loop was entered.
+  ir::ValueId counter();
+
+  static Referent statics() { return {Referent::Kind::Member, kStatics}; }
+  Value slot(uint32_t slot, const std::string& name);
+  // Stands for the result of a call whose target is not known.
+  Value unknown(classfile::Type type);
+  // Gives the iteration to the CPU unless the class is initialised.
+  void require_initialized(ClassId klass);
+
+  Value get_field(const Referent& member, const Field& field);
+  void put_field(const Referent& member, const Field& field, ir::ValueId primitive);
+  ir::ValueId length_of(const Referent& member);
+  // A collection of the JDK's keeps nulls behind its elements, and never reads them.
+  Value get_element(const Referent& member, ir::ValueId index, ir::Element element, bool in_jdk);
+  void put_element(const Referent& member, ir::ValueId index, ir::Element element, ir::ValueId primitive);
+  ir::ValueId identity_of(const Referent& member);
+
+  // A position in a table, which the loop stores a reference to.
+  struct Place {
+    PathId path;
+    ir::ValueId position;
+  };
+  Place place_of(const Referent& member, const Field& field);
+  Place place_of(const Referent& member, ir::ValueId index);
+  InputId new_output(PathId path, ir::Element element);
+  void store_reference(const Place& place, Blueprint blueprint);
+
+  // The classes that the member may have, if they are all known; the code then depends on that.
+  std::vector<ClassId> classes_of(const Referent& member);
+  // Runs `arm` for the member with each of its common classes; with none, if nothing is running.
+  Value for_each_class(const Referent& member, const std::function<Value(const Referent&)>& arm);
+
+  Layout layout;
+  std::vector<std::string> names;  // By input.
+
+ private:
+  PathId use(Path path, ir::ValueId subscript = ir::kNoValue);
+  PathId field_path(PathId parent, const Field& field);
+  PathId elements_path(PathId parent);
+  const Survey& survey(PathId path);
+  InputId about(PathId path, Input::Kind kind, ir::Element element = ir::Element::Int);
+  InputId field_input(PathId path, const Field& field);
+  InputId which_store(PathId path);
+  void carry(InputId input);
+  Value read_scalar(InputId input);
+  Value read_member(PathId path, ir::ValueId position, bool skips_nulls_at_end);
+  ir::ValueId position_in(const Referent& member, ir::ValueId index, bool is_transposed);
+  ir::ValueId subscript_of(const Referent& member, InputId array, ir::ValueId index);
+
+  Code& code_;
+  World& world_;
+  Surveyor* const surveyor_;
+  std::vector<ir::ValueId> subscripts_;  // By path.
+  std::map<PathId, Survey> surveys_;
+  std::set<PathId> stored_;  // Tables that references are stored to.
+  std::set<InputId> walked_;
+  std::set<InputId> out_of_step_;
+  uint32_t output_columns_ = 0;
+};
+
+}  // namespace craton::analyzer::flat

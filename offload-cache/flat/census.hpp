@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analyzer/flatten/layout.hpp"
+#include "vm/heap/heap.hpp"
+
+namespace craton::offload {
+
+// The objects that a layout's paths lead to at one entry of its loop. Each is found once, when it is first asked for,
+// and kept alive. Finding is for Java code; what has been found may be read in a SafeRegion too.
+class Census final : public analyzer::Surveyor {
+ public:
+  using Members = std::span<vm::Object* const>;
+
+  // A survey supplies the layout if it is not known yet.
+  Census(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout = nullptr);
+
+  analyzer::Survey survey(const analyzer::Layout& layout, analyzer::PathId path) override;
+  Readiness readiness_of(analyzer::ClassId klass) override;
+
+  // Whether the paths that are tables, or else the others, are what the layout expects.
+  bool meets_expectations(bool of_tables);
+  // A table has more positions than is reasonable, and has been left empty.
+  bool has_overflowed() const { return has_overflowed_; }
+
+  Members members(analyzer::PathId path);
+  Members found(analyzer::PathId path) const { return roots_.lists[path]; }
+  int32_t stride(analyzer::PathId path);
+  int32_t found_stride(analyzer::PathId path) const { return paths_[path].stride; }
+  // For an input that is no column and no scratch array.
+  uint64_t value_of(analyzer::InputId input);
+
+  // Neither null nor absent.
+  static bool is_object(const vm::Object* member) { return member != nullptr && member != absent_; }
+  static vm::Array* as_array(vm::Object* member) {
+    return member != nullptr && member->klass().is_array() ? static_cast<vm::Array*>(member) : nullptr;
+  }
+  static int32_t array_length(uint64_t reference) { return reinterpret_cast<const vm::Array*>(reference)->length; }
+
+ private:
+  struct Progress {
+    bool is_found = false;
+    int32_t stride = -1;
+    bool is_rectangular = true;
+  };
+
+  std::vector<vm::Object*> find(const analyzer::Path& path);
+  std::vector<vm::Object*> find_elements(analyzer::PathId parent);
+  vm::Object* find_element(const analyzer::Path& path);
+  bool is_as_expected(analyzer::PathId path);
+
+  // It stands at absent positions, and is an instance of nothing but Object.
+  static inline std::atomic<vm::Object*> absent_ = nullptr;
+
+  vm::Thread& thread_;
+  const vm::Slot* const slots_;
+  const analyzer::Layout* layout_;
+  vm::GlobalRootLists roots_;  // By path.
+  std::vector<Progress> paths_;
+  bool has_overflowed_ = false;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,265 @@
+#include "offload-cache/flat/columns.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "offload-cache/flat/aliasing.hpp"
+#include "offload-cache/flat/outputs.hpp"
+#include "offload-cache/flat/vm_world.hpp"
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Extent;
+using analyzer::Input;
+using analyzer::InputId;
+using Kind = Input::Kind;
+using vm::Object;
+
+constexpr int64_t kScratchBytes = int64_t{128} << 20;
+// A slice's objects stay in the cache while one field after another is copied.
+constexpr int64_t kElementsPerSlice = 2048;
+constexpr int64_t kSlicesPerTask = 4;
+
+constexpr double kNanosPerObject = 1;
+constexpr double kNanosPerRow = 10;
+constexpr double kNanosPerByteOfRow = 0.1;
+constexpr double kCostOfWriting = 2.5;
+
+bool is_column(const analyzer::Layout& layout, const Input& input) {
+  return layout.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
+         input.kind != Kind::Filled;
+}
+
+Extent hull(Extent a, Extent b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
+// Calls `visit` with an unsigned integer of the element's width.
+template <typename Visit>
+void with_width(ir::Element element, const Visit& visit) {
+  switch (classfile::size_of(element)) {
+    case 1: return visit(uint8_t{});
+    case 2: return visit(uint16_t{});
+    case 4: return visit(uint32_t{});
+    default: return visit(uint64_t{});
+  }
+}
+
+// Calls `visit(index, place)` for each element of a column that stands for a field or an element in the heap.
+template <typename T, typename Visit>
+void for_each_place(const Input& input, Census::Members members, int64_t stride, Extent elements, Extent positions,
+                    const Visit& visit) {
+  if (input.kind == Kind::Field) {
+    const vm::Field& field = field_of(input.field);
+    const int64_t offset = field.offset;
+    const vm::Class* fitting = field.holder;
+    for (int64_t p = positions.begin; p < positions.end; ++p) {
+      Object* const member = members[p];
+      if (member == nullptr) continue;
+      if (&member->klass() != fitting) {
+        if (!vm::is_instance(member, *field.holder)) continue;
+        fitting = &member->klass();
+      }
+      visit(p, member->at<T>(offset));
+    }
+    return;
+  }
+  const int64_t count = std::ssize(members);
+  for (int64_t p = positions.begin; p < positions.end; ++p) {
+    vm::Array* const row = Census::as_array(members[p]);
+    if (row == nullptr || row->klass().element_type != input.element) continue;
+    T* const data = row->data<T>();
+    if (input.is_transposed) {
+      for (int64_t i = 0, end = row->length; i < end; ++i) visit(i * count + p, data[i]);
+      continue;
+    }
+    const int64_t first = p * stride;
+    const int64_t end = std::min<int64_t>(row->length, elements.end - first);
+    for (int64_t i = std::max<int64_t>(0, elements.begin - first); i < end; ++i) visit(first + i, data[i]);
+  }
+}
+
+}  // namespace
+
+Columns::Columns(const analyzer::Layout& layout, Census& census, jit::ThreadPool* pool)
+    : layout_(layout),
+      census_(census),
+      pool_(pool),
+      slots_(layout.inputs.size()),
+      is_prepared_(slots_.size()),
+      columns_(slots_.size()),
+      as_loaded_(slots_.size()) {}
+
+bool Columns::prepare(InputId id) {
+  if (is_prepared_[id]) return true;
+  is_prepared_[id] = true;
+  const Input& input = layout_.inputs[id];
+  if (input.kind != Kind::Scratch && !is_column(layout_, input)) {
+    slots_[id] = census_.value_of(id);
+    return true;
+  }
+  int64_t length = kScratchBytes / classfile::size_of(input.element);
+  if (input.kind != Kind::Scratch) length = std::ssize(census_.members(input.path));
+  if (input.kind == Kind::Array) length *= census_.stride(input.path);
+  columns_[id] = make_column(input.element, length);
+  if (columns_[id] == nullptr) return false;
+  slots_[id] = vm::Slot::of(columns_[id].get()).bits;
+  if (input.kind == Kind::Output && input.slot == 0) std::ranges::fill(columns_[id]->elements<int32_t>(), 0);
+  if (!input.is_written || input.kind == Kind::Output || input.kind == Kind::Scratch) return true;
+  as_loaded_[id] = make_column(input.element, length);
+  return as_loaded_[id] != nullptr;
+}
+
+bool Columns::prepare_all() {
+  for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
+    if (layout_.paths[path].is_used) census_.members(path);
+  }
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    if (layout_.inputs[id].is_used && !prepare(id)) return false;
+  }
+  at_entry_ = slots_;
+  return !census_.has_overflowed();
+}
+
+void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = layout_.inputs[id];
+    if (slots_[id] == at_entry_[id]) continue;
+    if (input.kind == Kind::Slot) slots[input.slot].bits = slots_[id];
+    if (input.kind != Kind::Field) continue;
+    const vm::Field& field = field_of(input.field);
+    Object* const holder = census_.found(input.path)[0];
+    if (field.is_static() || vm::is_instance(holder, *field.holder)) {
+      vm::store_value(field.type, field.address(holder), {slots_[id]});
+    }
+  }
+  for (const analyzer::Output& output : layout_.outputs) make_objects(thread, layout_, output, census_, columns_);
+}
+
+std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written) const {
+  std::vector<Reach> reaches;
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = layout_.inputs[id];
+    if (columns_[id] == nullptr || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
+    const auto buffer = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
+    if (buffer == binding.buffers.end()) continue;
+    const Extent elements = only_written ? buffer->written : hull(buffer->read, buffer->written);
+    if (elements.empty()) continue;
+    Extent positions = elements;
+    if (input.is_transposed) {
+      positions = {0, std::ssize(census_.found(input.path))};
+    } else if (input.kind == Kind::Array) {
+      const int32_t stride = census_.found_stride(input.path);
+      positions = {elements.begin / stride, (elements.end - 1) / stride + 1};
+    }
+    reaches.push_back({id, elements, positions});
+  }
+  return reaches;
+}
+
+Result<void> Columns::inspect(const analyzer::Binding& binding) {
+  std::vector<Extent> positions(slots_.size());
+  for (const Reach& reach : reaches(binding, false)) positions[reach.input] = reach.positions;
+  return check_distinct(layout_, census_, positions);
+}
+
+double Columns::nanos(const analyzer::Binding& binding) const {
+  double total = 0;
+  for (const Reach& reach : reaches(binding, false)) {
+    const Input& input = layout_.inputs[reach.input];
+    double each = kNanosPerObject;
+    if (input.kind == Kind::Array) {
+      each = kNanosPerRow + kNanosPerByteOfRow * census_.found_stride(input.path) * classfile::size_of(input.element);
+    }
+    total += static_cast<double>(reach.positions.size()) * each * (input.is_written ? kCostOfWriting : 1);
+  }
+  return total;
+}
+
+// A task takes the same positions from each column of a table.
+void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&)) {
+  std::vector<analyzer::PathId> tables;
+  for (const Reach& reach : reaches) tables.push_back(layout_.inputs[reach.input].path);
+  std::ranges::sort(tables);
+  tables.erase(std::ranges::unique(tables).begin(), tables.end());
+  for (const analyzer::PathId table : tables) {
+    std::vector<Reach> own;
+    Extent whole;
+    int64_t slice = kElementsPerSlice;
+    for (const Reach& reach : reaches) {
+      const Input& input = layout_.inputs[reach.input];
+      if (input.path != table) continue;
+      own.push_back(reach);
+      whole = hull(whole, reach.positions);
+      if (input.kind == Kind::Array)
+        slice = kElementsPerSlice / census_.found_stride(table) + (input.is_transposed ? 16 : 1);
+    }
+    const auto run_task = [&](int64_t task) {
+      const int64_t first = whole.begin + task * kSlicesPerTask * slice;
+      for (int64_t begin = first; begin < first + kSlicesPerTask * slice; begin += slice) {
+        for (Reach part : own) {
+          part.positions = {std::max(begin, part.positions.begin), std::min(begin + slice, part.positions.end)};
+          if (!part.positions.empty()) (this->*copy)(part);
+        }
+      }
+    };
+    const int64_t tasks = (whole.size() - 1) / (kSlicesPerTask * slice) + 1;
+    if (pool_ != nullptr) pool_->run(tasks, run_task);
+    for (int64_t task = 0; pool_ == nullptr && task < tasks; ++task) run_task(task);
+  }
+}
+
+void Columns::load(const analyzer::Binding& binding) { for_each_slice(reaches(binding, false), &Columns::gather); }
+
+void Columns::store(const analyzer::Binding& binding) { for_each_slice(reaches(binding, true), &Columns::scatter); }
+
+void Columns::gather(const Reach& reach) {
+  const Input& input = layout_.inputs[reach.input];
+  const Census::Members members = census_.found(input.path);
+  vm::Array& column = *columns_[reach.input];
+  if (input.kind == Kind::Field || input.kind == Kind::Array) {
+    return with_width(input.element, [&]<typename T>(T) {
+      const auto copy = [&](const auto& visit) {
+        for_each_place<T>(input, members, census_.found_stride(input.path), reach.elements, reach.positions, visit);
+      };
+      T* const values = column.data<T>();
+      if (!input.is_written) return copy([values](int64_t index, const T& place) { values[index] = place; });
+      T* const as_loaded = as_loaded_[reach.input]->data<T>();
+      copy([values, as_loaded](int64_t index, const T& place) {
+        as_loaded[index] = values[index] = vm::load_shared(place);
+      });
+    });
+  }
+  const std::vector<analyzer::ClassId>& known = layout_.paths[input.path].known_classes;
+  for (int64_t p = reach.positions.begin; p < reach.positions.end; ++p) {
+    Object* const member = members[p];
+    if (input.kind == Kind::Identity) {
+      column.data<Object*>()[p] = member;
+    } else if (input.kind == Kind::Lengths) {
+      const vm::Array* array = Census::as_array(member);
+      column.data<int32_t>()[p] = array != nullptr ? array->length : 0;
+    } else if (member == nullptr) {
+      column.data<int32_t>()[p] = 0;
+    } else {
+      const auto found = std::ranges::find(known, id_of(member->klass()));
+      column.data<int32_t>()[p] = found != known.end() ? static_cast<int32_t>(found - known.begin()) + 1 : -1;
+    }
+  }
+}
+
+// What the kernel has left as it was stays untouched, since another thread may own it.
+void Columns::scatter(const Reach& reach) {
+  const Input& input = layout_.inputs[reach.input];
+  with_width(input.element, [&]<typename T>(T) {
+    const T* const values = columns_[reach.input]->data<T>();
+    const T* const as_loaded = as_loaded_[reach.input]->data<T>();
+    for_each_place<T>(input, census_.found(input.path), census_.found_stride(input.path), reach.elements,
+                      reach.positions, [values, as_loaded](int64_t index, T& place) {
+                        if (values[index] != as_loaded[index]) place = values[index];
+                      });
+  });
+}
+
+}  // namespace craton::offload

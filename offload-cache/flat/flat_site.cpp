@@ -1,0 +1,118 @@
+#include "offload-cache/flat/flat_site.hpp"
+
+#include <algorithm>
+
+#include "offload-cache/flat/columns.hpp"
+#include "offload-cache/flat/vm_world.hpp"
+#include "offload-cache/loggers.hpp"
+
+namespace craton::offload {
+namespace {
+
+using Readiness = analyzer::Surveyor::Readiness;
+
+// How many variants may be made in the hope that the CPU has since linked what the last one could not.
+constexpr size_t kMostRelinks = 3;
+
+}  // namespace
+
+struct FlatSite::Variant {
+  analyzer::FlatNest flat;
+  std::optional<NestRunner> runner = {};  // None if it is rejected.
+  std::vector<analyzer::FrameInput> grid_inputs = {};
+  std::atomic<bool> is_published = false;
+  std::atomic<bool> is_superseded = false;
+
+  // An iteration on the CPU may load or initialise what it lacks.
+  bool is_provisional() const { return !flat.layout.awaited.empty() || flat.layout.has_unlinked; }
+};
+
+FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop)
+    : targets_(targets), record_(record), loop_(std::move(loop)) {}
+
+FlatSite::~FlatSite() = default;
+
+FlatSite::Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  const size_t count = count_.load(std::memory_order_acquire);
+  for (size_t i = count; i-- > 0;) {
+    if (variants_[i]->is_superseded) continue;
+    if (const std::optional<Outcome> outcome = try_variant(thread, *variants_[i], slots, resumed)) return *outcome;
+  }
+  Variant* const made = count < kMostVariants ? specialize(thread, slots) : nullptr;
+  if (made == nullptr) {
+    record_.count({.guard_failures = 1});
+    return Outcome::Declined;
+  }
+  // Most classes that a loop needs, its first iteration does.
+  if (made->is_provisional()) {
+    made->is_superseded = made->flat.layout.has_unlinked && count < kMostRelinks;
+    return Outcome::Interrupted;
+  }
+  return try_variant(thread, *made, slots, resumed).value_or(Outcome::Declined);
+}
+
+bool FlatSite::has_prospects() const {
+  const std::span made(variants_.data(), count_.load(std::memory_order_acquire));
+  const auto may_run = [](const std::unique_ptr<Variant>& variant) {
+    return !variant->is_published || (variant->runner && !variant->runner->is_retired());
+  };
+  return made.empty() || std::ranges::any_of(made, may_run);
+}
+
+FlatSite::Variant* FlatSite::specialize(vm::Thread& thread, const vm::Slot* slots) {
+  VmWorld world(thread);
+  Census census(thread, slots);
+  const analyzer::Method method = {id_of(*loop_.method.holder), loop_.method.info};
+  auto variant =
+      std::make_unique<Variant>(analyzer::flatten(world, &census, method, *loop_.body, loop_.id, loop_.hints));
+  if (const Result<analyzer::Nest, analyzer::Rejected>& nest = variant->flat.nest) {
+    variant->runner.emplace(targets_, record_, nest->plans, nest->where);
+    variant->grid_inputs = analyzer::grid_inputs(nest->plans.front());
+  }
+  const std::scoped_lock lock(mutex_);
+  if (count_ == kMostVariants) return nullptr;
+  Variant* const made = (variants_[count_] = std::move(variant)).get();
+  count_.fetch_add(1, std::memory_order_release);
+  return made;
+}
+
+void FlatSite::publish(Variant& variant) {
+  if (variant.is_published || variant.is_published.exchange(true)) return;
+  const Result<analyzer::Nest, analyzer::Rejected>& nest = variant.flat.nest;
+  const analyzer::Verdict verdict = nest ? analyzer::Verdict(analyzer::Eligible{{*nest}}) : nest.error();
+  kDetails.log(LogLevel::Debug, "{} is specialised: {}", record_.title(), analyzer::describe(verdict));
+  record_.revise(verdict);
+}
+
+std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots,
+                                                       bool resumed) {
+  const analyzer::Layout& layout = variant.flat.layout;
+  Census census(thread, slots, &layout);
+  const auto is_usable = [&](analyzer::ClassId klass) {
+    return census.readiness_of(klass) != Readiness::Uninitialized;
+  };
+  if (count_ < kMostVariants && std::ranges::any_of(layout.awaited, is_usable)) {
+    variant.is_superseded = variant.is_published = true;
+    return std::nullopt;
+  }
+  if (!std::ranges::all_of(layout.borrowed, is_usable) || !census.meets_expectations(false)) return std::nullopt;
+  publish(variant);
+  if (!variant.runner) return census.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
+  if (variant.runner->is_retired()) return Outcome::Declined;
+
+  // Tables take a while to go through, so the count of iterations comes first.
+  Columns columns(layout, census, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
+  for (const analyzer::FrameInput& input : variant.grid_inputs) columns.prepare(input.slot);
+  if (!resumed && !variant.runner->is_large(columns.frame())) return Outcome::TooLight;
+  if (!census.meets_expectations(true)) return std::nullopt;
+  if (!columns.prepare_all()) {
+    kDetails.log(LogLevel::Debug, "{} reaches too many objects to copy", record_.title());
+    record_.count({.guard_failures = 1});
+    return Outcome::Declined;
+  }
+  const Outcome outcome = variant.runner->run(thread, columns.frame(), &columns, resumed);
+  columns.finish(thread, slots);
+  return outcome;
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "offload-cache/flat/census.hpp"
+#include "offload-cache/flat/column.hpp"
+
+namespace craton::offload {
+
+// Makes the objects that a kernel has described in `columns`, which are by input, and stores them where it meant to.
+void make_objects(vm::Thread& thread, const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
+                  std::span<const Column> columns);
+
+}  // namespace craton::offload
