@@ -32,6 +32,28 @@ harness::Outcome run(const Words& vm, const Words& loops, const char* rounds = "
 
 std::string interpreted(const Words& loops) { return run({harness::launcher(), "-Xint"}, loops).out; }
 
+// Returns the modules that went to a device.
+Words expect_offloaded(const Words& options, const std::string& driver, const char* counter) {
+  const harness::TempDir scratch;
+  const Words vm = {harness::launcher(), "--gpu",          "--gpu-admit=auto", "--gpu-min-work=100", "--gpu-report",
+                    scratch / "report",  "--gpu-dump-ptx", scratch / "ptx"};
+  const harness::Environment env = {{"CRATONVM_CUDA_DRIVER", driver}, {"CUDA_SIM_PTXAS", "off"}};
+  const harness::Outcome outcome = run(vm + options, kLoops, "1", env);
+  EXPECT_EQ(outcome.out, interpreted(kLoops));
+  EXPECT_EQ(outcome.err.find("CUDA_ERROR"), std::string::npos) << outcome.err;
+
+  const auto report = nlohmann::json::parse(harness::read_file(scratch / "report"));
+  std::map<std::string, nlohmann::json> methods;
+  for (const nlohmann::json& method : report.at("methods")) methods[method.at("name")] = method;
+  for (const std::string& loop : kLoops) {
+    EXPECT_GE(methods[loop][counter], 1) << loop;
+    EXPECT_EQ(methods[loop]["deopts"] != 0, loop == "overflows" || loop == "hugeAngles") << loop;
+  }
+  Words modules = harness::list_files(scratch / "ptx", ".ptx");
+  for (std::string& module : modules) module = harness::read_file(module);
+  return modules;
+}
+
 TEST(EveryFunction, LeavesOutNoneOfMath) {
   const harness::OwnedClass program = harness::compiled_class("maths", "EveryFunction");
   std::set<std::pair<std::string_view, std::string_view>> called = {{"random", "()D"}};
@@ -60,6 +82,22 @@ TEST(EveryFunction, IsTheSameCompiled) {
     EXPECT_NE(compiled.err.find("EveryFunction." + loop), std::string::npos) << compiled.err;
   }
   harness::expect_no_compiler_error(compiled.err);
+}
+
+TEST(EveryFunction, IsTheSameOnCoresAtEachVectorWidth) {
+  for (const char* vectors : {"-XX:UseAVX=0", "-XX:UseAVX=2", "-XX:UseAVX=3"}) {
+    SCOPED_TRACE(vectors);
+    expect_offloaded({vectors}, "no-such-driver.so", "cpu_parallel_runs");
+  }
+}
+
+TEST(EveryFunction, IsTheSameOnDevice) {
+  const Words modules = expect_offloaded({}, harness::test_driver(), "gpu_launches");
+  CRATON_REQUIRE_TOOL("ptxas");
+  for (const std::string& module : modules) {
+    const harness::Outcome ptxas = harness::assemble(module, "sm_90");
+    EXPECT_TRUE(ptxas.ok()) << ptxas.describe();
+  }
 }
 
 }  // namespace
