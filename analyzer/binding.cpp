@@ -110,6 +110,7 @@ class Binder {
     CRATON_TRY(check_aliases());
     for (size_t i = 0; i < places_.size(); ++i) {
       if (footprint_.accesses[i].writes && footprint_.accesses[i].needs_proof) CRATON_TRY(check_store(i));
+      if (footprint_.accesses[i].is_spread) CRATON_TRY(check_room(i));
     }
     return {};
   }
@@ -219,6 +220,15 @@ class Binder {
                                store.where, other.writes ? "writes" : "reads", other.where)};
     }
     return {};
+  }
+
+  // This only spares a launch that is sure to be dropped.
+  Result<void> check_room(size_t index) const {
+    const Access& store = footprint_.accesses[index];
+    const Interval room = intersection(places_[index].elements, {0, length_of(values_[store.array]) - 1});
+    if (room.empty() || room.high - room.low + 1 >= grid_.points) return {};
+    return Error{
+        fmt::format("{} has too few elements for each iteration to write its own at {}", store.name, store.where)};
   }
 
   bool are_mirrors(uint32_t a, uint32_t b) const {

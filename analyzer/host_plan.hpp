@@ -70,6 +70,7 @@ struct Access {
   bool writes;
   bool exact;        // A store after which every element that its subscript can name has been written.
   bool needs_proof;  // Its array is neither a histogram nor scattered.
+  bool is_spread;    // A store to a scattered array that every point makes, so each needs an element of its own.
   std::string name;  // Of the array.
   std::string where;
 };

@@ -59,6 +59,39 @@ bool is_coarse(const LoopNest& nest, ValueId value) {
   return most >= 0 && most <= kFewValues;
 }
 
+std::optional<Histogram::Update> as_arithmetic_update(const LoopNest& nest, ValueId load, ValueId store) {
+  const ValueId stored = nest.fn[store].operands[2];
+  const ir::Inst& update = nest.fn[stored];
+  if (nest.users[load][0] != stored || nest.users[stored].size() != 1) return std::nullopt;
+  if (!is_reducing(update.op) && (update.op != Op::Sub || update.operands[0] != load)) return std::nullopt;
+  return Histogram::Update{update.op, store, update.operands[update.operands[0] == load ? 1 : 0]};
+}
+
+// The comparison of the share with the element decides on the store, and on nothing else.
+std::optional<Histogram::Update> as_conditional_update(const LoopNest& nest, ValueId load, ValueId store) {
+  const ir::Function& fn = nest.fn;
+  const ValueId share = fn[store].operands[2];
+  const ValueId compare = nest.users[load][0];
+  const ir::Block& arm = fn.blocks[fn[store].block];
+  if (fn[compare].op != Op::Compare || fn[compare].condition() < ir::Condition::Lt ||
+      !std::ranges::is_permutation(fn[compare].operands, std::array{load, share}) || arm.insts.size() != 2 ||
+      arm.predecessors.size() != 1 || arm.successors.size() != 1) {
+    return std::nullopt;
+  }
+  const ir::Block& fork = fn.blocks[arm.predecessors[0]];
+  if (nest.users[compare] != std::vector{fork.insts.back()}) return std::nullopt;
+  const bool stores_if_true = fork.successors[0] == fn[store].block;
+  const ir::BlockId bypass = fork.successors[stores_if_true ? 1 : 0];
+  const auto differs = [&](ValueId phi) { return fn.incoming(phi, bypass) != fn.incoming(phi, fn[store].block); };
+  if (fn.blocks[bypass].insts.size() != 1 || fn.blocks[bypass].successors != arm.successors ||
+      std::ranges::any_of(fn.phis(arm.successors[0]), differs)) {
+    return std::nullopt;
+  }
+  const bool share_is_left = fn[compare].operands[0] == share;
+  const bool lowers = (ir::ascends(fn[compare].condition()) == share_is_left) == stores_if_true;
+  return Histogram::Update{lowers ? Op::Min : Op::Max, store, share, fork.insts.back()};
+}
+
 }  // namespace
 
 std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<Touch>& touches, ValueId array) {
@@ -71,19 +104,19 @@ std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<
   for (size_t i = 0; i < stores.size(); ++i) {
     const ValueId load = loads[i];
     const ir::Inst& store = fn[stores[i]];
-    const ir::Inst& update = fn[store.operands[2]];
     if ((store.element() != ir::Element::Int && store.element() != ir::Element::Long) ||
         (i > 0 && load < stores[i - 1]) || fn[load].operands[1] != store.operands[1] ||
-        nest.loops.innermost(fn[load].block) != nest.loops.innermost(store.block) ||
-        nest.users[load] != std::vector{store.operands[2]} || nest.users[store.operands[2]] != std::vector{stores[i]} ||
+        nest.loops.innermost(fn[load].block) != nest.loops.innermost(store.block) || nest.users[load].size() != 1 ||
         is_swept(nest, store.operands[1])) {
       return std::nullopt;
     }
-    const bool subtracts = update.op == Op::Sub && update.operands[0] == load;
-    const Op op = subtracts ? Op::Add : update.op;
-    if (!is_reducing(op) || (i > 0 && op != histogram.op)) return std::nullopt;
+    std::optional<Histogram::Update> update = as_arithmetic_update(nest, load, stores[i]);
+    if (!update) update = as_conditional_update(nest, load, stores[i]);
+    if (!update) return std::nullopt;
+    const Op op = update->op == Op::Sub ? Op::Add : update->op;
+    if (i > 0 && op != histogram.op) return std::nullopt;
     histogram.op = op;
-    histogram.updates.push_back({stores[i], update.operands[update.operands[0] == load ? 1 : 0], subtracts});
+    histogram.updates.push_back(*update);
   }
   return histogram;
 }

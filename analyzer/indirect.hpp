@@ -8,12 +8,14 @@
 // Arrays whose elements only the data picks, so that no proof about subscripts can serve.
 namespace craton::analyzer {
 
-// An int or long array that the nest only ever updates with one operator, as in `h[k] += v`.
+// An int or long array that the nest only ever updates with one operator, as in `h[k] += v` or `if (v > h[k]) h[k] =
+// v`.
 struct Histogram {
   struct Update {
+    ir::Op op;  // Sub for a share that is subtracted.
     ir::ValueId store;
-    ir::ValueId share;  // The v.
-    bool subtracts;
+    ir::ValueId share;                  // The v.
+    ir::ValueId branch = ir::kNoValue;  // The one that skips the store, if any.
   };
   ir::ValueId array;
   ir::Op op;

@@ -47,9 +47,12 @@ void lower_null_checks(ir::Function& fn) {
 
 void fold_into_bins(ir::Function& fn, const std::vector<Histogram>& histograms) {
   for (const Histogram& histogram : histograms) {
-    for (const auto [store, share, subtracts] : histogram.updates) {
-      const ValueId folded = subtracts ? fn.add_before(store, {Op::Neg, fn[share].type, {share}}) : share;
+    for (const auto [op, store, share, branch] : histogram.updates) {
+      const ValueId folded = op == Op::Sub ? fn.add_before(store, {Op::Neg, fn[share].type, {share}}) : share;
       fn[store].operands[2] = folded;
+      if (branch == kNoValue) continue;
+      const ValueId always = fn.add_constant(Type::Bool, fn.blocks[fn[branch].block].successors[0] == fn[store].block);
+      fn[branch].operands[0] = always;
     }
   }
 }

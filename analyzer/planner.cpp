@@ -131,6 +131,7 @@ class Planner {
                        .writes = inst.op == Op::Store,
                        .exact = false,
                        .needs_proof = true,
+                       .is_spread = false,
                        .name = name_of(array),
                        .where = source_.where(inst.bci)};
       touches_.push_back({value, ranges_.has_bounded_terms(access.subscript)});
@@ -163,8 +164,12 @@ class Planner {
         return explain(*conflict);
       }
       for (size_t i = 0; i < touches_.size(); ++i) {
-        if (nest_.fn[touches_[i].inst].operands[0] == array)
-          touches_[i].needs_proof = footprint_->accesses[i].needs_proof = false;
+        const ir::Inst& inst = nest_.fn[touches_[i].inst];
+        if (inst.operands[0] != array) continue;
+        Access& access = footprint_->accesses[i];
+        touches_[i].needs_proof = access.needs_proof = false;
+        access.is_spread =
+            access.writes && std::ranges::count(scattered_, array) != 0 && nest_.always_runs({inst.block});
       }
     }
     return {};
@@ -292,6 +297,7 @@ class Planner {
 
   std::vector<CarriedVariable> carried_variables() const {
     std::vector<CarriedVariable> carried;
+    carried.reserve(variables_.slots.size());
     for (const auto& [phi, slot] : variables_.slots) {
       carried.push_back({slot, nest_.fn[phi].type, source_.variable(slot, header_bci_)});
     }

@@ -11,8 +11,8 @@ std::span<const ValueId> arms_of(const ir::Inst& inst) {
 
 Versions::Versions(const LoopNest& nest, ValueId phi, bool with_extremes) : members(nest.users.size()), values{phi} {
   members[phi] = true;
-  for (size_t i = 0; i < values.size(); ++i) {
-    for (const ValueId user : nest.users[values[i]]) {
+  for (size_t visited = 0; visited < values.size();) {
+    for (const ValueId user : nest.users[values[visited++]]) {
       const ir::Inst& inst = nest.fn[user];
       if (inst.op == Op::State || members[user]) continue;
       const bool is_extreme = with_extremes && ir::is_integer(inst.type) && (inst.op == Op::Min || inst.op == Op::Max);

@@ -214,18 +214,22 @@ class NestRunner::Attempt {
       case Stop::Faulted: return recover(binding, progress.outer_trips);
       case Stop::Failed: count_once(&Counters::deopts); break;
     }
+    // A scatter that has met a duplicate has made its whole launch in vain.
+    if (analyzer::scatters(choice->plan)) charge(choice->work.operations(binding));
     return Outcome::Declined;
+  }
+
+  void charge(double operations) {
+    if (!runner_.faults_.spend(operations)) return;
+    runner_.method_.count({.retired = 1});
+    kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place", title());
   }
 
   Outcome recover(const analyzer::Binding& binding, int64_t trips_made) {
     count_once(&Counters::deopts);
     // Copies are made again after each fault, and those of a scatter do not shrink with the window.
     const double copies = static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t);
-    if (runner_.faults_.spend(copies + (runner_.estimates_ ? staging_operations(binding) : 0))) {
-      runner_.method_.count({.retired = 1});
-      kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place",
-                     title());
-    }
+    charge(copies + (runner_.estimates_ ? staging_operations(binding) : 0));
     if (runner_.is_retired()) return Outcome::Declined;
     const bool is_stuck = trips_made == 0 && execution_.window != kWholeRange;
     execution_.detour = is_stuck ? std::min(4 * execution_.detour, kLongestDetour) : 1;

@@ -51,12 +51,11 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
     if (inst.op != Op::Load && inst.op != Op::Store) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
-    if (walks.contains(value)) {
-      profile.shuffled_accesses += weight;
-    } else if (stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
-                      : !divergence.is_often_consecutive(inst.operands[1])) {
+    const bool is_far_apart = stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
+                                     : !divergence.is_often_consecutive(inst.operands[1]);
+    if (is_far_apart && !walks.contains(value)) {
       profile.scattered_accesses += weight;
-    } else if (stride && std::abs(*stride) > 1) {
+    } else if (is_far_apart || (stride && std::abs(*stride) > 1)) {
       profile.shuffled_accesses += weight;
     }
   }

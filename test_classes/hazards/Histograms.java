@@ -1,8 +1,9 @@
 // Bins that many iterations share must get every share, and an array that is read in any other way is no histogram.
 // needs: strict
 // offloads: Histograms.count Histograms.weigh Histograms.extremes Histograms.bits Histograms.classify
-// offloads: Histograms.image Histograms.total Histograms.twice
+// offloads: Histograms.image Histograms.total Histograms.twice Histograms.records
 // stays: Histograms.rank Histograms.mixed Histograms.interleaved Histograms.ofItself Histograms.floats
+// stays: Histograms.countsRecords
 // logs: 1-D grid, reads [parameter 1], writes [parameter 2], bins [parameter 3]
 import craton.gpu.AdmissionHint;
 import craton.gpu.GpuKernel;
@@ -27,6 +28,28 @@ public class Histograms {
             least[keys[i]] = Math.min(least[keys[i]], -values[i]);
             most[keys[i]] = Math.max(values[i] * 5L, most[keys[i]]);
         }
+    }
+
+    static void records(int[] keys, int[] values, int[] least, long[] most) {
+        for (int i = 0; i < keys.length; i++) {
+            int key = keys[i];
+            int value = values[i] ^ 0x55555555;
+            if (least[key] >= value) least[key] = value;
+            if (7L * value > most[key]) most[key] = 7L * value;
+        }
+    }
+
+    static int countsRecords(int[] keys, int[] values, int[] most) {
+        int records = 0;
+        for (int i = 0; i < keys.length; i++) {
+            int key = keys[i];
+            int value = values[i];
+            if (value > most[key]) {
+                most[key] = value;
+                records++;
+            }
+        }
+        return records;
     }
 
     static void bits(int[] keys, int[] values, int[] all, int[] odd, long[] seen) {
@@ -108,6 +131,8 @@ public class Histograms {
         show("sums", bins, more, wide);
         extremes(keys, values, bins, wide);
         show("extremes", bins, more, wide);
+        records(keys, values, bins, wide);
+        show("records " + countsRecords(keys, values, more), bins, more, wide);
         bits(keys, values, bins, more, wide);
         show("bits", bins, more, wide);
         classify(values, out, bins);

@@ -242,6 +242,10 @@ TEST(Scatters, RunInPlaceOnlyInTheCallThatHasADuplicate) {
   for (const Execution* each : {&run, &on_cores}) EXPECT_EQ(each->method("invert").at("deopts"), 1);
 }
 
+TEST(Scatters, AreRetiredIfTheyAlwaysHaveDuplicates) {
+  EXPECT_EQ(Execution("duplicates", 1000, with_options({}, kNoDriver)).method("invert").at("retired"), 1);
+}
+
 // Fails each of the driver calls that the program makes, one in each run.
 void fail_each_call(int code, bool sticky) {
   const int calls = Execution("everything", 64, simulated()).simulator.at("calls");

@@ -205,6 +205,10 @@ public class Scenarios {
                 order[n / 2] = order[0];
                 invert(order, a);
             }
+            case "duplicates" -> {
+                int[] zeros = new int[n];
+                for (int i = 0; i < 100; i++) invert(zeros, a);
+            }
             case "spin" -> System.out.println(spin(a, 5));
             case "guard" -> shift(a, a);
             case "names" -> größe$中(upTo(n), upTo(n));

@@ -249,7 +249,8 @@ final class KernelWriter {
         String type = pick("int", "long");
         String element = (type.equals("int") ? "ib[" : "la[") + expressions.anySubscript(scope) + "]";
         line(pick("#++;", "# += @;", "# -= @;", "# ^= @;", "# |= @;", "# &= @;", "# = Math.max(#, @);",
-                "# = Math.min(@, #);").replace("#", element).replace("@", expressions.value(type, scope, 1)));
+                "# = Math.min(@, #);", "if (@ > #) # = @;", "if (# >= @) # = @;")
+                .replace("#", element).replace("@", expressions.value(type, scope, 1)));
     }
 
     private void fold(Carried variable, Scope scope) {
