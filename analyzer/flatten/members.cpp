@@ -48,19 +48,23 @@ void Members::begin_attempt() {
     path.is_used = false;
     path.expects = {};
   }
-  for (Input& input : layout.inputs) input.is_used = false;
+  for (InputId id = 0; id < layout.inputs.size(); ++id) {
+    layout.inputs[id].is_used = false;
+    layout.inputs[id].is_written = carried_.contains(id);
+  }
   layout.outputs.clear();
   output_columns_ = 0;
+  assigned_.clear();
+  walked_.clear();
+  out_of_step_.clear();
 }
 
-std::vector<InputId> Members::carried() const {
-  std::vector<InputId> inputs;
-  for (InputId id = 0; id < layout.inputs.size(); ++id) {
-    const Input& input = layout.inputs[id];
-    if (input.is_written && input.kind != Kind::Slot && !is_array(input, layout.paths[input.path]))
-      inputs.push_back(id);
-  }
-  return inputs;
+// Until a subscript is known to be carried, the object that it picks seems to be the same in every iteration.
+void Members::end_attempt() {
+  if (assigned_ == carried_) return;
+  if (std::ranges::includes(carried_, assigned_) && !code_.is_final()) return;
+  carried_ = assigned_;
+  code_.retry();
 }
 
 std::vector<InputId> Members::rows_walked_in_step() const {
@@ -105,15 +109,19 @@ PathId Members::use(Path path, ValueId subscript) {
   return id;
 }
 
+// The insides of the JDK's collections mean nothing to a user.
+std::string Members::name_of(PathId holder, const Field& field) const {
+  const std::string& name = layout.paths[holder].name;
+  if (holder == kStatics || name == "this") return std::string(field.info->name);
+  return world_.is_jdk(field.holder) ? name : fmt::format("{}.{}", name, field.info->name);
+}
+
 PathId Members::field_path(PathId parent, const Field& field) {
-  const Path& holder = layout.paths[parent];
-  const bool is_bare = parent == kStatics || holder.name == "this";
-  return use(
-      Path{.step = Step::Field,
-           .parent = parent,
-           .field = field,
-           .is_table = holder.is_table,
-           .name = is_bare ? std::string(field.info->name) : fmt::format("{}.{}", holder.name, field.info->name)});
+  return use(Path{.step = Step::Field,
+                  .parent = parent,
+                  .field = field,
+                  .is_table = layout.paths[parent].is_table,
+                  .name = name_of(parent, field)});
 }
 
 PathId Members::elements_path(PathId parent) {
@@ -135,10 +143,7 @@ InputId Members::about(PathId path, Kind kind, Element element) {
 }
 
 InputId Members::field_input(PathId path, const Field& field) {
-  const std::string& holder = layout.paths[path].name;
-  const bool is_bare = path == kStatics || holder == "this";
-  return use({.kind = Kind::Field, .path = path, .field = field, .element = field.type()},
-             is_bare ? std::string(field.info->name) : fmt::format("{}.{}", holder, field.info->name));
+  return use({.kind = Kind::Field, .path = path, .field = field, .element = field.type()}, name_of(path, field));
 }
 
 ValueId Members::parameter(InputId id) {
@@ -163,10 +168,6 @@ void Members::store(InputId array, ValueId index, ValueId value) {
   code_.emit(Op::Store, Type::Void, {parameter(array), index, value}, static_cast<int64_t>(element));
 }
 
-void Members::carry(InputId input) {
-  if (!std::exchange(layout.inputs[input].is_written, true)) code_.retry();
-}
-
 Value Members::read_scalar(InputId input) {
   const auto variable = code_.flow.variables.find(kFirstCarried + input);
   Value value = variable != code_.flow.variables.end() ? variable->second : code_.primitive(parameter(input));
@@ -176,7 +177,7 @@ Value Members::read_scalar(InputId input) {
 
 ValueId Members::counter() {
   const InputId input = use({.kind = Kind::Counter, .element = Element::Int}, "the iteration's number");
-  carry(input);
+  assigned_.insert(input);
   return read_scalar(input).id;
 }
 
@@ -239,7 +240,7 @@ Value Members::get_field(const Referent& member, const Field& field) {
 void Members::put_field(const Referent& member, const Field& field, ValueId primitive) {
   const InputId input = field_input(member.id, field);
   if (member.number != kNoValue) return store(input, member.number, primitive);
-  carry(input);
+  assigned_.insert(input);
   code_.flow.variables[kFirstCarried + input] = code_.narrowed(code_.primitive(primitive), field.type());
 }
 
@@ -282,8 +283,7 @@ Value Members::get_element(const Referent& member, ValueId index, Element elemen
   if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to)) {
     return read_member(elements_path(member.id), position_in(member, index, false), in_jdk);
   }
-  const Path path = {
-      .step = Step::Element, .parent = member.id, .name = "an element of " + layout.paths[member.id].name};
+  const Path path = {.step = Step::Element, .parent = member.id, .name = layout.paths[member.id].name + "[.]"};
   return read_member(use(path, index), kNoValue, false);
 }
 

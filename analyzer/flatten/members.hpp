@@ -22,9 +22,10 @@ class Members {
   Members(Code& code, World& world, Surveyor* surveyor);
 
   void begin_attempt();
+  void end_attempt();
   bool is_live() const { return surveyor_ != nullptr; }
   // The inputs that are variables at the root's header, as far as earlier attempts have found.
-  std::vector<InputId> carried() const;
+  const std::set<InputId>& carried() const { return carried_; }
   // Tables whose rows each belong to one iteration of the root, which walks along its own and does not write it.
   std::vector<InputId> rows_walked_in_step() const;
   void transpose(InputId rows) { layout.inputs[rows].is_transposed = true; }
@@ -77,7 +78,7 @@ class Members {
   InputId about(PathId path, Input::Kind kind, ir::Element element = ir::Element::Int);
   InputId field_input(PathId path, const Field& field);
   InputId which_store(PathId path);
-  void carry(InputId input);
+  std::string name_of(PathId holder, const Field& field) const;
   Value read_scalar(InputId input);
   Value read_member(PathId path, ir::ValueId position, bool skips_nulls_at_end);
   ir::ValueId position_in(const Referent& member, ir::ValueId index, bool is_transposed);
@@ -89,6 +90,8 @@ class Members {
   std::vector<ir::ValueId> subscripts_;  // By path.
   std::map<PathId, Survey> surveys_;
   std::set<PathId> stored_;  // Tables that references are stored to.
+  std::set<InputId> carried_;
+  std::set<InputId> assigned_;  // The scalars that this attempt has found a need to carry.
   std::set<InputId> walked_;
   std::set<InputId> out_of_step_;
   uint32_t output_columns_ = 0;

@@ -55,6 +55,7 @@ void Translator::attempt() {
   enter_root();
   run(root_body_.loops[root_loop_].header);
   top_ = nullptr;
+  members_.end_attempt();
 }
 
 // The header's phis and the carried inputs start from the frame, so the loop can be entered at any iteration.
@@ -248,7 +249,8 @@ void Translator::fork(BlockId block, ValueId condition) {
     const size_t below = test.condition() == Condition::Lt ? 0 : 1;
     if (top_->body.is_doomed[ways[1 - below]] && !code_.fn.constant(test.operands[1]) &&
         file().name.starts_with("java/util/")) {
-      code_.emit(Op::CheckBounds, Type::Void, test.operands);
+      const ValueId limit = code_.emit(Op::Max, Type::Int, {test.operands[1], code_.integer(0)});
+      code_.emit(Op::CheckBounds, Type::Void, {test.operands[0], limit});
       return go_to(block, ways[below]);
     }
   }

@@ -37,7 +37,7 @@ class FlatSite {
   const MethodLoop& loop() const { return loop_; }
 
  private:
-  static constexpr size_t kMostVariants = 12;
+  static constexpr size_t kMostVariants = 32;
 
   struct Variant;
 
