@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <functional>
 #include <regex>
 
 #include "tests/harness/files.hpp"
@@ -25,13 +27,31 @@ struct BothRuns {
   TwinRun twin;
 };
 
+std::string twin_source(const Program& workload) {
+  return harness::source_path(fmt::format("bench/twins/{}.cu", workload.name()));
+}
+
+bool has_twin(const Program& workload) { return std::filesystem::exists(twin_source(workload)); }
+
 // For the lowest architecture that we support, which is what our own PTX targets too.
 void compile_twin(const Program& workload, const std::string& module) {
   std::optional<std::string> nvcc = harness::toolkit_tool("nvcc");
   if (!nvcc) throw std::runtime_error("the twins need nvcc: run scripts/install-toolkit");
-  std::string source = harness::source_path(fmt::format("bench/twins/{}.cu", workload.name()));
-  require_success(harness::run({.args = {*nvcc, "-O3", "-fmad=false", "-arch=sm_75", "-ptx", "-o", module, source}}),
-                  "nvcc");
+  require_success(
+      harness::run({.args = {*nvcc, "-O3", "-fmad=false", "-arch=sm_75", "-ptx", "-o", module, twin_source(workload)}}),
+      "nvcc");
+}
+
+harness::OffloadedRun run_ours(const Program& workload, const harness::Words& arguments, const std::string& driver,
+                               int timeout_seconds) {
+  // Or else KMeans would launch a kernel for the few coordinates of each point.
+  constexpr int kMinWork = 50;
+  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds, kMinWork);
+  require_success(ours.outcome, "cratonvm");
+  for (const std::string& method : workload.words("offloads")) {
+    if (!ours.launches.contains(method)) throw std::runtime_error(method + " stayed on the CPU:\n" + ours.outcome.err);
+  }
+  return ours;
 }
 
 BothRuns run_both(const Program& workload, const harness::Words& arguments, const std::string& driver,
@@ -45,13 +65,9 @@ BothRuns run_both(const Program& workload, const harness::Words& arguments, cons
   require_success(twin, "the twin");
 
   const int seconds_left = std::max(timeout_seconds - static_cast<int>(twin.seconds), 1);
-  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, seconds_left);
-  require_success(ours.outcome, "cratonvm");
+  harness::OffloadedRun ours = run_ours(workload, arguments, driver, seconds_left);
   if (!ours.outcome.out.ends_with(twin.out)) {
     throw std::runtime_error(fmt::format("cratonvm printed\n{}and the twin\n{}", ours.outcome.out, twin.out));
-  }
-  for (const std::string& method : workload.words("offloads")) {
-    if (!ours.launches.contains(method)) throw std::runtime_error(method + " stayed on the CPU:\n" + ours.outcome.err);
   }
 
   BothRuns runs{std::move(ours), {harness::read_file(scratch / "twin.ptx"), 0, {}}};
@@ -82,9 +98,9 @@ double KernelComparison::instruction_ratio() const {
   return static_cast<double>(ours.executed.instructions) / static_cast<double>(twin.executed.instructions);
 }
 
-std::vector<Program> strict_workloads() {
+std::vector<Program> workloads_with_twins() {
   std::vector<Program> workloads = Program::suite("bench/workloads");
-  std::erase_if(workloads, [](const Program& workload) { return !workload.strict(); });
+  std::erase_if(workloads, std::not_fn(has_twin));
   return workloads;
 }
 
@@ -95,6 +111,7 @@ KernelComparison compare_kernels(const Program& workload) {
 
 DeviceComparison compare_on_device(const Program& workload, const harness::Words& arguments, const std::string& driver,
                                    int timeout_seconds) {
+  if (!has_twin(workload)) return {run_ours(workload, arguments, driver, timeout_seconds), std::nullopt};
   auto [ours, twin] = run_both(workload, arguments, driver, timeout_seconds);
   return {std::move(ours), twin.kernel_ms};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -29,10 +30,10 @@ struct KernelComparison {
 
 struct DeviceComparison {
   harness::OffloadedRun ours;
-  double twin_kernel_ms = 0;
+  std::optional<double> twin_kernel_ms;  // If the workload has a twin.
 };
 
-std::vector<harness::Program> strict_workloads();
+std::vector<harness::Program> workloads_with_twins();
 
 // One round at the size "tiny".
 KernelComparison compare_kernels(const harness::Program& workload);

@@ -26,6 +26,8 @@ struct Group {
   std::vector<Program> programs;
 };
 
+bool offloads(const Program& program) { return !program.words("needs").empty(); }
+
 // Keeps the programs that `names` lists, or all if it is empty.
 std::vector<Group> select_groups(const Words& names) {
   std::vector<Program> unseen_general;
@@ -33,7 +35,12 @@ std::vector<Group> select_groups(const Words& names) {
   for (const Program& program : Program::suite("bench/unseen")) {
     (program.strict() ? unseen_strict : unseen_general).push_back(program);
   }
-  std::vector<Group> groups = {{"Strict workloads on CPU cores", strict_workloads()},
+  std::vector<Program> strict;
+  std::vector<Program> natural;
+  for (const Program& program : Program::suite("bench/workloads"))
+    (program.strict() ? strict : natural).push_back(program);
+  std::vector<Group> groups = {{"Strict workloads on CPU cores", strict},
+                               {"Auto and stream workloads on CPU cores", natural},
                                {"Strict workloads written after the compiler", unseen_strict},
                                {"General benchmarks", Program::suite("bench/benchmarks")},
                                {"General benchmarks written after the compiler", unseen_general}};
@@ -90,7 +97,8 @@ struct Measurement {
 Measurement measure(const Program& program, const Words& arguments, const std::set<std::string>& hotspots) {
   const harness::TempDir scratch;
   Words vm = {harness::launcher()};
-  if (program.strict()) vm.insert(vm.end(), {"--gpu", "--gpu-report", scratch / "report.json"});
+  if (offloads(program)) vm.insert(vm.end(), {"--gpu", "--gpu-report", scratch / "report.json"});
+  if (program.words("needs") == Words{"auto"}) vm.emplace_back("--gpu-admit=auto");
   harness::Command command = program.command(vm, arguments);
   command.env = {{"CRATONVM_CUDA_DRIVER", scratch / "no-such-driver.so"}};
   const Outcome ours = harness::run(command);
@@ -101,7 +109,7 @@ Measurement measure(const Program& program, const Words& arguments, const std::s
     require_same_output(ours, peers.back());
   }
   Measurement result{least_costs({ours}), least_costs(peers)};
-  if (program.strict()) {
+  if (offloads(program)) {
     std::vector<double> runs =
         numbers_in(harness::read_file(scratch / "report.json"), R"("cpu_parallel_runs": *(\d+))");
     result.runs_on_cores = static_cast<uint64_t>(std::reduce(runs.begin(), runs.end()));
@@ -112,7 +120,7 @@ Measurement measure(const Program& program, const Words& arguments, const std::s
 ChartGroup print_group(const Group& group, const Words& arguments, const std::set<std::string>& hotspots) {
   Words headings = {"program",   "warm ms", "HotSpot's", "speed",     "process s",
                     "HotSpot's", "speed",   "peak MB",   "HotSpot's", "ratio"};
-  if (group.programs.front().strict()) headings.emplace_back("runs on cores");
+  if (offloads(group.programs.front())) headings.emplace_back("runs on cores");
   const Table table(group.title + ":", headings);
   ChartGroup chart{group.title, {}};
   std::vector<double> warm;

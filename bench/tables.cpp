@@ -77,8 +77,8 @@ Words measure_on_device(const Program& workload, const DeviceOptions& options, c
 
   double rounds = options.rounds;
   return {decimal(ours.kernel_ms / rounds, 3),
-          decimal(twin_kernel_ms / rounds, 3),
-          ratio(ours.kernel_ms / twin_kernel_ms),
+          twin_kernel_ms ? decimal(*twin_kernel_ms / rounds, 3) : "",
+          twin_kernel_ms ? ratio(ours.kernel_ms / *twin_kernel_ms) : "",
           decimal(warm_round_ms(ours.outcome)),
           decimal(warm_round_ms(hotspot)),
           ratio(warm_round_ms(ours.outcome) / warm_round_ms(hotspot)),
@@ -91,12 +91,14 @@ Words measure_on_device(const Program& workload, const DeviceOptions& options, c
 }  // namespace
 
 void print_kernel_table() {
-  Table table(fmt::format("Counts on the simulator, which are not times. Targets: at most {} times the twin's "
-                          "instructions, no more sectors, no spills.",
-                          kInstructionsTarget),
-              {"workload", "instructions", "the twin's", "ratio", "global sectors", "the twin's", "registers",
-               "the twin's", "spill bytes"});
-  for (const Program& workload : strict_workloads()) {
+  Table table(
+      fmt::format(
+          "Counts on the simulator, which are not times. Targets for strict workloads: at most {} times the twin's "
+          "instructions, no more sectors, no spills.",
+          kInstructionsTarget),
+      {"workload", "instructions", "the twin's", "ratio", "global sectors", "the twin's", "registers", "the twin's",
+       "spill bytes"});
+  for (const Program& workload : workloads_with_twins()) {
     KernelComparison costs = compare_kernels(workload);
     const auto& [ours, twin] = costs;
     table.row(workload.name(),
@@ -114,7 +116,8 @@ void print_device_table(const DeviceOptions& options) {
               {"workload", "kernel ms", "the twin's", "ratio", "round ms", "HotSpot's", "ratio", "process s",
                "HotSpot's", "MB to device", "MB to host"});
   Deadline deadline(options.budget_seconds);
-  for (const Program& workload : strict_workloads()) {
+  for (const Program& workload : Program::suite("bench/workloads")) {
+    if (!options.programs.empty() && std::ranges::count(options.programs, workload.name()) == 0) continue;
     try {
       table.row(workload.name(), measure_on_device(workload, options, driver, deadline));
     } catch (const OutOfTime&) {

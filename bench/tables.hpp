@@ -7,6 +7,7 @@
 namespace craton::bench {
 
 struct DeviceOptions {
+  std::vector<std::string> programs;  // Empty for all.
   std::string size = "cpu";
   int rounds = 4;
   int budget_seconds = 3600;  // Workloads that do not finish within it are listed as out of time.

@@ -10,10 +10,10 @@
 
 namespace craton::twins {
 
-// One kernel on device 0, with every operation synchronous and every driver error an exception.
+// One module on device 0, with every operation synchronous and every driver error an exception.
 class Gpu {
  public:
-  Gpu(const std::string& ptx, const std::string& kernel);
+  explicit Gpu(const std::string& ptx);
 
   // Buffers live as long as the Gpu.
   template <typename T>
@@ -36,8 +36,8 @@ class Gpu {
   }
 
   template <typename... Args>
-  void launch(const cuda::LaunchShape& shape, Args... args) {
-    timed_launch(shape, {cuda::argument(args)...});
+  void launch(const std::string& kernel, const cuda::LaunchShape& shape, Args... args) {
+    timed_launch(must(module_.function(kernel)), shape, {cuda::argument(args)...});
   }
 
   int resident_threads() const { return device_->info().multiprocessors * device_->info().threads_per_multiprocessor; }
@@ -51,11 +51,11 @@ class Gpu {
   }
 
   void finish(cuda::Result<void> enqueued);
-  void timed_launch(const cuda::LaunchShape& shape, const std::vector<cuda::Argument>& arguments);
+  void timed_launch(const cuda::Function& kernel, const cuda::LaunchShape& shape,
+                    const std::vector<cuda::Argument>& arguments);
 
   std::unique_ptr<cuda::Device> device_;
   cuda::Module module_;
-  cuda::Function kernel_;
   cuda::Stream stream_;
   cuda::Event start_;
   cuda::Event end_;

@@ -40,13 +40,13 @@ Environment driver_environment(const std::string& driver, const std::string& cou
 }
 
 OffloadedRun run_offloaded(const Program& program, const Words& arguments, const std::string& driver,
-                           int timeout_seconds) {
+                           int timeout_seconds, int min_work) {
   TempDir scratch;
   const char* const rules = program.words("needs") == Words{"auto"} ? "auto" : "strict";
-  Command command =
-      program.command({launcher(), "--gpu", "--gpu-admit", rules, "--gpu-min-work", "0", "--print-gpu-decisions",
-                       "--gpu-report", scratch / "report.json", "--gpu-dump-ptx", scratch / "ptx"},
-                      arguments);
+  Command command = program.command(
+      {launcher(), "--gpu", "--gpu-admit", rules, "--gpu-min-work", std::to_string(min_work), "--print-gpu-decisions",
+       "--gpu-report", scratch / "report.json", "--gpu-dump-ptx", scratch / "ptx"},
+      arguments);
   command.env = driver_environment(driver, scratch / "counts.json");
   command.timeout_seconds = timeout_seconds;
 

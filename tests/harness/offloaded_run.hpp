@@ -35,8 +35,9 @@ struct OffloadedRun {
 // Selects `driver`. If that is the simulator, it takes register counts from our ptxas and writes to `counts_file`.
 Environment driver_environment(const std::string& driver, const std::string& counts_file);
 
+// With `min_work`, loops of fewer iterations stay in place after all.
 OffloadedRun run_offloaded(const Program& program, const Words& arguments, const std::string& driver,
-                           int timeout_seconds = Command{}.timeout_seconds);
+                           int timeout_seconds = Command{}.timeout_seconds, int min_work = 0);
 
 // Runs `ptxas -v`, which must be installed, for an architecture such as "sm_90".
 Outcome assemble(const std::string& ptx, const std::string& architecture);
