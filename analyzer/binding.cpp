@@ -100,6 +100,8 @@ class Binder {
 
   Result<void> check_guards() const {
     for (const Guard& guard : host_.guards) {
+      const auto holds = [&](const auto& premise) { return (values_[premise.first] != 0) == premise.second; };
+      if (!std::ranges::all_of(guard.premises, holds)) continue;
       const ir::Bits value = guard.failures ? ranges_[*guard.failures].empty() : values_[guard.value];
       if (!guard.subscript) {
         if (value == 0) return Error{guard.text};

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analyzer/host_code.hpp"
@@ -100,6 +101,8 @@ struct Guard {
   std::optional<Subscript> subscript;
   std::optional<RangeId> failures;  // In place of both: the values for which a comparison fails, which must be none.
   std::string text;                 // What is so if it fails.
+  // The branches on the way to the check that the host decides, and how each must go for the guard to matter.
+  std::vector<std::pair<HostId, bool>> premises = {};
 };
 
 struct HostPlan {

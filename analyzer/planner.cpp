@@ -232,11 +232,19 @@ class Planner {
     }
   }
 
+  bool is_decided_by_host(BlockId block) const {
+    const std::vector<BlockId>& ways = nest_.fn.blocks[block].predecessors;
+    if (ways.size() != 1 || nest_.fn.terminator(ways[0]).op != Op::Branch) return false;
+    return nest_.host.contains(nest_.fn.terminator(ways[0]).operands[0]);
+  }
+
   // The guard that would make a check needless, if the host can make one.
   std::optional<Guard> guard_for(const ir::Inst& check) {
     const ValueId tested = check.operands.back();
     const std::string where = source_.where(check.bci);
-    if (check.op == Op::CheckZero && (nest_.fn.constant(tested) || !nest_.host.contains(tested))) {
+    // One that always fails can still be guarded by its premises, if the last branch on the way is the host's.
+    const bool always_fails = nest_.fn.constant(tested) && !is_decided_by_host(check.block);
+    if (check.op == Op::CheckZero && (always_fails || !nest_.host.contains(tested))) {
       const std::optional<RangeId> failures = ranges_.failures_of(check);
       if (!failures) return std::nullopt;
       return Guard{0, std::nullopt, failures, fmt::format("an iteration may need the CPU at {}", where)};
@@ -246,8 +254,9 @@ class Planner {
     if (check.op == Op::CheckNull) {
       guard.text = name_of(tested) + " is null";
     } else if (check.op == Op::CheckZero) {
-      guard.text = nest_.fn[tested].op == Op::Select ? fmt::format("the test at {} needs the CPU", where)
-                                                     : fmt::format("the divisor at {} is zero", where);
+      guard.text = nest_.fn[tested].op == Op::Select || nest_.fn.constant(tested)
+                       ? fmt::format("the test at {} needs the CPU", where)
+                       : fmt::format("the divisor at {} is zero", where);
     } else {
       guard.subscript = ranges_.subscript(check.operands[0], check.block);
       if (!ranges_.is_bounded(*guard.subscript)) return std::nullopt;
@@ -273,7 +282,9 @@ class Planner {
           hints_.div_by_zero && !hints_.automatic) {
         waived_checks_.push_back(value);
       } else {
-        checks_.push_back({value, guard_for(inst), is_certain(inst)});
+        std::optional<Guard> guard = guard_for(inst);
+        if (guard) guard->premises = ranges_.premises_of(inst.block);
+        checks_.push_back({value, std::move(guard), is_certain(inst)});
       }
     }
   }

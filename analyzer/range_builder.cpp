@@ -81,6 +81,16 @@ std::optional<RangeId> RangeBuilder::failures_of(const ir::Inst& check) {
   return add({.kind = Kind::Refine, .operands = {left, right}, .condition = condition}, {});
 }
 
+std::vector<std::pair<HostId, bool>> RangeBuilder::premises_of(BlockId block) {
+  std::vector<std::pair<HostId, bool>> premises;
+  for (ContextId at = block_contexts_[block]; at != kNothingKnown; at = contexts_[at].parent) {
+    const Context& context = contexts_[at];
+    if (nest_.host.contains(context.condition))
+      premises.emplace_back(footprint_.code.import(nest_.fn, context.condition), context.holds);
+  }
+  return premises;
+}
+
 bool RangeBuilder::is_bounded(const Subscript& subscript) const {
   return bounds_[subscript.range].both() || has_bounded_terms(subscript);
 }

@@ -22,6 +22,9 @@ class RangeBuilder {
   // left side for which it does.
   std::optional<RangeId> failures_of(const ir::Inst& check);
 
+  // The host values that branches on the way to `block` have tested, and what they found.
+  std::vector<std::pair<HostId, bool>> premises_of(ir::BlockId block);
+
   // Whether a bound can be hoped for. An index that was read from an array has none.
   bool is_bounded(const Subscript& subscript) const;
   bool has_bounded_terms(const Subscript& subscript) const;

@@ -241,6 +241,7 @@ class ExtremeFinder {
   bool find_companions() {
     std::erase_if(decided_, [&](ValueId value) { return leader_.contains(value); });
     for (const ValueId phi : fn_.phis(fn_[phi_].block)) {
+      if (ir::find_induction(fn_, nest_.loops, kRoot, phi)) continue;
       const Versions versions(nest_, phi);
       if (std::erase_if(decided_, [&](ValueId value) { return versions.contains(value); }) == 0) continue;
       std::map<ValueId, ValueId> pairs = {{phi_, phi}};

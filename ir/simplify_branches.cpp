@@ -77,6 +77,27 @@ bool convert_to_selects(Function& fn, BlockId block) {
   return true;
 }
 
+// Sends the jumps to an empty block straight on. The arms of `a && b` then meet those of its failure in one place.
+bool bypass_empty_block(Function& fn, BlockId block) {
+  if (fn.blocks[block].insts.size() != 1 || fn.terminator(block).op != Op::Jump) return false;
+  const BlockId next = fn.blocks[block].successors[0];
+  const std::vector<BlockId> ways = fn.blocks[block].predecessors;
+  const auto jumps_forward = [&](BlockId way) { return way < block && fn.terminator(way).op == Op::Jump; };
+  const auto goes_back = [&](BlockId way) { return way >= next; };
+  if (ways.size() < 2 || !std::ranges::all_of(ways, jumps_forward) ||
+      std::ranges::any_of(fn.blocks[next].predecessors, goes_back)) {
+    return false;
+  }
+  for (const BlockId way : ways) {
+    for (const ValueId phi : fn.phis(next)) fn[phi].operands.push_back(fn.incoming(phi, block));
+    fn.remove_edge(way, block);
+    fn.add_edge(way, next);
+  }
+  fn.remove_edge(block, next);
+  fn.erase(fn.blocks[block].insts[0]);
+  return true;
+}
+
 }  // namespace
 
 bool simplify_branches(Function& fn) {
@@ -87,6 +108,7 @@ bool simplify_branches(Function& fn) {
   for (BlockId block = fn.blocks.size(); block-- > 0;) {
     if (fn.blocks[block].insts.empty()) continue;
     while (convert_to_selects(fn, block) || absorb_successor(fn, block)) changed = true;
+    changed |= bypass_empty_block(fn, block);
   }
   compact(fn);
   return changed;

@@ -109,7 +109,7 @@ TEST(Guards, DecideOnTheNumbersOfEachCall) {
       {"lookUp", {a, array('t', 1000), b}, "100 a<0..100 t<0..256 b>0..100 =0+100"},
       {"lookUp", {a, array('t', 200), b}, "100 a<0..100 t<0..200 b>0..100 =0+100 checked"},
       {"optional", {a, b}, "100 a<0..100 b>0..100 =0+100"},
-      {"optional", {0, b}, "100 null b>0..100 =0+100 checked"},
+      {"optional", {0, b}, "100 null b>0..100 =0+100"},
       {"reverse", {a, 100, 50}, "50 a<0..100>0..100 =0+100"},
       {"reverse", {a, 100, 51}, collision("a", 54, "reads", 54)},
       {"blocks", {a, 100, 16, 16}, "7 a>0..100?"},

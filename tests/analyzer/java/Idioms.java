@@ -58,6 +58,18 @@ class Idioms {
         return at;
     }
 
+    static int counterDeclaredFirst(int[] a, int i) {
+        int best = 0;
+        int at = 0;
+        for (; i < a.length; i++) { // -> 1-D grid, reads [a], reduces [arg-max]
+            if (a[i] > best) {
+                best = a[i];
+                at = i;
+            }
+        }
+        return at;
+    }
+
     static int comparesWithAnotherArray(double[] v, double[] w, int n) {
         int at = 0;
         for (int i = 0; i < n; i++) at = v[i] > w[at] ? i : at; // -> Dependence: at carries
