@@ -93,7 +93,8 @@ class LoopJudge {
         nest->enclosed = enclosed;
         covered[id] = true;
       }
-      verdicts.push_back({located.where, loop.depth, nest ? Verdict(Eligible{{*std::move(nest)}}) : nest.error()});
+      verdicts.push_back(
+          {located.where, located.header_bci, enclosed, nest ? Verdict(Eligible{{*std::move(nest)}}) : nest.error()});
     }
     return verdicts;
   }
@@ -132,41 +133,6 @@ Result<std::vector<LoopVerdict>, Rejected> judge_loops(const Source& source, con
   LoopJudge judge(source, *std::move(fn), hints, flattens ? surroundings : Surroundings{});
   CRATON_TRY(judge.check_size());
   return judge.judge(nullptr);
-}
-
-std::string describe(const Nest& nest) {
-  const KernelPlan& plan = nest.plans[0];
-  std::string text = fmt::format("loop at {}, {}-D grid", nest.where, plan.dimensions);
-  const auto list = [&](std::string_view verb, std::vector<std::string_view> names) {
-    // The columns of one table share its name.
-    if (verb != "reduces") names.erase(std::ranges::unique(names).begin(), names.end());
-    if (!names.empty()) text += fmt::format(", {} [{}]", verb, fmt::join(names, ", "));
-  };
-  std::vector<std::string_view> read;
-  std::vector<std::string_view> written;
-  std::vector<std::string_view> binned;
-  std::vector<std::string_view> scattered;
-  std::vector<std::string_view> reduced;
-  for (const ArrayArgument& array : plan.arrays) {
-    if (array.read && !array.fold) read.emplace_back(array.name);
-    if (array.written) (array.fold ? binned : array.scattered ? scattered : written).emplace_back(array.name);
-  }
-  reduced.reserve(plan.reductions.size());
-  for (const Reduction& reduction : plan.reductions) {
-    if (reduction.op != ir::Op::Select)
-      reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(reduction.op).text);
-  }
-  if (!scattered.empty()) reduced.pop_back();
-  for (const Selection& selection : plan.selections) {
-    reduced.emplace_back(!selection.condition ? "last" : ir::ascends(*selection.condition) ? "arg-min" : "arg-max");
-  }
-  list("reads", read);
-  list("writes", written);
-  list("bins", binned);
-  list("scatters", scattered);
-  list("reduces", reduced);
-  if (plan.may_leave) text += ", may leave early";
-  return nest.limits.empty() ? text : text + ", " + nest.limits;
 }
 
 }  // namespace
@@ -209,7 +175,7 @@ std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, cons
   Result<std::vector<LoopVerdict>, Rejected> loops = judge_loops(source, annotations.hints, surroundings);
   if (loops) return *std::move(loops);
   Result<ir::Function> fn = ir::build_function(owner, method);
-  if (!fn) return {{source.where(0), 1, loops.error()}};
+  if (!fn) return {{source.where(0), 0, false, loops.error()}};
   return LoopJudge(source, *std::move(fn), annotations.hints, {}).judge(&loops.error());
 }
 
@@ -217,6 +183,41 @@ bool needs_flattening(const classfile::ClassFile& owner, const classfile::Method
                       const MethodAnnotations& annotations) {
   return annotations.hints.automatic && gets_verdict(method, annotations) && has_loop(method.code->bytecode) &&
          !admit({owner, method}, annotations.hints);
+}
+
+std::string describe(const Nest& nest) {
+  const KernelPlan& plan = nest.plans[0];
+  std::string text = fmt::format("loop at {}, {}-D grid", nest.where, plan.dimensions);
+  const auto list = [&](std::string_view verb, std::vector<std::string_view> names) {
+    // The columns of one table share its name.
+    if (verb != "reduces") names.erase(std::ranges::unique(names).begin(), names.end());
+    if (!names.empty()) text += fmt::format(", {} [{}]", verb, fmt::join(names, ", "));
+  };
+  std::vector<std::string_view> read;
+  std::vector<std::string_view> written;
+  std::vector<std::string_view> binned;
+  std::vector<std::string_view> scattered;
+  std::vector<std::string_view> reduced;
+  for (const ArrayArgument& array : plan.arrays) {
+    if (array.read && !array.fold) read.emplace_back(array.name);
+    if (array.written) (array.fold ? binned : array.scattered ? scattered : written).emplace_back(array.name);
+  }
+  reduced.reserve(plan.reductions.size());
+  for (const Reduction& reduction : plan.reductions) {
+    if (reduction.op != ir::Op::Select)
+      reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(reduction.op).text);
+  }
+  if (!scattered.empty()) reduced.pop_back();
+  for (const Selection& selection : plan.selections) {
+    reduced.emplace_back(!selection.condition ? "last" : ir::ascends(*selection.condition) ? "arg-min" : "arg-max");
+  }
+  list("reads", read);
+  list("writes", written);
+  list("bins", binned);
+  list("scatters", scattered);
+  list("reduces", reduced);
+  if (plan.may_leave) text += ", may leave early";
+  return nest.limits.empty() ? text : text + ", " + nest.limits;
 }
 
 std::string describe(const Verdict& verdict) {

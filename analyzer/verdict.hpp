@@ -81,7 +81,8 @@ std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile:
 
 struct LoopVerdict {
   std::string where;
-  uint32_t depth;   // 1 for an outermost loop.
+  uint32_t header_bci;
+  bool enclosed;    // A loop around it is eligible.
   Verdict verdict;  // If it is eligible, this loop is its one nest.
 };
 
@@ -93,6 +94,9 @@ std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, cons
 // it: those that run depend on the objects that each entry finds (analyzer/flatten/flatten.hpp).
 bool needs_flattening(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                       const MethodAnnotations& annotations);
+
+// "loop at File.java:line, 2-D grid, ..."
+std::string describe(const Nest& nest);
 
 // What follows "-> " in a decision line: "Eligible(...)", or "Rejected(Reason) File.java:line, cause; fix".
 std::string describe(const Verdict& verdict);

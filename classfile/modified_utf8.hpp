@@ -16,5 +16,6 @@ bool is_modified_utf8(std::string_view text, bool allow_overlong);
 // Standard UTF-8, for people and files; a lone surrogate becomes U+FFFD.
 std::string encode_utf8(std::u16string_view text);
 inline std::string to_standard_utf8(std::string_view modified) { return encode_utf8(decode_modified_utf8(modified)); }
+inline std::string to_modified_utf8(std::string_view text) { return encode_modified_utf8(decode_modified_utf8(text)); }
 
 }  // namespace craton::classfile

@@ -94,8 +94,4 @@ std::string type_name_of(const Value& value) {
   return value.object ? name_of(Access::object_of(value.object)->klass()) : "null";
 }
 
-std::string to_modified_utf8(std::string_view text) {
-  return classfile::encode_modified_utf8(classfile::decode_modified_utf8(text));
-}
-
 }  // namespace craton::embed

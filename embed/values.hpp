@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "classfile/modified_utf8.hpp"
 #include "vm/runtime/class.hpp"
 
 // The host's values as the VM's, and back. All of it runs as Java code; a wrong type is a cratonvm::Error.
@@ -30,6 +31,6 @@ std::string name_of(const vm::Class& type);  // As in source code.
 std::string type_name_of(const Value& value);
 
 // A name that the host gave, as the VM spells it.
-std::string to_modified_utf8(std::string_view text);
+using classfile::to_modified_utf8;
 
 }  // namespace craton::embed

@@ -5,6 +5,8 @@
 #include "embed/host_call.hpp"
 #include "embed/startup.hpp"
 #include "embed/values.hpp"
+#include "embed/wildcards.hpp"
+#include "offload-cache/explain/explain.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
 #include "vm/jni/entry.hpp"
@@ -111,5 +113,16 @@ OffloadReport Vm::offload_report() const {
 }
 
 std::string describe_devices() { return value_or_throw(craton::offload::describe_devices()); }
+
+Explanation explain(const std::string& path, const Options& options) {
+  const embed::Settings settings = settings_for(options);
+  const std::string& class_path = *settings.property("java.class.path");
+  const craton::offload::Explanation explanation =
+      value_or_throw(craton::offload::explain({.subject = path.empty() ? class_path : embed::expand_wildcards(path),
+                                               .libraries = class_path,
+                                               .java_home = settings.vm.java_home,
+                                               .admit = settings.offload.admit}));
+  return {to_text(explanation), to_json(explanation), explanation.rejected_kernels(), explanation.unreadable.size()};
+}
 
 }  // namespace cratonvm

@@ -176,7 +176,7 @@ class NestRunner::Attempt {
   Progress rehearse(const Piece& piece, bool on_device) try {
     auto rehearsal = std::make_unique<Rehearsal>(piece.choice->plan, frame_, piece.binding);
     Progress progress = make(*piece.choice, on_device, rehearsal->frame(), rehearsal->binding());
-    const Replay::Subject subject = {&runner_, *runner_.cross_check_, runner_.method_, runner_.where_, on_device};
+    const Replay::Subject subject = {*runner_.cross_check_, runner_.method_, runner_.where_, on_device};
     if (progress.outer_trips > 0)
       replay = std::make_unique<Replay>(subject, std::move(rehearsal), progress.outer_trips);
     return progress;
@@ -193,9 +193,9 @@ class NestRunner::Attempt {
                    choice->plan.dimensions);
     }
     if (staging_ != nullptr) staging_->load(binding);
-    const bool rehearses = runner_.cross_check_ != nullptr && staging_ == nullptr;
+    const bool rehearses = runner_.cross_check_ != nullptr;
     const Progress progress = rehearses ? rehearse(piece, on_device) : make(*choice, on_device, frame_, binding);
-    if (staging_ != nullptr) staging_->store(binding);
+    if (staging_ != nullptr && !rehearses) staging_->store(binding);
 
     if (progress.stop != Stop::Failed) count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs);
     execution_.was_interrupted |= progress.stop == Stop::Faulted || progress.stop == Stop::Failed;
@@ -282,9 +282,6 @@ bool NestRunner::is_large(const analyzer::Frame& frame) const {
 bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernel() != nullptr; }
 
 Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed) {
-  if (cross_check_ != nullptr) {
-    if (const std::optional<Outcome> outcome = Replay::intercept(this, thread, frame, resumed)) return *outcome;
-  }
   if (is_retired()) return Outcome::Declined;
   Execution execution = {this, choices_.front().plan.may_leave ? kFirstWindowOfSearch : kWholeRange};
   if (auto* const known = std::ranges::find(interrupted, this, &Execution::runner); known != interrupted.end()) {

@@ -50,7 +50,8 @@ class NestRunner {
   bool warm_up();
 
   // Advances the frame past the iterations that it makes. Call it outside a SafeRegion. `staging` is null if the plans
-  // work on the heap itself. A resumed call needs no `is_large` first.
+  // work on the heap itself. A resumed call needs no `is_large` first. Under --gpu-verify it only rehearses, and the
+  // caller must see to the Replay.
   Outcome run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed);
 
  private:

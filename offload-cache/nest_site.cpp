@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "offload-cache/replay.hpp"
+
 namespace craton::offload {
 namespace {
 
@@ -38,6 +40,7 @@ NestSite::NestSite(const Targets& targets, MethodRecord& method, const analyzer:
 // A small nest may be entered millions of times, mostly with the same bounds. Even counting its iterations would then
 // take as long as making them.
 bool NestSite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  if (const auto replayed = Replay::intercept(this, thread, slots, resumed)) return *replayed == Outcome::Interrupted;
   if (resumed) return run(thread, slots, true) == Outcome::Interrupted;
   if (runner_.skips_entry()) return false;
   const uint64_t entry = fingerprint(slots);
@@ -77,6 +80,7 @@ uint64_t NestSite::fingerprint(const vm::Slot* slots) const {
 
 Outcome NestSite::run(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   const Outcome outcome = runner_.run(thread, frame_of(slots), nullptr, resumed);
+  Replay::adopt(this, nullptr);
   if (outcome != Outcome::Interrupted && runner_.is_retired()) give_up();
   return outcome;
 }

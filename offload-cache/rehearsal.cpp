@@ -56,7 +56,11 @@ std::optional<Difference> compare_values(Element element, const void* kernel, co
 }  // namespace
 
 Rehearsal::Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, const analyzer::Binding& binding)
-    : plan_(plan), slots_(frame.slots.begin(), frame.slots.end()), frame_(frame), binding_(binding) {
+    : plan_(plan),
+      slots_(frame.slots.begin(), frame.slots.end()),
+      frame_(frame),
+      real_binding_(binding),
+      binding_(binding) {
   frame_.slots = slots_;
   for (size_t i = 0; i < binding.buffers.size(); ++i) {
     const analyzer::Buffer& real = binding.buffers[i];
@@ -66,7 +70,6 @@ Rehearsal::Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& fr
     // Pages that lie outside the launch's reach are never touched.
     const Copy& copy =
         copies_.emplace_back(Copy{i,
-                                  real.reference,
                                   {std::calloc(sizeof(vm::Array) + real.length * size, 1), std::free},
                                   {elements + real.written.begin * size, elements + real.written.end * size}});
     if (copy.array == nullptr) throw std::bad_alloc();
@@ -80,14 +83,23 @@ Rehearsal::Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& fr
   }
 }
 
-std::optional<Difference> Rehearsal::compare(const analyzer::Frame& frame, bool alone) const {
+void Rehearsal::copy_back(uint64_t reference) const {
+  for (const Copy& copy : copies_) {
+    const analyzer::Buffer& real = real_binding_.buffers[copy.buffer];
+    if (real.reference != reference) continue;
+    const int64_t first = real.written.begin * classfile::size_of(real.element);
+    std::copy_n(java_elements(binding_.buffers[copy.buffer]) + first, copy.before.size(), java_elements(real) + first);
+  }
+}
+
+std::optional<Difference> Rehearsal::compare(const uint64_t* slots, bool alone) const {
   for (const Copy& copy : copies_) {
     if (std::optional<Difference> difference = compare(copy, alone)) return difference;
   }
   const bool reassociates = analyzer::has_floating_sum(plan_);
   for (const auto& [slot, type, name] : plan_.carried) {
     if (reassociates && ir::is_floating(type)) continue;
-    if (auto difference = compare_values(element_of(type), &slots_[slot], &frame.slots[slot], name)) return difference;
+    if (auto difference = compare_values(element_of(type), &slots_[slot], &slots[slot], name)) return difference;
   }
   return std::nullopt;
 }
@@ -96,7 +108,7 @@ std::optional<Difference> Rehearsal::compare(const Copy& copy, bool alone) const
   const analyzer::Buffer& own = binding_.buffers[copy.buffer];
   const int64_t size = classfile::size_of(own.element);
   const std::byte* const by_kernel = java_elements(own);
-  const std::byte* const by_cpu = reinterpret_cast<vm::Array*>(copy.original)->data<std::byte>();
+  const std::byte* const by_cpu = java_elements(real_binding_.buffers[copy.buffer]);
   size_t argument = 0;
   while (binding_.buffer_of[argument] != copy.buffer || !plan_.arrays[argument].written) ++argument;
   for (int64_t index = own.written.begin; index < own.written.end; ++index) {

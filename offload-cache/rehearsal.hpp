@@ -21,15 +21,20 @@ class Rehearsal {
   const analyzer::Frame& frame() const { return frame_; }
   const analyzer::Binding& binding() const { return binding_; }
 
-  // `frame` is the real one, after those iterations. Unless the thread is `alone`, an element that the kernel did not
-  // change may be another thread's, and is passed over. Of the Difference, the place and the values are filled in.
-  std::optional<Difference> compare(const analyzer::Frame& frame, bool alone) const;
+  // The binding that it was made for.
+  const analyzer::Binding& real_binding() const { return real_binding_; }
+
+  // Gives the real array what the kernel has written to its copy, if it has one.
+  void copy_back(uint64_t reference) const;
+
+  // `slots` are the real frame's, after those iterations. Unless the thread is `alone`, an element that the kernel did
+  // not change may be another thread's, and is passed over. Of the Difference, the place and the values are filled in.
+  std::optional<Difference> compare(const uint64_t* slots, bool alone) const;
 
  private:
   // Of a buffer that is written.
   struct Copy {
     size_t buffer;
-    uint64_t original;
     std::unique_ptr<void, decltype(&std::free)> array;
     std::vector<std::byte> before;  // Its written extent.
   };
@@ -39,6 +44,7 @@ class Rehearsal {
   const analyzer::KernelPlan& plan_;
   std::vector<uint64_t> slots_;
   analyzer::Frame frame_;
+  const analyzer::Binding real_binding_;
   analyzer::Binding binding_;
   std::vector<Copy> copies_;
 };

@@ -5,36 +5,48 @@
 namespace craton::offload {
 namespace {
 
-thread_local std::unique_ptr<Replay> current;
+// It is owned, but a thread that has detached can no longer destroy one.
+thread_local Replay* current = nullptr;
 
 }  // namespace
 
 void Replay::begin(std::unique_ptr<Replay> replay, const vm::Thread& thread, Outcome then) {
   replay->activation_ = thread.frame;
   replay->then_ = then;
-  current = std::move(replay);
+  current = replay.release();
 }
 
-std::optional<Replay::Outcome> Replay::intercept(const NestRunner* runner, const vm::Thread& thread,
-                                                 const analyzer::Frame& frame, bool resumed) {
+void Replay::adopt(const void* site, std::shared_ptr<Staging> staging) {
+  if (current == nullptr) return;
+  current->site_ = site;
+  current->staging_ = std::move(staging);
+}
+
+std::optional<Replay::Outcome> Replay::intercept(const void* site, const vm::Thread& thread, const vm::Slot* slots,
+                                                 bool resumed) {
   if (current == nullptr) return std::nullopt;
-  const bool is_own = runner == current->subject_.runner;
-  if (is_own && resumed) {
-    if (++current->trips_made_ < current->trips_) return Outcome::Interrupted;
-    const std::unique_ptr<Replay> done = std::move(current);
-    done->record(done->rehearsal_->compare(frame, done->subject_.cross_check.is_single_threaded()));
-    return done->then_;
-  }
+  const bool is_own = site == current->site_;
+  if (is_own && resumed && ++current->trips_made_ < current->trips_) return Outcome::Interrupted;
   if (!is_own && !resumed && thread.frame <= current->activation_) return Outcome::Declined;
 
+  const std::unique_ptr<Replay> ended(std::exchange(current, nullptr));
+  if (is_own && resumed) {
+    ended->record(ended->compare(slots));
+    return ended->then_;
+  }
   // The CPU has left the loop where the kernel went on; or, if it never came back, the loop gets no call-backs.
-  const std::unique_ptr<Replay> lost = std::move(current);
-  if (lost->trips_made_ > 0) {
-    lost->record(Difference{.name = "the number of iterations",
-                            .kernel_value = std::to_string(lost->trips_),
-                            .cpu_value = std::to_string(lost->trips_made_)});
+  if (ended->trips_made_ > 0) {
+    ended->record(Difference{.name = "the number of iterations",
+                             .kernel_value = std::to_string(ended->trips_),
+                             .cpu_value = std::to_string(ended->trips_made_)});
   }
   return std::nullopt;
+}
+
+std::optional<Difference> Replay::compare(const vm::Slot* slots) const {
+  const bool alone = subject_.cross_check.is_single_threaded();
+  if (staging_ == nullptr) return rehearsal_->compare(&slots->bits, alone);
+  return rehearsal_->compare(staging_->observe(slots, *rehearsal_).data(), alone);
 }
 
 void Replay::record(std::optional<Difference> difference) const {

@@ -10,13 +10,12 @@
 namespace craton::offload {
 
 // Under --gpu-verify: the iterations that a target has rehearsed, and that this thread is now making in place, one for
-// each call of the nest's runner. Meanwhile the thread offloads nothing else.
+// each call of the loop's site. Meanwhile the thread offloads nothing else. The static functions are for Java code.
 class Replay {
  public:
   using Outcome = NestRunner::Outcome;
 
   struct Subject {
-    const NestRunner* runner;
     CrossCheck& cross_check;
     MethodRecord& method;
     const std::string& where;
@@ -29,11 +28,15 @@ class Replay {
   // Makes it the thread's. `then` is what the runner would have answered, had the launch been real.
   static void begin(std::unique_ptr<Replay> replay, const vm::Thread& thread, Outcome then);
 
-  // What a call of `runner` must answer, unless the thread is replaying nothing.
-  static std::optional<Outcome> intercept(const NestRunner* runner, const vm::Thread& thread,
-                                          const analyzer::Frame& frame, bool resumed);
+  // A site calls this after its runner, which may have begun one. `staging` is what it gave the runner.
+  static void adopt(const void* site, std::shared_ptr<Staging> staging);
+
+  // And this before anything else. It is what the site must answer, unless the thread is replaying nothing.
+  static std::optional<Outcome> intercept(const void* site, const vm::Thread& thread, const vm::Slot* slots,
+                                          bool resumed);
 
  private:
+  std::optional<Difference> compare(const vm::Slot* slots) const;
   void record(std::optional<Difference> difference) const;
 
   const Subject subject_;
@@ -42,6 +45,8 @@ class Replay {
   int64_t trips_made_ = 0;
   const vm::Frame* activation_ = nullptr;  // The loop's own frame is this one, or deeper.
   Outcome then_ = Outcome::Finished;
+  const void* site_ = nullptr;
+  std::shared_ptr<Staging> staging_;
 };
 
 }  // namespace craton::offload

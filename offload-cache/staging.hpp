@@ -2,8 +2,11 @@
 
 #include "analyzer/binding.hpp"
 #include "support/result.hpp"
+#include "vm/runtime/object.hpp"
 
 namespace craton::offload {
+
+class Rehearsal;
 
 // Stands between the heap and a nest whose plans run on copies: rows and fields, gathered into flat arrays that look
 // like Java's. All of it may be called in a SafeRegion, and for several bindings in turn.
@@ -19,6 +22,10 @@ class Staging {
   virtual void load(const analyzer::Binding& binding) = 0;
   // Puts into the heap whatever has changed in the copies since they were loaded for that binding.
   virtual void store(const analyzer::Binding& binding) = 0;
+
+  // For Java code, once the CPU has made the iterations of a rehearsal. Makes the copies what a faultless kernel would
+  // have left, going by the heap and the method's `slots`, and returns the same for the plans' frame.
+  virtual std::span<const uint64_t> observe(const vm::Slot* slots, const Rehearsal& rehearsal) = 0;
 };
 
 }  // namespace craton::offload

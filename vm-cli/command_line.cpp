@@ -22,6 +22,7 @@ Usage: cratonvm [options] MainClass [arguments]
        cratonvm [options] -jar app.jar [arguments]
        cratonvm [options] -m module[/MainClass] [arguments]
        cratonvm [options] Main.java [arguments]
+       cratonvm [options] --gpu-explain[=json] app.jar
 )";
 
 constexpr char kNotes[] = R"(
@@ -35,6 +36,8 @@ Examples:
 )";
 
 constexpr char kSourceLauncher[] = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+
+constexpr char kExplain[] = "--gpu-explain";
 
 constexpr char kGeneral[] = "Options";
 constexpr char kOffload[] = "Offload";
@@ -89,7 +92,8 @@ constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
 };
 
 // These would keep the program that the command line names from running.
-constexpr std::string_view kBarredFromEnvironment[] = {"-jar", "--module", "--dry-run", "--help", "--version"};
+constexpr std::string_view kBarredFromEnvironment[] = {"-jar",          "--module", "--dry-run",
+                                                       "--gpu-explain", "--help",   "--version"};
 
 // A negative number is a value, if a wrong one.
 bool is_option(const std::string& text) { return text.starts_with('-') && std::isdigit(text[1]) == 0; }
@@ -161,6 +165,8 @@ class Parser {
 
   void declare_own_options() {
     add_flag("--gpu-info", [this] { line_.gpu_info = true; }, "Describe the devices and exit")->group(kOffload);
+    add_flag(kExplain, {}, "List each loop and stream of a jar or folder with its verdict, and exit; =json for JSON")
+        ->group(kOffload);
     add_flag("--help", [this] { line_.help = stream_; }, "Print this and exit")->group(kGeneral);
     const auto only_version = [this] {
       line_.version = stream_;
@@ -202,6 +208,7 @@ class Parser {
       arguments.stop_opening_files();
       return {};
     }
+    if (name == kExplain) return take_format(equals != std::string::npos ? text.substr(equals + 1) : "text");
     const CLI::Option* option = name.starts_with("--") ? app_.get_option_no_throw(name) : nullptr;
     if (option == nullptr) return take_java_option(text);
 
@@ -227,6 +234,12 @@ class Parser {
     }
   }
 
+  Result<void> take_format(const std::string& format) {
+    if (format != "text" && format != "json") return Error{"--gpu-explain=" + format + ": expected text or json"};
+    line_.explain = format == "json" ? Format::Json : Format::Text;
+    return {};
+  }
+
   Result<void> take_java_option(const std::string& text) {
     if (text == "-jar") {
       expected_ = Mode::Jar;
@@ -244,6 +257,10 @@ class Parser {
   Result<void> take_target(const Argument& argument) {
     if (argument.is_from_environment)
       return Error{"Cannot specify main class in environment variable JDK_JAVA_OPTIONS"};
+    if (line_.explain != Format::None) {
+      line_.target += (line_.target.empty() ? "" : ":") + argument.text;
+      return {};
+    }
     const bool is_source = argument.text.ends_with(".java") && access(argument.text.c_str(), F_OK) == 0;
     line_.mode = expected_ != Mode::None ? expected_ : is_source ? Mode::Source : Mode::Class;
     line_.target = argument.text;

@@ -16,6 +16,8 @@ enum class Mode : int32_t { None = 0, Class = 1, Jar = 2, Module = 3, Source = 4
 // Single-dash spellings print on stderr, and double-dash ones on stdout.
 enum class Stream : uint8_t { None, Out, Err };
 
+enum class Format : uint8_t { None, Text, Json };
+
 struct CommandLine {
   std::vector<std::string> vm_options;  // The library checks these.
   size_t stack_size = 0;                // From -Xss, if it was given.
@@ -28,6 +30,7 @@ struct CommandLine {
   Stream version = Stream::None;
   bool only_version = false;
   bool gpu_info = false;
+  Format explain = Format::None;  // If set, `target` is what to explain, and nothing is to be run.
   bool dry_run = false;
   bool list_modules = false;
   bool validate_modules = false;

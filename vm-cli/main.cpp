@@ -22,6 +22,8 @@ constexpr size_t kMaxJavaStack = size_t{1} << 30;
 // Calls that pass through the VM, as reflection's do, take more native stack than Java stack.
 constexpr size_t kNativePerJavaStack = 4;
 constexpr bool kOnStderr = true;
+// The status of --gpu-explain when it cannot judge all that it was given.
+constexpr int kBadInput = 2;
 
 int fail(std::string_view message) {
   fmt::print(stderr, "Error: {}\n", message);
@@ -134,12 +136,26 @@ int describe_devices() {
   }
 }
 
+int explain(const CommandLine& line) {
+  if (line.mode == Mode::Module) return fail("--gpu-explain takes jars and folders, not a module");
+  try {
+    const cratonvm::Explanation explanation = cratonvm::explain(line.target, {.arguments = line.vm_options});
+    fmt::print("{}", line.explain == Format::Json ? explanation.json : explanation.text);
+    if (explanation.unreadable_classes > 0) return kBadInput;
+    return explanation.rejected_kernels > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+  } catch (const cratonvm::Error& error) {
+    fail(error.what());
+    return kBadInput;
+  }
+}
+
 int run(const CommandLine& line) {
   if (line.help != Stream::None) {
     fmt::print(line.help == Stream::Out ? stdout : stderr, "{}", help_text());
     return EXIT_SUCCESS;
   }
   if (line.gpu_info) return describe_devices();
+  if (line.explain != Format::None) return explain(line);
   if (line.mode == Mode::None && !line.is_query()) {
     fmt::print(stderr, "Error: No class, jar, module or source file to run.\n\n{}", help_text());
     return EXIT_FAILURE;

@@ -6,6 +6,7 @@
 #include "offload-cache/flat/aliasing.hpp"
 #include "offload-cache/flat/outputs.hpp"
 #include "offload-cache/flat/vm_world.hpp"
+#include "offload-cache/rehearsal.hpp"
 
 namespace craton::offload {
 namespace {
@@ -214,6 +215,21 @@ void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*
 void Columns::load(const analyzer::Binding& binding) { for_each_slice(reaches(binding, false), &Columns::gather); }
 
 void Columns::store(const analyzer::Binding& binding) { for_each_slice(reaches(binding, true), &Columns::scatter); }
+
+// What has no counterpart in the heap is taken from the kernel, and so never differs.
+std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const Rehearsal& rehearsal) {
+  load(rehearsal.real_binding());
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = layout_.inputs[id];
+    if (input.kind == Kind::Output || input.kind == Kind::Scratch) rehearsal.copy_back(slots_[id]);
+    if (!input.is_used || columns_[id] != nullptr) continue;
+    if (input.kind == Kind::Counter) slots_[id] = rehearsal.frame().slots[id];
+    if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
+    if (input.kind == Kind::Field) slots_[id] = census_.value_of(id);
+  }
+  for (const analyzer::Output& output : layout_.outputs) describe_objects(layout_, output, census_, columns_);
+  return slots_;
+}
 
 void Columns::gather(const Reach& reach) {
   const Input& input = layout_.inputs[reach.input];

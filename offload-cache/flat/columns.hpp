@@ -28,6 +28,7 @@ class Columns final : public Staging {
   double nanos(const analyzer::Binding& binding) const override;
   void load(const analyzer::Binding& binding) override;
   void store(const analyzer::Binding& binding) override;
+  std::span<const uint64_t> observe(const vm::Slot* slots, const Rehearsal& rehearsal) override;
 
  private:
   // A stretch of one column, with the positions of its table that it takes in.

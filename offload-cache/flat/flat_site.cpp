@@ -5,6 +5,7 @@
 #include "offload-cache/flat/columns.hpp"
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/replay.hpp"
 
 namespace craton::offload {
 namespace {
@@ -13,6 +14,15 @@ using Readiness = analyzer::Surveyor::Readiness;
 
 // How many variants may be made in the hope that the CPU has since linked what the last one could not.
 constexpr size_t kMostRelinks = 3;
+
+// What one entry finds in the heap. It outlives the call if a Replay takes it over.
+struct Findings {
+  Findings(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool)
+      : census(thread, slots, &layout), columns(layout, census, pool) {}
+
+  Census census;
+  Columns columns;
+};
 
 }  // namespace
 
@@ -33,6 +43,7 @@ FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop
 FlatSite::~FlatSite() = default;
 
 FlatSite::Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  if (const std::optional<Outcome> replayed = Replay::intercept(this, thread, slots, resumed)) return *replayed;
   const size_t count = count_.load(std::memory_order_acquire);
   for (size_t i = count; i-- > 0;) {
     if (variants_[i]->is_superseded) continue;
@@ -87,7 +98,9 @@ void FlatSite::publish(Variant& variant) {
 std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots,
                                                        bool resumed) {
   const analyzer::Layout& layout = variant.flat.layout;
-  Census census(thread, slots, &layout);
+  const auto findings =
+      std::make_shared<Findings>(thread, slots, layout, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
+  Census& census = findings->census;
   const auto is_usable = [&](analyzer::ClassId klass) {
     return census.readiness_of(klass) != Readiness::Uninitialized;
   };
@@ -101,7 +114,7 @@ std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Varia
   if (variant.runner->is_retired()) return Outcome::Declined;
 
   // Tables take a while to go through, so the count of iterations comes first.
-  Columns columns(layout, census, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
+  Columns& columns = findings->columns;
   for (const analyzer::FrameInput& input : variant.grid_inputs) columns.prepare(input.slot);
   if (!resumed && !variant.runner->is_large(columns.frame())) return Outcome::TooLight;
   if (!census.meets_expectations(true)) return std::nullopt;
@@ -111,6 +124,7 @@ std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Varia
     return Outcome::Declined;
   }
   const Outcome outcome = variant.runner->run(thread, columns.frame(), &columns, resumed);
+  Replay::adopt(this, {findings, &columns});
   columns.finish(thread, slots);
   return outcome;
 }

@@ -10,6 +10,10 @@ ReportedRun run_strict(Target target, const char* scenario, int size, Words opti
   return {target, std::move(options), {"Resumption", scenario, std::to_string(size)}};
 }
 
+ReportedRun run_auto(Target target, const char* method, int size) {
+  return {target, {"--gpu-min-work", "16", "--gpu-admit", "auto"}, {"Natural", std::to_string(size), method}};
+}
+
 int launches(const ReportedRun& run) { return run.simulator.at("launches"); }
 
 TEST(Splits, GoRoundTheRowThatOthersRead) {
@@ -58,6 +62,31 @@ TEST(CallBacks, ComeFromTheCompiledCodeOfAnInnerLoop) {
       EXPECT_TRUE(run.logs(std::string("runs 20 of ") + left + " iterations")) << left << run.err;
     }
   }
+}
+
+TEST(Deopts, HandTheRestBackAndCountOnce) {
+  for (const char* method : {"prints", "catches"}) {
+    for (const Target target : kTargets) {
+      const ReportedRun run = run_auto(target, method, 20'500);
+      EXPECT_EQ(run.runs(method), 1) << method;
+      EXPECT_EQ(run.count(method, "deopts"), 1);
+      EXPECT_EQ(run.count(method, "retired"), 0);
+      if (target != Target::Simulator) continue;
+      // Each of the 20 stretches is launched until its fault and again short of it, and little is launched in vain.
+      EXPECT_GE(launches(run), 40);
+      EXPECT_LT(run.report.at("bytes_to_host"), 5 * 20'500 * sizeof(int32_t));
+    }
+  }
+}
+
+TEST(Deopts, ResumeEachActivationOfARecursion) {
+  for (const Target target : kTargets) EXPECT_GE(run_auto(target, "recurses", 400).runs("recurses"), 3);
+}
+
+TEST(Retirement, EndsAnExecutionThatFaultsAllTheTime) {
+  const ReportedRun run = run_auto(Target::Simulator, "chatters", 3000);
+  EXPECT_EQ(run.count("prints", "retired"), 1);
+  EXPECT_LT(launches(run), 150);
 }
 
 TEST(Retirement, BefallsAKernelThatGetsNowhere) {

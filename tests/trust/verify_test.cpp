@@ -9,6 +9,27 @@ ReportedRun verify(Target target, const char* scenario, harness::Environment env
   return {target, {"--gpu-verify", "--gpu-min-work", "16"}, {"Resumption", scenario, "40"}, std::move(env)};
 }
 
+ReportedRun verify_auto(Target target, Words methods, harness::Environment env = {}) {
+  methods.insert(methods.begin(), {"Natural", "2500"});
+  return {target, {"--gpu-verify", "--gpu-min-work", "16", "--gpu-admit", "auto"}, std::move(methods), std::move(env)};
+}
+
+TEST(Verify, AgreesThroughCopiesOfRowsAndObjects) {
+  const Words methods = {"fields", "rows", "objects", "cases", "prints", "catches", "recurses"};
+  for (const Target target : kTargets) {
+    const ReportedRun run = verify_auto(target, methods);
+    for (const std::string& method : methods) EXPECT_GE(run.count(method, "verified"), 1) << method;
+    EXPECT_EQ(run.report.at("verification").at("differences"), 0) << run.err;
+  }
+}
+
+TEST(Verify, SeesAWrongFieldRowOrNewObject) {
+  for (const char* method : {"fields", "rows", "objects"}) {
+    const ReportedRun run = verify_auto(Target::Simulator, {method}, {{"CUDA_SIM_CORRUPT", "4000"}});
+    EXPECT_EQ(run.count(method, "differences"), 1) << method << run.err;
+  }
+}
+
 TEST(Verify, AgreesAcrossSplitsAndFaults) {
   const std::pair<const char*, const char*> cases[] = {{"shift", "shift"}, {"relax", "relax"}, {"late", "gather"}};
   for (const Target target : kTargets) {

@@ -227,6 +227,18 @@ class Vm {
 // A description of the machine's GPUs, for people. It needs no Vm. Throws an Error that says why if there is none.
 std::string describe_devices();
 
+struct Explanation {
+  std::string text;  // For people.
+  std::string json;
+  size_t rejected_kernels = 0;  // Methods with @GpuKernel of which nothing would be offloaded.
+  size_t unreadable_classes = 0;
+};
+
+// The verdict on every loop and parallel stream in `path`: jars, folders and "folder/*", joined by colons. It runs none
+// of their code, and needs no Vm. Of the options it heeds the JDK, --gpu-admit, and the class path, which supplies the
+// libraries, and stands in for an empty `path`. Throws an Error if a part of `path` cannot be read.
+Explanation explain(const std::string& path, const Options& options = {});
+
 }  // namespace cratonvm
 #pragma GCC visibility pop
 

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analyzer/flatten/world.hpp"
+#include "classfile/class_path.hpp"
+
+namespace craton::offload {
+
+// Parses a class that nobody has vouched for, and verifies its code as far as that needs no other class.
+Result<std::unique_ptr<classfile::ClassFile>> read_untrusted_class(std::vector<uint8_t> bytes, std::string_view name);
+
+// The classes of the JDK, whose installation must be open, and then those of a class path, as one loader would have
+// them. Access is not checked.
+class ClassPathWorld final : public analyzer::World {
+ public:
+  using ClassId = analyzer::ClassId;
+
+  explicit ClassPathWorld(const classfile::ClassPath& path) : path_(path) {}
+
+  // Unlike find_class, it takes a class whose supertypes are missing, and says why there is none.
+  Result<ClassId> load(std::string_view name);
+
+  ClassId find_class(ClassId from, std::string_view name) override;
+  ClassId resolve_class(ClassId from, uint16_t index) override;
+  std::optional<analyzer::Field> resolve_field(ClassId from, uint16_t index) override;
+  std::optional<analyzer::Method> resolve_method(ClassId from, uint16_t index) override;
+  std::optional<analyzer::Method> select(ClassId receiver, const analyzer::Method& resolved) override;
+
+  const classfile::ClassFile* file_of(ClassId klass) override { return of(klass).file.get(); }
+  ClassId superclass_of(ClassId klass) override;
+  ClassId array_of(ClassId component) override;
+  ClassId component_of(ClassId array) override { return of(array).component; }
+  bool is_subtype(ClassId klass, ClassId of) override;
+  bool is_jdk(ClassId klass) override { return of(klass).is_jdk; }
+
+ private:
+  struct Class {
+    std::string name;
+    std::unique_ptr<classfile::ClassFile> file;  // Null for an array.
+    ClassId component = ClassId::None;
+    bool is_jdk = false;
+    std::optional<Error> failure;
+    // Itself, its superclasses from the nearest, then its interfaces, each before those that it extends. Empty while it
+    // is being loaded, so a class that inherits from itself finds a supertype missing.
+    std::vector<ClassId> supertypes;
+    bool is_complete = true;  // No supertype is missing.
+  };
+
+  static Class& of(ClassId klass);
+  Result<void> read(Class& klass);
+  void inherit(Class& klass);
+
+  const classfile::ClassPath& path_;
+  std::map<std::string, Class, std::less<>> classes_;
+  int depth_ = 0;
+};
+
+}  // namespace craton::offload

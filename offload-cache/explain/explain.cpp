@@ -1,0 +1,91 @@
+#include "offload-cache/explain/explain.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "analyzer/streams.hpp"
+#include "offload-cache/explain/class_path_world.hpp"
+#include "offload-cache/explain/program_files.hpp"
+#include "vm/jdk/installation.hpp"
+
+namespace craton::offload {
+namespace {
+
+using Kind = Finding::Kind;
+using Verdict = Finding::Verdict;
+
+// A VM that is running has opened one already.
+Result<void> open_jdk(const std::string& java_home) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (vm::jdk::libjava() != nullptr) return {};
+  Result<vm::jdk::Installation> installation = vm::jdk::find_installation(java_home);
+  if (!installation) return installation.error();
+  return vm::jdk::open_installation(*std::move(installation));
+}
+
+Finding describe(const analyzer::LoopVerdict& loop) {
+  if (loop.enclosed) return {Kind::Loop, Verdict::Enclosed, loop.where};
+  if (const auto* eligible = std::get_if<analyzer::Eligible>(&loop.verdict)) {
+    // The finding says where it is.
+    const std::string nest = analyzer::describe(eligible->nests[0]);
+    return {Kind::Loop, Verdict::Eligible, loop.where,
+            nest.substr(nest.find(", ", nest.find(loop.where) + loop.where.size()) + 2)};
+  }
+  return {Kind::Loop, Verdict::Rejected, loop.where, "", std::get<analyzer::Rejected>(loop.verdict)};
+}
+
+ExplainedMethod explain_method(const analyzer::Surroundings& surroundings, const classfile::MethodInfo& method,
+                               Admit admit) {
+  const classfile::ClassFile& file = *surroundings.world->file_of(surroundings.holder);
+  analyzer::MethodAnnotations annotations = analyzer::read_method_annotations(file, method);
+  annotations.hints.automatic |= admit == Admit::Auto;
+  const std::optional<std::string> excluded = std::exchange(annotations.excluded, std::nullopt);
+
+  std::vector<Finding> findings;
+  std::vector<analyzer::LoopVerdict> loops = analyzer::judge_each_loop(file, method, annotations, surroundings);
+  std::ranges::sort(loops, {}, &analyzer::LoopVerdict::header_bci);
+  std::ranges::transform(loops, std::back_inserter(findings), describe);
+  for (const analyzer::StreamVerdict& stream : analyzer::judge_streams(file, method)) {
+    findings.push_back({Kind::Stream, stream.rejected ? Verdict::Rejected : Verdict::Eligible, stream.where,
+                        stream.pipeline, stream.rejected});
+  }
+  if (findings.empty() && annotations.kernel) {
+    const auto rejected = std::get<analyzer::Rejected>(*analyzer::judge(file, method, annotations, surroundings));
+    findings.push_back({Kind::Method, Verdict::Rejected, rejected.where, "", rejected});
+  }
+  for (Finding& finding : findings) {
+    if (excluded) finding = {finding.kind, Verdict::Excluded, finding.where, *excluded};
+  }
+  return {classfile::binary_name(file.name), std::string(method.name), std::string(method.descriptor),
+          annotations.kernel, std::move(findings)};
+}
+
+}  // namespace
+
+Result<Explanation> explain(const ExplainRequest& request) {
+  const Result<ProgramFiles> files = find_program_files(request.subject, request.libraries);
+  if (!files) return files.error();
+  CRATON_TRY(open_jdk(request.java_home));
+  ClassPathWorld world(files->path);
+  Explanation explanation;
+  explanation.admits_automatically = request.admit == Admit::Auto;
+  for (const std::string& name : files->classes) {
+    const Result<analyzer::ClassId> klass = world.load(name);
+    if (!klass) {
+      explanation.unreadable.push_back({name + ".class", klass.error().message});
+      continue;
+    }
+    // The JDK's own class of that name would be loaded, and is never judged.
+    if (world.is_jdk(*klass)) continue;
+    ++explanation.classes;
+    for (const classfile::MethodInfo& method : world.file_of(*klass)->methods) {
+      if (!method.code) continue;
+      ExplainedMethod explained = explain_method({&world, *klass}, method, request.admit);
+      if (!explained.findings.empty()) explanation.methods.push_back(std::move(explained));
+    }
+  }
+  return explanation;
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "offload-cache/explain/explanation.hpp"
+#include "offload-cache/options.hpp"
+
+namespace craton::offload {
+
+struct ExplainRequest {
+  std::string subject;  // These two as for find_program_files.
+  std::string libraries;
+  std::string java_home;
+  Admit admit;
+};
+
+// Judges every loop and parallel stream of the subject's classes, and runs none of their code. A class that cannot be
+// read is part of the explanation; a path that cannot, or the want of a JDK, is an error.
+Result<Explanation> explain(const ExplainRequest& request);
+
+}  // namespace craton::offload
