@@ -132,8 +132,9 @@ class Cache final : public OffloadCache {
     if (!fn || !(gpu_ || cores_)) return entry;
     const auto body = std::make_shared<const analyzer::Body>(*std::move(fn));
     for (ir::LoopId loop = 0; loop < body->loops.all().size(); ++loop) {
-      if (!LazySite::may_be_counted(*body, loop)) continue;
-      entry->lazy_sites.emplace_back(targets(), entry->record, MethodLoop{method, body, loop, annotations.hints});
+      MethodLoop candidate = {method, body, loop, annotations.hints};
+      if (TripProbe::may_be_counted(candidate))
+        entry->lazy_sites.emplace_back(targets(), entry->record, std::move(candidate));
     }
     return entry;
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace craton::analyzer::flat {
 namespace {
@@ -15,7 +16,9 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-constexpr size_t kMostInstructions = 24'000;
+constexpr size_t kMostInstructions = 16'000;
+// A loop with more places that need the CPU is unlikely to keep clear of them all.
+constexpr size_t kMostObstacles = 16;
 constexpr int kDeepestObject = 5;
 
 const Value* find_variable(const Flow& flow, VariableId variable) {
@@ -73,6 +76,10 @@ bool Code::finish(BlockId header) {
 
 void Code::abandon(Reason reason, std::string cause, std::string fix) {
   obstacles.push_back(source->reject(reason, source_bci, std::move(cause), std::move(fix)));
+  const auto is_no_throw = [](const Rejected& each) { return each.reason != Reason::Throw; };
+  if (std::cmp_greater(std::ranges::count_if(obstacles, is_no_throw), kMostObstacles)) {
+    throw Hopeless{*std::ranges::find_if(obstacles, is_no_throw)};
+  }
   throw DeadEnd{};
 }
 

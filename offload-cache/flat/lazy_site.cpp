@@ -1,36 +1,44 @@
 #include "offload-cache/flat/lazy_site.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <chrono>
 
 #include "analyzer/source.hpp"
 
 namespace craton::offload {
 namespace {
 
-using Outcome = NestRunner::Outcome;
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
 constexpr int64_t kFewestTrips = 8;
 constexpr int64_t kTripsIfUnknown = 64;
-constexpr int64_t kTripsOfInnerLoop = 64;
-constexpr int64_t kOperationsOfCall = 100;
-// Flattening a loop takes about as long as this many operations in place.
-constexpr int64_t kOperationsPerAnalysis = 200'000;
+constexpr int64_t kMostNanos = int64_t{1} << 40;
+// A loop is analysed once its entries add up to this, by the interpreter's pace.
+constexpr int64_t kNanosPerAnalysis = 10'000'000;
+// Analyses that come to nothing may take this share of the run. Beyond it, only an entry of many iterations gets one.
+constexpr int64_t kRunPerWaste = 50;
+constexpr int64_t kTripsThatCannotWait = 4096;
 // The call to a site is dear in a short loop of compiled code. One that has never run is dropped after this many.
 constexpr uint32_t kMostIdleEntries = 5000;
 constexpr uint32_t kMostSkips = 1000;
 
-int64_t weight_of(const analyzer::Body& body, ir::LoopId id) {
-  int64_t weight = 0;
+int64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+// No analysis is begun before this time, unless it cannot wait.
+std::atomic<int64_t> next_analysis = 0;
+
+// Zero if there is a call or a loop in it, and so no telling without a clock.
+int64_t nanos_of_one_trip(const analyzer::Body& body, ir::LoopId id) {
+  if (!body.loops[id].children.empty()) return 0;
+  int64_t operations = 0;
   for (const ir::BlockId block : body.loops[id].blocks) {
-    const uint32_t depth = std::min(body.loops[body.loops.innermost(block)].depth - body.loops[id].depth, 2U);
-    const int64_t times = depth == 0 ? 1 : depth == 1 ? kTripsOfInnerLoop : kTripsOfInnerLoop * kTripsOfInnerLoop;
     for (const ir::ValueId value : body.fn.blocks[block].insts) {
-      const ir::Inst& inst = body.fn[value];
-      weight += times * (inst.op == ir::Op::Bytecode && inst.operands.size() > 1 ? kOperationsOfCall : 1);
+      if (body.fn[value].op == ir::Op::Bytecode) return 0;
+      ++operations;
     }
   }
-  return weight;
+  return operations;
 }
 
 template <typename T>
@@ -42,17 +50,10 @@ T add(std::atomic<T>& counter, T amount) {
 
 }  // namespace
 
-bool LazySite::may_be_counted(const analyzer::Body& body, ir::LoopId loop) {
-  const auto is_reference = [&](ir::ValueId phi) { return body.fn[phi].type == ir::Type::Ref; };
-  const auto is_jump = [&](ir::BlockId latch) { return body.fn.terminator(latch).op != ir::Op::Try; };
-  return std::ranges::none_of(body.fn.phis(body.loops[loop].header), is_reference) &&
-         std::ranges::any_of(body.loops[loop].latches, is_jump);
-}
-
 LazySite::LazySite(const Targets& targets, MethodRecord& record, MethodLoop loop)
     : site_(targets, record, std::move(loop)),
       estimates_(!targets.min_work),
-      weight_(weight_of(*site_.loop().body, site_.loop().id)) {
+      nanos_per_trip_(nanos_of_one_trip(*site_.loop().body, site_.loop().id)) {
   const auto& [method, body, id, hints] = site_.loop();
   analyzer::Nest nest = analyzer::locate_nest({*method.holder->file, *method.info}, body->fn, body->loops[id]);
   header_bci = nest.header_bci;
@@ -60,6 +61,19 @@ LazySite::LazySite(const Targets& targets, MethodRecord& record, MethodLoop loop
 }
 
 LazySite::~LazySite() { delete probe_.load(); }
+
+bool LazySite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  if (estimates_ && !is_analysed_.load(kRelaxed)) return weigh(thread, slots, resumed);
+  if (resumed || !estimates_) return site_.run(thread, slots, resumed) == Outcome::Interrupted;
+  const int64_t trips = likely_trips(thread, slots);
+  if (should_skip(trips)) {
+    note_idle_entry();
+    return false;
+  }
+  const Outcome outcome = site_.run(thread, slots, false);
+  note_outcome(outcome, trips);
+  return outcome == Outcome::Interrupted;
+}
 
 int64_t LazySite::likely_trips(vm::Thread& thread, const vm::Slot* slots) {
   const TripProbe* probe = probe_.load(std::memory_order_acquire);
@@ -70,41 +84,66 @@ int64_t LazySite::likely_trips(vm::Thread& thread, const vm::Slot* slots) {
   return probe->trips(slots).value_or(kTripsIfUnknown);
 }
 
-bool LazySite::is_worth_a_look(int64_t trips) {
-  if (trips < kFewestTrips) return false;
-  if (work_offered_.load(kRelaxed) < kOperationsPerAnalysis) {
-    return add(work_offered_, std::min(trips, kOperationsPerAnalysis) * weight_) >= kOperationsPerAnalysis;
+// Times the second iteration of a few entries, since the first also loads and links.
+bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  const int64_t trips = likely_trips(thread, slots);
+  if (resumed) {
+    const int64_t began = trip_began_.exchange(0, kRelaxed);
+    if (began == 0) {
+      trip_began_.store(now(), kRelaxed);
+      return true;
+    }
+    nanos_per_trip_.store(std::max<int64_t>(now() - began, 1), kRelaxed);
+  } else if (trips < kFewestTrips) {
+    note_idle_entry();
+    return false;
+  } else if (const uint32_t entries = add(long_entries_, 1U);
+             nanos_per_trip_.load(kRelaxed) == 0 ? entries < 16 : entries == 16 || entries == 256) {
+    trip_began_.store(0, kRelaxed);
+    return true;
   }
-  if (trips > 2 * longest_refused_.load(kRelaxed) || entries_to_skip_.load(kRelaxed) == 0) return true;
-  add(entries_to_skip_, UINT32_MAX);
+  const auto nanos = static_cast<int64_t>(std::min<__int128>(__int128{trips} * nanos_per_trip_, kMostNanos));
+  if (add(nanos_offered_, nanos) >= kNanosPerAnalysis && (trips >= kTripsThatCannotWait || now() >= next_analysis)) {
+    return analyse(thread, slots, trips) == Outcome::Interrupted;
+  }
+  note_idle_entry();
   return false;
+}
+
+LazySite::Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
+  is_analysed_ = true;
+  const int64_t began = now();
+  const Outcome outcome = site_.run(thread, slots, false);
+  if (!site_.has_prospects()) next_analysis = began + (now() - began) * kRunPerWaste;
+  note_outcome(outcome, trips);
+  return outcome;
+}
+
+bool LazySite::should_skip(int64_t trips) {
+  if (trips < kFewestTrips) return true;
+  if (trips > 2 * longest_refused_.load(kRelaxed) || entries_to_skip_.load(kRelaxed) == 0) return false;
+  add(entries_to_skip_, UINT32_MAX);
+  return true;
+}
+
+void LazySite::note_outcome(Outcome outcome, int64_t trips) {
+  if (outcome == Outcome::Finished) has_run_.store(true, kRelaxed);
+  if (outcome == Outcome::Finished || outcome == Outcome::Interrupted) return refusals_.store(0, kRelaxed);
+  // Light entries add up towards a compile, so they are passed over more slowly.
+  const uint32_t refusals = std::min(add(refusals_, 1U), 4 * kMostSkips);
+  const uint32_t skips = outcome == Outcome::TooLight ? refusals / 4 : refusals * refusals;
+  entries_to_skip_.store(std::min(skips, kMostSkips), kRelaxed);
+  longest_refused_.store(std::max(trips, longest_refused_.load(kRelaxed)), kRelaxed);
+  if (!site_.has_prospects()) {
+    has_run_.store(false, kRelaxed);
+    // Other objects may do better, but each try is another analysis.
+    if (trips < kTripsThatCannotWait) give_up();
+  }
+  note_idle_entry();
 }
 
 void LazySite::note_idle_entry() {
   if (!has_run_.load(kRelaxed) && add(idle_entries_, 1U) >= kMostIdleEntries) give_up();
-}
-
-bool LazySite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
-  if (resumed || !estimates_) return site_.run(thread, slots, resumed) == Outcome::Interrupted;
-  const int64_t trips = likely_trips(thread, slots);
-  if (!is_worth_a_look(trips)) {
-    note_idle_entry();
-    return false;
-  }
-  const Outcome outcome = site_.run(thread, slots, false);
-  if (outcome == Outcome::Finished || outcome == Outcome::Interrupted) {
-    has_run_.store(outcome == Outcome::Finished || has_run_.load(kRelaxed), kRelaxed);
-    refusals_.store(0, kRelaxed);
-    return outcome == Outcome::Interrupted;
-  }
-  // Light entries add up towards a compile, so they are passed over more slowly.
-  const uint32_t refusals = std::min(add(refusals_, 1U), 4 * kMostSkips);
-  entries_to_skip_.store(std::min(outcome == Outcome::TooLight ? refusals / 4 : refusals * refusals / 4, kMostSkips),
-                         kRelaxed);
-  longest_refused_.store(std::max(trips, longest_refused_.load(kRelaxed)), kRelaxed);
-  if (!site_.has_prospects()) has_run_.store(false, kRelaxed);
-  note_idle_entry();
-  return false;
 }
 
 }  // namespace craton::offload

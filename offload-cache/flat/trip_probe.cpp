@@ -17,32 +17,79 @@ using vm::Object;
 
 constexpr int64_t kMostTrips = int64_t{1} << 40;
 
-// The length of the longest array in the object, or its largest int if it has none. An iterator counts as what it
-// walks.
+// A guess at what size() or hasNext() goes by: an int field of the object or of what it walks, if one is named so;
+// otherwise the longest array there.
 int64_t size_of(Object* object, int depth) {
   if (object == nullptr) return 0;
   if (const vm::Array* array = Census::as_array(object)) return array->length;
   int64_t size = 0;
-  for (const uint32_t offset : object->klass().reference_offsets) {
-    Object* const part = vm::load_shared(object->at<Object*>(offset));
-    if (depth > 0 || Census::as_array(part) != nullptr) size = std::max(size, size_of(part, depth - 1));
-  }
-  if (depth == 0 || size > 0) return size;
   for (const vm::Field& field : object->klass().fields) {
-    if (field.type == vm::Type::Int && !field.is_static())
-      size = std::max<int64_t>(size, object->at<int32_t>(field.offset));
+    if (field.is_static()) continue;
+    if (field.type == vm::Type::Int) {
+      if (field.name == "size") return object->at<int32_t>(field.offset);
+      if (!object->klass().is_jdk) size = std::max<int64_t>(size, object->at<int32_t>(field.offset));
+    } else if (field.type == vm::Type::Reference && (depth > 0 || field.descriptor[0] == '[')) {
+      size = std::max(size, size_of(vm::load_shared(object->at<Object*>(field.offset)), depth - 1));
+    }
   }
   return size;
 }
 
+// Whether each way round the loop adds something to the phi.
+bool is_stepped(const ir::Function& fn, ir::ValueId phi, ir::ValueId value, int depth) {
+  const ir::Inst& inst = fn[value];
+  if (depth == 0 || value == phi) return false;
+  if (inst.op == Op::Add || inst.op == Op::Sub) {
+    return std::ranges::count(inst.operands, phi) == 1 || is_stepped(fn, phi, inst.operands[0], depth - 1);
+  }
+  return inst.op == Op::Phi &&
+         std::ranges::all_of(inst.operands, [&](ir::ValueId each) { return is_stepped(fn, phi, each, depth - 1); });
+}
+
+// Whether the value is a counter, or arithmetic on one; or else asks an iterator from outside the loop if it has more.
+bool counts(const MethodLoop& loop, ir::ValueId value, int depth) {
+  const ir::Function& fn = loop.body->fn;
+  const ir::Loop& shape = loop.body->loops[loop.id];
+  const ir::Inst& inst = fn[value];
+  if (inst.op == Op::Phi) {
+    const auto steps = [&](ir::BlockId latch) { return is_stepped(fn, value, fn.incoming(value, latch), 3); };
+    return inst.block == shape.header && std::ranges::all_of(shape.latches, steps);
+  }
+  if (inst.op == Op::Bytecode && inst.operands.size() == 1 &&
+      !loop.body->loops.contains(loop.id, fn[inst.operands[0]].block)) {
+    const classfile::Instruction in = classfile::decode(loop.method.info->code->bytecode, inst.bci);
+    return (in.opcode == Opcode::Invokeinterface || in.opcode == Opcode::Invokevirtual) &&
+           loop.method.holder->pool().member(in.index).name == "hasNext";
+  }
+  return depth > 0 && inst.effect() == ir::Effect::Pure &&
+         std::ranges::any_of(inst.operands, [&](ir::ValueId each) { return counts(loop, each, depth - 1); });
+}
+
+// The comparisons that may end the loop after a number of iterations that is known at its start.
+std::vector<ir::ValueId> find_counted_tests(const MethodLoop& loop) {
+  std::vector<ir::ValueId> tests;
+  for (const ir::Edge exit : loop.body->loops[loop.id].exits) {
+    const ir::Inst& branch = loop.body->fn.terminator(exit.from);
+    if (branch.op == Op::Branch && counts(loop, branch.operands[0], 3)) tests.push_back(branch.operands[0]);
+  }
+  return tests;
+}
+
 }  // namespace
+
+bool TripProbe::may_be_counted(const MethodLoop& loop) {
+  const ir::Function& fn = loop.body->fn;
+  const ir::Loop& shape = loop.body->loops[loop.id];
+  const auto is_reference = [&](ir::ValueId phi) { return fn[phi].type == ir::Type::Ref; };
+  const auto is_jump = [&](ir::BlockId latch) { return fn.terminator(latch).op != Op::Try; };
+  return std::ranges::none_of(fn.phis(shape.header), is_reference) && std::ranges::any_of(shape.latches, is_jump) &&
+         !find_counted_tests(loop).empty();
+}
 
 TripProbe::TripProbe(vm::Thread& thread, const MethodLoop& loop) {
   const ir::Function& fn = loop.body->fn;
-  for (const ir::Edge exit : loop.body->loops[loop.id].exits) {
-    const ir::Inst& branch = fn.terminator(exit.from);
-    if (branch.op != Op::Branch) continue;
-    const std::vector<ir::ValueId>& sides = fn[branch.operands[0]].operands;
+  for (const ir::ValueId test : find_counted_tests(loop)) {
+    const std::vector<ir::ValueId>& sides = fn[test].operands;
     if (!ir::is_integer(fn[sides[0]].type)) continue;
     const size_t before = steps_.size();
     const std::optional<uint8_t> left = compile(thread, loop, sides[0]);

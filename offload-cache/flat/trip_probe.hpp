@@ -13,6 +13,9 @@ namespace craton::offload {
 // tests are. It needs no analysis of the loop's body, and only ever decides whether to look closer.
 class TripProbe {
  public:
+  // False if the loop is no nest, whatever objects it finds.
+  static bool may_be_counted(const MethodLoop& loop);
+
   TripProbe(vm::Thread& thread, const MethodLoop& loop);
 
   // None if it can evaluate no test.
