@@ -14,7 +14,8 @@ constexpr int kKernels = 120;
 GeneratedProgram random_loops(int seed) { return {"random-loops", "Generator", "Loops", seed, kKernels}; }
 
 // `counter` is the key of the report that counts runs on the target.
-void compare_offloaded(const GeneratedProgram& program, Words options, const Environment& env, const char* counter) {
+void compare_offloaded(const GeneratedProgram& program, Words options, const Environment& env, const char* counter,
+                       const std::string& main = "Loops", int generated = kKernels) {
   const std::string report_file = program.folder / "report.json";
   options.insert(options.end(), {"--gpu", "--gpu-min-work", "0", "--gpu-report", report_file});
   const std::string err = program.compare(std::move(options), env).err;
@@ -26,14 +27,14 @@ void compare_offloaded(const GeneratedProgram& program, Words options, const Env
   int faulted = 0;
   const nlohmann::json report = nlohmann::json::parse(read_file(report_file));
   for (const nlohmann::json& method : report.at("methods")) {
-    if (method.at("class") != "Loops") continue;
+    if (method.at("class") != main) continue;
     ++kernels;
     offloaded += method.at(counter) > 0 ? 1 : 0;
     faulted += method.at("deopts") > 0 ? 1 : 0;
   }
-  EXPECT_EQ(kernels, kKernels);
-  EXPECT_GT(offloaded, kKernels / 2);
-  EXPECT_GT(faulted, kKernels / 40);
+  EXPECT_EQ(kernels, generated);
+  EXPECT_GT(offloaded, generated / 2);
+  EXPECT_GT(faulted, generated / 40);
 }
 
 TEST(RandomLoops, OnDevice) {
@@ -55,6 +56,23 @@ TEST(RandomLoops, OnCores) {
     constexpr const char* kVectors[] = {"-XX:UseAVX=0", "-XX:UseAVX=2", "-XX:UseAVX=3"};
     compare_offloaded(random_loops(seed), {kVectors[seed % 3], "--cpu-threads", "3"},
                       {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}, "cpu_parallel_runs");
+  });
+}
+
+// Calls, fields, rows, lists and temporaries, among objects that are shared, null or of an unexpected class.
+TEST(RandomLoops, OverObjects) {
+  for_each_seed(1, [](int seed) {
+    constexpr int kMethods = 60;
+    const GeneratedProgram program("random-loops", "SceneGenerator", "SceneLoops", seed, kMethods);
+    const std::string counts = program.folder / "simulator.json";
+    compare_offloaded(program, {"-Xint", "--gpu-admit", "auto"},
+                      {{"CRATONVM_CUDA_DRIVER", test_driver()}, {"CUDA_SIM_PTXAS", "off"}, {"CUDA_SIM_STATS", counts}},
+                      "gpu_launches", "SceneLoops", kMethods);
+    if (test_driver() == simulator()) {
+      EXPECT_EQ(SimulatorCounts::read(counts).violations, 0U);
+    }
+    compare_offloaded(program, {"--gpu-admit", "auto"}, {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}},
+                      "cpu_parallel_runs", "SceneLoops", kMethods);
   });
 }
 

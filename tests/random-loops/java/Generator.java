@@ -19,8 +19,7 @@ final class Generator {
             methods.append(new KernelWriter(random).write("kernel" + i));
             cases.append("            case %d: return kernel%d(%s);\n".formatted(i, i, arguments));
         }
-        Path source = Path.of(args[2], "Loops.java");
-        Files.writeString(source, """
+        compile(Path.of(args[2], "Loops.java"), """
                 import static craton.gpu.AdmissionHint.*;
 
                 public class Loops extends Driver {
@@ -36,6 +35,11 @@ final class Generator {
                     }
                 }
                 """.formatted(methods, cases, seed, kernels));
+    }
+
+    /** Ends the process with the compiler's status. */
+    static void compile(Path source, String text) throws IOException {
+        Files.writeString(source, text);
         System.exit(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-g", "-proc:none", source.toString()));
     }
 }
