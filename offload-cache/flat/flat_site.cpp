@@ -112,6 +112,7 @@ std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Varia
   publish(variant);
   if (!variant.runner) return census.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
   if (variant.runner->is_retired()) return Outcome::Declined;
+  if (!resumed && variant.runner->skips_entry()) return Outcome::TooLight;
 
   // Tables take a while to go through, so the count of iterations comes first.
   Columns& columns = findings->columns;
