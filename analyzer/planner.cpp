@@ -151,8 +151,7 @@ class Planner {
     if (variables_.reductions.empty() && variables_.selections.empty() && nest_.early_exits.empty() &&
         std::ranges::none_of(nest_.fn.insts, leaves_loop) &&
         std::ranges::none_of(footprint_->accesses, &Access::writes)) {
-      return sequential(header_bci_, "the loop writes no array and computes no reduction",
-                        "store or return its results");
+      return sequential(header_bci_, kHasNoResult, "store or return its results");
     }
     while (const std::optional<Conflict> conflict = find_conflict(nest_, touches_, {kRoot})) {
       const ValueId array = nest_.fn[conflict->store].operands[0];

@@ -136,7 +136,20 @@ Value Translator::call_unknown(const Method& resolved, std::span<const Value> ar
 }
 
 std::optional<Value> Translator::call_intrinsic(const classfile::MemberRef& method, std::span<const Value> arguments) {
+  if (method.class_name.size() == 2 && method.class_name[0] == '[' && method.name == "clone" &&
+      method.descriptor == "()Ljava/lang/Object;") {
+    const Value length = objects_.length_of(arguments[0]);
+    Value clone =
+        make_array(std::string(method.class_name), world_.find_class(ClassId::None, method.class_name), {&length, 1});
+    objects_.copy(origin(), {arguments[0], code_.integer(0)}, {clone, code_.integer(0)}, length.id);
+    return clone;
+  }
   if (!method.class_name.starts_with("java/")) return std::nullopt;
+  if (method.class_name == "java/lang/System" && method.name == "arraycopy" &&
+      method.descriptor == "(Ljava/lang/Object;ILjava/lang/Object;II)V") {
+    objects_.copy(origin(), {arguments[0], arguments[1].id}, {arguments[2], arguments[3].id}, arguments[4].id);
+    return Value{};
+  }
   if (method.class_name == "java/lang/Object" && method.name == "<init>") return Value{};
   if (method.class_name == "java/lang/Object" && method.name == "getClass") {
     code_.non_null(arguments[0]);

@@ -21,6 +21,13 @@ std::string describe_limits(const flat::Translator& translator) {
   return fmt::format("{}", fmt::join(notes, ", "));
 }
 
+// A loop seems to do nothing once all its work has been left to the CPU.
+Rejected deepest_cause(const Rejected& rejection, const flat::Translator& translator) {
+  const std::vector<Rejected>& obstacles = translator.obstacles();
+  const auto found = std::ranges::find_if(obstacles, [](const Rejected& each) { return each.reason != Reason::Throw; });
+  return rejection.cause == kHasNoResult && found != obstacles.end() ? *found : rejection;
+}
+
 Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest nest, Hints hints) {
   hints.automatic = true;
   try {
@@ -28,7 +35,7 @@ Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest ne
     optimize_loop(fn);
     source.slot_names = translator.members().names;
     Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);
-    if (!plans) return plans.error();
+    if (!plans) return deepest_cause(plans.error(), translator);
     nest.plans = *std::move(plans);
     nest.limits = describe_limits(translator);
     return nest;

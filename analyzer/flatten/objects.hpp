@@ -45,6 +45,13 @@ class Objects {
   void put_element(const Origin& origin, const Value& array, ir::ValueId index, ir::Element element,
                    const Value& value);
 
+  // An array from some index on.
+  struct Span {
+    Value array;
+    ir::ValueId start;
+  };
+  void copy(const Origin& origin, const Span& from, const Span& to, ir::ValueId count);
+
   ir::ValueId are_same(const Value& a, const Value& b);  // A Bool.
   Value is_instance(const Value& reference, ClassId klass);
   void check_cast(const Value& reference, ClassId klass);
@@ -81,6 +88,11 @@ class Objects {
   ir::ValueId scratch_index(SiteId site, ir::ValueId index);
   Value for_each_index(SiteId site, ir::ValueId index, const std::function<Value(uint32_t)>& arm);
   ir::Element exact_element(const Referent& array, ir::Element element);
+
+  // copies.cpp. The spans' arrays have one case each.
+  ir::Element primitive_element(const Referent& array);
+  void rule_out_overlap(const Span& from, const Span& to, ir::ValueId count);
+  void copy_upward(const Origin& origin, const Span& from, const Span& to, ir::ValueId count, ir::Element element);
 
   // escapes.cpp
   void escape(const Origin& origin, const Members::Place& place, const Value& value);
