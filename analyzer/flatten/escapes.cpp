@@ -46,12 +46,13 @@ Blueprint::Case Objects::describe(const Origin& origin, const Members::Place& pl
   // The host makes an object for each store, so no object may be stored twice.
   for (const SiteId site : referent.kind == Kind::Local ? std::vector{referent.id} : referent.sites) {
     if (site == kSharedSite || sites_[site].loop != origin.loop || std::exchange(sites_[site].has_escaped, true)) {
-      code_.abandon(Reason::Allocation, "it stores a box, or a new object that it may store elsewhere too",
+      code_.abandon(Reason::Allocation, "it stores a new object that it may store elsewhere too",
                     "make the object where it is stored");
     }
   }
   const bool is_array = world_.file_of(referent.klass) == nullptr;
-  made.kind = is_array ? Made::Array : Made::Object;
+  const bool is_box = referent.kind == Kind::Frozen && referent.id != 0;
+  made.kind = is_array ? Made::Array : is_box ? Made::Box : Made::Object;
   made.klass = referent.klass;
   if (!is_array) made.fields = fields_of(referent.klass);
   for (const Value& part : parts_of(referent)) made.parts.push_back(describe(origin, place, part));

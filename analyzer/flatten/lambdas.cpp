@@ -27,7 +27,7 @@ std::optional<classfile::Type> unboxed_type(std::string_view descriptor) {
 
 Value Translator::box(const Value& primitive, classfile::Type type) {
   const ClassId klass = world_.find_class(ClassId::None, box_class(type));
-  return objects_.new_box(klass, primitive);
+  return objects_.new_box(origin(), klass, primitive);
 }
 
 Value Translator::make_lambda(uint16_t index, std::span<const Value> captures) {

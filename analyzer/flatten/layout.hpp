@@ -93,12 +93,12 @@ struct Input {
 // How the host makes a value from Output columns, at one position.
 struct Blueprint {
   struct Case {
-    enum class Kind : uint8_t { Null, Member, Object, Array };
+    enum class Kind : uint8_t { Null, Member, Object, Box, Array };
     Kind kind;
     int32_t code;
     PathId path = kStatics;  // Member
     InputId position = kNoInput;
-    ClassId klass = ClassId::None;  // Object and Array
+    ClassId klass = ClassId::None;  // Object, Box and Array
     std::vector<Field> fields = {};
     std::vector<Blueprint> parts = {};  // The fields, or the elements.
   };

@@ -11,20 +11,39 @@ using ir::Type;
 using ir::ValueId;
 using Kind = Referent::Kind;
 
+// Beyond those of the objects that an instruction itself makes.
+constexpr uint32_t kBoxOrdinal = UINT32_MAX;
+constexpr uint32_t kCarriedOrdinal = UINT32_MAX - 1;
+
 }  // namespace
 
 void Objects::begin_attempt() {
   for (Site& site : sites_) site.has_escaped = false;
 }
 
-void Objects::carry_round(Value& value, uint32_t loop_began) {
+SiteId Objects::carried(SiteId site, uint32_t loop_began, std::span<const ContextId> loops) {
+  if (site == kSharedSite) return site;
+  if (const std::optional<ContextId> carrier = sites_[site].carrier) {
+    return std::ranges::count(loops, *carrier) != 0 ? site : kSharedSite;
+  }
+  if (sites_[site].time <= loop_began) return site;
+  if (sites_[site].has_escaped || loops.size() < 2) return kSharedSite;
+  const SiteId stand_in = site_at({loops[0], site, loops[1]}, kCarriedOrdinal);
+  sites_[stand_in].loop = loops[1];
+  sites_[stand_in].carrier = loops[0];
+  return stand_in;
+}
+
+void Objects::carry_round(Value& value, uint32_t loop_began, std::span<const ContextId> loops) {
   const auto is_from_loop = [&](SiteId site) { return site != kSharedSite && sites_[site].time > loop_began; };
   for_each_referent(value, [&](Referent& referent) {
     if ((referent.kind == Kind::Local || referent.kind == Kind::Scratch) && is_from_loop(referent.id)) {
       code_.give_up(Reason::Allocation, "an array or a mutable object lives on into a loop's next iteration",
                     "make it once before that loop, and reuse it");
     }
-    std::ranges::replace_if(referent.sites, is_from_loop, kSharedSite);
+    for (SiteId& site : referent.sites) site = carried(site, loop_began, loops);
+    std::ranges::sort(referent.sites);
+    referent.sites.erase(std::ranges::unique(referent.sites).begin(), referent.sites.end());
   });
 }
 
@@ -116,8 +135,8 @@ Value Objects::constructed(const Value& object) {
   return frozen;
 }
 
-Value Objects::new_box(ClassId klass, const Value& primitive) {
-  return Value::of({Kind::Frozen, 1, klass, ir::kNoValue, {primitive}, {kSharedSite}});
+Value Objects::new_box(const Origin& origin, ClassId klass, const Value& primitive) {
+  return Value::of({Kind::Frozen, 1, klass, ir::kNoValue, {primitive}, {allocate(origin, kBoxOrdinal)}});
 }
 
 void Objects::thaw(ClassId klass) {

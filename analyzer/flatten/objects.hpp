@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <tuple>
@@ -26,14 +27,14 @@ class Objects {
   void begin_attempt();
   // Counts allocations, so that those made within a loop can be told from those before it.
   uint32_t clock() const { return clock_; }
-  // Prepares a value for the next iteration of a loop that began at that time.
-  void carry_round(Value& value, uint32_t loop_began);
+  // Prepares a value for the next iteration of a loop that began at that time. `loops` are it and those around it.
+  void carry_round(Value& value, uint32_t loop_began, std::span<const ContextId> loops);
 
   SiteId site_at(const Origin& origin, uint32_t ordinal = 0);
   Value new_object(const Origin& origin, ClassId klass);
   // The object as it can be known once its constructor has returned.
   Value constructed(const Value& object);
-  Value new_box(ClassId klass, const Value& primitive);
+  Value new_box(const Origin& origin, ClassId klass, const Value& primitive);
   // `descriptor` is the array's, and there is a length for each dimension that is to be made.
   Value new_array(const Origin& origin, ClassId klass, std::string_view descriptor, std::span<const Value> lengths);
 
@@ -65,6 +66,8 @@ class Objects {
     uint32_t time = 0;  // Of its latest allocation.
     ContextId loop = 0;
     bool has_escaped = false;
+    // Set if it stands for another site's object that has gone round this loop, and may be stored straight after it.
+    std::optional<ContextId> carrier;
     uint32_t parts = 0;
     ir::Element element = ir::Element::Void;  // Void unless it makes arrays.
     InputId scratch = kNoInput;
@@ -72,6 +75,7 @@ class Objects {
   };
 
   SiteId allocate(const Origin& origin, uint32_t ordinal = 0);
+  SiteId carried(SiteId site, uint32_t loop_began, std::span<const ContextId> loops);
   const std::vector<Field>& fields_of(ClassId klass);
   uint32_t index_of(ClassId klass, const Field& field);
   Value& variable(SiteId site, uint32_t part);

@@ -156,6 +156,18 @@ ContextId Translator::loop_at(BlockId block) {
   return loop == ir::kNoLoop ? top_->outer_loop : context_for(top_->context, 0, &top_->body.loops[loop]);
 }
 
+std::vector<ContextId> Translator::loops_around(BlockId block) {
+  std::vector<ContextId> contexts;
+  for (const Activation* each = top_; each != nullptr; each = each->caller) {
+    const ir::Loops& loops = each->body.loops;
+    if (each != top_) block = each->body.fn[each->current].block;
+    for (ir::LoopId loop = loops.innermost(block); loop != ir::kNoLoop; loop = loops[loop].parent) {
+      contexts.push_back(context_for(each->context, 0, &loops[loop]));
+    }
+  }
+  return contexts;
+}
+
 Origin Translator::origin() {
   const ir::Inst& inst = top_->body.fn[top_->current];
   return {top_->context, inst.bci, loop_at(inst.block)};
@@ -310,9 +322,10 @@ void Translator::go_to(BlockId from, BlockId to) {
 
 void Translator::repeat(BlockId header, std::vector<Value> values) {
   const OpenLoop& loop = top_->open_loops.at(header);
-  for (Value& value : values) objects_.carry_round(value, loop.began);
+  const std::vector<ContextId> loops = loops_around(header);
+  for (Value& value : values) objects_.carry_round(value, loop.began, loops);
   for (auto& [id, value] : code_.flow.variables) {
-    if (loop.header.flow.variables.contains(id)) objects_.carry_round(value, loop.began);
+    if (loop.header.flow.variables.contains(id)) objects_.carry_round(value, loop.began, loops);
     if (id >= kFirstCarried && is_root() && header == root_body_.loops[root_loop_].header &&
         members_.layout.inputs[id - kFirstCarried].kind == Input::Kind::Counter) {
       value.id = code_.emit(Op::Add, Type::Int, {loop.header.flow.variables.at(id).id, code_.integer(1)});

@@ -64,6 +64,7 @@ class Translator {
   std::vector<Value> operands_of(const ir::Inst& inst);
   ContextId context_for(ContextId parent, uint32_t bci, const void* what);
   ContextId loop_at(ir::BlockId block);
+  std::vector<ContextId> loops_around(ir::BlockId block);  // From the innermost, through all callers.
   Origin origin();
   bool is_root() const { return top_->caller == nullptr; }
   const classfile::ClassFile& file() const { return *world_.file_of(top_->method.holder); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "offload-cache/flat/vm_world.hpp"
+#include "vm/runtime/calls.hpp"
 
 namespace craton::offload {
 namespace {
@@ -48,7 +49,7 @@ class Description {
 
   // The type and the address of a field or an element.
   static std::pair<vm::Type, void*> part_of(const Blueprint::Case& plan, Object* object, size_t index) {
-    if (plan.kind == Made::Object) {
+    if (plan.kind != Made::Array) {
       const vm::Field& field = field_of(plan.fields[index]);
       return {field.type, field.address(object)};
     }
@@ -58,6 +59,7 @@ class Description {
 
   Object* make(vm::Thread& thread, const Blueprint::Case& plan) const {
     if (plan.kind == Made::Null || plan.kind == Made::Member) return existing(plan);
+    if (plan.kind == Made::Box) return vm::box(thread, plan.fields[0].type(), make(thread, plan.parts[0]));
     vm::Class& klass = class_of(plan.klass);
     Object* const object = plan.kind == Made::Array
                                ? vm::allocate_array(thread, klass, static_cast<int32_t>(plan.parts.size()))

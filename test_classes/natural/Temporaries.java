@@ -3,7 +3,8 @@
 // offloads: Temporaries.orbit Temporaries.accumulate Temporaries.merged Temporaries.shortArrays Temporaries.grid
 // offloads: Temporaries.distances Temporaries.varying Temporaries.points Temporaries.segments Temporaries.pairs
 // offloads: Temporaries.replace Temporaries.advance Temporaries.permute Temporaries.filled Temporaries.innerList
-// stays: Temporaries.storedTwice Temporaries.cached
+// offloads: Temporaries.cached
+// stays: Temporaries.storedTwice
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
