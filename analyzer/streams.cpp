@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "analyzer/lambda_probe.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/builder.hpp"
 
@@ -51,11 +52,11 @@ bool has_instruction(const MethodInfo& method, const Predicate& wanted) {
 }
 
 // The method that an invokedynamic makes a lambda of, if it does.
-std::optional<MemberRef> lambda_body(const ClassFile& owner, const Instruction& at) {
+std::optional<classfile::MethodHandleRef> lambda_body(const ClassFile& owner, const Instruction& at) {
   if (at.opcode != Opcode::Invokedynamic) return std::nullopt;
   for (const uint16_t argument : owner.bootstrap_methods[owner.pool.dynamic(at.index).bootstrap_index].arguments) {
     if (owner.pool.tag(argument) == classfile::Tag::MethodHandle) {
-      return owner.pool.member(owner.pool.method_handle(argument).member_index);
+      return owner.pool.method_handle(argument);
     }
   }
   return std::nullopt;
@@ -77,12 +78,14 @@ bool may_be_indexed(const MemberRef& call) {
 // Follows one terminal operation back to its source.
 class Tracer {
  public:
-  Tracer(const Source& source, const ir::Function& fn, const ir::Inst& terminal)
-      : source_(source), fn_(fn), terminal_(terminal) {}
+  Tracer(const Source& source, const Surroundings& surroundings, const ir::Function& fn, const ir::Inst& terminal)
+      : source_(source), surroundings_(surroundings), fn_(fn), terminal_(terminal) {}
 
   std::optional<StreamVerdict> run() {
     const MemberRef last = member(terminal_);
     names_.emplace_back(last.name);
+    // The function of toArray makes the result, on the host.
+    if (last.name != "toArray") note_functions(terminal_);
     if (!has_kernel(last.name)) {
       rejected_ = source_.reject(Reason::Unsupported, terminal_.bci, fmt::format("its stream ends in {}", last.name),
                                  "end it in forEach, toArray, a match or a reduction");
@@ -94,6 +97,9 @@ class Tracer {
       for (const ir::Inst* step = &fn_[terminal_.operands[0]]; step != nullptr;) step = before(*step);
     }
     if (is_parallel_ != true) return std::nullopt;
+    for (const ir::Inst* function : functions_) {
+      if (!rejected_ && surroundings_.world != nullptr) rejected_ = probe(decode(*function));
+    }
     return StreamVerdict{terminal_.bci, source_.where(terminal_.bci), fmt::to_string(fmt::join(names_, ".")),
                          rejected_};
   }
@@ -117,10 +123,27 @@ class Tracer {
       is_parallel_ = is_parallel_.value_or(call.name == "parallel");
     } else if (call.name != "onClose") {
       names_.emplace_front(call.name);
+      note_functions(step);
       if (kind_of_stage(call.name) == StreamStage::Unsupported)
         rejected_ = reject_stage(source_, terminal_.bci, call.name);
     }
     return &fn_[step.operands[0]];
+  }
+
+  void note_functions(const ir::Inst& call) {
+    for (const ir::ValueId operand : call.operands) {
+      if (fn_[operand].op == ir::Op::Bytecode) functions_.push_front(&fn_[operand]);
+    }
+  }
+
+  std::optional<Rejected> probe(const Instruction& at) const {
+    const ClassFile& owner = source_.owner;
+    const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, at);
+    if (!target) return std::nullopt;
+    const Hints hints = read_method_annotations(owner, source_method_of(owner, source_.method)).hints;
+    std::optional<Rejected> rejected =
+        probe_lambda(owner, *target, owner.pool.dynamic(at.index).descriptor, hints, surroundings_);
+    return rejected ? std::optional(in_terms_of_stream(*std::move(rejected), source_.where(at.bci))) : std::nullopt;
   }
 
   void note_source(const MemberRef& call) {
@@ -130,10 +153,12 @@ class Tracer {
   }
 
   const Source& source_;
+  const Surroundings& surroundings_;
   const ir::Function& fn_;
   const ir::Inst& terminal_;
   std::deque<std::string> names_;
-  std::optional<bool> is_parallel_;  // The last word on it counts.
+  std::deque<const ir::Inst*> functions_;  // The arguments that may be lambdas.
+  std::optional<bool> is_parallel_;        // The last word on it counts.
   std::optional<Rejected> rejected_;
 };
 
@@ -164,7 +189,20 @@ Rejected reject_source(const Source& source, uint32_t bci, std::string_view name
                        "stream a range, an array, an ArrayList or a Vector");
 }
 
-std::vector<StreamVerdict> judge_streams(const ClassFile& owner, const MethodInfo& method) {
+Rejected in_terms_of_stream(Rejected rejected, const std::string& where) {
+  if (rejected.where.find(":bci ") != std::string::npos) rejected.where = where;
+  // All is reached from the loop's first parameter, and a lambda's class has a field for each capture.
+  constexpr std::pair<std::string_view, std::string_view> kRewordings[] = {{"parameter 1.arg$", "captured value "},
+                                                                           {"parameter 1", "the stream"}};
+  for (const auto& [old, wanted] : kRewordings) {
+    for (size_t at = 0; (at = rejected.cause.find(old, at)) != std::string::npos;)
+      rejected.cause.replace(at, old.size(), wanted);
+  }
+  return rejected;
+}
+
+std::vector<StreamVerdict> judge_streams(const ClassFile& owner, const MethodInfo& method,
+                                         const Surroundings& surroundings) {
   const auto goes_parallel = [&](const Instruction& at) {
     return is_call(at.opcode) && owner.pool.member(at.index).name.starts_with("parallel");
   };
@@ -177,7 +215,8 @@ std::vector<StreamVerdict> judge_streams(const ClassFile& owner, const MethodInf
     if (inst.op != ir::Op::Bytecode || inst.block == ir::kNoBlock) continue;
     const Instruction at = classfile::decode(method.code->bytecode, inst.bci);
     if (!is_call(at.opcode) || inst.operands.empty() || !is_terminal_operation(owner.pool.member(at.index))) continue;
-    if (std::optional<StreamVerdict> verdict = Tracer(source, *fn, inst).run()) verdicts.push_back(*std::move(verdict));
+    if (std::optional<StreamVerdict> verdict = Tracer(source, surroundings, *fn, inst).run())
+      verdicts.push_back(*std::move(verdict));
   }
   std::ranges::sort(verdicts, {}, &StreamVerdict::bci);
   return verdicts;
@@ -185,7 +224,8 @@ std::vector<StreamVerdict> judge_streams(const ClassFile& owner, const MethodInf
 
 std::string describe(const StreamVerdict& verdict) {
   if (verdict.rejected) return describe(Verdict(*verdict.rejected));
-  return fmt::format("Eligible(stream at {}, {})", verdict.where, verdict.pipeline);
+  return fmt::format("Eligible(stream at {}{}{})", verdict.where, verdict.pipeline.empty() ? "" : ", ",
+                     verdict.pipeline);
 }
 
 const MethodInfo& source_method_of(const ClassFile& owner, const MethodInfo& method) {
@@ -193,9 +233,10 @@ const MethodInfo& source_method_of(const ClassFile& owner, const MethodInfo& met
   // Bodies that name each other come from no compiler, but must not hold this up.
   for (size_t steps = 0; (inner->access & classfile::kSynthetic) != 0 && steps < owner.methods.size(); ++steps) {
     const auto makes_it = [&](const Instruction& at) {
-      const std::optional<MemberRef> body = lambda_body(owner, at);
-      return body && body->class_name == owner.name && body->name == inner->name &&
-             body->descriptor == inner->descriptor;
+      const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, at);
+      if (!target) return false;
+      const MemberRef body = owner.pool.member(target->member_index);
+      return body.class_name == owner.name && body.name == inner->name && body.descriptor == inner->descriptor;
     };
     const auto outer = std::ranges::find_if(owner.methods, [&](const MethodInfo& each) {
       return each.name != "$deserializeLambda$" && has_instruction(each, makes_it);

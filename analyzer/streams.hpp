@@ -24,6 +24,9 @@ bool is_terminal_operation(const classfile::MemberRef& call);
 Rejected reject_stage(const Source& source, uint32_t bci, std::string_view name);
 Rejected reject_source(const Source& source, uint32_t bci, std::string_view name);
 
+// Rewords a verdict on the loop that stands for a stream, which has no source of its own.
+Rejected in_terms_of_stream(Rejected rejected, const std::string& where);
+
 struct StreamVerdict {
   uint32_t bci = 0;  // Of the terminal operation.
   std::string where;
@@ -31,9 +34,10 @@ struct StreamVerdict {
   std::optional<Rejected> rejected;
 };
 
-// The streams of a verified method that its own code makes parallel, in order. A running VM may still reject an
-// eligible one, for the objects that it finds.
-std::vector<StreamVerdict> judge_streams(const classfile::ClassFile& owner, const classfile::MethodInfo& method);
+// The streams of a verified method that its own code makes parallel, in order. Their lambdas are judged too if there
+// is a world. A running VM may still reject an eligible stream, for the objects that it finds.
+std::vector<StreamVerdict> judge_streams(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
+                                         const Surroundings& surroundings = {});
 
 // As for any verdict: "Eligible(stream at File.java:line, IntStream.range.map.sum)", or "Rejected(...) ...".
 std::string describe(const StreamVerdict& verdict);

@@ -320,7 +320,7 @@ Result<Settings> parse_settings(std::span<const std::string> options, const Pars
 
   Settings& settings = builder.settings;
   const std::string* immediate = settings.property("com.amd.sumatra.offload.immediate");
-  if (immediate != nullptr && *immediate == "true") settings.offload.gpu = true;
+  if (immediate != nullptr && *immediate == "true") settings.offload.gpu = settings.offload.immediate_streams = true;
   if (settings.offload.verify) settings.offload.gpu = true;
   return std::move(settings);
 }

@@ -1,11 +1,21 @@
 #include "offload-cache/method_record.hpp"
 
+#include <utility>
+
 #include "classfile/modified_utf8.hpp"
 #include "offload-cache/loggers.hpp"
 
 namespace craton::offload {
+namespace {
 
 using classfile::to_standard_utf8;
+
+constexpr uint64_t Counters::* kCountsOfExecutions[] = {&Counters::gpu_launches, &Counters::cpu_parallel_runs,
+                                                        &Counters::deopts, &Counters::guard_failures,
+                                                        &Counters::splits};
+thread_local Counters* counted_by_slices = nullptr;
+
+}  // namespace
 
 MethodRecord::MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict,
                            analyzer::LaunchHints hints)
@@ -41,7 +51,25 @@ void MethodRecord::revise(const analyzer::Verdict& verdict) {
   announce();
 }
 
-void MethodRecord::count(const Counters& more) {
+void MethodRecord::add_stream(std::string_view detail, std::string_view reason) {
+  const std::string text = to_standard_utf8(detail);
+  kDecisions.log(LogLevel::Info, "gpu offload: {} -> {}", title_, text);
+  const std::scoped_lock lock(mutex_);
+  if (!decision_.detail.empty() && !(decision_.reason && reason.empty())) return;
+  decision_.detail = text;
+  decision_.reason = reason.empty() ? std::nullopt : std::optional<std::string>(reason);
+}
+
+MethodRecord::Slice::Slice(Counters& counted) : outer_(std::exchange(counted_by_slices, &counted)) {}
+
+MethodRecord::Slice::~Slice() { counted_by_slices = outer_; }
+
+void MethodRecord::count(Counters more) {
+  if (counted_by_slices != nullptr) {
+    for (const auto counter : kCountsOfExecutions) {
+      if (more.*counter != 0 && std::exchange(counted_by_slices->*counter, 1) != 0) more.*counter = 0;
+    }
+  }
   const std::scoped_lock lock(mutex_);
   decision_.counters += more;
 }

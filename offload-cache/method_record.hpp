@@ -30,8 +30,22 @@ class MethodRecord {
   void announce() const;
   // Takes a verdict that was reached on live objects, and announces it, if it is the first or overturns a rejection.
   void revise(const analyzer::Verdict& verdict);
+  // The same for one of its streams, each of which gets a line. `reason` is empty if it is eligible.
+  void add_stream(std::string_view detail, std::string_view reason);
 
-  void count(const Counters& more);
+  // While one lives, what this thread runs is a slice of a longer execution, of which `counted` has been counted.
+  class Slice {
+   public:
+    explicit Slice(Counters& counted);
+    Slice(const Slice&) = delete;
+    Slice& operator=(const Slice&) = delete;
+    ~Slice();
+
+   private:
+    Counters* const outer_;
+  };
+
+  void count(Counters more);
   std::optional<Decision> decision() const;
 
  private:

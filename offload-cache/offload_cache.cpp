@@ -17,6 +17,7 @@
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/nest_site.hpp"
+#include "offload-cache/streams/interception.hpp"
 #include "ptx-emitter/emitter.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -68,6 +69,11 @@ class Cache final : public OffloadCache {
     return sites;
   }
 
+  std::optional<vm::Substitute> substitute_for(vm::Thread& thread, const vm::Method& caller, uint32_t bci,
+                                               const vm::Method& callee) override {
+    return streams_.substitute_for(thread, caller, bci, callee);
+  }
+
   void shut_down() override {
     if (gpu_) gpu_->close();
     if (cross_check_) cross_check_->log_summary();
@@ -103,6 +109,22 @@ class Cache final : public OffloadCache {
   }
 
   Targets targets() const { return {gpu_.get(), cores_.get(), files_, options_.min_work, cross_check_.get()}; }
+
+  StreamHost stream_host() {
+    StreamHost host = {targets(), [this](const vm::Method& method) -> MethodRecord& { return record_of(method); }};
+    if (options_.immediate_streams) host.targets.min_work = 0;
+    return host;
+  }
+
+  // The method has been called, so if it has no entry it has no loop.
+  MethodRecord& record_of(const vm::Method& method) {
+    const std::scoped_lock lock(mutex_);
+    Entry*& entry = by_method_[&method];
+    if (entry == nullptr) {
+      entry = entries_.emplace_back(std::make_unique<Entry>(method, std::nullopt, annotations_of(method).launch)).get();
+    }
+    return entry->record;
+  }
 
   std::unique_ptr<Entry> judge_plainly(vm::Thread& thread, const vm::Method& method,
                                        const analyzer::MethodAnnotations& annotations) const {
@@ -206,6 +228,7 @@ class Cache final : public OffloadCache {
   const std::unique_ptr<Gpu> gpu_;      // Null if there is none.
   const std::unique_ptr<Cores> cores_;  // Likewise.
   const std::unique_ptr<CrossCheck> cross_check_;
+  StreamInterception streams_{stream_host()};
 
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Entry>> entries_;

@@ -14,6 +14,7 @@ struct Options {
   bool verify = false;  // Kernels only rehearse; the CPU then makes their iterations, and the results are compared.
   Admit admit = Admit::Strict;
   std::optional<uint64_t> min_work;  // Iterations; replaces the default threshold.
+  bool immediate_streams = false;    // As a `min_work` of 0 for parallel streams alone.
   int device = 0;
   bool use_cores = true;    // Whether nests that no device takes are compiled for the CPU.
   int cpu_threads = 0;      // 0 for one on each core.

@@ -1,4 +1,4 @@
-foreach(suite annotations hazards natural programs compiled)
+foreach(suite annotations hazards natural streams programs compiled)
   craton_add_java(${suite} ${suite})
 endforeach()
 

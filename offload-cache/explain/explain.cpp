@@ -46,7 +46,7 @@ ExplainedMethod explain_method(const analyzer::Surroundings& surroundings, const
   std::vector<analyzer::LoopVerdict> loops = analyzer::judge_each_loop(file, method, annotations, surroundings);
   std::ranges::sort(loops, {}, &analyzer::LoopVerdict::header_bci);
   std::ranges::transform(loops, std::back_inserter(findings), describe);
-  for (const analyzer::StreamVerdict& stream : analyzer::judge_streams(file, method)) {
+  for (const analyzer::StreamVerdict& stream : analyzer::judge_streams(file, method, surroundings)) {
     findings.push_back({Kind::Stream, stream.rejected ? Verdict::Rejected : Verdict::Eligible, stream.where,
                         stream.pipeline, stream.rejected});
   }

@@ -37,8 +37,8 @@ struct FlatSite::Variant {
   bool is_provisional() const { return !flat.layout.awaited.empty() || flat.layout.has_unlinked; }
 };
 
-FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop)
-    : targets_(targets), record_(record), loop_(std::move(loop)) {}
+FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener)
+    : targets_(targets), record_(record), loop_(std::move(loop)), listener_(std::move(listener)) {}
 
 FlatSite::~FlatSite() = default;
 
@@ -92,6 +92,7 @@ void FlatSite::publish(Variant& variant) {
   const Result<analyzer::Nest, analyzer::Rejected>& nest = variant.flat.nest;
   const analyzer::Verdict verdict = nest ? analyzer::Verdict(analyzer::Eligible{{*nest}}) : nest.error();
   kDetails.log(LogLevel::Debug, "{} is specialised: {}", record_.title(), analyzer::describe(verdict));
+  if (listener_) return listener_(verdict);
   record_.revise(verdict);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -26,8 +27,10 @@ class FlatSite {
  public:
   using Outcome = NestRunner::Outcome;
 
-  // `record` is told of the verdict and the counts. It need not be that of the loop's own method.
-  FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop);
+  using Listener = std::function<void(const analyzer::Verdict&)>;
+
+  // `record` is told of the counts, and of verdicts unless `listener` is. It need not be that of the loop's own method.
+  FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener = {});
   ~FlatSite();
 
   // As NestRunner::run, on the frame of the loop's method at its header. It may run Java code, and throw.
@@ -49,6 +52,7 @@ class FlatSite {
   const Targets targets_;
   MethodRecord& record_;
   const MethodLoop loop_;
+  const Listener listener_;
   std::mutex mutex_;  // For adding a variant.
   std::array<std::unique_ptr<Variant>, kMostVariants> variants_;
   std::atomic<size_t> count_ = 0;

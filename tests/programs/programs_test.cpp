@@ -81,10 +81,8 @@ void check_on_cores(const Case& test) {
 void check_on_device(const Case& test) {
   OffloadedRun ours = run_offloaded(test.program, test.arguments, test_driver());
   ASSERT_NO_FATAL_FAILURE(expect_same_as_hotspot(test, ours.outcome));
-  if (test.program.words("needs") != Words{"stream"}) {
-    expect_logs(test.program, ours.outcome.err);
-    expect_placement(test.program, ours.launches, ours.outcome.err);
-  }
+  expect_logs(test.program, ours.outcome.err);
+  expect_placement(test.program, ours.launches, ours.outcome.err);
   // After a driver error the CPU does the work, so the output alone would not show one.
   EXPECT_EQ(ours.outcome.err.find("CUDA_ERROR"), std::string::npos) << ours.outcome.err;
   if (test_driver() == simulator()) {
@@ -137,14 +135,15 @@ void add_suite(std::string_view folder, int modes = Interpreted, const Words& ar
     add_test(test, "interp", check_interpreted);
     if ((modes & Compiled) != 0) add_test(test, "compiled", check_compiled);
     if ((modes & Stressed) != 0) add_test(test, "stressed", check_stressed);
-    if (program.strict() || program.words("needs") == Words{"auto"}) add_test(test, "cores", check_on_cores);
-    if (!program.header("needs").empty()) add_test(test, "device", check_on_device);
+    if (program.header("needs").empty()) continue;
+    add_test(test, "cores", check_on_cores);
+    add_test(test, "device", check_on_device);
   }
 }
 
 void add_suites() {
-  for (const char* folder :
-       {"test_classes/annotations", "test_classes/hazards", "test_classes/natural", "examples/life", "bench/startup"}) {
+  for (const char* folder : {"test_classes/annotations", "test_classes/hazards", "test_classes/natural",
+                             "test_classes/streams", "examples/life", "bench/startup"}) {
     add_suite(folder);
   }
   add_suite("test_classes/programs", Stressed);

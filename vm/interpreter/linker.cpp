@@ -11,6 +11,8 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/offload_hook.hpp"
+#include "vm/runtime/options.hpp"
 #include "vm/threads/thread.hpp"
 
 namespace craton::vm {
@@ -193,9 +195,19 @@ class Linker {
     }
   }
 
+  std::optional<CallAdapter> substitute_for(const Method& method) {
+    if (options().offload == nullptr || from_.is_jdk || !method.holder->is_jdk || at_.opcode == Opcode::Invokespecial) {
+      return std::nullopt;
+    }
+    const std::optional<Substitute> other = options().offload->substitute_for(thread_, *frame_.method, at_.bci, method);
+    if (!other) return std::nullopt;
+    return CallAdapter{other->method, other->site, nullptr, !method.is_static(), method.argument_slots};
+  }
+
   Linked call() {
     Method& method = resolve_method(thread_, from_, at_.index);
     check_kind_of_method(thread_, method, kind_of_call());
+    if (const std::optional<CallAdapter> adapter = substitute_for(method)) return adapted([&] { return *adapter; });
     if (method.is_static()) return after_initializing(*method.holder, Op::InvokeStatic, Slot::of(&method));
 
     const classfile::MemberRef named = from_.pool().member(at_.index);

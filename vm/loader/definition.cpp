@@ -147,6 +147,9 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
     if (!klass.file->super_name.empty()) klass.super = &load_supertype(thread, klass, klass.file->super_name, false);
   }
   build_class(thread, klass, loader.is_privileged() || definition.vm_annotations);
+  if (definition.hidden_frames) {
+    for (Method& method : klass.methods) method.is_hidden = true;
+  }
   publish(thread, klass, definition.class_data);
   klass.protection_domain = definition.protection_domain;
   if (options().verbose_class) {

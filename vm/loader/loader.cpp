@@ -29,13 +29,17 @@ auto& java_loaders = *new std::vector<Loader*>;  // Those that are alive.
 std::atomic<size_t> unloaded_classes = 0;
 std::atomic<Loader*> system_loader = nullptr;
 auto& appended_boot_path = *new classfile::ClassPath;
+std::span<const BuiltInClass> built_in_classes;
 
 std::optional<Definition> read_boot_class(Thread& thread, std::string_view name, std::string& source) {
   const Module& module = module_for(Loader::boot(), classfile::package_of(name));
   if (module.is_named()) {
     source = "jrt:/" + module.name;
     if (auto bytes = jdk::read_image_class(module.name, name)) return Definition{std::move(*bytes), name, source};
-    return std::nullopt;
+    const auto own = std::ranges::find(built_in_classes, name, &BuiltInClass::name);
+    if (own == built_in_classes.end()) return std::nullopt;
+    return Definition{
+        .bytes = {own->bytes.begin(), own->bytes.end()}, .name = name, .source = source, .hidden_frames = true};
   }
   auto found = appended_boot_path.find(name);
   if (!found) throw_new(thread, "java/lang/NoClassDefFoundError", fmt::format("{}: {}", name, found.error().message));
@@ -183,6 +187,8 @@ std::vector<Class*> loaded_classes() {
 }
 
 Result<void> append_to_boot_class_path(const std::string& path) { return appended_boot_path.append(path); }
+
+void set_built_in_classes(std::span<const BuiltInClass> classes) { built_in_classes = classes; }
 
 std::string boot_class_source(Thread& thread, std::string_view name) {
   std::string source;

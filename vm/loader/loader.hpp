@@ -86,12 +86,20 @@ struct Definition {
   Class* nest_host = nullptr;  // The nest that a hidden class joins.
   bool hidden = false;
   bool vm_annotations = false;  // Honour the JDK's internal annotations, whatever the loader.
+  bool hidden_frames = false;   // Leave its methods out of stack traces, as a hidden class's are.
 };
 Class& define_class(Thread& thread, Loader& loader, Definition definition);
 // For the boot loader's own search, which holds no lock: of threads that race to define a class, the first wins.
 Class& define_boot_class(Thread& thread, Definition definition);
 // -Xbootclasspath/a. Before any class is loaded.
 Result<void> append_to_boot_class_path(const std::string& path);
+// A class that the boot loader defines, on first use, in one of the JDK's own packages. Its frames are hidden.
+struct BuiltInClass {
+  std::string_view name;
+  std::string_view bytes;
+};
+// Before any class is loaded. They must outlive the VM.
+void set_built_in_classes(std::span<const BuiltInClass> classes);
 // Where the boot loader finds a class: its module's URL, or the appended folder or jar. Empty if nowhere.
 std::string boot_class_source(Thread& thread, std::string_view name);
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "vm/runtime/class.hpp"
@@ -36,6 +37,12 @@ class LoopSite {
 // What stands in Frame::awaited_loops for the site at this index among its method's.
 constexpr uint64_t loop_bit(size_t index) { return index < 64 ? uint64_t{1} << index : 0; }
 
+// A static method that a call is linked to in place of its own. It gets the call's arguments, and then `site`.
+struct Substitute {
+  Method* method;
+  Object* site;  // The caller's loader must keep it.
+};
+
 // Told of every class outside the JDK, once it has been verified. Called from any Java thread, with no VM lock held.
 class OffloadHook {
  public:
@@ -44,6 +51,10 @@ class OffloadHook {
   virtual void class_linked(Thread& thread, const Class& klass) = 0;
   // At a method's first call. Threads that race there each ask, and must get the same sites.
   virtual std::vector<LoopSite*> loops_of(Thread& thread, const Method& method) = 0;
+  // As a call of one of the JDK's methods is linked, outside the JDK. It may run Java code, and be asked more than
+  // once.
+  virtual std::optional<Substitute> substitute_for(Thread& thread, const Method& caller, uint32_t bci,
+                                                   const Method& callee) = 0;
   // Once, as the VM ends, in a SafeRegion. Daemon threads may still be running, or in a loop.
   virtual void shut_down() = 0;
 };
