@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "tests/harness/paths.hpp"
 #include "tests/trust/reported_run.hpp"
 
 namespace craton::trust {
@@ -62,6 +63,13 @@ TEST(CallBacks, ComeFromTheCompiledCodeOfAnInnerLoop) {
       EXPECT_TRUE(run.logs(std::string("runs 20 of ") + left + " iterations")) << left << run.err;
     }
   }
+}
+
+TEST(CallBacks, ASiteMayThrowIntoCompiledCode) {
+  const ReportedRun run(Target::Cores, {"--gpu-admit", "auto", "--gpu-min-work", "16", "-Xbatch", "-verbose:jit"},
+                        {"-cp", harness::classes("trust"), "-Xmx16m", "Exhaustion"});
+  EXPECT_TRUE(run.logs("compiled Exhaustion.fill([LExhaustion$Wide;)I:")) << run.err;
+  EXPECT_EQ(run.runs("fill"), 2);
 }
 
 TEST(Deopts, HandTheRestBackAndCountOnce) {
