@@ -20,6 +20,8 @@ constexpr double kGainNanosPerOperation = 0.3;
 // The launches and the visit to the interpreter that an interruption adds. With a fixed threshold, little is asked.
 constexpr double kOperationsPerInterruption = 100'000;
 constexpr double kOperationsPerForcedInterruption = 2000;
+constexpr double kOperationsPerObject = 8;
+constexpr double kOperationsPerForcedObject = 0.25;
 
 // A launch that faults is wasted from there on. So the next takes twice as many iterations as that one made, and each
 // that ends well doubles it: the waste stays in proportion to the progress.
@@ -136,7 +138,7 @@ class NestRunner::Attempt {
   // The guards fail for `trips` iterations. If one of those is to blame, the ones before and after it may still pass.
   Outcome split(int64_t trips) {
     if (!runner_.splits_.is_spent()) {
-      runner_.splits_.spend(0);
+      runner_.splits_.spend(operations_to_resume());
       execution_.was_interrupted = true;
       const int64_t prefix = longest_prefix(frame_, trips);
       if (std::optional<Piece> piece = worthy_prefix(frame_, prefix)) {
@@ -156,6 +158,13 @@ class NestRunner::Attempt {
 
   double staging_operations(const analyzer::Binding& binding) const {
     return staging_ != nullptr ? staging_->nanos(binding) / kGainNanosPerOperation : 0;
+  }
+
+  // It grows with the whole range, however little is left.
+  double operations_to_resume() const {
+    if (staging_ == nullptr) return 0;
+    return static_cast<double>(staging_->objects_found()) *
+           (runner_.estimates_ ? kOperationsPerObject : kOperationsPerForcedObject);
   }
 
   Target target_for(const Piece& piece) const {
@@ -229,7 +238,7 @@ class NestRunner::Attempt {
     count_once(&Counters::deopts);
     // Copies are made again after each fault, and those of a scatter do not shrink with the window.
     const double copies = static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t);
-    charge(copies + (runner_.estimates_ ? staging_operations(binding) : 0));
+    charge(copies + operations_to_resume() + (runner_.estimates_ ? staging_operations(binding) : 0));
     if (runner_.is_retired()) return Outcome::Declined;
     const bool is_stuck = trips_made == 0 && execution_.window != kWholeRange;
     execution_.detour = is_stuck ? std::min(4 * execution_.detour, kLongestDetour) : 1;
@@ -281,14 +290,18 @@ bool NestRunner::is_large(const analyzer::Frame& frame) const {
 
 bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernel() != nullptr; }
 
+bool NestRunner::leaves_next_to_cpu() {
+  auto* const known = std::ranges::find(interrupted, this, &Execution::runner);
+  if (known == interrupted.end() || known->left_to_cpu == 0) return false;
+  --known->left_to_cpu;
+  return true;
+}
+
 Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed) {
   if (is_retired()) return Outcome::Declined;
+  if (resumed && leaves_next_to_cpu()) return Outcome::Interrupted;
   Execution execution = {this, choices_.front().plan.may_leave ? kFirstWindowOfSearch : kWholeRange};
   if (auto* const known = std::ranges::find(interrupted, this, &Execution::runner); known != interrupted.end()) {
-    if (resumed && known->left_to_cpu > 0) {
-      --known->left_to_cpu;
-      return Outcome::Interrupted;
-    }
     if (resumed) execution = *known;
     *std::shift_left(known, interrupted.end(), 1) = {};
   }

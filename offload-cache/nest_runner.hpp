@@ -46,6 +46,9 @@ class NestRunner {
   // Asked once for each entry, before anything that takes time: whether it is a search that will probably end at once.
   bool skips_entry() { return short_searches_.skips_entry(); }
 
+  // For a caller whose frame is dear to make: if this is true, it stands for a resumed `run` that was Interrupted.
+  bool leaves_next_to_cpu();
+
   // Compiles the device's kernel that an entry is most likely to need, and says whether that leaves none to compile.
   bool warm_up();
 

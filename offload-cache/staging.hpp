@@ -18,6 +18,8 @@ class Staging {
   virtual Result<void> inspect(const analyzer::Binding& binding) = 0;
   // What `load` and `store` would take together.
   virtual double nanos(const analyzer::Binding& binding) const = 0;
+  // The objects that were looked up to make it, as they will be again after each interruption.
+  virtual size_t objects_found() const = 0;
   // Fills the copies as far as the binding reaches.
   virtual void load(const analyzer::Binding& binding) = 0;
   // Puts into the heap whatever has changed in the copies since they were loaded for that binding.

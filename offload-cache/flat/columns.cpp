@@ -179,6 +179,14 @@ double Columns::nanos(const analyzer::Binding& binding) const {
   return total;
 }
 
+size_t Columns::objects_found() const {
+  size_t count = 0;
+  for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
+    if (layout_.paths[path].is_used) count += census_.found(path).size();
+  }
+  return count;
+}
+
 // A task takes the same positions from each column of a table.
 void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&)) {
   std::vector<analyzer::PathId> tables;

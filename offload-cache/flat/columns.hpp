@@ -26,6 +26,7 @@ class Columns final : public Staging {
 
   Result<void> inspect(const analyzer::Binding& binding) override;
   double nanos(const analyzer::Binding& binding) const override;
+  size_t objects_found() const override;
   void load(const analyzer::Binding& binding) override;
   void store(const analyzer::Binding& binding) override;
   std::span<const uint64_t> observe(const vm::Slot* slots, const Rehearsal& rehearsal) override;

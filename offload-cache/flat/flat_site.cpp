@@ -98,6 +98,7 @@ void FlatSite::publish(Variant& variant) {
 
 std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots,
                                                        bool resumed) {
+  if (resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
   const analyzer::Layout& layout = variant.flat.layout;
   const auto findings =
       std::make_shared<Findings>(thread, slots, layout, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);

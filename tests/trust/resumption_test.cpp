@@ -97,6 +97,14 @@ TEST(Retirement, EndsAnExecutionThatFaultsAllTheTime) {
   EXPECT_LT(launches(run), 150);
 }
 
+// Each resumption goes through the whole table, so going on to the end would take quadratic time.
+TEST(Retirement, WeighsTheObjectsThatEachResumptionLooksUp) {
+  EXPECT_EQ(run_auto(Target::Simulator, "reports", 6000).count("reports", "retired"), 0);
+  const ReportedRun run = run_auto(Target::Simulator, "reports", 200'000);
+  EXPECT_EQ(run.count("reports", "retired"), 1);
+  EXPECT_LT(launches(run), 40);
+}
+
 TEST(Retirement, BefallsAKernelThatGetsNowhere) {
   for (const Target target : kTargets) {
     const ReportedRun run = run_strict(target, "early", 64);

@@ -59,6 +59,13 @@ public class Natural {
         return sum;
     }
 
+    static void reports(Body[] bodies) {
+        for (int i = 0; i < bodies.length; i++) {
+            if (i % 500 == 499) System.out.println(i);
+            bodies[i].move(1);
+        }
+    }
+
     static void catches(int[] a, int period) {
         for (int i = 0; i < a.length; i++) {
             try {
@@ -108,6 +115,12 @@ public class Natural {
                 Pair[] pairs = new Pair[n];
                 objects(pairs);
                 return Arrays.stream(pairs).mapToLong(pair -> pair.low() ^ pair.high()).sum();
+            }
+            case "reports" -> {
+                Body[] bodies = new Body[n];
+                Arrays.setAll(bodies, Body::new);
+                reports(bodies);
+                return bodies[n - 1].position;
             }
             case "cases" -> cases(a);
             case "prints" -> System.out.println(prints(a, 1000));
