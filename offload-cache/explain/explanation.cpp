@@ -53,7 +53,8 @@ std::vector<std::pair<std::string_view, size_t>> count_reasons(const Explanation
     }
   }
   std::vector<std::pair<std::string_view, size_t>> sorted(counts.begin(), counts.end());
-  std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string_view, size_t>::second);
+  std::ranges::sort(
+      sorted, [](const auto& a, const auto& b) { return std::tie(b.second, a.first) < std::tie(a.second, b.first); });
   return sorted;
 }
 

@@ -65,8 +65,8 @@ class Finder {
   // As for `java`, a library that cannot be read is passed over.
   void add_libraries(const std::vector<std::string>& elements) {
     for (const std::string& element : elements) static_cast<void>(append(element));
-    for (size_t i = 0; i < appended_.size(); ++i) {
-      const fs::path referrer = appended_[i];
+    for (size_t read = 0; read < appended_.size();) {  // It grows meanwhile.
+      const fs::path referrer = appended_[read++];
       const Result<std::unique_ptr<classfile::Jar>> jar = classfile::Jar::open(referrer);
       if (!jar) continue;
       for (const std::string& name : named_by_manifest(**jar)) static_cast<void>(append(referrer.parent_path() / name));
