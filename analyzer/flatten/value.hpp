@@ -14,34 +14,32 @@ using SiteId = uint32_t;
 // Stands for the site of an object that other code may hold too, and that the host must therefore not make anew.
 inline constexpr SiteId kSharedSite = UINT32_MAX;
 
-struct Value;
-
-// One thing that a reference may be. None of them exists in the kernel.
-struct Referent {
-  enum class Kind : uint8_t {
-    Null,
-    Member,   // Of the path `id`, and not null. `number` is its position in a table.
-    Local,    // The latest object or short array from the site `id`. Its parts are variables.
-    Frozen,   // An object that nothing changes or compares once it is constructed, so its `parts` travel with it.
-    Lambda,   // From the site `id`; `parts` are its captures.
-    Scratch,  // The latest long array from the site `id`. `number` is its length.
-    Opaque,   // A constant that can only be passed around.
-  };
-
-  Kind kind = Kind::Null;
-  uint32_t id = 0;
-  ClassId klass = ClassId::None;  // Exact. For a member it may be unknown.
-  ir::ValueId number = ir::kNoValue;
-  std::vector<Value> parts = {};
-  std::vector<SiteId> sites = {};  // Where a frozen object may have been made.
-
-  // Referents with the same key merge into one.
-  auto key() const { return std::tuple(kind, id, klass); }
-  bool operator==(const Referent&) const = default;
-};
-
 // A Java value in terms of flat code. Void stands for none at all.
 struct Value {
+  // One thing that a reference may be. None of them exists in the kernel.
+  struct Referent {
+    enum class Kind : uint8_t {
+      Null,
+      Member,   // Of the path `id`, and not null. `number` is its position in a table.
+      Local,    // The latest object or short array from the site `id`. Its parts are variables.
+      Frozen,   // An object that nothing changes or compares once it is constructed, so its `parts` travel with it.
+      Lambda,   // From the site `id`; `parts` are its captures.
+      Scratch,  // The latest long array from the site `id`. `number` is its length.
+      Opaque,   // A constant that can only be passed around.
+    };
+
+    Kind kind = Kind::Null;
+    uint32_t id = 0;
+    ClassId klass = ClassId::None;  // Exact. For a member it may be unknown.
+    ir::ValueId number = ir::kNoValue;
+    std::vector<Value> parts = {};
+    std::vector<SiteId> sites = {};  // Where a frozen object may have been made.
+
+    // Referents with the same key merge into one.
+    auto key() const { return std::tuple(kind, id, klass); }
+    bool operator==(const Referent&) const = default;
+  };
+
   ir::Type type = ir::Type::Void;
   ir::ValueId id = ir::kNoValue;  // A primitive; or, among several cases, the code of the one that holds.
   std::vector<Referent> cases = {};
@@ -51,6 +49,9 @@ struct Value {
   const Referent* find(const Referent& like) const;
   bool operator==(const Value&) const = default;
 };
+
+// It is nested because each holds the other, and Clang needs a complete type for a member's initialiser.
+using Referent = Value::Referent;
 
 // The element that holds a primitive of that type.
 constexpr ir::Element element_for(ir::Type type) {
