@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "analyzer/host_plan.hpp"
 #include "analyzer/overlap.hpp"
@@ -72,7 +73,7 @@ void merge_neighbours(std::vector<Pattern>& patterns) {
 
 void include(Extent& extent, Interval elements) {
   if (elements.empty()) return;
-  const Interval whole = hull({extent.begin, extent.end - 1}, elements);
+  const Interval whole = hull(Interval{extent.begin, extent.end - 1}, elements);
   extent = {whole.low, whole.high + 1};
 }
 
@@ -129,6 +130,10 @@ class Binder {
       buffer.masked |= plan_.arrays[i].masked;
       buffer.fold = plan_.arrays[i].fold;
       buffer.scattered = plan_.arrays[i].scattered;
+      if (plan_.arrays[i].is_scratch) {
+        buffer.scratch = hull(std::exchange(buffer.read, {}), std::exchange(buffer.written, {}));
+        buffer.patterns.clear();
+      }
       binding.buffer_of.push_back(index);
     }
     return binding;

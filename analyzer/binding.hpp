@@ -44,9 +44,14 @@ struct Extent {
   int64_t begin = 0;
   int64_t end = 0;
 
-  bool empty() const { return begin >= end; }
+  constexpr bool empty() const { return begin >= end; }
   int64_t size() const { return empty() ? 0 : end - begin; }
 };
+
+constexpr Extent hull(Extent a, Extent b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
 
 // Runs of `run` adjacent elements, which start at first + the sum of i * stride, for each i below its axis's count.
 // Without axes it is one dense range. Runs may overlap.
@@ -69,6 +74,7 @@ struct Buffer {
   // Every Load falls in `read` and every Store in `written`; both lie within the array. Only `read` needs an upload.
   Extent read;
   Extent written;
+  Extent scratch;  // For a scratch array, in place of both: the kernel needs room for it, and nothing is copied.
   // What a launch without a fault writes is exactly these patterns and, if `masked`, the elements that it marks.
   // Nothing else may be copied back.
   std::vector<Pattern> patterns;

@@ -24,6 +24,7 @@ struct ArrayArgument {
   // It is masked, and nothing proves that its Stores differ. The last reduction counts those of all such arrays, and a
   // launch holds only if they have set as many marks.
   bool scattered = false;
+  bool is_scratch = false;  // The kernel writes each element before it reads it, and nothing else ever does either.
   std::string name;  // For messages: from the class file, so it may hold any character.
 };
 

@@ -299,8 +299,11 @@ class Planner {
       (access.writes ? argument.written : argument.read) = true;
       const auto histogram = std::ranges::find(histograms_, inst.operands[0], &Histogram::array);
       if (histogram != histograms_.end()) argument.fold = histogram->op;
-      argument.masked |= access.writes && !access.exact && !argument.fold;
       argument.scattered = std::ranges::count(scattered_, inst.operands[0]) != 0;
+      const ir::Inst& array = nest_.fn[inst.operands[0]];
+      argument.is_scratch = array.op == Op::Param && std::ranges::count(source_.scratch_slots, array.immediate) != 0 &&
+                            !argument.fold && !argument.scattered;
+      argument.masked |= access.writes && !access.exact && !argument.fold && !argument.is_scratch;
     }
     return arguments;
   }

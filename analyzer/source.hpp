@@ -14,7 +14,9 @@ namespace craton::analyzer {
 struct Source {
   const classfile::ClassFile& owner;
   const classfile::MethodInfo& method;
-  std::span<const std::string> slot_names = {};  // For a flattened loop, whose frame is not the method's.
+  // For a flattened loop, whose frame is not the method's.
+  std::span<const std::string> slot_names = {};
+  std::span<const uint32_t> scratch_slots = {};  // Arrays whose contents matter neither before nor after a launch.
 
   // "Scan.java:12", or as much of that as the class file tells.
   std::string where(uint32_t bci) const;

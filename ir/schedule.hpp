@@ -27,6 +27,8 @@ struct Schedule {
 struct Tile {
   std::array<uint32_t, kGridDimensions> begin;
   std::array<uint32_t, kGridDimensions> end;
+
+  double points() const { return static_cast<double>(end[0] - begin[0]) * (end[1] - begin[1]) * (end[2] - begin[2]); }
 };
 
 // Cuts a grid into about `wanted` tiles of whole steps, numbered in the schedule's order.

@@ -71,11 +71,10 @@ bool CoresPlan::is_worth(const analyzer::Binding& binding) {
   return operations_offered_ >= kOperationsPerCompile || (operations_offered_ += operations) >= kOperationsPerCompile;
 }
 
-const jit::Kernel* CoresPlan::kernel() {
-  const bool is_patient = has_given_up_;
-  LazyKernel& lazy = is_patient ? patient_kernel_ : first_kernel_;
+const jit::Kernel* CoresPlan::kernel(bool is_scalar) {
+  LazyKernel& lazy = is_scalar ? scalar_kernel_ : first_kernel_;
   std::call_once(lazy.compiled, [&] {
-    Result<jit::Kernel> kernel = jit::compile_kernel(plan_, cores_.vectors, method_.title(), is_patient);
+    Result<jit::Kernel> kernel = jit::compile_kernel(plan_, cores_.vectors, method_.title(), is_scalar);
     if (kernel) {
       lazy.kernel = *std::move(kernel);
     } else {
@@ -87,7 +86,7 @@ const jit::Kernel* CoresPlan::kernel() {
 
 Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
   return run_up_to_fault(plan_, frame, std::move(binding), [&](const analyzer::Binding& part) -> Progress {
-    while (const jit::Kernel* const compiled = kernel()) {
+    while (const jit::Kernel* const compiled = kernel(has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes)) {
       Progress progress = launch(*compiled, part);
       if (progress.stop != Progress::Stop::Failed || !compiled->layout.is_impatient || !has_given_up_) return progress;
     }
@@ -147,12 +146,17 @@ Progress CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding
   std::vector<ir::Bits> partials(tiling.count() * plan_.reductions.size());
   jit::FaultRecord fault;
   std::atomic<int64_t> nanos = 0;
+  const bool is_on_trial = kernel.layout.lanes_may_idle && !analyzer::has_floating_sum(plan_);
   const auto run_tile = [&](int64_t index, int64_t seat) {
     const ir::Tile tile = tiling[index];
     if (tile.begin[0] >= fault.lowest) return;
+    const jit::Kernel* const scalar = is_on_trial && trial_.runs_scalar(index) ? this->kernel(true) : nullptr;
     const auto start = std::chrono::steady_clock::now();
-    kernel.entry(arguments[seat].data(), &tile, partials.data() + index * plan_.reductions.size(), &fault);
-    nanos += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    (scalar != nullptr ? *scalar : kernel)
+        .entry(arguments[seat].data(), &tile, partials.data() + index * plan_.reductions.size(), &fault);
+    const int64_t taken = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    nanos += taken;
+    if (is_on_trial) trial_.record(scalar != nullptr, static_cast<double>(taken), tile.points());
   };
   if (has_seats()) {
     std::atomic<int64_t> next = 0;

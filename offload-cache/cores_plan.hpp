@@ -6,6 +6,7 @@
 
 #include "cpu-jit/kernels/kernel.hpp"
 #include "cpu-jit/kernels/thread_pool.hpp"
+#include "offload-cache/lane_trial.hpp"
 #include "offload-cache/method_record.hpp"
 #include "offload-cache/options.hpp"
 #include "offload-cache/progress.hpp"
@@ -41,7 +42,7 @@ class CoresPlan {
     std::optional<jit::Kernel> kernel;
   };
 
-  const jit::Kernel* kernel();
+  const jit::Kernel* kernel(bool is_scalar);
   Progress launch(const jit::Kernel& kernel, const analyzer::Binding& binding);
   // `arguments` are the kernel's, for each seat.
   Progress run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding,
@@ -58,7 +59,8 @@ class CoresPlan {
   const uint64_t fewest_points_;
 
   LazyKernel first_kernel_;
-  LazyKernel patient_kernel_;  // For once the first has given up.
+  LazyKernel scalar_kernel_;  // For once the first has given up, or to try against it.
+  LaneTrial trial_;
   std::atomic<bool> has_given_up_ = false;
   std::atomic<double> operations_offered_ = 0;
   std::atomic<double> nanos_per_operation_;  // On one core, as the latest launch had it.

@@ -98,9 +98,7 @@ std::byte* java_elements(const analyzer::Buffer& buffer) {
 }
 
 analyzer::Extent touched(const analyzer::Buffer& buffer) {
-  if (buffer.read.empty()) return buffer.written;
-  if (buffer.written.empty()) return buffer.read;
-  return {std::min(buffer.read.begin, buffer.written.begin), std::max(buffer.read.end, buffer.written.end)};
+  return hull(hull(buffer.read, buffer.written), buffer.scratch);
 }
 
 void write_back(const analyzer::Buffer& buffer, const std::byte* values, const std::byte* mask) {

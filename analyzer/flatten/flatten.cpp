@@ -28,12 +28,22 @@ Rejected deepest_cause(const Rejected& rejection, const flat::Translator& transl
   return rejection.cause == kHasNoResult && found != obstacles.end() ? *found : rejection;
 }
 
+std::vector<InputId> scratch_inputs(const Layout& layout) {
+  std::vector<InputId> inputs;
+  for (InputId id = 0; id < layout.inputs.size(); ++id) {
+    if (layout.inputs[id].kind == Input::Kind::Scratch && !layout.inputs[id].is_kept) inputs.push_back(id);
+  }
+  return inputs;
+}
+
 Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest nest, Hints hints) {
   hints.automatic = true;
   try {
     ir::Function fn = translator.translate();
     optimize_loop(fn);
     source.slot_names = translator.members().names;
+    const std::vector<InputId> scratch = scratch_inputs(translator.members().layout);
+    source.scratch_slots = scratch;
     Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);
     if (!plans) return deepest_cause(plans.error(), translator);
     nest.plans = *std::move(plans);

@@ -88,6 +88,7 @@ struct Input {
   bool is_used = false;
   bool is_written = false;  // A scalar that is written is carried from iteration to iteration.
   bool is_transposed = false;
+  bool is_kept = false;  // Scratch from which the host makes arrays.
 };
 
 // How the host makes a value from Output columns, at one position.

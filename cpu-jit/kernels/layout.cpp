@@ -72,15 +72,14 @@ int registers_in_flight(const ir::Function& body, const Profile& profile, bool h
   return has_loops && body.insts.size() <= kSmallBody && vectors == VectorSet::Avx512 ? 4 : 2;
 }
 
-void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, bool must_not_give_up, Layout& layout) {
+void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
   const Divergence divergence(plan.body, loops, plan.contiguous_dimension);
   const Profile profile = profile_of(plan.body, loops, divergence, find_row_walks(plan, divergence, layout.vectors));
   const bool has_loops = !loops.all().empty();
-  const bool may_be_held_up = plan.may_fault && has_loops && !divergence.is_convergent();
-  if (may_be_held_up && must_not_give_up) return;
   if (profile.scattered_accesses * kOperationsPerScatteredAccess > profile.operations) return;
   constexpr int kRegisterBytes[] = {16, 16, 32, 64};
-  layout.is_impatient = may_be_held_up;
+  layout.lanes_may_idle = has_loops && !divergence.is_convergent();
+  layout.is_impatient = plan.may_fault && layout.lanes_may_idle;
   layout.lane_dimension = plan.contiguous_dimension;
   layout.lanes_per_register = kRegisterBytes[static_cast<size_t>(layout.vectors)] / profile.widest_bytes;
   const int lanes = layout.lanes_per_register * registers_in_flight(plan.body, profile, has_loops, layout.vectors);
@@ -122,10 +121,10 @@ VectorSet host_vector_set() {
   return __builtin_cpu_supports("avx2") ? VectorSet::Avx2 : VectorSet::Sse;
 }
 
-Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool must_not_give_up) {
+Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar) {
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   Layout layout = {vectors, ir::Schedule(plan.dimensions)};
-  choose_lanes(plan, loops, must_not_give_up, layout);
+  if (!is_scalar) choose_lanes(plan, loops, layout);
   choose_rows(plan, loops, layout);
   // A fault is found before any later point can hold it up only if points run in Java's order.
   if (plan.may_fault) return layout;

@@ -29,6 +29,8 @@ struct Layout {
   // A gang is also unrolled and jammed `rows()` times along this one.
   std::optional<uint32_t> row_dimension = {};
 
+  // They may leave an inner loop at different times.
+  bool lanes_may_idle = false;
   // A lane might loop for ever in an iteration that Java would not reach, while an earlier one waits to fault. So a
   // gang that makes very many trips gives up.
   bool is_impatient = false;
@@ -37,6 +39,6 @@ struct Layout {
   int rows() const { return row_dimension ? schedule.step[*row_dimension] : 1; }
 };
 
-Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool must_not_give_up);
+Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar);
 
 }  // namespace craton::jit

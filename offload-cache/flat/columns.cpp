@@ -22,19 +22,14 @@ constexpr int64_t kScratchBytes = int64_t{128} << 20;
 constexpr int64_t kElementsPerSlice = 2048;
 constexpr int64_t kSlicesPerTask = 4;
 
-constexpr double kNanosPerObject = 1;
+constexpr double kNanosPerObject = 1.5;
 constexpr double kNanosPerRow = 10;
-constexpr double kNanosPerByteOfRow = 0.1;
+constexpr double kNanosPerByteOfRow = 0.35;
 constexpr double kCostOfWriting = 2.5;
 
 bool is_column(const analyzer::Layout& layout, const Input& input) {
   return layout.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
          input.kind != Kind::Filled;
-}
-
-Extent hull(Extent a, Extent b) {
-  if (a.empty() || b.empty()) return a.empty() ? b : a;
-  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
 }
 
 // Calls `visit` with an unsigned integer of the element's width.
