@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "classfile/modified_utf8.hpp"
@@ -23,7 +24,7 @@ T read(const void* place) {
 
 template <typename T>
 std::string spell_floating(T value) {
-  return value != value ? "NaN" : fmt::format("{}", value);
+  return std::isnan(value) ? "NaN" : fmt::format("{}", value);
 }
 
 // Two values are spelt alike exactly if Java cannot tell them apart, a NaN's raw bits aside.
