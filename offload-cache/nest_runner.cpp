@@ -31,6 +31,10 @@ constexpr int64_t kNarrowestWindow = 64;
 constexpr int64_t kFirstWindowOfSearch = 1024;
 // Cores tell a fault only to within a group of lanes.
 constexpr int64_t kLongestDetour = 64;
+// Staging that takes this long touches about as much as one core's cache holds.
+constexpr double kStagingNanosPerCache = 150'000;
+constexpr int64_t kShortestBlock = 2048;  // For each thread.
+constexpr double kMostOverlapOfBlocks = 1.25;
 // Any loop is parallel over so few iterations that they cannot meet.
 constexpr int64_t kShortestPrefix = 4;
 
@@ -68,7 +72,7 @@ class NestRunner::Attempt {
       std::optional<Piece> piece = bind(frame_, wanted, true);
       if (!piece) return split(wanted);
       if (const Target target = target_for(*piece); target != Target::InPlace) {
-        if (const std::optional<Outcome> outcome = launch(*piece, target)) return *outcome;
+        if (const std::optional<Outcome> outcome = launch_in_blocks(*piece, target)) return *outcome;
         if (wanted == trips) return Outcome::Finished;
       } else if (wanted == trips) {
         return operations_ > 0 ? Outcome::Finished : Outcome::TooLight;
@@ -234,6 +238,30 @@ class NestRunner::Attempt {
     kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place", title());
   }
 
+  // How many iterations have copies that fit the cores' caches; all, if a part needs more than its share of them.
+  int64_t trips_per_block(const Piece& piece, Target target) const {
+    if (target != Target::Cores || staging_ == nullptr || runner_.cross_check_ != nullptr) return piece.trips();
+    const double nanos = staging_->nanos(piece.binding);
+    const double blocks = nanos / (kStagingNanosPerCache * runner_.cores_->pool.threads());
+    const auto trips = static_cast<int64_t>(static_cast<double>(piece.trips()) / std::max(blocks, 1.0));
+    if (blocks < 2 || trips < kShortestBlock * runner_.cores_->pool.threads()) return piece.trips();
+    const Result<analyzer::Binding> first = analyzer::bind_plan(piece.choice->plan, frame_, trips);
+    return first && staging_->nanos(*first) * blocks < kMostOverlapOfBlocks * nanos ? trips : piece.trips();
+  }
+
+  // The objects and their copies then stay in the cache from the gather, through the kernel, to the scatter.
+  std::optional<Outcome> launch_in_blocks(const Piece& piece, Target target) {
+    const int64_t block = trips_per_block(piece, target);
+    if (block == piece.trips()) return launch(piece, target);
+    for (int64_t left = piece.trips(); left > 0; left -= block) {
+      // The objects have been inspected for the whole piece.
+      Result<analyzer::Binding> binding = analyzer::bind_plan(piece.choice->plan, frame_, std::min(block, left));
+      if (!binding) return Outcome::Declined;
+      if (const std::optional<Outcome> outcome = launch({piece.choice, *std::move(binding)}, target)) return outcome;
+    }
+    return std::nullopt;
+  }
+
   Outcome recover(const analyzer::Binding& binding, int64_t trips_made) {
     count_once(&Counters::deopts);
     // Copies are made again after each fault, and those of a scatter do not shrink with the window.
@@ -270,6 +298,7 @@ NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, const a
 NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
                        std::string_view where)
     : gpu_(targets.gpu),
+      cores_(targets.cores),
       estimates_(!targets.min_work),
       cross_check_(targets.cross_check),
       method_(method),

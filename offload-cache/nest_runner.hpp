@@ -72,6 +72,7 @@ class NestRunner {
   bool has_device() const { return gpu_ != nullptr && gpu_->usable(); }
 
   Gpu* const gpu_;
+  const Cores* const cores_;
   const bool estimates_;
   CrossCheck* const cross_check_;
   MethodRecord& method_;

@@ -30,7 +30,7 @@ class ObjectSet {
   explicit ObjectSet(Members members) {
     for (auto at = members.begin(); (at = std::find_if(at, members.end(), Census::is_object)) != members.end();) {
       auto end = at + 1;
-      while (end != members.end() && *end > end[-1] && Census::is_object(*end)) ++end;
+      while (end != members.end() && follows(*end, end[-1]) && Census::is_object(*end)) ++end;
       runs_.emplace_back(at, end);
       at = end;
     }
@@ -50,6 +50,12 @@ class ObjectSet {
   }
 
  private:
+  // The heap reuses its blocks in any order, so another run may belong in a gap of that size.
+  static bool follows(const Object* next, const Object* previous) {
+    constexpr uintptr_t kLongestGap = 16 << 10;
+    return reinterpret_cast<uintptr_t>(next) - reinterpret_cast<uintptr_t>(previous) - 1 < kLongestGap;
+  }
+
   std::vector<Members> runs_;  // Each ascends, and so do they.
   std::vector<Object*> sorted_;
 };

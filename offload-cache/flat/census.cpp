@@ -21,11 +21,8 @@ constinit const vm::KnownClass kObject{"java/lang/Object"};
 // Of a table, padding included.
 constexpr int64_t kMostPositions = int64_t{1} << 27;
 
-Nulls nulls_among(Census::Members members) {
-  const auto first = std::ranges::find(members, nullptr);
-  if (first == members.end()) return Nulls::None;
-  return std::any_of(first, members.end(), Census::is_object) ? Nulls::Anywhere : Nulls::AtEnd;
-}
+// How far ahead of its turn an object is asked for, so that several are on their way from memory.
+constexpr int64_t kLookAhead = 64;
 
 vm::Array* as_reference_array(Object* member) {
   return member != nullptr && member->klass().element_type == vm::Type::Reference ? Census::as_array(member) : nullptr;
@@ -98,6 +95,18 @@ std::vector<Object*> Census::find_elements(PathId parent) {
   return elements;
 }
 
+int64_t Census::filled(PathId path) {
+  const Members all = members(path);
+  if (paths_[path].filled < 0) paths_[path].filled = std::ranges::find(all, nullptr) - all.begin();
+  return paths_[path].filled;
+}
+
+Nulls Census::nulls_in(PathId path) {
+  const Members rest = members(path).subspan(filled(path));
+  if (rest.empty()) return Nulls::None;
+  return std::ranges::any_of(rest, is_object) ? Nulls::Anywhere : Nulls::AtEnd;
+}
+
 int32_t Census::stride(PathId path) {
   const Members arrays = members(path);
   Progress& progress = paths_[path];
@@ -130,7 +139,7 @@ uint64_t Census::value_of(analyzer::InputId id) {
     }
     case Input::Kind::Count: return all.size();
     case Input::Kind::Stride: return stride(input.path);
-    case Input::Kind::Filled: return std::ranges::find(all, nullptr) - all.begin();
+    case Input::Kind::Filled: return filled(input.path);
     default: return 0;
   }
 }
@@ -139,7 +148,7 @@ Survey Census::survey(const analyzer::Layout& layout, PathId path) {
   layout_ = &layout;
   const Members all = members(path);
   stride(path);
-  Survey survey = {.nulls = nulls_among(all), .classes = {}, .is_rectangular = paths_[path].is_rectangular};
+  Survey survey = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].is_rectangular};
   // Absence counts as null where there is nothing else to go by.
   if (!layout.paths[path].is_table && !is_object(all[0])) survey.nulls = Nulls::Anywhere;
 
@@ -169,15 +178,22 @@ bool Census::is_as_expected(PathId id) {
   const Path::Expectation& expects = path.expects;
   const Members all = members(id);
   if (!path.is_table && id != analyzer::kStatics && is_object(all[0]) == expects.is_null) return false;
-  if (expects.nulls != Nulls::Anywhere && nulls_among(all) > expects.nulls) return false;
+  if (expects.nulls != Nulls::Anywhere && nulls_in(id) > expects.nulls) return false;
   if (expects.is_rectangular && (stride(id), !paths_[id].is_rectangular)) return false;
   if (!expects.only_known_classes) return true;
   const vm::Class* latest = nullptr;
-  return std::ranges::all_of(all, [&](const Object* member) {
-    if (!is_object(member) || &member->klass() == latest) return true;
-    latest = &member->klass();
-    return std::ranges::count(path.known_classes, id_of(*latest)) != 0;
-  });
+  int changes = 0;
+  for (int64_t i = 0, last = std::ssize(all) - 1; i <= last; ++i) {
+    __builtin_prefetch(all[std::min(i + kLookAhead, last)]);
+    if (all[i] == nullptr || &all[i]->klass() == latest) continue;
+    ++changes;
+    if (!is_object(all[i])) continue;
+    latest = &all[i]->klass();
+    if (std::ranges::count(path.known_classes, id_of(*latest)) == 0) return false;
+  }
+  // Absent positions pass for plain Objects, which have no field to copy.
+  if (changes == 1) paths_[id].sole_class = latest;
+  return true;
 }
 
 bool Census::meets_expectations(bool of_tables) {

@@ -30,6 +30,10 @@ class Census final : public analyzer::Surveyor {
   Members found(analyzer::PathId path) const { return roots_.lists[path]; }
   int32_t stride(analyzer::PathId path);
   int32_t found_stride(analyzer::PathId path) const { return paths_[path].stride; }
+  // The class of all the members before `end`, if checking the expectations has shown that there is one.
+  const vm::Class* sole_class(analyzer::PathId path, int64_t end) const {
+    return end <= paths_[path].filled ? paths_[path].sole_class : nullptr;
+  }
   // For an input that is no column and no scratch array.
   uint64_t value_of(analyzer::InputId input);
 
@@ -45,11 +49,15 @@ class Census final : public analyzer::Surveyor {
     bool is_found = false;
     int32_t stride = -1;
     bool is_rectangular = true;
+    int64_t filled = -1;
+    const vm::Class* sole_class = nullptr;
   };
 
   std::vector<vm::Object*> find(const analyzer::Path& path);
   std::vector<vm::Object*> find_elements(analyzer::PathId parent);
   vm::Object* find_element(const analyzer::Path& path);
+  int64_t filled(analyzer::PathId path);
+  analyzer::Survey::Nulls nulls_in(analyzer::PathId path);
   bool is_as_expected(analyzer::PathId path);
 
   // It stands at absent positions, and is an instance of nothing but Object.

@@ -19,7 +19,7 @@ using vm::Object;
 
 constexpr int64_t kScratchBytes = int64_t{128} << 20;
 // A slice's objects stay in the cache while one field after another is copied.
-constexpr int64_t kElementsPerSlice = 2048;
+constexpr int64_t kElementsPerSlice = 512;
 constexpr int64_t kSlicesPerTask = 4;
 
 constexpr double kNanosPerObject = 1.5;
@@ -45,11 +45,16 @@ void with_width(ir::Element element, const Visit& visit) {
 
 // Calls `visit(index, place)` for each element of a column that stands for a field or an element in the heap.
 template <typename T, typename Visit>
-void for_each_place(const Input& input, Census::Members members, int64_t stride, Extent elements, Extent positions,
-                    const Visit& visit) {
+void for_each_place(const Input& input, const Census& census, Extent elements, Extent positions, const Visit& visit) {
+  const Census::Members members = census.found(input.path);
   if (input.kind == Kind::Field) {
     const vm::Field& field = field_of(input.field);
     const int64_t offset = field.offset;
+    if (const vm::Class* sole = census.sole_class(input.path, positions.end); sole && sole->is_subtype_of(*field.holder)) {
+#pragma GCC unroll 4
+      for (int64_t p = positions.begin; p < positions.end; ++p) visit(p, members[p]->at<T>(offset));
+      return;
+    }
     const vm::Class* fitting = field.holder;
     for (int64_t p = positions.begin; p < positions.end; ++p) {
       Object* const member = members[p];
@@ -63,6 +68,7 @@ void for_each_place(const Input& input, Census::Members members, int64_t stride,
     return;
   }
   const int64_t count = std::ssize(members);
+  const int64_t stride = census.found_stride(input.path);
   for (int64_t p = positions.begin; p < positions.end; ++p) {
     vm::Array* const row = Census::as_array(members[p]);
     if (row == nullptr || row->klass().element_type != input.element) continue;
@@ -241,7 +247,7 @@ void Columns::gather(const Reach& reach) {
   if (input.kind == Kind::Field || input.kind == Kind::Array) {
     return with_width(input.element, [&]<typename T>(T) {
       const auto copy = [&](const auto& visit) {
-        for_each_place<T>(input, members, census_.found_stride(input.path), reach.elements, reach.positions, visit);
+        for_each_place<T>(input, census_, reach.elements, reach.positions, visit);
       };
       T* const values = column.data<T>();
       if (!input.is_written) return copy([values](int64_t index, const T& place) { values[index] = place; });
@@ -274,7 +280,7 @@ void Columns::scatter(const Reach& reach) {
   with_width(input.element, [&]<typename T>(T) {
     const T* const values = columns_[reach.input]->data<T>();
     const T* const as_loaded = as_loaded_[reach.input]->data<T>();
-    for_each_place<T>(input, census_.found(input.path), census_.found_stride(input.path), reach.elements,
+    for_each_place<T>(input, census_, reach.elements,
                       reach.positions, [values, as_loaded](int64_t index, T& place) {
                         if (values[index] != as_loaded[index]) place = values[index];
                       });

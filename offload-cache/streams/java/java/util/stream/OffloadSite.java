@@ -13,6 +13,8 @@ final class OffloadSite {
     static final int FILTERS = 2;
 
     private static final int MOST_SKIPS = 1000;
+    /** Refused runs add up to a compile, in a few calls for streams this long. To be refused also costs them more. */
+    private static final int LONG_STREAM = 1 << 14;
 
     private long handle;
     /** A shorter stream is judged, but never launched. */
@@ -52,7 +54,9 @@ final class OffloadSite {
     void note(long size, boolean hasLaunched) {
         refusedSize = size;
         refusals = hasLaunched ? 0 : Math.min(refusals + 1, 4 * MOST_SKIPS);
-        skips = isForced && size >= fewestElements ? 0 : refusals / 4;
+        skips = isForced && size >= fewestElements
+                ? 0
+                : (int) Math.min(refusals / 4 * (1 + size / LONG_STREAM), MOST_SKIPS);
     }
 
     /** Whether {@link OffloadJob#loop} has a kernel for this job. */
