@@ -73,7 +73,7 @@ enum class Immediate : uint8_t { None, Bits, Index, Condition, Element };
   X(Min, "min", 2, Pure, None)                                                                                      \
   X(Max, "max", 2, Pure, None)                                                                                      \
   X(Abs, "abs", 1, Pure, None)                                                                                      \
-  X(Sqrt, "sqrt", 1, Pure, None)                  /* Double only. */                                                \
+  X(Sqrt, "sqrt", 1, Pure, None)                  /* Float or Double. */                                            \
   X(Fma, "fma", 3, Pure, None)                                                                                      \
   X(Floor, "floor", 1, Pure, None)                /* Double only, as are Ceil and Rint. */                          \
   X(Ceil, "ceil", 1, Pure, None)                                                                                    \

@@ -237,11 +237,18 @@ class ValueSimplifier {
                        [&](ValueId operand) { return is_zero_or_one(operand, depth - 1); });
   }
 
-  ValueId simplify_cast(ValueId value, const Inst& inst) const {
+  ValueId simplify_cast(ValueId value, const Inst& inst) {
     const Inst& source = fn_[inst.operands[0]];
     if (inst.op == Op::Narrow) {
       const bool fits = (source.op == Op::Narrow || source.op == Op::Load) && source.immediate == inst.immediate;
       return fits ? inst.operands[0] : value;
+    }
+    // A double has more than twice a float's digits, so (float) Math.sqrt(x) is the correctly rounded float root.
+    if (inst.type == Type::Float && source.op == Op::Sqrt) {
+      const Inst& widening = fn_[source.operands[0]];
+      if (widening.op == Op::Convert && fn_[widening.operands[0]].type == Type::Float) {
+        return rewrite(value, Op::Sqrt, {widening.operands[0]});
+      }
     }
     const bool round_trip = source.op == Op::Convert && inst.type == Type::Int && source.type == Type::Long &&
                             fn_[source.operands[0]].type == Type::Int;

@@ -36,8 +36,8 @@ bool is_well_typed(const Function& fn, const Inst& inst) {
     case Op::Xor: return uniform && is_integer(inst.type);
     case Op::Floor:
     case Op::Ceil:
-    case Op::Rint:
-    case Op::Sqrt: return uniform && inst.type == Double;
+    case Op::Rint: return uniform && inst.type == Double;
+    case Op::Sqrt: return uniform && is_floating(inst.type);
     case Op::MulHigh: return uniform && inst.type == Long;
     case Op::BitCount:
     case Op::LeadingZeros: return inst.type == Int && is_integer(types[0]);

@@ -95,7 +95,6 @@ class BodyWriter {
     const Inst& inst = fn_[value];
     if (inst.op == Op::Add && inst.type == Type::Int) return multiply_add(inst);
     if (inst.op == Op::And && is_unsigned_load(inst.operands[0])) return operand(inst, 0);
-    if (inst.op == Op::Convert && inst.type == Type::Float) return float_root(inst);
     if (inst.op == Op::Mul && inst.type == Type::Long) return wide_product(inst);
     return std::nullopt;
   }
@@ -125,15 +124,6 @@ class BodyWriter {
     const std::optional<Operand> right = narrow_source(product.operands[1]);
     if (!left || !right) return std::nullopt;
     return out_.compute(Type::Long, "mul.wide.s32", {*left, *right});
-  }
-
-  // A double has more than twice a float's digits, so (float) Math.sqrt(x) is the correctly rounded float root.
-  std::optional<Operand> float_root(const Inst& narrowing) {
-    const Inst& root = fn_[narrowing.operands[0]];
-    if (root.op != Op::Sqrt) return std::nullopt;
-    const Inst& widening = fn_[root.operands[0]];
-    if (widening.op != Op::Convert || fn_[widening.operands[0]].type != Type::Float) return std::nullopt;
-    return out_.compute(Type::Float, "sqrt.rn.f32", {operand(widening, 0)});
   }
 
   // Whether an ordering of Ints helps to pick one of them, by a select or by a branch that ptxas could make into one.

@@ -50,7 +50,8 @@ void for_each_place(const Input& input, const Census& census, Extent elements, E
   if (input.kind == Kind::Field) {
     const vm::Field& field = field_of(input.field);
     const int64_t offset = field.offset;
-    if (const vm::Class* sole = census.sole_class(input.path, positions.end); sole && sole->is_subtype_of(*field.holder)) {
+    if (const vm::Class* sole = census.sole_class(input.path, positions.end);
+        sole && sole->is_subtype_of(*field.holder)) {
 #pragma GCC unroll 4
       for (int64_t p = positions.begin; p < positions.end; ++p) visit(p, members[p]->at<T>(offset));
       return;
@@ -280,10 +281,9 @@ void Columns::scatter(const Reach& reach) {
   with_width(input.element, [&]<typename T>(T) {
     const T* const values = columns_[reach.input]->data<T>();
     const T* const as_loaded = as_loaded_[reach.input]->data<T>();
-    for_each_place<T>(input, census_, reach.elements,
-                      reach.positions, [values, as_loaded](int64_t index, T& place) {
-                        if (values[index] != as_loaded[index]) place = values[index];
-                      });
+    for_each_place<T>(input, census_, reach.elements, reach.positions, [values, as_loaded](int64_t index, T& place) {
+      if (values[index] != as_loaded[index]) place = values[index];
+    });
   });
 }
 
