@@ -37,6 +37,16 @@ class Writer {
     block_ = label;
   }
 
+  // Text that is written aside, and the block that it ends in.
+  struct Place {
+    std::string text = {};
+    std::string block = {};
+  };
+  void exchange(Place& other) {
+    text_.swap(other.text);
+    block_.swap(other.block);
+  }
+
   const std::string& block() const { return block_; }
   size_t lines() const { return lines_; }
   // Hands over what has been written, so that the caller can put other text, such as a loop's phis, after it.

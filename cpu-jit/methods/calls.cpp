@@ -141,6 +141,8 @@ Ref Scope::call_dispatched(vm::Method& resolved, const vm::Insn* profiled, std::
         unit_.fork(out_.value("icmp eq i32 {}, {}", unit_.class_word(receiver), profile.classes[i]),
                    is_last && covers_all ? kAlmostAlways : 3);
     arguments[0] = narrowed(unit_, receiver, klass, true);
+    if (predicates_ != nullptr && i == commoner && is_last && covers_all)
+      predicates_->identified(arguments[0], receiver);
     ways.add(call_known(*target, arguments, is_hot));
     unit_.resume(other, before);
   }

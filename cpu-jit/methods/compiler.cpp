@@ -126,7 +126,8 @@ class BackgroundCompiler final : public Compiler {
                       .prunes = compilations + 1 < kMaxCompilations,
                       .hoists_checks = compilations < kCompilationsWithHoisting,
                       .stresses_exits = options_.stress_exits,
-                      .compiled_lines = &compiled_lines_};
+                      .compiled_lines = &compiled_lines_,
+                      .failed_predicates = &failed_predicates_};
     Result<Lowered> lowered = lower_entry_point(strategy);
     if (!lowered) return lowered;
     for (vm::Object* constant : lowered->metadata->constants) point.method->holder->loader->keep(constant);
@@ -173,6 +174,7 @@ class BackgroundCompiler final : public Compiler {
 
   std::mutex lowering_mutex_;
   std::unordered_map<const vm::Method*, size_t> compiled_lines_;
+  std::map<const vm::Insn*, std::atomic<bool>> failed_predicates_;
 };
 
 }  // namespace

@@ -3,49 +3,14 @@
 #include <algorithm>
 
 #include "classfile/annotations.hpp"
+#include "cpu-jit/methods/loop_facts.hpp"
 #include "ir/builder.hpp"
-#include "ir/loops.hpp"
 #include "vm/interpreter/code.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 
 namespace craton::jit {
 namespace {
-
-using ir::Op;
-
-// Whether a step of one, against a strict bound, ends the loop within 2^32 iterations.
-bool is_counted(const ir::Function& fn, const ir::Loops& loops, ir::LoopId id) {
-  const ir::Loop& loop = loops[id];
-  const ir::Inst& branch = fn.terminator(loop.header);
-  if (branch.op != Op::Branch || loops.contains(id, fn.blocks[loop.header].successors[0])) return false;
-  const ir::Inst& exit_test = fn[branch.operands[0]];
-  if (exit_test.op != Op::Compare) return false;
-  const ir::ValueId counter = exit_test.operands[0];
-  if (fn[counter].op != Op::Phi || fn[counter].block != loop.header || fn[counter].type != ir::Type::Int) return false;
-
-  const bool ends_below_zero = exit_test.condition() == ir::Condition::Lt && fn.constant(exit_test.operands[1]) == 0;
-  const bool descends = exit_test.condition() == ir::Condition::Le || ends_below_zero;
-  if (!descends && exit_test.condition() != ir::Condition::Ge) return false;
-  return std::ranges::all_of(loop.latches, [&](ir::BlockId latch) {
-    const ir::Inst& next = fn[fn.incoming(counter, latch)];
-    return next.op == Op::Add && next.operands[0] == counter && fn.constant(next.operands[1]) == (descends ? -1 : 1);
-  });
-}
-
-Body::LoopFacts study_loop(const ir::Function& fn, const ir::Loops& loops, ir::LoopId id) {
-  Body::LoopFacts facts;
-  facts.needs_poll = !loops[id].children.empty() || !is_counted(fn, loops, id);
-  for (const ir::BlockId block : loops[id].blocks) {
-    for (const ir::ValueId value : fn.blocks[block].insts) {
-      if (fn[value].op != Op::Length) continue;
-      const ir::ValueId array = fn[value].operands[0];
-      if (!loops.contains(id, fn[array].block) && std::ranges::count(facts.arrays, array) == 0)
-        facts.arrays.push_back(array);
-    }
-  }
-  return facts;
-}
 
 bool is_entered_midway(const ir::Function& fn, const ir::Dominators& dominators, const vm::LoopSite& site) {
   for (ir::BlockId block = 1; block < fn.blocks.size(); ++block) {
@@ -120,6 +85,13 @@ std::unique_ptr<Body> build_body(const vm::Method& method, std::optional<uint32_
   if (!fn || must_be_interpreted(method)) return nullptr;
   auto body = std::make_unique<Body>();
   body->fn = std::move(*fn);
+  if (loop_bci) {
+    const ir::Dominators dominators(body->fn);
+    for (const vm::LoopSite* site : method.translation.load()->loops) {
+      if (is_entered_midway(body->fn, dominators, *site)) body->enclosing_sites.push_back(site);
+    }
+    body->outer_header = separate_outer_loops(body->fn);
+  }
   for (ir::BlockId block = 0; block < body->fn.blocks.size(); ++block) {
     for (const ir::BlockId predecessor : body->fn.blocks[block].predecessors) {
       if (predecessor >= block) body->loops[block];
@@ -127,12 +99,9 @@ std::unique_ptr<Body> build_body(const vm::Method& method, std::optional<uint32_
   }
   if (body->loops.empty()) return body;
   const ir::Dominators dominators(body->fn);
-  for (const vm::LoopSite* site : method.translation.load()->loops) {
-    if (loop_bci && is_entered_midway(body->fn, dominators, *site)) body->enclosing_sites.push_back(site);
-  }
   const ir::Loops loops(body->fn, dominators);
   for (ir::LoopId id = 0; id < loops.all().size() && !loops.irreducible(); ++id) {
-    body->loops[loops[id].header] = study_loop(body->fn, loops, id);
+    body->loops[loops[id].header] = study_loop(body->fn, dominators, loops, id);
   }
   return body;
 }

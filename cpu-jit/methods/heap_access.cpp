@@ -199,8 +199,6 @@ void check_index(Unit& unit, Ref index, Ref length) {
 }
 
 void store_reference_element(Unit& unit, Ref array, Ref index, Ref value) {
-  unit.require_non_null(array);
-  check_index(unit, index, unit.length_of(array));
   const vm::Class* known = array->exact_class();
   const Ref fits = unless_null(unit, value, true, [&] {
     if (known != nullptr && known->is_array()) return test_class(unit, value, *known->component);
@@ -218,8 +216,6 @@ void store_reference_element(Unit& unit, Ref array, Ref index, Ref value) {
 }
 
 void store_byte_or_boolean(Unit& unit, Ref array, Ref index, Ref value) {
-  unit.require_non_null(array);
-  check_index(unit, index, unit.length_of(array));
   if (const vm::Class* known = array->exact_class()) {
     return write_element(unit, known->element_type == Element::Boolean ? Element::Boolean : Element::Byte, array, index,
                          value);

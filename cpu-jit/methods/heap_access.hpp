@@ -10,11 +10,10 @@ namespace craton::jit {
 Ref read_field(Unit& unit, Ref object, const vm::Field& field);
 void write_field(Unit& unit, Ref object, const vm::Field& field, Ref value);
 
+void check_index(Unit& unit, Ref index, Ref length);
 // The index has been checked.
 Ref read_element(Unit& unit, ir::Element element, Ref array, Ref index);
 void write_element(Unit& unit, ir::Element element, Ref array, Ref index, Ref value);
-void check_index(Unit& unit, Ref index, Ref length);
-// These two make every check themselves.
 void store_reference_element(Unit& unit, Ref array, Ref index, Ref value);
 void store_byte_or_boolean(Unit& unit, Ref array, Ref index, Ref value);
 

@@ -22,11 +22,16 @@ Ref Scope::lower(const ir::Inst& inst) {
   switch (inst.op) {
     case Op::Const: return unit_.constant(inst.type, inst.immediate);
     case Op::Param: return parameters_[inst.immediate];
-    case Op::Length: return unit_.length_of(in[0]);
-    case Op::Load: return read_element(unit_, inst.element(), in[0], in[1]);
+    case Op::Length: return measure(inst.operands[0]);
+    case Op::Load: {
+      const Ref value = read_element(unit_, inst.element(), in[0], in[1]);
+      if (predicates_ != nullptr)
+        predicates_->loaded(value, inst.element(), in[0], in[1], is_typed_before_loop(inst.operands[0]));
+      return value;
+    }
     case Op::Store: write_element(unit_, inst.element(), in[0], in[1], in[2]); return nullptr;
     case Op::CheckNull: unit_.require_non_null(in[0]); return nullptr;
-    case Op::CheckBounds: check_index(unit_, in[0], in[1]); return nullptr;
+    case Op::CheckBounds: check_range(in[0], in[1]); return nullptr;
     case Op::CheckZero:
       if (in[0]->constant.value_or(0) == 0)
         unit_.guard(out_.value("icmp ne {} {}, 0", type_name(in[0]->type), in[0]->text));
@@ -39,16 +44,58 @@ Ref Scope::lower(const ir::Inst& inst) {
       unit_.store("ptr", "null", place, "exception");
       return unit_.make({.type = Type::Ref, .text = exception, .is_non_null = true});
     }
-    default: return unit_.compute({inst.op, inst.type, in[0]->type, inst.immediate}, in);
+    default: return lower_arithmetic(inst, in);
   }
+}
+
+Ref Scope::lower_arithmetic(const ir::Inst& inst, std::span<const Ref> in) {
+  const ir::Operation operation{inst.op, inst.type, in[0]->type, inst.immediate};
+  const Ref result = unit_.compute(operation, in);
+  if (predicates_ != nullptr) predicates_->computed(result, operation, in);
+  return result;
+}
+
+void Scope::check_range(Ref index, Ref length) {
+  if (predicates_ != nullptr) return predicates_->check_range(index, length);
+  check_index(unit_, index, length);
+}
+
+// For the instructions that check their own operands.
+void Scope::check_element(const ir::Inst& inst) {
+  const Ref array = values_[inst.operands[0]];
+  unit_.require_non_null(array);
+  check_range(values_[inst.operands[1]], measure(inst.operands[0]));
+}
+
+Ref Scope::measure(ir::ValueId array) {
+  const Ref length = unit_.length_of(values_[array]);
+  if (predicates_ != nullptr) predicates_->measured(length, values_[array], is_typed_before_loop(array));
+  return length;
+}
+
+// Whether the type that the verifier gave it owes nothing to a cast or a dispatch in the predicated loop.
+bool Scope::is_typed_before_loop(ir::ValueId value) const {
+  if (predicated_loop_ == ir::kNoBlock) return false;
+  const ir::Inst& inst = fn_[value];
+  if (!body_.loops.at(predicated_loop_).blocks.contains(inst.block)) return true;
+  if (inst.op == Op::Load) return is_typed_before_loop(inst.operands[0]);
+  if (inst.op != Op::Bytecode) return false;
+  const Opcode opcode = classfile::decode(method_.info->code->bytecode, inst.bci).opcode;
+  return opcode == Opcode::Getfield || opcode == Opcode::Getstatic;
 }
 
 Ref Scope::lower_bytecode(const ir::Inst& inst) {
   const classfile::Instruction at = classfile::decode(method_.info->code->bytecode, inst.bci);
   const std::vector<Ref> in = operands_of(inst);
   switch (at.opcode) {
-    case Opcode::Aastore: store_reference_element(unit_, in[0], in[1], in[2]); return nullptr;
-    case Opcode::Bastore: store_byte_or_boolean(unit_, in[0], in[1], in[2]); return nullptr;
+    case Opcode::Aastore:
+      check_element(inst);
+      store_reference_element(unit_, in[0], in[1], in[2]);
+      return nullptr;
+    case Opcode::Bastore:
+      check_element(inst);
+      store_byte_or_boolean(unit_, in[0], in[1], in[2]);
+      return nullptr;
     case Opcode::Monitorenter: lock(unit_, in[0], site_here(), state_during()); return nullptr;
     case Opcode::Monitorexit: unlock(unit_, in[0]); return nullptr;
     default: break;
@@ -76,8 +123,14 @@ Ref Scope::lower_linked(const classfile::Instruction& at, const vm::Insn& insn, 
   switch (at.opcode) {
     case Opcode::Ldc:
     case Opcode::Ldc2W: return unit_.constant(type, ir::truncated(type, insn.constant.bits));
-    case Opcode::Getstatic: return read_field(unit_, nullptr, field());
-    case Opcode::Getfield: return read_field(unit_, in[0], field());
+    case Opcode::Getstatic:
+    case Opcode::Getfield: {
+      const Ref object = in.empty() ? nullptr : in[0];
+      const Ref value = read_field(unit_, object, field());
+      if (predicates_ != nullptr)
+        predicates_->read(value, field(), object, object != nullptr && is_typed_before_loop(fn_[current_].operands[0]));
+      return value;
+    }
     case Opcode::Putstatic: write_field(unit_, nullptr, field(), in[0]); return nullptr;
     case Opcode::Putfield: write_field(unit_, in[0], field(), in[1]); return nullptr;
     case Opcode::New: return lower_new(*klass);

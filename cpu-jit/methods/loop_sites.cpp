@@ -40,7 +40,7 @@ Ref receive_awaited_loops(Unit& unit, const vm::Method& method, const Body& body
 
 void Scope::meet_site(ir::BlockId from, ir::BlockId to, std::vector<Ref>& incoming) {
   const auto found = std::ranges::find(code_.loops, start_of(fn_, to), &vm::LoopSite::header_bci);
-  if (found == code_.loops.end() || (*found)->has_given_up) return;
+  if (found == code_.loops.end() || (*found)->has_given_up || from == body_.outer_header) return;
   vm::LoopSite& site = **found;
   if (std::ranges::count(body_.enclosing_sites, &site) > 0) {
     if (!is_latch(fn_, from, site)) return leave_unless(test_given_up(unit_, site));

@@ -15,6 +15,8 @@ using ir::Op;
 using ir::Type;
 using ExitKind = vm::Exit::Kind;
 
+constexpr double kUnknownTrips = 100;
+
 // Counts stop at a ceiling, so one that has reached it stands for more.
 double weight_of(uint8_t count) { return count == vm::kMaxBranchCount ? 4.0 * count : count + 0.5; }
 
@@ -73,9 +75,11 @@ Ref Scope::run(std::span<const Ref> slots, Ref locked, Ref awaited_loops) {
 
 void Scope::lower_block(ir::BlockId block) {
   block_ = block;
+  choose_predicates(block);
   for (const ir::ValueId id : fn_.blocks[block].insts) {
     const ir::Inst& inst = fn_[id];
     current_ = id;
+    if (predicates_ != nullptr) predicates_->is_conditional = is_conditional_;
     if (inst.effect() == ir::Effect::Ends) return lower_terminator(inst);
     if (inst.op == Op::State) {
       note_state(inst);
@@ -88,15 +92,59 @@ void Scope::lower_block(ir::BlockId block) {
 
 void Scope::begin_loop(ir::BlockId header) {
   Target& target = targets_[header];
+  last_loop_ = header;
+  has_forked_ = false;
+  open_preheader(header);
   unit_.merge_flows(target.label, target.arrivals);
   unit_.flow.state = nullptr;
   target.phis = &unit_.leave_gap();
-  for (const ir::ValueId phi : fn_.phis(header)) values_[phi] = unit_.make(fn_[phi].type, out_.new_name());
+  for (const ir::ValueId phi : fn_.phis(header)) {
+    const Ref start = std::exchange(values_[phi], unit_.make(fn_[phi].type, out_.new_name()));
+    if (target.predicates != nullptr && phi == body_.loops.at(header).counter->phi)
+      target.predicates->start_counting(values_[phi], start);
+  }
+}
+
+// If the loop is to have predicates. Leaves the first values of its phis in their places.
+void Scope::open_preheader(ir::BlockId header) {
+  const std::optional<Counter>& counter = body_.loops.at(header).counter;
+  if (!counter || !unit_.strategy.prunes) return;
+  const std::vector<ir::ValueId> phis = fn_.phis(header);
+  const ir::Inst& state = fn_[fn_.blocks[header].insts[phis.size()]];
+  if (state.op != Op::State) return;
+  const vm::Insn* const ip = code_.body_of_label(state.bci);
+  std::atomic<bool>& has_failed = (*unit_.strategy.failed_predicates)[ip];
+  if (has_failed) return;
+
+  Target& target = targets_[header];
+  std::vector<Ref> starts = unit_.merge(std::exchange(target.label, out_.new_label()), target.arrivals);
+  for (size_t i = 0; i < phis.size(); ++i) values_[phis[i]] = starts[i];
+  target.predicates =
+      std::make_unique<LoopPredicates>(unit_, *counter, *make_state(state, ip, ExitKind::At), has_failed);
+  target.arrivals = {unit_.jump(target.label, std::move(starts))};
+}
+
+void Scope::choose_predicates(ir::BlockId block) {
+  predicates_ = nullptr;
+  predicated_loop_ = ir::kNoBlock;
+  if (last_loop_ == ir::kNoBlock) {
+    if (caller_ == nullptr) return;
+    predicates_ = caller_->predicates_;
+    is_conditional_ = has_forked_ || caller_->is_conditional_;
+    return;
+  }
+  const std::map<ir::BlockId, bool>& blocks = body_.loops.at(last_loop_).blocks;
+  const auto found = blocks.find(block);
+  if (found == blocks.end() || targets_[last_loop_].predicates == nullptr) return;
+  predicates_ = targets_[last_loop_].predicates.get();
+  predicated_loop_ = last_loop_;
+  is_conditional_ = has_forked_ && !found->second;
 }
 
 void Scope::finish_loop(ir::BlockId header) {
   const Target& target = targets_[header];
   if (target.phis == nullptr) return;
+  if (target.predicates != nullptr) target.predicates->finish();
   const std::vector<ir::ValueId> phis = fn_.phis(header);
   for (size_t i = 0; i < phis.size(); ++i) {
     *target.phis += fmt::format("  {} = {}\n", values_[phis[i]]->text, unit_.phi(target.arrivals, i));
@@ -114,7 +162,7 @@ void Scope::note_state(const ir::Inst& inst) {
   } else {
     unit_.flow.state = make_state(inst, code_.body_of_label(inst.bci), ExitKind::At);
     const auto loop = body_.loops.find(block_);
-    if (loop != body_.loops.end() && loop->second.needs_poll) {
+    if (loop != body_.loops.end() && loop->second.needs_poll && targets_[block_].predicates == nullptr) {
       const std::string limit =
           out_.value("load volatile i64, ptr {}", unit_.offset("%thread", layout::kCompiledLimit));
       unit_.guard(out_.value("icmp ne i64 {}, -1", limit));
@@ -156,6 +204,9 @@ void Scope::lower_terminator(const ir::Inst& inst) {
 void Scope::lower_branch(const ir::Inst& inst) {
   const std::vector<ir::BlockId>& successors = fn_.blocks[block_].successors;
   const Ref condition = values_[inst.operands[0]];
+  const auto loop = body_.loops.find(block_);
+  const bool tests_counter = loop != body_.loops.end() && loop->second.counter;
+  if (targets_[block_].predicates != nullptr) targets_[block_].predicates->limit(values_[loop->second.counter->bound]);
   if (condition->constant) return take_edge(block_, successors[*condition->constant != 0 ? 0 : 1]);
 
   const vm::Insn& insn = code_.insn_for(inst.bci);
@@ -168,7 +219,11 @@ void Scope::lower_branch(const ir::Inst& inst) {
     return take_edge(block_, successors[counts[0] != 0 ? 0 : 1]);
   }
   const Flow before = unit_.flow;
-  const std::string if_false = unit_.fork(condition->text, weight_of(counts[0]) / weight_of(counts[1]));
+  double skew = weight_of(counts[0]) / weight_of(counts[1]);
+  // LLVM reads a trip count in the skew, and vectorises no loop that seems short.
+  if (tests_counter && counts[1] == vm::kMaxBranchCount) skew = std::min(skew, 1 / kUnknownTrips);
+  has_forked_ |= !tests_counter;
+  const std::string if_false = unit_.fork(condition->text, skew);
   take_edge(block_, successors[0]);
   unit_.resume(if_false, before);
   take_edge(block_, successors[1]);
@@ -185,6 +240,7 @@ void Scope::lower_switch(const ir::Inst& inst) {
     return take_edge(block_, successors[match != cases.end() ? match - cases.begin() + 1 : 0]);
   }
 
+  has_forked_ = true;
   const vm::Insn* default_entry = &code_.insn_for(inst.bci);
   std::vector<std::pair<std::string, ir::BlockId>> taken;
   const auto label_for = [&](const vm::Insn& entry, ir::BlockId successor) {
@@ -229,7 +285,7 @@ void Scope::take_edge(ir::BlockId from, ir::BlockId to) {
   if (const auto loop = body_.loops.find(to); loop != body_.loops.end()) {
     if (to <= from) {
       unit_.has_loops = true;
-      unit_.has_counted_loops |= !loop->second.needs_poll;
+      unit_.has_counted_loops |= !loop->second.needs_poll || targets_[to].predicates != nullptr;
     } else if (unit_.strategy.hoists_checks && unit_.flow.state != nullptr) {
       for (const ir::ValueId array : loop->second.arrays) {
         if (values_[array] == nullptr || values_[array]->constant) continue;

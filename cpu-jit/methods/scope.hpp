@@ -1,6 +1,7 @@
 #pragma once
 
 #include "classfile/bytecode.hpp"
+#include "cpu-jit/methods/predicates.hpp"
 #include "cpu-jit/methods/unit.hpp"
 #include "vm/interpreter/code.hpp"
 
@@ -26,11 +27,14 @@ class Scope {
     std::string label;
     std::vector<Arrival> arrivals;
     std::string* phis = nullptr;  // Set once a loop's header has been written.
+    std::unique_ptr<LoopPredicates> predicates;
   };
 
   // scope.cpp
   void lower_block(ir::BlockId block);
   void begin_loop(ir::BlockId header);
+  void open_preheader(ir::BlockId header);
+  void choose_predicates(ir::BlockId block);
   void finish_loop(ir::BlockId header);
   void lower_terminator(const ir::Inst& inst);
   void lower_branch(const ir::Inst& inst);
@@ -54,6 +58,11 @@ class Scope {
 
   // instructions.cpp
   Ref lower(const ir::Inst& inst);
+  Ref lower_arithmetic(const ir::Inst& inst, std::span<const Ref> operands);
+  void check_range(Ref index, Ref length);
+  void check_element(const ir::Inst& inst);
+  Ref measure(ir::ValueId array);
+  bool is_typed_before_loop(ir::ValueId value) const;
   Ref lower_bytecode(const ir::Inst& inst);
   Ref lower_linked(const classfile::Instruction& at, const vm::Insn& insn, std::span<const Ref> operands,
                    ir::Type type);
@@ -89,6 +98,13 @@ class Scope {
   ir::BlockId block_ = ir::kEntry;
   ir::ValueId current_ = 0;
   bool needs_state_ = false;
+
+  // Of the loop, here or in a caller, that the current block is in.
+  LoopPredicates* predicates_ = nullptr;
+  ir::BlockId predicated_loop_ = ir::kNoBlock;  // Its header, if it is here.
+  ir::BlockId last_loop_ = ir::kNoBlock;
+  bool is_conditional_ = false;
+  bool has_forked_ = false;  // Since the start of the method, or of the last loop's body.
 };
 
 // For code that starts at a loop: which of the loops around it the interpreter's frame was awaiting. Null if none can

@@ -322,6 +322,7 @@ void Unit::write_exit(const State& state) {
   ExitBuilder builder(*this, exit);
   builder.add_frames(state);
   fill_buffer(builder.words);
+  if (state.sets != nullptr) store("i8", "1", address_of(state.sets), "flag", "monotonic");
   out.line("br label %leave");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -23,6 +24,7 @@ struct State {
   Ref locked;
   Ref awaited_loops = nullptr;          // As in vm::Frame; null for none.
   bool is_planned = false;              // As in vm::Exit.
+  std::atomic<bool>* sets = nullptr;    // A flag that leaving through it sets.
   mutable std::string exit_label = {};  // Set once something leaves through it.
 };
 
@@ -51,6 +53,8 @@ struct Strategy {
   std::set<std::string> escaping = {};
   std::map<const vm::Method*, std::unique_ptr<Body>> bodies = {};
   const std::unordered_map<const vm::Method*, size_t>* compiled_lines = nullptr;
+  // By a loop's first instruction: whether its predicates have ever failed. Compiled code points into it.
+  std::map<const vm::Insn*, std::atomic<bool>>* failed_predicates = nullptr;
 };
 
 // What installed code points to.
@@ -75,7 +79,11 @@ class Unit {
   bool found_escape = false;  // Then the text is wrong, and the next attempt knows better.
   std::unique_ptr<Metadata> metadata = std::make_unique<Metadata>();
 
-  Ref make(Value value) { return &values_.emplace_back(std::move(value)); }
+  Ref make(Value value) {
+    value.serial = next_serial();
+    return &values_.emplace_back(std::move(value));
+  }
+  size_t next_serial() const { return values_.size(); }
   Ref make(ir::Type type, std::string text) { return make({type, std::move(text)}); }
   Ref constant(ir::Type type, ir::Bits bits);
   Ref typed(std::string text, const vm::Class& from, std::string_view descriptor);

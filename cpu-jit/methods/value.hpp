@@ -26,6 +26,7 @@ struct Value {
   bool is_non_null = false;
   bool has_stable_elements = false;  // A constant array whose elements, once set, never change.
   const VirtualObject* object = nullptr;
+  size_t serial = 0;  // Values are numbered as they are made.
 
   vm::Class* exact_class() const { return is_exact ? bound : nullptr; }
   vm::Object* constant_object() const { return constant ? reinterpret_cast<vm::Object*>(*constant) : nullptr; }
