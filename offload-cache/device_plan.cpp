@@ -2,44 +2,12 @@
 
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/recovery.hpp"
-#include "ptx-emitter/emitter.hpp"
 
 namespace craton::offload {
-namespace {
-
-// The cause may pass, as a lack of memory does; but each try is slow.
-constexpr int kMostFailedCompiles = 3;
-
-}  // namespace
-
-CompiledKernel* DevicePlan::kernel() {
-  const std::scoped_lock lock(compile_mutex_);
-  if (kernel_ != nullptr || failed_compiles_ == kMostFailedCompiles) return kernel_.get();
-  const Gpu::Visit visit(gpu_);
-  if (!visit) return nullptr;
-  Result<std::unique_ptr<CompiledKernel>> compiled = compile();
-  if (!compiled) {
-    ++failed_compiles_;
-    gpu_.note_failure(method_.title(), compiled.error().message);
-    return nullptr;
-  }
-  method_.count({.compiles = 1});
-  kernel_ = *std::move(compiled);
-  return kernel_.get();
-}
-
-Result<std::unique_ptr<CompiledKernel>> DevicePlan::compile() {
-  Result<ptx::Kernel> source = ptx::emit_kernel(plan_, method_.short_title());
-  if (!source) return source.error();
-  files_.write(*source);
-  cuda::Result<std::unique_ptr<CompiledKernel>> compiled = CompiledKernel::compile(gpu_.device(), *std::move(source));
-  if (!compiled) return Error{compiled.error().message};
-  return *std::move(compiled);
-}
 
 Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
   using enum Progress::Stop;
-  CompiledKernel* const compiled = kernel();
+  CompiledKernel* const compiled = kernels_.for_launch(binding);
   if (compiled == nullptr) return {.stop = Failed};
   return run_up_to_fault(plan_, frame, std::move(binding), [&](const analyzer::Binding& part) -> Progress {
     std::optional<LaunchOutcome> outcome = launch_patiently(*compiled, part);

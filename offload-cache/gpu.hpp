@@ -10,6 +10,7 @@
 
 #include "cuda-bridge/memory.hpp"
 #include "cuda-bridge/stream.hpp"
+#include "offload-cache/background.hpp"
 #include "offload-cache/memory_pool.hpp"
 
 namespace craton::offload {
@@ -50,6 +51,7 @@ class Gpu {
   bool usable() const { return !closed_.load(std::memory_order_relaxed) && !device_->lost(); }
   cuda::Device& device() const { return *device_; }
   MemoryPool& memory() { return memory_; }
+  Background& background() { return background_; }
 
   cuda::Result<Lane> take_lane();
   void give_back(Lane lane);  // Its stream must be idle.
@@ -67,6 +69,7 @@ class Gpu {
   const std::unique_ptr<cuda::Device> device_;
   const bool times_kernels_;
   MemoryPool memory_;
+  Background background_{"craton-gpu"};
   std::atomic<bool> closed_ = false;
   std::atomic<bool> warned_of_failure_ = false;
   std::atomic<bool> warned_of_loss_ = false;

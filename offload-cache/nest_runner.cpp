@@ -291,7 +291,7 @@ class NestRunner::Attempt {
 
 NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, const analyzer::KernelPlan& plan)
     : plan(plan), work(plan), device_threshold(work, targets.min_work) {
-  if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, method, plan);
+  if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, method, plan, targets.min_work.has_value());
   if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, plan, work, targets.min_work);
 }
 
@@ -317,7 +317,7 @@ bool NestRunner::is_large(const analyzer::Frame& frame) const {
          (first.on_cores && points >= first.on_cores->fewest_points());
 }
 
-bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernel() != nullptr; }
+bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernels().general() != nullptr; }
 
 bool NestRunner::leaves_next_to_cpu() {
   auto* const known = std::ranges::find(interrupted, this, &Execution::runner);

@@ -1,13 +1,11 @@
 #include "cpu-jit/kernels/thread_pool.hpp"
 
 #include <immintrin.h>
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -15,6 +13,7 @@
 #include <vector>
 
 #include "cpu-jit/engine.hpp"
+#include "support/service_thread.hpp"
 
 namespace craton::jit {
 namespace {
@@ -52,7 +51,6 @@ struct ThreadPool::Team {
 
   // A worker that comes late finds the job closed, so the caller never waits for one to wake up.
   [[noreturn]] void serve(int seat) {
-    pthread_setname_np(pthread_self(), "craton-kernels");
     for (uint32_t seen = 0;;) {
       await_change(jobs, seen);
       seen = jobs;
@@ -64,16 +62,13 @@ struct ThreadPool::Team {
 
   // If the system has no more threads to give, those that there are do all the work.
   static void start_workers(const std::shared_ptr<Team>& team) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     try {
-      for (int seat = 1; seat < std::ssize(team->shares); ++seat) std::thread(&Team::serve, team, seat).detach();
+      for (int seat = 1; seat < std::ssize(team->shares); ++seat) {
+        start_service_thread("craton-kernels", [team, seat] { team->serve(seat); });
+      }
     } catch (const std::system_error& error) {
       kLog.log(LogLevel::Warn, "cannot start all {} threads for loops: {}", team->shares.size(), error.what());
     }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
   std::mutex owner;

@@ -1,0 +1,38 @@
+#include "support/service_thread.hpp"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <thread>
+
+namespace craton {
+namespace {
+
+// A new thread inherits its mask. A fault that is blocked kills the process, and one on a resident array is routine.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+void start_service_thread(const char* name, std::function<void()> work) {
+  const SignalsBlocked blocked;
+  std::thread([name, work = std::move(work)] {
+    pthread_setname_np(pthread_self(), name);
+    work();
+  }).detach();
+}
+
+}  // namespace craton
