@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "classfile/class_file.hpp"
 
@@ -34,6 +35,8 @@ struct MethodAnnotations {
   Hints hints;
   LaunchHints launch;
   std::optional<std::string> excluded;  // The reason of its @GpuExclude, in modified UTF-8.
+  std::vector<uint32_t> specialized_slots;  // Where the parameters that `specialize` names arrive.
+  std::vector<std::string> remarks;  // For the user: what was made of each element that cannot be taken at its word.
 };
 
 MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, const classfile::MethodInfo& method);

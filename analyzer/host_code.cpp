@@ -57,4 +57,16 @@ std::vector<FrameInput> HostCode::inputs() const {
   return inputs;
 }
 
+std::vector<bool> HostCode::follows_from(std::span<const uint32_t> slots) const {
+  std::vector<bool> follows;
+  follows.reserve(steps_.size());
+  for (const auto& [operation, operands] : steps_) {
+    follows.push_back(operation.op == ir::Op::Param
+                          ? std::ranges::count(slots, operation.immediate) != 0
+                          : std::all_of(operands.begin(), operands.begin() + info(operation.op).operands,
+                                        [&](HostId operand) -> bool { return follows[operand]; }));
+  }
+  return follows;
+}
+
 }  // namespace craton::analyzer

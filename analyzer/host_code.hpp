@@ -22,6 +22,8 @@ class HostCode {
   void equate(const ir::Function& fn, ir::ValueId value, ir::ValueId meaning);
   std::vector<ir::Bits> run(const Frame& frame) const;
   std::vector<FrameInput> inputs() const;
+  // For each value, whether it needs no slot but these.
+  std::vector<bool> follows_from(std::span<const uint32_t> slots) const;
 
  private:
   struct Step {

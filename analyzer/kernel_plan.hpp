@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -55,6 +56,9 @@ struct Selection {
 inline constexpr int64_t kLeavesLoop = 1;
 inline bool leaves_loop(const ir::Inst& inst) { return inst.op == ir::Op::CheckZero && inst.immediate == kLeavesLoop; }
 
+// A number that a launch is given: below kMaxDimensions the trips of that dimension, and from there on the scalars.
+using LaunchValue = uint32_t;
+
 // What the host evaluates before a launch; private to the analyzer.
 struct HostPlan;
 
@@ -66,6 +70,8 @@ struct KernelPlan {
   uint32_t dimensions = 1;
   // The dimension along which most subscripts move by one element, and neighbouring threads should therefore lie.
   uint32_t contiguous_dimension = 0;
+  // In a variant (specialization.hpp): the trips that a dimension has in every launch, or 0 if they are not known.
+  std::array<int64_t, kMaxDimensions> fixed_trips = {};
 
   // Optimised (ir/passes.hpp) and reducible, with a single Return.
   // - A Param of type Ref is arrays[immediate], and only ever the array of a Load or a Store. Any other Param is
@@ -86,6 +92,8 @@ struct KernelPlan {
   bool may_leave = false;  // One of them is marked kLeavesLoop.
   // A written argument may be the same array as another argument. When false, the guards rule that out.
   bool may_alias = false;
+
+  std::vector<LaunchValue> named_values;  // Those that follow from what @GpuKernel's `specialize` names.
 
   std::shared_ptr<const HostPlan> host;
 };

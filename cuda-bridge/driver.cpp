@@ -2,9 +2,12 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <array>
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 
 namespace craton::cuda {
 namespace {
@@ -24,6 +27,18 @@ const char* resolve_all(Api& api, void* library) {
   if (api.name.address == nullptr && !resolve(api.name, library, #name suffix)) return #name suffix;
 #include "cuda-bridge/driver_api.def"
   return nullptr;
+}
+
+// Many drivers have one CUDA version, but NVIDIA names the file after the build, as in libcuda.so.580.65.06.
+std::string describe_library_of(const Api& api) {
+  Dl_info library{};
+  std::array<char, PATH_MAX> path{};
+  struct stat file{};
+  if (dladdr(reinterpret_cast<void*>(api.cuInit.address), &library) == 0 ||
+      realpath(library.dli_fname, path.data()) == nullptr || stat(path.data(), &file) != 0) {
+    return "an unknown library";
+  }
+  return fmt::format("{} of {} bytes", std::strrchr(path.data(), '/') + 1, file.st_size);
 }
 
 }  // namespace
@@ -59,6 +74,7 @@ Result<DeviceInfo> Driver::describe(int ordinal) const {
   std::array<char, 256> name{};
   CRATON_TRY(api_.cuDeviceGetName(name.data(), static_cast<int>(name.size() - 1), info.id));
   info.name = name.data();
+  info.driver = fmt::format("CUDA {}, {}", version_, describe_library_of(api_));
   CRATON_TRY(api_.cuDeviceTotalMem(&info.memory_bytes, info.id));
 
   int has_watchdog = 0;

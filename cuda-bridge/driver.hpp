@@ -10,6 +10,7 @@ struct DeviceInfo {
   int ordinal = 0;
   DeviceId id = 0;
   std::string name;
+  std::string driver;  // Tells one build of a driver from another.
   int major = 0;  // The compute capability: 9 and 0 for sm_90.
   int minor = 0;
   size_t memory_bytes = 0;

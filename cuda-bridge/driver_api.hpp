@@ -14,6 +14,7 @@ using DevicePtr = unsigned long long;
 struct RawContext;
 struct RawStream;
 struct RawEvent;
+struct RawLink;
 struct RawModule;
 struct RawFunction;
 

@@ -19,6 +19,8 @@ constexpr std::pair<const char*, uint64_t Counters::*> kCounts[] = {
     {"verified", &Counters::verified},
     {"differences", &Counters::differences},
     {"compiles", &Counters::compiles},
+    {"cache_hits", &Counters::cache_hits},
+    {"variants", &Counters::variants},
 };
 
 Json text_or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }

@@ -26,6 +26,8 @@ struct Ours<CUstream> : std::type_identity<RawStream*> {};
 template <>
 struct Ours<CUevent> : std::type_identity<RawEvent*> {};
 template <>
+struct Ours<CUlinkState> : std::type_identity<RawLink*> {};
+template <>
 struct Ours<CUmodule> : std::type_identity<RawModule*> {};
 template <>
 struct Ours<CUfunction> : std::type_identity<RawFunction*> {};
