@@ -7,6 +7,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdio>
+#include <map>
+#include <mutex>
+
+#include "support/disk_cache.hpp"
 
 namespace craton::jit {
 namespace {
@@ -20,13 +24,26 @@ std::string plugin_path() {
   return std::string(library.substr(0, library.rfind('/') + 1)) + "cratonvm/libcratonvm-jit.so";
 }
 
-Result<CompileFunction*> load_plugin() {
+struct Plugin {
+  CompileFunction* compile;
+  DescribeFunction* describe;
+};
+
+Result<Plugin> load_plugin() {
   void* library = dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* function = library != nullptr ? dlsym(library, kCompileSymbol) : nullptr;
-  if (function != nullptr) return reinterpret_cast<CompileFunction*>(function);
+  void* compile = library != nullptr ? dlsym(library, kCompileSymbol) : nullptr;
+  void* describe = compile != nullptr ? dlsym(library, kDescribeSymbol) : nullptr;
+  if (describe != nullptr) {
+    return Plugin{reinterpret_cast<CompileFunction*>(compile), reinterpret_cast<DescribeFunction*>(describe)};
+  }
   const Error error{fmt::format("cannot load the JIT plug-in: {}", dlerror())};
   kLog.log(LogLevel::Warn, "{}; all code is interpreted", error.message);
   return error;
+}
+
+const Result<Plugin>& plugin() {
+  static const auto& loaded = *new Result<Plugin>(load_plugin());
+  return loaded;
 }
 
 void list_for_perf(const MachineCode::Function& function, std::string_view title) {
@@ -36,6 +53,50 @@ void list_for_perf(const MachineCode::Function& function, std::string_view title
   std::ranges::replace(name, '\n', ' ');
   fmt::print(map, "{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(function.address), function.size, name);
   std::fflush(map);
+}
+
+Result<MachineCode> make_code(const Module& module, std::string_view title) {
+  if (!plugin()) return plugin().error();
+  kLog.log(LogLevel::Trace, "{}\n{}", title, module.text);
+  const auto start = std::chrono::steady_clock::now();
+  MachineCode code;
+  plugin()->compile(module, code);
+  if (!code.error.empty()) return Error{code.error};
+
+  size_t bytes = 0;
+  for (const MachineCode::Function& function : code.functions) {
+    bytes += function.size;
+    list_for_perf(function, title);
+  }
+  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  kLog.log(LogLevel::Info, "{} {}: {} bytes in {:.1f} ms", module.object.empty() ? "compiled" : "loaded", title, bytes,
+           elapsed.count());
+  return code;
+}
+
+void rename_function(Module& module, const std::string& symbol) {
+  module.text.replace(module.text.find(module.symbols[0]), module.symbols[0].size(), symbol);
+  module.symbols = {symbol};
+}
+
+// An object names whatever lies outside it by symbol, and an address in the text would be in the key.
+Result<SharedCode> load_or_compile(Module module, const DiskCache::Key& key, std::string_view title) {
+  DiskCache& cache = DiskCache::of_user();
+  rename_function(module, "craton." + key.text());
+  module.object = cache.find(key).value_or("");
+  if (!module.object.empty()) {
+    const Result<MachineCode> loaded = make_code(module, title);
+    if (loaded) return SharedCode{loaded->functions[0].address, true};
+    // The linker may now hold the name, without any code.
+    module.object.clear();
+    rename_function(module, unique_symbol());
+  } else {
+    module.keeps_object = cache.is_enabled();
+  }
+  const Result<MachineCode> code = make_code(module, title);
+  if (!code) return code.error();
+  if (module.keeps_object) cache.store(key, code->object);
+  return SharedCode{code->functions[0].address, false};
 }
 
 }  // namespace
@@ -55,24 +116,30 @@ std::string unique_symbol() {
 }
 
 Result<std::vector<void*>> compile(const Module& module, std::string_view title) {
-  static const auto& plugin = *new Result<CompileFunction*>(load_plugin());
-  if (!plugin) return plugin.error();
-  kLog.log(LogLevel::Trace, "{}\n{}", title, module.text);
-  const auto start = std::chrono::steady_clock::now();
-  MachineCode code;
-  (*plugin)(module, code);
-  if (!code.error.empty()) return Error{code.error};
-
+  const Result<MachineCode> code = make_code(module, title);
+  if (!code) return code.error();
   std::vector<void*> addresses;
-  size_t bytes = 0;
-  for (const MachineCode::Function& function : code.functions) {
-    addresses.push_back(function.address);
-    bytes += function.size;
-    list_for_perf(function, title);
-  }
-  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-  kLog.log(LogLevel::Info, "compiled {}: {} bytes in {:.1f} ms", title, bytes, elapsed.count());
+  for (const MachineCode::Function& function : code->functions) addresses.push_back(function.address);
   return addresses;
+}
+
+Result<SharedCode> compile_once(Module module, std::string_view title) {
+  struct Once {
+    std::once_flag made;
+    std::optional<Result<SharedCode>> code;
+  };
+  static auto& mutex = *new std::mutex;
+  static auto& known = *new std::map<std::string, Once>;
+
+  if (!plugin()) return plugin().error();
+  std::string target;
+  plugin()->describe(target);
+  const DiskCache::Key key({target, module.hurried ? "hurried" : "", module.passes, module.text});
+  std::unique_lock lock(mutex);
+  Once& once = known[key.text()];
+  lock.unlock();
+  std::call_once(once.made, [&] { once.code = load_or_compile(std::move(module), key, title); });
+  return *once.code;
 }
 
 }  // namespace craton::jit

@@ -26,4 +26,15 @@ std::string unique_symbol();
 // thread calls it in a SafeRegion. `title` names the code for people.
 Result<std::vector<void*>> compile(const Module& module, std::string_view title);
 
+// The name of the one function in a module that is given to `compile_once`.
+inline constexpr std::string_view kSharedSymbol = "craton.shared";
+
+struct SharedCode {
+  void* address;
+  bool is_from_disk;
+};
+
+// The same, but an equal module that this process or the user's DiskCache has seen is not compiled again.
+Result<SharedCode> compile_once(Module module, std::string_view title);
+
 }  // namespace craton::jit

@@ -24,6 +24,16 @@ class JitLog {
   std::array<char, 4096> text_{};
 };
 
+// The link owns its image, so that is copied.
+Result<std::string> link_ptx(Device& device, RawLink* link, const std::string& ptx) {
+  CRATON_TRY(device.call(&Api::cuLinkAddData, link, kJitInputPtx, const_cast<char*>(ptx.c_str()), ptx.size() + 1,
+                         "kernel", 0U, nullptr, nullptr));
+  void* image = nullptr;
+  size_t bytes = 0;
+  CRATON_TRY(device.call(&Api::cuLinkComplete, link, &image, &bytes));
+  return std::string(static_cast<const char*>(image), bytes);
+}
+
 }  // namespace
 
 Result<Occupancy> Function::best_occupancy(size_t dynamic_shared_bytes, int thread_limit) const {
@@ -33,18 +43,32 @@ Result<Occupancy> Function::best_occupancy(size_t dynamic_shared_bytes, int thre
   return best;
 }
 
-Result<Module> Module::compile(Device& device, const std::string& ptx) {
+Result<std::string> compile_to_image(Device& device, const std::string& ptx) {
+  // The driver writes to these for as long as the link lives.
   JitLog errors;
-  std::array options = {kJitErrorLog, kJitErrorLogBytes};
-  std::array values = {errors.buffer(), errors.capacity()};
-  RawModule* raw = nullptr;
-  Result<void> loaded = device.call(&Api::cuModuleLoadDataEx, &raw, ptx.c_str(), static_cast<unsigned>(options.size()),
-                                    options.data(), values.data());
-  if (loaded) return Module(device, raw);
+  std::array options = {kJitErrorLog, kJitErrorLogBytes, kJitLineInformation};
+  std::array values = {errors.buffer(), errors.capacity(), reinterpret_cast<void*>(1)};
+  RawLink* link = nullptr;
+  CRATON_TRY(
+      device.call(&Api::cuLinkCreate, static_cast<unsigned>(options.size()), options.data(), values.data(), &link));
+  Result<std::string> image = link_ptx(device, link, ptx);
+  const Result<void> destroyed = device.call(&Api::cuLinkDestroy, link);
+  if (image) return destroyed ? std::move(image) : destroyed.error();
 
-  DriverError error = loaded.error();
+  DriverError error = image.error();
   if (std::string said = errors.line(); !said.empty()) error.message += ": " + said;
   return error;
+}
+
+Result<Module> Module::load(Device& device, const std::string& image) {
+  RawModule* raw = nullptr;
+  CRATON_TRY(device.call(&Api::cuModuleLoadDataEx, &raw, image.c_str(), 0U, nullptr, nullptr));
+  return Module(device, raw);
+}
+
+Result<Module> Module::compile(Device& device, const std::string& ptx) {
+  const Result<std::string> image = compile_to_image(device, ptx);
+  return image ? load(device, *image) : image.error();
 }
 
 Result<Function> Module::function(const std::string& name) const {

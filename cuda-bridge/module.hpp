@@ -35,10 +35,16 @@ class Function {
   FunctionAttributes attributes_;
 };
 
+// Machine code for the device's architecture, with the PTX's line information. Another process with the same driver
+// can load it too. A failure's message ends with what the driver's compiler said.
+Result<std::string> compile_to_image(Device& device, const std::string& ptx);
+
 // Compiled PTX. Do not destroy it while a stream may still run one of its kernels.
 class Module {
  public:
-  // A failure's message ends with what the driver's compiler said.
+  // The driver is told no length, and may crash on an image that is damaged.
+  static Result<Module> load(Device& device, const std::string& image);
+  // Both steps.
   static Result<Module> compile(Device& device, const std::string& ptx);
 
   // The driver loads code lazily, so this is where memory can run out.

@@ -2,6 +2,8 @@
 # Sourced by the scripts: strict mode, the repository's root as the current folder, and installing packages.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# No script reads or fills the user's own kernel cache.
+export CRATONVM_CACHE_DIR=$PWD/build/kernel-cache
 
 say() { printf '\n== %s\n' "$*" >&2; }
 

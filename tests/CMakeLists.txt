@@ -7,7 +7,8 @@ function(craton_add_tests name)
   add_executable(${name}-tests ${sources})
   target_include_directories(${name}-tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name}-tests PRIVATE GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
+  gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${name} ENVIRONMENT CRATONVM_CACHE_SIZE=0)
 endfunction()
 
 # Each folder holds the tests of one part.

@@ -8,6 +8,7 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <algorithm>
 #include <memory>
@@ -94,8 +95,11 @@ LLVMMemoryBufferRef compile_to_object(const Module& source) {
 }
 
 void measure_functions(LLVMMemoryBufferRef object, const Module& source, MachineCode& code) {
-  char* ignored = nullptr;
-  const Owned<LLVMBinaryRef, LLVMDisposeBinary> binary(LLVMCreateBinary(object, nullptr, &ignored));
+  Owned<LLVMBinaryRef, LLVMDisposeBinary> binary;
+  check_message([&](char** message) {
+    binary.reset(LLVMCreateBinary(object, nullptr, message));
+    return binary == nullptr;
+  });
   const Owned<LLVMSymbolIteratorRef, LLVMDisposeSymbolIterator> symbol(LLVMObjectFileCopySymbolIterator(binary.get()));
   for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary.get(), symbol.get()); LLVMMoveToNextSymbol(symbol.get())) {
     const auto wanted = std::ranges::find(source.symbols, LLVMGetSymbolName(symbol.get()));
@@ -106,8 +110,16 @@ void measure_functions(LLVMMemoryBufferRef object, const Module& source, Machine
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void cratonvm_jit_compile_1(const Module& module, MachineCode& code) try {
-  LLVMMemoryBufferRef object = compile_to_object(module);
+extern "C" [[gnu::visibility("default")]] void cratonvm_jit_describe_1(std::string& target) {
+  target = std::string("LLVM " LLVM_VERSION_STRING " ") + Message(LLVMGetHostCPUName()).get() + " " +
+           Message(LLVMGetHostCPUFeatures()).get();
+}
+
+extern "C" [[gnu::visibility("default")]] void cratonvm_jit_compile_2(const Module& module, MachineCode& code) try {
+  LLVMMemoryBufferRef object =
+      module.object.empty() ? compile_to_object(module)
+                            : LLVMCreateMemoryBufferWithMemoryRangeCopy(module.object.data(), module.object.size(), "");
+  if (module.keeps_object) code.object.assign(LLVMGetBufferStart(object), LLVMGetBufferSize(object));
   code.functions.resize(module.symbols.size());
   measure_functions(object, module, code);
   check(LLVMOrcLLJITAddObjectFile(linker(), LLVMOrcLLJITGetMainJITDylib(linker()), object));

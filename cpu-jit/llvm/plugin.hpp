@@ -12,6 +12,8 @@ struct Module {
   std::string passes;                // A pipeline, as `opt -passes` takes it.
   std::vector<std::string> symbols;  // The functions to return. Their names must be unique in the process.
   bool hurried = false;              // Generate code quickly, not well.
+  std::string object = {};           // From an earlier MachineCode. If there is one, it is loaded in place of the text.
+  bool keeps_object = false;
 };
 
 struct MachineCode {
@@ -21,10 +23,15 @@ struct MachineCode {
   };
   std::vector<Function> functions;  // They are never freed.
   std::string error;                // Empty on success.
+  std::string object;               // Relocatable, if the module asks for it.
 };
 
 // Safe from any thread.
 using CompileFunction = void(const Module& module, MachineCode& code);
-inline constexpr const char* kCompileSymbol = "cratonvm_jit_compile_1";
+inline constexpr const char* kCompileSymbol = "cratonvm_jit_compile_2";
+
+// All that decides an object, other than its Module: LLVM's version, the processor and its features.
+using DescribeFunction = void(std::string& target);
+inline constexpr const char* kDescribeSymbol = "cratonvm_jit_describe_1";
 
 }  // namespace craton::jit

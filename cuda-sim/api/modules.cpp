@@ -112,8 +112,8 @@ CUresult cuLinkAddData_v2(CUlinkState link, int type, void* data, size_t bytes, 
     std::string_view text(&non_null(static_cast<const char*>(data)), bytes);
     if (!text.ends_with('\0')) violate(CUDA_ERROR_INVALID_PTX, "the PTX does not end in NUL");
     text = text.substr(0, text.find('\0'));
-    compile_logging(driver, text, state.options);
-    state.cubin = std::make_unique<std::string>(make_cubin(text, state.context->device->profile->architecture));
+    std::string log = compile_logging(driver, text, state.options)->assembler_log;
+    state.cubin = std::make_unique<std::string>(make_cubin(text, log, state.context->device->profile->architecture));
   });
 }
 

@@ -39,7 +39,7 @@ int Kernel::blocks_per_multiprocessor(int threads, size_t dynamic_shared_bytes) 
 
 Module::Module(Driver& driver, std::string_view image) : context(&driver.context()), variables(driver.memory) {
   int architecture = context->device->profile->architecture;
-  std::string_view text = ptx_in_image(image, architecture);
+  auto [text, earlier_log] = read_image(image, architecture);
   ptx::Module syntax = ptx::parse(text, kRelease.newest_ptx_version);
   ptx_architecture = syntax.architecture;
   if (ptx_architecture > architecture) {
@@ -49,8 +49,9 @@ Module::Module(Driver& driver, std::string_view image) : context(&driver.context
   variables.allocate(syntax, context);
   program = compile(syntax, variables.addresses());
   variables.initialize(syntax);
+  assembler_log = earlier_log.value_or("");
   for (const Profile& profile : kProfiles) {
-    if (driver.settings.ptxas.empty() || profile.architecture < ptx_architecture) continue;
+    if (earlier_log || driver.settings.ptxas.empty() || profile.architecture < ptx_architecture) continue;
     std::string log = assemble(driver.settings.ptxas, text, profile.architecture);
     if (profile.architecture == architecture) assembler_log = std::move(log);
   }

@@ -318,6 +318,7 @@ void raise_interrupt() {
 TEST_F(Life, LeavesTheHostItsSignalHandlers) { EXPECT_EXIT(raise_interrupt(), testing::ExitedWithCode(17), ""); }
 
 void offload_and_report() {
+  setenv("CRATONVM_CACHE_SIZE", "0", 1);
   setenv("CRATONVM_CUDA_DRIVER", harness::test_driver().c_str(), 1);
   Options options = guest_options();
   options.gpu = true;

@@ -53,14 +53,15 @@ class MemoryFile {
 
 bool steers_a_jvm(std::string_view name) {
   constexpr std::array<std::string_view, 9> kPrefixes = {
-      "CLASSPATH", "JAVA_TOOL_OPTIONS",    "JDK_JAVA_OPTIONS",   "_JAVA_OPTIONS", "CRATONVM_LOG",
-      "RUST_LOG",  "CRATONVM_CUDA_DRIVER", "CRATONVM_CACHE_DIR", "CUDA_SIM_"};
+      "CLASSPATH", "JAVA_TOOL_OPTIONS",    "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CRATONVM_LOG",
+      "RUST_LOG",  "CRATONVM_CUDA_DRIVER", "CRATONVM_CACHE_",  "CUDA_SIM_"};
   return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 std::vector<std::string> environment_with(Environment variables) {
   variables.emplace("LC_ALL", "C.UTF-8");
   variables.emplace("JAVA_HOME", java_home());
+  if (!variables.contains("CRATONVM_CACHE_DIR")) variables.emplace("CRATONVM_CACHE_SIZE", "0");
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view text = *entry;
     size_t equals = text.find('=');

@@ -33,7 +33,8 @@ struct Outcome {
 // Runs a program to its end; at the timeout it is killed. Throws if it cannot be started.
 //
 // So that a developer's settings cannot change a result, the program inherits our environment less the variables that
-// steer a JVM or the simulator, with LC_ALL=C.UTF-8 and JAVA_HOME=java_home(). `env` goes on top of that.
+// steer a JVM or the simulator, with LC_ALL=C.UTF-8 and JAVA_HOME=java_home(). `env` goes on top of that. There is
+// no kernel cache unless `env` gives it a folder or a size.
 Outcome run(const Command& command);
 
 }  // namespace craton::harness
