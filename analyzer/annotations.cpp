@@ -1,6 +1,11 @@
 #include "analyzer/annotations.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "classfile/annotations.hpp"
+#include "classfile/descriptor.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -43,6 +48,23 @@ LaunchHints launch_hints(const Annotation& kernel) {
   return hints;
 }
 
+void add_specialized(int64_t number, const classfile::MethodInfo& method, MethodAnnotations& result) {
+  const auto remark = [&](std::string_view what) {
+    result.remarks.push_back(fmt::format("specialize names parameter {}{}", number, what));
+  };
+  const std::vector<std::string_view> parameters = classfile::split_method_descriptor(method.descriptor).parameters;
+  if (number < 1 || number > std::ssize(parameters)) {
+    return remark(fmt::format(", but the method has {}, counted from 1; it is ignored", parameters.size()));
+  }
+  const std::string_view parameter = parameters[number - 1];
+  if (parameter.starts_with('L')) return remark(", which is an object; it is ignored");
+  uint32_t slot = (method.access & classfile::kStatic) != 0 ? 0 : 1;
+  for (int64_t i = 0; i < number - 1; ++i) slot += classfile::slot_count(classfile::type_of(parameters[i]));
+  if (std::ranges::count(result.specialized_slots, slot) != 0) return remark(" again; it counts once");
+  if (parameter.starts_with('[')) remark(", which is an array; its length is compiled in, and not its elements");
+  result.specialized_slots.push_back(slot);
+}
+
 }  // namespace
 
 MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, const classfile::MethodInfo& method) {
@@ -53,6 +75,9 @@ MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, con
     result.kernel = true;
     result.launch = launch_hints(annotation);
     if (const AnnotationValue* admit = annotation.find("admit")) add_hints(*admit, result.hints);
+    if (const AnnotationValue* specialize = annotation.find("specialize")) {
+      for (const AnnotationValue& item : specialize->children) add_specialized(item.integer, method, result);
+    }
   }
   return result;
 }

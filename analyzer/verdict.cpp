@@ -8,6 +8,7 @@
 #include "analyzer/loop_nest.hpp"
 #include "analyzer/planner.hpp"
 #include "analyzer/rules.hpp"
+#include "analyzer/specialization.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/builder.hpp"
 
@@ -112,6 +113,7 @@ class LoopJudge {
         plan_nest(source_, extract_loop(body_.fn, body_.loops, id), nest.header_bci, hints_);
     if (!plans) return plans.error();
     nest.plans = *std::move(plans);
+    mark_named_values(source_, body_, id, nullptr, nest.plans);
     return nest;
   }
 

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-foreach(suite workloads benchmarks unseen startup class-path churn)
+foreach(suite workloads benchmarks unseen startup class-path churn steady)
   craton_add_java(${suite} ${suite})
 endforeach()
 

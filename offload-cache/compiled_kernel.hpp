@@ -7,13 +7,19 @@
 #include "cuda-bridge/module.hpp"
 #include "ptx-emitter/geometry.hpp"
 #include "ptx-emitter/kernel.hpp"
+#include "support/disk_cache.hpp"
 
 namespace craton::offload {
 
 // A kernel that the driver has loaded.
 class CompiledKernel {
  public:
-  static cuda::Result<std::unique_ptr<CompiledKernel>> compile(cuda::Device& device, ptx::Kernel source);
+  // Null unless the cache has its image for this device and driver, and the driver takes that.
+  static std::unique_ptr<CompiledKernel> find(cuda::Device& device, const DiskCache& cache, const ptx::Kernel& source);
+  // Leaves its image in the cache.
+  static cuda::Result<std::unique_ptr<CompiledKernel>> compile(cuda::Device& device, DiskCache& cache,
+                                                               const ptx::Kernel& source);
+
   CompiledKernel(ptx::Kernel source, cuda::Module module, cuda::Function function, ptx::Occupancy occupancy)
       : source_(std::move(source)), module_(std::move(module)), function_(function), occupancy_(occupancy) {}
 
@@ -24,6 +30,7 @@ class CompiledKernel {
   // See ptx::FaultRecord. It grows each time that a point gives up, and so soon covers the loops that do end.
   uint64_t patience() const { return patience_.load(std::memory_order_relaxed); }
   void grow_patience(uint64_t too_little);
+  void take_patience_of(const CompiledKernel& other) { patience_ = other.patience(); }
 
  private:
   const ptx::Kernel source_;

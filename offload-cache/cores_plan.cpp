@@ -7,6 +7,7 @@
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/recovery.hpp"
 #include "offload-cache/shadow.hpp"
+#include "support/disk_cache.hpp"
 
 namespace craton::offload {
 namespace {
@@ -51,7 +52,9 @@ double operations_on_marks(const analyzer::Binding& binding) {
 
 Cores::Cores(const Options& options)
     : pool(std::min(options.cpu_threads > 0 ? options.cpu_threads : jit::available_cores(), kMostThreads)),
-      vectors(static_cast<jit::VectorSet>(std::min(options.use_avx, static_cast<int>(jit::VectorSet::Avx512)))) {}
+      vectors(static_cast<jit::VectorSet>(std::min(options.use_avx, static_cast<int>(jit::VectorSet::Avx512)))) {
+  DiskCache::of_user();  // It reads the environment, which a host may change once the VM has started.
+}
 
 CoresPlan::CoresPlan(Cores& cores, MethodRecord& method, const analyzer::KernelPlan& plan, const WorkEstimate& work,
                      std::optional<uint64_t> min_work)
@@ -61,6 +64,7 @@ CoresPlan::CoresPlan(Cores& cores, MethodRecord& method, const analyzer::KernelP
       work_(work),
       estimates_(!min_work),
       fewest_points_(min_work.value_or(std::max(kFewestPoints, work.fewest_points_for(kLeastOperations)))),
+      kernels_(cores.vectors, cores.background, method, plan, min_work.has_value()),
       nanos_per_operation_(kFirstNanosPerOperation) {}
 
 bool CoresPlan::is_worth(const analyzer::Binding& binding) {
@@ -71,30 +75,20 @@ bool CoresPlan::is_worth(const analyzer::Binding& binding) {
   return operations_offered_ >= kOperationsPerCompile || (operations_offered_ += operations) >= kOperationsPerCompile;
 }
 
-const jit::Kernel* CoresPlan::kernel(bool is_scalar) {
-  LazyKernel& lazy = is_scalar ? scalar_kernel_ : first_kernel_;
-  std::call_once(lazy.compiled, [&] {
-    Result<jit::Kernel> kernel = jit::compile_kernel(plan_, cores_.vectors, method_.title(), is_scalar);
-    if (kernel) {
-      lazy.kernel = *std::move(kernel);
-    } else {
-      kDecisions.log(LogLevel::Warn, "{} cannot run on CPU threads: {}", method_.title(), kernel.error().message);
-    }
-  });
-  return lazy.kernel ? &*lazy.kernel : nullptr;
-}
-
 Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
+  const auto is_scalar = [&] { return has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes; };
+  const CoresKernels::Pick pick =
+      kernels_.pick(binding, is_scalar(), [&] { return work_.operations(binding) * nanos_per_operation_; });
   return run_up_to_fault(plan_, frame, std::move(binding), [&](const analyzer::Binding& part) -> Progress {
-    while (const jit::Kernel* const compiled = kernel(has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes)) {
-      Progress progress = launch(*compiled, part);
+    while (const jit::Kernel* const compiled = kernels_.kernel(pick, is_scalar())) {
+      Progress progress = launch(pick, *compiled, part);
       if (progress.stop != Progress::Stop::Failed || !compiled->layout.is_impatient || !has_given_up_) return progress;
     }
     return {.stop = Progress::Stop::Failed};
   });
 }
 
-Progress CoresPlan::launch(const jit::Kernel& kernel, const analyzer::Binding& binding) {
+Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding) {
   using enum Progress::Stop;
   const int seats = seats_for(binding);
   Shadows shadows(cores_.pool, plan_, binding, seats);
@@ -106,7 +100,7 @@ Progress CoresPlan::launch(const jit::Kernel& kernel, const analyzer::Binding& b
       arguments[seat].push_back(static_cast<ir::Bits>(shadows.marks(buffer)));
     }
   }
-  Progress progress = run_tiles(kernel, binding, arguments);
+  Progress progress = run_tiles(pick, kernel, binding, arguments);
   if (progress.stop == Failed) return progress;
   if (progress.stop != Finished) {
     kDetails.log(LogLevel::Debug, "{} {} in or soon after iteration {}", method_.title(),
@@ -139,7 +133,7 @@ int64_t CoresPlan::tiles_for(double operations) const {
   return static_cast<int64_t>(estimates_ ? std::clamp(nanos / kLeastTileNanos, 1.0, most) : most);
 }
 
-Progress CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding,
+Progress CoresPlan::run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,
                               const std::vector<std::vector<ir::Bits>>& arguments) {
   const double operations = work_.operations(binding);
   const ir::Tiling tiling(binding.grid.trips, kernel.layout.schedule, tiles_for(operations));
@@ -150,7 +144,7 @@ Progress CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding
   const auto run_tile = [&](int64_t index, int64_t seat) {
     const ir::Tile tile = tiling[index];
     if (tile.begin[0] >= fault.lowest) return;
-    const jit::Kernel* const scalar = is_on_trial && trial_.runs_scalar(index) ? this->kernel(true) : nullptr;
+    const jit::Kernel* const scalar = is_on_trial && trial_.runs_scalar(index) ? kernels_.kernel(pick, true) : nullptr;
     const auto start = std::chrono::steady_clock::now();
     (scalar != nullptr ? *scalar : kernel)
         .entry(arguments[seat].data(), &tile, partials.data() + index * plan_.reductions.size(), &fault);
@@ -176,6 +170,7 @@ Progress CoresPlan::run_tiles(const jit::Kernel& kernel, const analyzer::Binding
     return {fault.lowest, {}, fault.lowest == fault.lowest_exit ? Progress::Stop::LeftEarly : Progress::Stop::Faulted};
   }
   nanos_per_operation_ = static_cast<double>(nanos) / operations;
+  kernels_.record(pick, nanos_per_operation_);
   return {binding.grid.trips[0], analyzer::merge_records(plan_, partials)};
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 
-#include "cpu-jit/kernels/kernel.hpp"
 #include "cpu-jit/kernels/thread_pool.hpp"
+#include "offload-cache/cores_kernels.hpp"
 #include "offload-cache/lane_trial.hpp"
 #include "offload-cache/method_record.hpp"
 #include "offload-cache/options.hpp"
@@ -20,6 +19,7 @@ struct Cores {
 
   jit::ThreadPool pool;
   const jit::VectorSet vectors;
+  Background background{"craton-kernels"};
 };
 
 // Runs one plan on CPU cores. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
@@ -37,15 +37,9 @@ class CoresPlan {
   Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
 
  private:
-  struct LazyKernel {
-    std::once_flag compiled;
-    std::optional<jit::Kernel> kernel;
-  };
-
-  const jit::Kernel* kernel(bool is_scalar);
-  Progress launch(const jit::Kernel& kernel, const analyzer::Binding& binding);
+  Progress launch(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding);
   // `arguments` are the kernel's, for each seat.
-  Progress run_tiles(const jit::Kernel& kernel, const analyzer::Binding& binding,
+  Progress run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,
                      const std::vector<std::vector<ir::Bits>>& arguments);
   bool has_seats() const;
   int seats_for(const analyzer::Binding& binding) const;
@@ -58,8 +52,7 @@ class CoresPlan {
   const bool estimates_;
   const uint64_t fewest_points_;
 
-  LazyKernel first_kernel_;
-  LazyKernel scalar_kernel_;  // For once the first has given up, or to try against it.
+  CoresKernels kernels_;
   LaneTrial trial_;
   std::atomic<bool> has_given_up_ = false;
   std::atomic<double> operations_offered_ = 0;

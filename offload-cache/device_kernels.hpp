@@ -1,14 +1,18 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "analyzer/binding.hpp"
 #include "offload-cache/compiled_kernel.hpp"
 #include "offload-cache/gpu.hpp"
 #include "offload-cache/method_record.hpp"
 #include "offload-cache/output_files.hpp"
+#include "offload-cache/variants.hpp"
+#include "offload-cache/work_estimate.hpp"
 
 namespace craton::offload {
 
@@ -17,8 +21,7 @@ class DeviceKernels {
  public:
   // Under --gpu-min-work `is_forced`: nothing then depends on timing, so nothing is compiled in the background.
   DeviceKernels(Gpu& gpu, const OutputFiles& files, MethodRecord& method, const analyzer::KernelPlan& plan,
-                bool is_forced)
-      : gpu_(gpu), files_(files), method_(method), plan_(plan), is_forced_(is_forced) {}
+                bool is_forced);
 
   // Whether for_launch would have no need to compile. It never waits.
   bool is_ready(const analyzer::Binding& binding) const;
@@ -28,22 +31,37 @@ class DeviceKernels {
   // These two compile what is missing, so a Java thread must be in a SafeRegion. Null after a failure, which has been
   // reported.
   CompiledKernel* general();
+  // The kernel may have the binding's scalars and trips compiled in. It serves no other binding, except a prefix of
+  // this one if the plan may fault.
   CompiledKernel* for_launch(const analyzer::Binding& binding);
 
  private:
-  Result<std::unique_ptr<CompiledKernel>> compile();
+  struct Slot {
+    std::mutex compiling;
+    std::unique_ptr<CompiledKernel> kernel;
+    std::atomic<bool> is_loaded = false;
+    std::atomic<bool> is_queued = false;
+    std::atomic<int> failures = 0;
+  };
+
+  bool has_general() const { return slots_[Variants::kGeneral].is_loaded; }
+  bool is_given_up(Variants::Id id) const;
+  bool must_wait_for_variants() const;
+  double share_of_compile(const analyzer::Binding& binding);
+  void queue(Variants::Id id);
+  CompiledKernel* kernel(Variants::Id id);
+  Result<std::unique_ptr<CompiledKernel>> load(const analyzer::KernelPlan& plan);
 
   Gpu& gpu_;
   const OutputFiles& files_;
+  DiskCache& disk_;
   MethodRecord& method_;
   const analyzer::KernelPlan& plan_;
   const bool is_forced_;
 
-  std::mutex compile_mutex_;
-  std::unique_ptr<CompiledKernel> kernel_;
-  int failed_compiles_ = 0;
-  std::atomic<bool> is_ready_ = false;
-  std::atomic<bool> is_queued_ = false;
+  Variants variants_;
+  std::optional<WorkEstimate> work_;  // Made at the first need, under the lock of `variants_`.
+  std::array<Slot, Variants::kIds> slots_;
 };
 
 }  // namespace craton::offload

@@ -176,7 +176,11 @@ class Cache final : public OffloadCache {
     Entry* const kept = place->second;
     if (first) entries_.push_back(std::move(entry));
     lock.unlock();
-    if (first) announce(kept->record);
+    if (!first) return kept;
+    announce(kept->record);
+    for (const std::string& remark : annotations.remarks) {
+      kDecisions.log(LogLevel::Info, "gpu hint: {} -> {}", kept->record.title(), remark);
+    }
     return kept;
   }
 

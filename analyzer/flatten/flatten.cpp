@@ -7,6 +7,7 @@
 #include "analyzer/flatten/translator.hpp"
 #include "analyzer/loop_nest.hpp"
 #include "analyzer/planner.hpp"
+#include "analyzer/specialization.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -69,6 +70,7 @@ FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const B
     for (const InputId input : rows) translator.members().transpose(input);
     nest = plan(translator, source, located, hints);
   }
+  if (nest) mark_named_values(source, body, loop, &translator.members().layout, nest->plans);
   return {std::move(translator.members().layout), std::move(nest)};
 }
 

@@ -21,6 +21,8 @@ constexpr std::string_view kGangPasses =
 constexpr std::string_view kPointPasses =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm,indvars),"
     "simplifycfg,loop-vectorize,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+constexpr std::string_view kUnrollingPasses =
+    ",function(loop(indvars,loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 std::string_view attributes_for(VectorSet vectors) {
   if (vectors == VectorSet::Avx512) return R"("min-legal-vector-width"="512" "prefer-vector-width"="512")";
@@ -174,21 +176,21 @@ class TileLoops {
 
 }  // namespace
 
-Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title,
-                              bool is_scalar) {
-  const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), is_scalar);
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, KernelStyle style) {
+  const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), style.is_scalar);
   if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows(), plan.scalars.size());
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   const Divergence divergence(plan.body, loops, layout.lane_dimension);
-  const std::string symbol = unique_symbol();
+  const std::string symbol(kSharedSymbol);
   Module module;
   module.text = TileLoops(plan, layout, divergence).write(symbol);
   module.passes = layout.lane_dimension ? kGangPasses : kPointPasses;
+  if (style.unrolls) module.passes += kUnrollingPasses;
   module.symbols = {symbol};
-  const Result<std::vector<void*>> code =
-      compile(module, fmt::format("{} (kernel of {} x {} points)", title, layout.rows(), layout.lanes()));
+  const Result<SharedCode> code = compile_once(
+      std::move(module), fmt::format("{} (kernel of {} x {} points)", title, layout.rows(), layout.lanes()));
   if (!code) return code.error();
-  return Kernel{reinterpret_cast<Kernel::Entry*>(code->front()), layout};
+  return Kernel{reinterpret_cast<Kernel::Entry*>(code->address), layout, code->is_from_disk};
 }
 
 }  // namespace craton::jit

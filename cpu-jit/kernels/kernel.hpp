@@ -31,10 +31,15 @@ struct Kernel {
 
   Entry* entry;
   Layout layout;
+  bool is_from_disk;
+};
+
+struct KernelStyle {
+  bool is_scalar;  // It has no lanes.
+  bool unrolls;    // Short loops of constant length become straight code, which takes longer to compile.
 };
 
 // It takes as long as jit::compile. `vectors` is lowered to what the processor has.
-Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title,
-                              bool is_scalar);
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, KernelStyle style);
 
 }  // namespace craton::jit

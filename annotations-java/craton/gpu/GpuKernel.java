@@ -40,4 +40,11 @@ public @interface GpuKernel {
 
     /** {@return the admission rules to lift for this method} Each hint lifts its own rule and no other. */
     AdmissionHint[] admit() default AdmissionHint.STRICT;
+
+    /**
+     * {@return the parameters, counted from 1, whose run-time values are compiled into the kernel as constants} Each
+     * set of values gets a kernel of its own, up to a cap, past which the general kernel runs. An array stands for its
+     * length. An object, or a number that names no parameter, is ignored.
+     */
+    int[] specialize() default {};
 }
