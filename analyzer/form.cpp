@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "analyzer/host_plan.hpp"
+
 namespace craton::analyzer {
 namespace {
 
@@ -157,6 +159,22 @@ Form expand(const ir::Function& fn, const HostValues& host, ValueId value, const
   std::optional<Form> form = combine(fn, fn[value], forms);
   if (form && size_of(*form) <= kMaxFormSize) return std::move(*form);
   return host.contains(value) ? Form{Polynomial::of_value(value)} : Form::of_variable({Variable::Kind::Opaque, value});
+}
+
+std::vector<Form> kernel_forms(const KernelPlan& plan, const ir::Function& fn) {
+  const HostValues host(fn);
+  std::vector<Form> forms(fn.insts.size());
+  for (ValueId value = 0; value < forms.size(); ++value) {
+    const ir::Inst& inst = fn[value];
+    if (!ir::is_integer(inst.type)) continue;
+    std::optional<Form> form = combine(fn, inst, forms);
+    if (inst.op == Op::Param) form = Form{plan.host->scalar_forms[inst.immediate]};
+    // The scalars' factors are values of another function, so this one's own are numbered from the other end.
+    const Form opaque =
+        host.contains(value) ? Form{Polynomial::of_value(~value)} : Form::of_variable({Variable::Kind::Opaque, value});
+    forms[value] = form && size_of(*form) <= kMaxFormSize ? *form : opaque;
+  }
+  return forms;
 }
 
 }  // namespace craton::analyzer

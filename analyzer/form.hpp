@@ -79,4 +79,10 @@ struct Form {
 // The form of an Int or a Long, given those of all earlier values. A phi is opaque.
 Form expand(const ir::Function& fn, const HostValues& host, ir::ValueId value, const std::vector<Form>& forms);
 
+struct KernelPlan;
+
+// The form of each Int and Long of `fn`, which is optimised and has the plan's scalars. They know how the scalars are
+// related, as n and 2 * n + 1 are. They are for comparing, and cannot be emitted.
+std::vector<Form> kernel_forms(const KernelPlan& plan, const ir::Function& fn);
+
 }  // namespace craton::analyzer

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "analyzer/form.hpp"
 #include "analyzer/host_code.hpp"
 #include "analyzer/interval.hpp"
 #include "ir/loops.hpp"
@@ -145,6 +146,7 @@ struct HostPlan {
 
   HostCode scalar_code;
   std::vector<HostId> scalars;
+  std::vector<Polynomial> scalar_forms;  // Of each that is an integer, over the values that the host starts from.
 };
 
 }  // namespace craton::analyzer

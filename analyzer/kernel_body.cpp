@@ -104,13 +104,18 @@ ValueId emit_sum(ir::Function& fn, const ir::Loops& loops, const Form& form, Val
   return sum;
 }
 
-void reassociate_subscripts(ir::Function& fn) {
-  const ir::Loops loops(fn, ir::Dominators(fn));
-  const HostValues host(fn);
+std::vector<Form> forms_of(const ir::Function& fn, const HostValues& host) {
   std::vector<Form> forms(fn.insts.size());
   for (ValueId value = 0; value < forms.size(); ++value) {
     if (ir::is_integer(fn[value].type)) forms[value] = expand(fn, host, value, forms);
   }
+  return forms;
+}
+
+void reassociate_subscripts(ir::Function& fn) {
+  const ir::Loops loops(fn, ir::Dominators(fn));
+  const HostValues host(fn);
+  const std::vector<Form> forms = forms_of(fn, host);
   const std::vector<std::vector<ValueId>> users = ir::find_users(fn);
   const auto is_subscript_of = [&](ValueId value, ValueId user) {
     const Op op = fn[user].op;
@@ -133,6 +138,7 @@ void reassociate_subscripts(ir::Function& fn) {
 void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
   const ir::Function original = fn;
   const HostValues host(original);
+  const std::vector<Form> forms = forms_of(original, host);
   const std::vector<std::vector<ValueId>> users = ir::find_users(original);
   for (ValueId value = 0; value < users.size(); ++value) {
     const Type type = original[value].type;
@@ -147,6 +153,7 @@ void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
     ir::Inst replacement = {Op::Param, type == Type::Bool ? Type::Int : type, {}, std::ssize(plan.scalars)};
     plan.scalars.push_back(replacement.type);
     host_plan.scalars.push_back(host_plan.scalar_code.import(original, value));
+    host_plan.scalar_forms.push_back(ir::is_integer(type) ? forms[value].base : Polynomial::of_value(value));
     if (type == Type::Bool) {
       const ValueId flag = fn.add_before(value, replacement);
       replacement = {Op::Compare, type, {flag, fn.add_constant(Type::Int, 0)}, static_cast<int64_t>(ir::Condition::Ne)};

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,7 +27,7 @@ struct ArrayArgument {
   // launch holds only if they have set as many marks.
   bool scattered = false;
   bool is_scratch = false;  // The kernel writes each element before it reads it, and nothing else ever does either.
-  std::string name;  // For messages: from the class file, so it may hold any character.
+  std::string name;         // For messages: from the class file, so it may hold any character.
 };
 
 struct Reduction {
@@ -59,6 +60,13 @@ inline bool leaves_loop(const ir::Inst& inst) { return inst.op == ir::Op::CheckZ
 // A number that a launch is given: below kMaxDimensions the trips of that dimension, and from there on the scalars.
 using LaunchValue = uint32_t;
 
+struct SourceLine {
+  std::string file;  // With its package's folders. From the class file, so it may hold any character.
+  int number = 0;
+
+  bool operator==(const SourceLine&) const = default;
+};
+
 // What the host evaluates before a launch; private to the analyzer.
 struct HostPlan;
 
@@ -82,7 +90,8 @@ struct KernelPlan {
   // - A Load or a Store that is reached is within its array. A Store to booleans already has a value of 0 or 1.
   // - There is no Length, CheckNull, NewArray, Bytecode, Caught, State, Switch, Try or Throw.
   ir::Function body;
-  std::vector<ir::Type> scalars;  // Int, Long, Float or Double.
+  std::map<uint32_t, SourceLine> lines;  // By the bci of an instruction of the body, where the class file tells.
+  std::vector<ir::Type> scalars;         // Int, Long, Float or Double.
   std::vector<ArrayArgument> arrays;
   std::vector<Reduction> reductions;
   std::vector<CarriedVariable> carried;  // All that `advance` may change.

@@ -365,6 +365,11 @@ class Planner {
     plan.carried = carried_variables();
     plan.may_alias = outlook == Outlook::General && can_alias();
     build_kernel_body(nest_, spec, plan, *host);
+    for (const ir::Inst& inst : plan.body.insts) {
+      // A bci of 0 marks what a pass has made up. No method can start with arithmetic, as its stack is empty.
+      if (inst.bci == 0 || plan.lines.contains(inst.bci)) continue;
+      if (std::optional<SourceLine> line = source_.line(inst.bci)) plan.lines[inst.bci] = *std::move(line);
+    }
     plan.host = host;
     return plan;
   }

@@ -7,7 +7,16 @@
 
 namespace craton::analyzer {
 
+std::optional<SourceLine> Source::line(uint32_t bci) const {
+  if (bci >= kInlinedLineUnit) return inlined_lines[bci / kInlinedLineUnit - 1];
+  const std::optional<int> number = owner.line_of(*method.code, bci);
+  if (!number || owner.source_file.empty()) return std::nullopt;
+  const std::string_view folders = owner.name.substr(0, owner.name.rfind('/') + 1);
+  return SourceLine{fmt::format("{}{}", folders, owner.source_file), *number};
+}
+
 std::string Source::where(uint32_t bci) const {
+  bci %= kInlinedLineUnit;
   const std::string file =
       owner.source_file.empty() ? classfile::binary_name(owner.name) : std::string(owner.source_file);
   const std::optional<int> line = owner.line_of(*method.code, bci);

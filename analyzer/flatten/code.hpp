@@ -97,7 +97,8 @@ class Code {
   Flow flow;
   std::map<ContextId, LoopShapes> shapes;  // By loop.
   uint32_t depth = 1;                      // Of the loop being translated.
-  uint32_t bci = 0;                        // In the loop's own method.
+  uint32_t bci = 0;                        // In the loop's own method, with the number of an inlined line.
+  std::vector<SourceLine> inlined_lines;
   // The innermost instruction of the user's that is being translated.
   std::optional<Source> source;
   uint32_t source_bci = 0;

@@ -43,6 +43,7 @@ Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest ne
     ir::Function fn = translator.translate();
     optimize_loop(fn);
     source.slot_names = translator.members().names;
+    source.inlined_lines = translator.inlined_lines();
     const std::vector<InputId> scratch = scratch_inputs(translator.members().layout);
     source.scratch_slots = scratch;
     Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);

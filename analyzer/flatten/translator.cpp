@@ -144,6 +144,12 @@ void Translator::locate(ValueId id) {
   if (is_root() || !world_.is_jdk(top_->method.holder)) {
     code_.source.emplace(source());
     code_.source_bci = inst.bci;
+    if (const std::optional<SourceLine> line = is_root() ? std::nullopt : source().line(inst.bci)) {
+      std::vector<SourceLine>& lines = code_.inlined_lines;
+      const size_t position = std::ranges::find(lines, *line) - lines.begin();
+      if (position == lines.size()) lines.push_back(*line);
+      code_.bci = code_.bci % kInlinedLineUnit + (position + 1) * kInlinedLineUnit;
+    }
   }
 }
 

@@ -23,6 +23,7 @@ class Translator {
 
   Members& members() { return members_; }
   const std::vector<Rejected>& obstacles() const { return code_.obstacles; }
+  const std::vector<SourceLine>& inlined_lines() const { return code_.inlined_lines; }
   // The calls whose targets have been supposed to be harmless.
   const std::vector<std::string>& unknown_calls() const { return unknown_calls_; }
 
