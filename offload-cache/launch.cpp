@@ -35,8 +35,7 @@ class Launch {
         lane_(std::move(lane)),
         request_(request),
         source_(request.kernel.source()),
-        geometry_(
-            ptx::choose_geometry(source_.mapping, request.binding.grid, request.kernel.occupancy(), request.hints)) {}
+        geometry_(ptx::choose_geometry(source_.mapping, request.binding, request.kernel.occupancy(), request.hints)) {}
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 
@@ -99,9 +98,10 @@ class Launch {
   }
 
   cuda::Result<void> borrow(cuda::DevicePtr& address, size_t first_byte, size_t bytes) {
-    cuda::Result<cuda::DeviceBuffer> memory = gpu_.memory().take(bytes);
+    const size_t lead = bytes == 0 ? 0 : first_byte % ptx::kArrayAlignment;
+    cuda::Result<cuda::DeviceBuffer> memory = gpu_.memory().take(lead + bytes);
     if (!memory) return memory.error();
-    address = memory->address() - first_byte;
+    address = memory->address() + lead - first_byte;
     borrowed_.push_back(*std::move(memory));
     return {};
   }
@@ -190,6 +190,7 @@ class Launch {
       case Scalar: return binding.scalars[parameter.index];
       case Status: return status_;
       case Patience: return request_.patience;
+      case Setting: return slice.settings[parameter.index];
     }
     __builtin_unreachable();
   }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <optional>
 
+#include "analyzer/interval.hpp"
+
 namespace craton::ptx {
 namespace {
 
@@ -12,6 +14,12 @@ constexpr Sizes kLargestGrid = {0x7FFFFFFF, 65535, 65535};
 
 // Enough for a thread's share of the closing shuffles to be small beside its points.
 constexpr int64_t kPointsPerReducingThread = 16;
+
+// So that a kernel can count past them by a chunk.
+constexpr int64_t kMostStagedTrips = int64_t{1} << 30;
+
+// The most points that tiles may cover for each that the grid has.
+constexpr double kMostOverlap = 1.35;
 
 int64_t divide_up(int64_t dividend, int64_t divisor) { return (dividend + divisor - 1) / divisor; }
 int64_t volume(const Sizes& sizes) { return int64_t{sizes[0]} * sizes[1] * sizes[2]; }
@@ -26,7 +34,7 @@ std::optional<Sizes> hinted_block(const ThreadMapping& mapping, const Occupancy&
     block[axis] = std::max(wanted[axis], 1);
   }
   if (volume(block) > occupancy.largest_block) return std::nullopt;
-  if (mapping.reduces && volume(block) % kWarpSize != 0) return std::nullopt;
+  if (mapping.strides() && volume(block) % kWarpSize != 0) return std::nullopt;
   return block;
 }
 
@@ -44,11 +52,13 @@ Sizes chosen_block(const Sizes& trips, int64_t points, const Occupancy& occupanc
 }
 
 // Each warp of a reduction ends in an atomic on one address, so fewer warps take more points each.
-int64_t most_reducing_blocks(const ThreadMapping& mapping, int64_t points, int64_t threads,
+// A histogram's blocks each end by merging their bins, so there are no more than fill the device.
+int64_t most_striding_blocks(const ThreadMapping& mapping, int64_t points, int64_t threads,
                              const Occupancy& occupancy) {
   constexpr int64_t kWaves = 4;  // Several, so that the last one's idle multiprocessors cost little.
   const int64_t blocks = kWaves * std::max(occupancy.blocks_to_fill_device, 1U);
-  return mapping.has_loops ? blocks : std::min(blocks, divide_up(points, threads * kPointsPerReducingThread));
+  if (mapping.has_loops) return blocks;
+  return mapping.reduces ? std::min(blocks, divide_up(points, threads * kPointsPerReducingThread)) : blocks / kWaves;
 }
 
 Slice strided_slice(const Sizes& trips, const Sizes& block, int64_t blocks_left) {
@@ -73,17 +83,84 @@ std::vector<Slice> covering_slices(const Sizes& trips, const Sizes& block) {
   return slices;
 }
 
+Sizes span_of(const TileShape& shape) { return {shape.span[0], shape.span[1], 1}; }
+
+int64_t staged_trips(const UniformLoop& loop, std::span<const ir::Bits> scalars) {
+  const auto value = [&](const LaunchValue& known) {
+    return ir::truncated(ir::Type::Int, (known.scalar ? scalars[*known.scalar] : 0) + known.constant);
+  };
+  return analyzer::count_trips(value(loop.first), loop.step, loop.condition, value(loop.bound), ir::Type::Int);
+}
+
+Geometry tiled_geometry(const ThreadMapping& mapping, uint32_t position, const Sizes& trips,
+                        const analyzer::Binding& binding, const Occupancy& occupancy) {
+  const TileShape& shape = mapping.tiles[position];
+  Geometry geometry = {{shape.threads, 1, 1}, {}};
+  if (mapping.reduces) {
+    const int64_t blocks = most_striding_blocks(mapping, binding.grid.points, shape.threads, occupancy);
+    geometry.slices = {strided_slice(trips, span_of(shape), blocks)};
+  } else {
+    geometry.slices = covering_slices(trips, span_of(shape));
+  }
+  const auto staged = static_cast<uint32_t>(shape.staged ? staged_trips(*shape.staged, binding.scalars) : 0);
+  for (Slice& slice : geometry.slices) slice.settings = {position + 1, staged};
+  return geometry;
+}
+
+// Clearing and merging bins pays only for a block that has at least as many points.
+std::vector<uint32_t> bin_settings(const ThreadMapping& mapping, const analyzer::Binding& binding, int64_t blocks) {
+  std::vector<uint32_t> settings;
+  for (const auto [array, capacity] : mapping.bins) {
+    const analyzer::Extent bins = binding.buffers[binding.buffer_of[array]].written;
+    const bool pays = bins.size() <= std::min<int64_t>(capacity, binding.grid.points / blocks);
+    settings.push_back(bins.begin);
+    settings.push_back(pays ? bins.size() : 0);
+  }
+  return settings;
+}
+
 }  // namespace
 
-Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Grid& points, const Occupancy& occupancy,
-                         const analyzer::LaunchHints& hints) {
-  Sizes trips = {1, 1, 1};
-  for (uint32_t axis = 0; axis < mapping.axes; ++axis) trips[axis] = points.trips[mapping.dimension_of[axis]];
+bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits> scalars, uint32_t multiprocessors) {
+  if (shape.staged) {
+    const int64_t staged = staged_trips(*shape.staged, scalars);
+    if (staged < shape.least_staged_trips || staged > kMostStagedTrips) return false;
+  }
+  if (trips[0] < shape.span[0] || trips[1] < shape.span[1]) return false;
+  const int64_t tiles = divide_up(trips[0], shape.span[0]) * divide_up(trips[1], shape.span[1]);
+  const double covered = static_cast<double>(tiles) * shape.span[0] * shape.span[1];
+  const double blocks = static_cast<double>(tiles) * trips[2];
+  // Points that are run twice cost nothing while there are multiprocessors to spare.
+  const bool wastes = shape.moves_back && covered > kMostOverlap * trips[0] * trips[1] && blocks > multiprocessors;
+  return !wastes && blocks >= shape.least_blocks * multiprocessors;
+}
 
-  const Sizes block = hinted_block(mapping, occupancy, hints).value_or(chosen_block(trips, points.points, occupancy));
-  if (!mapping.reduces) return {block, covering_slices(trips, block)};
-  const int64_t blocks = most_reducing_blocks(mapping, points.points, volume(block), occupancy);
-  return {block, {strided_slice(trips, block, blocks)}};
+Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Binding& binding, const Occupancy& occupancy,
+                         const analyzer::LaunchHints& hints) {
+  const analyzer::Grid& grid = binding.grid;
+  Sizes trips = {1, 1, 1};
+  for (uint32_t axis = 0; axis < mapping.axes; ++axis) trips[axis] = grid.trips[mapping.dimension_of[axis]];
+
+  if (mapping.always_tiled) return tiled_geometry(mapping, 0, trips, binding, occupancy);
+  const std::optional<Sizes> hinted = hinted_block(mapping, occupancy, hints);
+  for (uint32_t position = 0; !hinted && position < mapping.tiles.size(); ++position) {
+    if (suits(mapping.tiles[position], trips, binding.scalars, occupancy.multiprocessors)) {
+      return tiled_geometry(mapping, position, trips, binding, occupancy);
+    }
+  }
+
+  Geometry geometry = {hinted.value_or(chosen_block(trips, grid.points, occupancy)), {}};
+  if (mapping.strides()) {
+    const int64_t blocks = most_striding_blocks(mapping, grid.points, volume(geometry.block), occupancy);
+    Slice& slice = geometry.slices.emplace_back(strided_slice(trips, geometry.block, blocks));
+    slice.settings = bin_settings(mapping, binding, volume(slice.grid));
+  } else {
+    geometry.slices = covering_slices(trips, geometry.block);
+  }
+  if (!mapping.tiles.empty()) {
+    for (Slice& slice : geometry.slices) slice.settings = {0, 0};
+  }
+  return geometry;
 }
 
 }  // namespace craton::ptx

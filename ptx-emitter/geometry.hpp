@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analyzer/annotations.hpp"
@@ -26,6 +27,7 @@ using Sizes = std::array<uint32_t, 3>;  // Along x, y and z.
 struct Slice {
   Sizes grid = {1, 1, 1};
   Sizes origin = {};  // Its first point. Always 0 along x.
+  std::vector<uint32_t> settings = {};
 };
 
 struct Geometry {
@@ -33,8 +35,12 @@ struct Geometry {
   std::vector<Slice> slices;
 };
 
-// Covers every point once, within CUDA's limits. A block hint that cannot be honoured is ignored.
-Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Grid& points, const Occupancy& occupancy,
+// Whether tiles of this shape pay, for a grid with these trips along x, y and z. A loop that it stages must start and
+// end at constants or at `scalars`.
+bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits> scalars, uint32_t multiprocessors);
+
+// Covers every point once, within CUDA's limits. A block hint rules out tiles; one that cannot be honoured is ignored.
+Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Binding& binding, const Occupancy& occupancy,
                          const analyzer::LaunchHints& hints);
 
 }  // namespace craton::ptx

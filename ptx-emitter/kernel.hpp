@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,15 +11,19 @@
 // What a host must know to launch an emitted kernel.
 namespace craton::ptx {
 
+inline constexpr uint32_t kArrayAlignment = 256;
+
 struct Parameter {
   enum class Kind : uint8_t {
     Trips,     // Of dimension `index`.
     Origin,    // Of the slice (geometry.hpp), along axis `index`.
     Array,     // Where element 0 of arrays[index] would be. Only the elements that are touched need exist.
+               // The address is a multiple of kArrayAlignment.
     Mask,      // Likewise for its write mask: a byte for each element, cleared by the host and set by a store.
     Scalar,    // scalars[index]
     Status,    // The address of the status cells.
     Patience,  // How many times a point may look at the fault record before it gives up. At least 1.
+    Setting,   // Slice::settings[index]
   };
   Kind kind;
   uint32_t index = 0;
@@ -47,13 +52,57 @@ struct FaultRecord {
   int64_t iteration() const { return word >> 1; }
 };
 
+// An Int that is known at a launch: a constant, plus perhaps one of the scalars.
+struct LaunchValue {
+  std::optional<uint32_t> scalar;
+  int32_t constant = 0;
+};
+
+// An inner loop that makes the same trips at every point: `for (k = first; k <condition> bound; k += step)`.
+struct UniformLoop {
+  LaunchValue first;
+  LaunchValue bound;
+  int32_t step = 1;
+  ir::Condition condition = ir::Condition::Lt;
+};
+
+// A way to run the grid in which each block takes a tile of it. The block's threads all lie along x.
+struct TileShape {
+  uint32_t threads = 0;
+  std::array<uint32_t, 2> span = {1, 1};  // The tile's points, along x and y.
+  // A tile at the grid's end moves back to overlap its neighbour, so the grid must hold a whole one.
+  bool moves_back = false;
+  double least_blocks = 0;  // For each multiprocessor. With fewer, it is better to have more threads that do less.
+  // The loop whose operands go through shared memory, and the fewest trips for which that pays.
+  std::optional<UniformLoop> staged = {};
+  uint32_t least_staged_trips = 0;
+};
+
+// A histogram for which each block has room in shared memory.
+struct SharedBins {
+  uint32_t array = 0;
+  uint32_t capacity = 0;
+};
+
+// What choose_geometry tells a kernel that has tiles,
+inline constexpr uint32_t kShapeSetting = 0;  // The position of the shape, from 1; or 0 for a point to each thread.
+inline constexpr uint32_t kStagedTripsSetting = 1;
+// or one that has shared bins. The count is 0 if the updates are to go straight to global memory.
+constexpr uint32_t first_bin_setting(size_t histogram) { return 2 * histogram; }
+constexpr uint32_t bin_count_setting(size_t histogram) { return 2 * histogram + 1; }
+
 // Along which of CUDA's axes the dimensions of a plan lie.
 struct ThreadMapping {
   uint32_t axes = 1;
   std::array<uint32_t, analyzer::kMaxDimensions> dimension_of = {};  // For x, y and z.
   // Then each thread strides over many points, and blocks must be whole warps. Otherwise it has one point.
   bool reduces = false;
-  bool has_loops = false;  // Within one point.
+  bool has_loops = false;             // Within one point.
+  std::vector<TileShape> tiles = {};  // The best first.
+  bool always_tiled = false;          // The plan's sizes are fixed and suit its one shape, so it has no other code.
+  std::vector<SharedBins> bins = {};  // With any, threads stride as well.
+
+  bool strides() const { return reduces || !bins.empty(); }
 };
 
 struct Kernel {

@@ -133,10 +133,10 @@ constexpr Occupancy kH100 = {256, 1024, 1056, 132};
 
 Geometry geometry_of(std::vector<int64_t> trips, bool reduces = false, analyzer::LaunchHints hints = {}) {
   ThreadMapping mapping = {static_cast<uint32_t>(trips.size()), {0, 1, 2}, reduces, false};
-  analyzer::Grid grid;
-  std::ranges::copy(trips, grid.trips.begin());
-  for (const int64_t count : trips) grid.points *= count;
-  return choose_geometry(mapping, grid, kH100, hints);
+  analyzer::Binding binding;
+  std::ranges::copy(trips, binding.grid.trips.begin());
+  for (const int64_t count : trips) binding.grid.points *= count;
+  return choose_geometry(mapping, binding, kH100, hints);
 }
 
 TEST(Geometry, LaysWarpsAlongXAndSpreadsSmallGrids) {
@@ -162,7 +162,7 @@ int64_t points_covered(const Geometry& geometry, const std::vector<int64_t>& tri
 void expect_launchable(const Geometry& geometry) {
   const uint32_t threads = geometry.block[0] * geometry.block[1] * geometry.block[2];
   EXPECT_TRUE(threads % kWarpSize == 0 && threads <= 256 && geometry.block[2] <= 64);
-  for (const auto& [grid, origin] : geometry.slices) {
+  for (const auto& [grid, origin, settings] : geometry.slices) {
     ASSERT_TRUE(std::ranges::min(grid) >= 1 && grid[0] <= INT32_MAX && grid[1] <= 65535 && grid[2] <= 65535);
   }
 }
