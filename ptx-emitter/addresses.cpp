@@ -11,6 +11,7 @@
 // is that the index of an access that is reached lies in [0, 2^31):
 // - If index = root + c and c >= 0, then root has not wrapped, so c can be added to the address instead.
 // - If an access is made on two trips in a row, its two indices differ by less than 2^31, and so by exactly its stride.
+//   A predicated access that a loop makes on some trip is made on all the earlier ones too.
 namespace craton::ptx {
 namespace {
 
@@ -33,7 +34,7 @@ class AddressLowering {
   void run() {
     std::vector<std::pair<ValueId, Displaced>> accesses;
     for (ValueId value = 0; value < fn_.insts.size(); ++value) {
-      if (fn_[value].op != Op::Load && fn_[value].op != Op::Store) continue;
+      if (!is_access(fn_[value])) continue;
       const Displaced index = split_displacement(fn_, fn_[value].operands[1], kLargestDisplacement);
       int64_t& lowest = lowest_offsets_[index.root];
       lowest = std::min(lowest, index.offset);
@@ -47,7 +48,7 @@ class AddressLowering {
 
  private:
   ValueId address_of(ValueId access, const Displaced& index) {
-    const int64_t array = fn_[fn_[access].operands[0]].immediate;
+    const int64_t array = array_of(fn_, fn_[access]);
     const int64_t size = classfile::size_of(fn_[access].element());
     Builder here(fn_, access);
     if (index.root == kNoValue) return here.with_constant(Op::Add, base_of(array), index.offset * size);

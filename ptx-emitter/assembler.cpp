@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
 #include "ptx-emitter/peephole.hpp"
 
 namespace craton::ptx {
@@ -27,22 +30,37 @@ std::string spell(const Operand& operand) {
                               : fmt::format("[{}+{}]", operand.name, *operand.offset);
 }
 
-// A move between one 64-bit register and two halves writes the halves as a vector.
-std::string spell(const std::vector<Operand>& operands, bool is_move) {
+std::string spell(std::span<const Operand> operands, bool as_vector) {
   std::string text;
   for (const Operand& operand : operands) text += (text.empty() ? "" : ", ") + spell(operand);
-  return is_move && operands.size() == 2 ? "{" + text + "}" : text;
+  return as_vector && operands.size() > 1 ? "{" + text + "}" : text;
 }
 
+// Several results are a vector. So are the halves that a move joins, and the values that one instruction stores.
 std::string spell(const Instruction& instruction) {
   if (instruction.is_label()) return instruction.sources[0].name + ":\n";
   std::string line = "  ";
   if (instruction.guard) line += fmt::format("@{}{} ", instruction.guard_holds ? "" : "!", instruction.guard->name);
   line += instruction.opcode;
-  const bool is_move = instruction.opcode.starts_with("mov.");
-  if (!instruction.results.empty()) line += " " + spell(instruction.results, is_move) + ",";
-  if (!instruction.sources.empty()) line += " " + spell(instruction.sources, is_move);
+  if (!instruction.results.empty()) line += " " + spell(instruction.results, true) + ",";
+  const std::span<const Operand> sources = instruction.sources;
+  if (instruction.opcode.starts_with("st.")) {
+    line += fmt::format(" {}, {}", spell(sources[0]), spell(sources.subspan(1), true));
+  } else if (!sources.empty()) {
+    line += " " + spell(sources, instruction.opcode.starts_with("mov."));
+  }
   return line + ";\n";
+}
+
+// A string of C, in which no byte of a name can end the line or the string.
+std::string quoted(std::string_view name) {
+  constexpr size_t kLongestName = 1000;
+  std::string text;
+  for (const unsigned char c : name.substr(0, kLongestName)) {
+    const bool is_plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
+    text += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return '"' + text + '"';
 }
 
 }  // namespace
@@ -69,6 +87,15 @@ Operand Assembler::fresh(Type type) {
 
 std::string Assembler::fresh_label(std::string_view stem) { return fmt::format("${}{}", stem, labels_++); }
 
+void Assembler::add(Instruction instruction) {
+  instruction.line = line_;
+  code_.push_back(std::move(instruction));
+}
+
+Operand Assembler::special(std::string_view name, char axis) {
+  return compute(Type::Int, "mov.u32", {{fmt::format("%{}.{}", name, axis)}});
+}
+
 Operand Assembler::compute(Type type, std::string opcode, std::vector<Operand> sources) {
   Operand result = fresh(type);
   assign(result, std::move(opcode), std::move(sources));
@@ -76,7 +103,7 @@ Operand Assembler::compute(Type type, std::string opcode, std::vector<Operand> s
 }
 
 void Assembler::assign(const Operand& result, std::string opcode, std::vector<Operand> sources) {
-  code_.push_back({std::move(opcode), {result}, std::move(sources)});
+  add({std::move(opcode), {result}, std::move(sources)});
 }
 
 void Assembler::move(const Operand& result, const Operand& source) {
@@ -86,12 +113,12 @@ void Assembler::move(const Operand& result, const Operand& source) {
 Operand Assembler::copy(const Operand& source) { return compute(source.type, typed("mov", source.type), {source}); }
 
 void Assembler::perform(std::string opcode, std::vector<Operand> sources) {
-  code_.push_back({std::move(opcode), {}, std::move(sources)});
+  add({std::move(opcode), {}, std::move(sources)});
 }
 
 std::array<Operand, 2> Assembler::split(const Operand& wide) {
   std::array<Operand, 2> halves = {fresh(Type::Int), fresh(Type::Int)};
-  code_.push_back({"mov.b64", {halves[0], halves[1]}, {wide}});
+  add({"mov.b64", {halves[0], halves[1]}, {wide}});
   return halves;
 }
 
@@ -102,18 +129,31 @@ void Assembler::label(const std::string& name) { perform("", {{name}}); }
 void Assembler::jump(const std::string& label) { perform("bra", {{label}}); }
 
 void Assembler::jump_if(const Operand& predicate, const std::string& label, bool holds) {
-  code_.push_back({"bra", {}, {{label}}, predicate, holds});
+  add({"bra", {}, {{label}}, predicate, holds});
 }
 
-std::string Assembler::finish() {
+Assembler::Text Assembler::finish() {
   tidy(code_);
-  std::string text;
+  Text text;
   for (size_t i = 0; i < kClasses.size(); ++i) {
     if (registers_[i] == 0) continue;
-    text += fmt::format("  .reg .{} {}<{}>;\n", kClasses[i].declared, kClasses[i].prefix, registers_[i]);
+    text.body += fmt::format("  .reg .{} {}<{}>;\n", kClasses[i].declared, kClasses[i].prefix, registers_[i]);
   }
-  text += "\n";
-  for (const Instruction& instruction : code_) text += spell(instruction);
+  text.body += "\n";
+  std::vector<std::string_view> files;
+  const analyzer::SourceLine* line = nullptr;
+  for (const Instruction& instruction : code_) {
+    if (instruction.line != nullptr && !instruction.is_label() && (line == nullptr || *instruction.line != *line)) {
+      line = instruction.line;
+      const size_t file = std::ranges::find(files, line->file) - files.begin();
+      if (file == files.size()) {
+        files.emplace_back(line->file);
+        text.files += fmt::format(".file {} {}\n", file + 1, quoted(line->file));
+      }
+      text.body += fmt::format("  .loc {} {} 0\n", file + 1, line->number);
+    }
+    text.body += spell(instruction);
+  }
   return text;
 }
 

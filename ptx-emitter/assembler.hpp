@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer/kernel_plan.hpp"
 #include "ir/constant.hpp"
 
 namespace craton::ptx {
@@ -37,6 +38,7 @@ struct Instruction {
   std::vector<Operand> sources = {};
   std::optional<Operand> guard = {};
   bool guard_holds = true;  // The value of the guard at which the instruction runs.
+  const analyzer::SourceLine* line = nullptr;
 
   bool is_label() const { return opcode.empty(); }
   bool is_branch() const { return opcode == "bra"; }
@@ -48,6 +50,10 @@ class Assembler {
   Operand fresh(ir::Type type);
   std::string fresh_label(std::string_view stem);
 
+  // What follows comes from this line, which must outlive the assembler. With null, it goes with the code before it.
+  void locate(const analyzer::SourceLine* line) { line_ = line; }
+  void add(Instruction instruction);
+
   // An instruction with no effect but its result, which goes to a fresh register. It is dropped if nothing uses that.
   Operand compute(ir::Type type, std::string opcode, std::vector<Operand> sources);
   void assign(const Operand& result, std::string opcode, std::vector<Operand> sources);
@@ -55,6 +61,7 @@ class Assembler {
   // A fresh register with the same value, which may be assigned to.
   Operand copy(const Operand& source);
   void perform(std::string opcode, std::vector<Operand> sources = {});
+  Operand special(std::string_view name, char axis);  // Such as %tid.x.
 
   std::array<Operand, 2> split(const Operand& wide);  // The low half first.
   Operand join(const Operand& low, const Operand& high);
@@ -63,13 +70,17 @@ class Assembler {
   void jump(const std::string& label);
   void jump_if(const Operand& predicate, const std::string& label, bool holds = true);
 
-  // The declarations and the tidied code.
-  std::string finish();
+  struct Text {
+    std::string files;  // Directives for the module.
+    std::string body;   // The declarations and the tidied code.
+  };
+  Text finish();
 
  private:
   std::vector<Instruction> code_;
   std::array<uint32_t, 5> registers_ = {};
   uint32_t labels_ = 0;
+  const analyzer::SourceLine* line_ = nullptr;
 };
 
 }  // namespace craton::ptx

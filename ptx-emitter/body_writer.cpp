@@ -9,6 +9,7 @@
 #include "ir/loops.hpp"
 #include "ptx-emitter/arithmetic.hpp"
 #include "ptx-emitter/builder.hpp"
+#include "ptx-emitter/lowering.hpp"
 
 namespace craton::ptx {
 namespace {
@@ -19,8 +20,6 @@ using ir::Inst;
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
-
-constexpr int64_t kLargestOffset = (int64_t{1} << 23) - 1;  // In bytes.
 
 // An opcode with the suffix for an element. A narrow load that is not `extended` by its sign is filled with zeros.
 std::string for_element(std::string_view opcode, Element element, bool extended) {
@@ -34,31 +33,45 @@ std::string for_element(std::string_view opcode, Element element, bool extended)
 // unused is dropped by the assembler.
 class BodyWriter {
  public:
-  BodyWriter(Assembler& out, const ir::Function& fn, const Surroundings& surroundings)
+  BodyWriter(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code, const Surroundings& surroundings)
       : out_(out),
-        fn_(fn),
+        plan_(plan),
+        code_(code),
+        fn_(code.fn),
         around_(surroundings),
-        dominators_(fn),
-        loops_(fn, dominators_),
-        users_(ir::find_users(fn)),
-        values_(fn.insts.size()) {}
+        dominators_(fn_),
+        loops_(fn_, dominators_),
+        users_(ir::find_users(fn_)),
+        values_(fn_.insts.size()),
+        vectors_(fn_.insts.size()) {
+    for (ValueId value = 0; value < fn_.insts.size(); ++value) {
+      if (is_access(fn_[value])) vectors_[value] = {value};
+    }
+    for (const std::vector<ValueId>& vector : find_vectors(code, plan.scalars.size())) {
+      for (const ValueId member : vector) vectors_[member] = vector;
+    }
+  }
 
   void write() {
     for (BlockId block = 0; block < fn_.blocks.size(); ++block) {
+      labels_.push_back(out_.fresh_label("block"));
       for (const ValueId phi : fn_.phis(block)) values_[phi] = out_.fresh(fn_[phi].type);
     }
     for (BlockId block = 0; block < fn_.blocks.size(); ++block) {
       out_.label(label_of(block));
       for (const ValueId value : fn_.blocks[block].insts) write(value);
     }
+    out_.locate(nullptr);
   }
 
  private:
-  static std::string label_of(BlockId block) { return fmt::format("$block{}", block); }
+  const std::string& label_of(BlockId block) const { return labels_[block]; }
   const Operand& operand(const Inst& inst, size_t position) const { return values_[inst.operands[position]]; }
 
   void write(ValueId value) {
     const Inst& inst = fn_[value];
+    const auto line = plan_.lines.find(inst.bci);
+    out_.locate(line == plan_.lines.end() ? nullptr : &line->second);
     switch (inst.op) {
       case Op::Phi: break;
       case Op::Const: values_[value] = literal(inst.type, inst.immediate); break;
@@ -67,8 +80,9 @@ class BodyWriter {
         break;
       case Op::GridIndex: values_[value] = around_.grid_indices[inst.immediate]; break;
       case Op::Accumulator: values_[value] = around_.accumulators[inst.immediate]; break;
-      case Op::Load: values_[value] = load(value); break;
-      case Op::Store: store(inst); break;
+      case Op::Load: load(value); break;
+      case Op::Store: store(value); break;
+      case kBarrier: out_.perform("bar.sync", {int_literal(0)}); break;
       case Op::CheckBounds: fault_if("setp.ge.u32", inst, operand(inst, 1)); break;
       case Op::CheckZero: fault_if(typed("setp.eq", operand(inst, 0).type), inst, int_literal(0)); break;
       case Op::Jump: jump(inst.block); break;
@@ -80,6 +94,7 @@ class BodyWriter {
 
   Operand compute(ValueId value) {
     const Inst& inst = fn_[value];
+    if (inst.type == Type::Ref) return condition_for_array(inst);
     if (std::optional<Operand> fused = fuse(value)) return *fused;
     if (inst.op == Op::Compare && may_choose_an_extreme(value)) {
       return emit_opaque_compare(out_, inst.condition(), operand(inst, 0), operand(inst, 1));
@@ -88,6 +103,16 @@ class BodyWriter {
     operands.reserve(inst.operands.size());
     for (const ValueId input : inst.operands) operands.push_back(values_[input]);
     return emit_operation(out_, {inst.op, inst.type, operands[0].type, inst.immediate}, operands);
+  }
+
+  // The value of a Select of an array and null is whether it is the array.
+  Operand condition_for_array(const Inst& select) {
+    const std::optional<Operand> inner = predicate_of(select.operands[1]);
+    return inner ? out_.compute(Type::Bool, "and.pred", {operand(select, 0), *inner}) : operand(select, 0);
+  }
+
+  std::optional<Operand> predicate_of(ValueId array) const {
+    return fn_[array].op == Op::Select ? std::optional(values_[array]) : std::nullopt;
   }
 
   // One instruction for this value and some that lead to it.
@@ -155,9 +180,10 @@ class BodyWriter {
   bool is_unsigned_load(ValueId value) const {
     if (fn_[value].op != Op::Load || classfile::size_of(fn_[value].element()) > 2) return false;
     const int64_t all_bits = (int64_t{1} << (8 * classfile::size_of(fn_[value].element()))) - 1;
-    return std::ranges::all_of(users_[value], [&](ValueId user) {
+    const auto masks = [&](ValueId user) {
       return fn_[user].op == Op::And && fn_.constant(fn_[user].operands[1]) == all_bits;
-    });
+    };
+    return std::ranges::all_of(vectors_[value], [&](ValueId load) { return std::ranges::all_of(users_[load], masks); });
   }
 
   Operand memory(const Inst& access) const {
@@ -165,22 +191,45 @@ class BodyWriter {
     return values_[address.root].at(address.offset);
   }
 
-  const ArrayUse& array_of(const Inst& access) const { return around_.arrays[fn_[access.operands[0]].immediate]; }
+  const ArrayUse& use_of(const Inst& access) const { return code_.arrays[array_of(fn_, access)]; }
+  static std::string_view space_of(const ArrayUse& array) { return array.shared_offset ? "shared" : "global"; }
 
-  Operand load(ValueId value) {
-    const Inst& inst = fn_[value];
-    const ArrayUse& array = array_of(inst);
-    const std::string_view opcode = array.is_constant ? "ld.global.nc"
-                                    : array.may_race  ? "ld.volatile.global"
-                                                      : "ld.global";
-    return out_.compute(inst.type, for_element(opcode, inst.element(), !is_unsigned_load(value)), {memory(inst)});
+  std::string transfer_opcode(std::string_view verb, ValueId access) const {
+    const ArrayUse& array = use_of(fn_[access]);
+    const size_t width = vectors_[access].size();
+    const std::string opcode = fmt::format("{}{}.{}{}{}", verb, array.may_race ? ".volatile" : "", space_of(array),
+                                           array.is_constant ? ".nc" : "", width > 1 ? fmt::format(".v{}", width) : "");
+    return for_element(opcode, fn_[access].element(), fn_[access].op == Op::Load && !is_unsigned_load(access));
   }
 
-  void store(const Inst& inst) {
-    const ArrayUse& array = array_of(inst);
-    out_.perform(array.fold ? atomic_opcode(*array.fold, ir::type_of(inst.element()))
-                            : for_element(array.may_race ? "st.volatile.global" : "st.global", inst.element(), false),
-                 {memory(inst), operand(inst, 2)});
+  void load(ValueId value) {
+    const std::vector<ValueId>& vector = vectors_[value];
+    if (value != std::ranges::min(vector)) return;
+    const Type type = fn_[value].type;
+    Instruction load = {
+        transfer_opcode("ld", value), {}, {memory(fn_[vector[0]])}, predicate_of(fn_[value].operands[0])};
+    for (const ValueId member : vector) {
+      values_[member] = load.guard ? out_.copy(literal(type, 0)) : out_.fresh(type);
+      load.results.push_back(values_[member]);
+    }
+    out_.add(std::move(load));
+  }
+
+  void store(ValueId value) {
+    const std::vector<ValueId>& vector = vectors_[value];
+    if (value != std::ranges::max(vector)) return;
+    const Inst& inst = fn_[value];
+    const ArrayUse& array = use_of(inst);
+    Instruction store = {array.fold ? atomic_opcode(space_of(array), *array.fold, ir::type_of(inst.element()))
+                                    : transfer_opcode("st", value),
+                         {},
+                         {memory(fn_[vector[0]])},
+                         predicate_of(inst.operands[0])};
+    for (const ValueId member : vector) {
+      const Operand& stored = operand(fn_[member], 2);
+      store.sources.push_back(stored.constant && vector.size() > 1 ? out_.copy(stored) : stored);
+    }
+    out_.add(std::move(store));
   }
 
   // A check of a condition jumps on that, and not on the flag that is made from it.
@@ -234,24 +283,29 @@ class BodyWriter {
   }
 
   Assembler& out_;
+  const analyzer::KernelPlan& plan_;
+  const ThreadCode& code_;
   const ir::Function& fn_;
   const Surroundings& around_;
   const ir::Dominators dominators_;
   const ir::Loops loops_;
   const std::vector<std::vector<ValueId>> users_;
   std::vector<Operand> values_;
+  std::vector<std::vector<ValueId>> vectors_;  // For an access: all that its instruction makes.
+  std::vector<std::string> labels_;
 };
 
 }  // namespace
 
-std::string atomic_opcode(Op op, Type type) {
-  const std::string opcode = fmt::format("red.global.{}", ir::info(op).text);
+std::string atomic_opcode(std::string_view space, Op op, Type type) {
+  const std::string opcode = fmt::format("red.{}.{}", space, ir::info(op).text);
   if (op == Op::Add) return as_unsigned(opcode, type);
   return op == Op::Min || op == Op::Max ? typed(opcode, type) : bitwise(opcode, type);
 }
 
-void write_body(Assembler& out, const ir::Function& body, const Surroundings& surroundings) {
-  BodyWriter(out, body, surroundings).write();
+void write_body(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code,
+                const Surroundings& surroundings) {
+  BodyWriter(out, plan, code, surroundings).write();
 }
 
 }  // namespace craton::ptx

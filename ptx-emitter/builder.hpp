@@ -8,6 +8,13 @@
 
 namespace craton::ptx {
 
+// A comparison that has yet to be made. A predicate is best set just before its use, since there are only seven.
+struct Test {
+  ir::ValueId left;
+  ir::Condition condition;
+  ir::ValueId right;
+};
+
 // Adds instructions in front of a given one.
 class Builder {
  public:
@@ -27,10 +34,24 @@ class Builder {
     return add(op, type, {value, constant(type, bits)});
   }
 
+  ir::ValueId choose(const Test& test, ir::ValueId if_true, ir::ValueId if_false) {
+    const auto condition = static_cast<int64_t>(test.condition);
+    const ir::ValueId holds = add(ir::Op::Compare, ir::Type::Bool, {test.left, test.right}, condition);
+    return add(ir::Op::Select, fn_[if_true].type, {holds, if_true, if_false});
+  }
+
  private:
   ir::Function& fn_;
   ir::ValueId before_;
 };
+
+// Predicates a Load or a Store (thread_code.hpp). The test must not be one that folds to false.
+inline void make_only_if(ir::Function& fn, ir::ValueId access, const Test& test) {
+  Builder before(fn, access);
+  const ir::ValueId null = before.constant(ir::Type::Ref, 0);
+  const ir::ValueId array = before.choose(test, fn[access].operands[0], null);
+  fn[access].operands[0] = array;
+}
 
 // A value as another plus a constant.
 struct Displaced {
@@ -38,6 +59,8 @@ struct Displaced {
   int64_t offset = 0;
 };
 
+// In bytes: what the offset field of a memory instruction holds.
+inline constexpr int64_t kLargestOffset = (int64_t{1} << 23) - 1;
 // Small enough that in bytes, and several times over, it fits the offset field of a memory instruction.
 inline constexpr int64_t kLargestDisplacement = int64_t{1} << 18;
 

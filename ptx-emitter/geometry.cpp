@@ -86,7 +86,7 @@ std::vector<Slice> covering_slices(const Sizes& trips, const Sizes& block) {
 Sizes span_of(const TileShape& shape) { return {shape.span[0], shape.span[1], 1}; }
 
 int64_t staged_trips(const UniformLoop& loop, std::span<const ir::Bits> scalars) {
-  const auto value = [&](const LaunchValue& known) {
+  const auto value = [&](const LaunchInt& known) {
     return ir::truncated(ir::Type::Int, (known.scalar ? scalars[*known.scalar] : 0) + known.constant);
   };
   return analyzer::count_trips(value(loop.first), loop.step, loop.condition, value(loop.bound), ir::Type::Int);

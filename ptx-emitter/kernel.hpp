@@ -36,6 +36,11 @@ inline constexpr uint32_t kFaultCell = 0;
 inline constexpr uint32_t kFirstReductionCell = 1;
 // Where no atomic can merge the reductions, each warp stores a record of them there instead, in the order of the warps.
 
+// Atomics on floats come in no set order, and none moves several values at once.
+inline bool has_atomic(const analyzer::Reduction& reduction) {
+  return reduction.op != ir::Op::Select && ir::is_integer(reduction.type);
+}
+
 // The fault cell ends up as the least of 2 * iteration + gave_up, over the points that did not finish. The iteration
 // is that of dimension 0, and every point of an earlier one has finished.
 //
@@ -53,15 +58,15 @@ struct FaultRecord {
 };
 
 // An Int that is known at a launch: a constant, plus perhaps one of the scalars.
-struct LaunchValue {
+struct LaunchInt {
   std::optional<uint32_t> scalar;
   int32_t constant = 0;
 };
 
 // An inner loop that makes the same trips at every point: `for (k = first; k <condition> bound; k += step)`.
 struct UniformLoop {
-  LaunchValue first;
-  LaunchValue bound;
+  LaunchInt first;
+  LaunchInt bound;
   int32_t step = 1;
   ir::Condition condition = ir::Condition::Lt;
 };

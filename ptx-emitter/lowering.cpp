@@ -1,19 +1,34 @@
 #include "ptx-emitter/lowering.hpp"
 
+#include <algorithm>
+
 #include "ir/passes.hpp"
 #include "ptx-emitter/builder.hpp"
 
 namespace craton::ptx {
 namespace {
 
+using analyzer::ArrayArgument;
+using analyzer::KernelPlan;
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-void add_mask_stores(ir::Function& fn, const std::vector<analyzer::ArrayArgument>& arrays) {
+// For all of a kernel's histograms. Shared memory is taken from the L1 cache, in every block that is resident.
+constexpr uint32_t kSharedBinBytes = 8192;
+
+// ld.global.nc is not coherent, so it needs an array that no argument of this launch can write.
+bool is_constant(const KernelPlan& plan, const ArrayArgument& array) {
+  const auto may_write_it = [&](const ArrayArgument& other) {
+    return other.written && classfile::size_of(other.element) == classfile::size_of(array.element);
+  };
+  return !array.written && !(plan.may_alias && std::ranges::any_of(plan.arrays, may_write_it));
+}
+
+void add_mask_stores(ir::Function& fn, const std::vector<ArrayArgument>& arrays) {
   for (ValueId store = 0, end = fn.insts.size(); store < end; ++store) {
     if (fn[store].op != Op::Store) continue;
-    const int64_t array = fn[fn[store].operands[0]].immediate;
+    const int64_t array = array_of(fn, fn[store]);
     if (!arrays[array].masked) continue;
     Builder before(fn, store);
     const ValueId mask = Builder::at_start(fn).add(Op::Param, Type::Ref, {}, arrays.size() + array);
@@ -22,19 +37,61 @@ void add_mask_stores(ir::Function& fn, const std::vector<analyzer::ArrayArgument
   }
 }
 
+// Makes two updates of one, of which the launch's settings pick one.
+void divert_update(ir::Function& fn, ValueId update, size_t histogram, int64_t shared_array) {
+  const ir::Inst global = fn[update];
+  Builder before(fn, update);
+  const auto setting = [&](uint32_t number) {
+    return before.add(Op::GridIndex, Type::Int, {}, kFirstSetting + number);
+  };
+  const ValueId count = setting(bin_count_setting(histogram));
+  const ValueId zero = before.constant(Type::Int, 0);
+  const ValueId bin = before.add(Op::Sub, Type::Int, {global.operands[1], setting(first_bin_setting(histogram))});
+  const ValueId bins = before.add(Op::Param, Type::Ref, {}, shared_array);
+  const ValueId shared = before.add(Op::Store, Type::Void, {bins, bin, global.operands[2]}, global.immediate);
+  make_only_if(fn, shared, {count, ir::Condition::Ne, zero});
+  make_only_if(fn, update, {count, ir::Condition::Eq, zero});
+}
+
 }  // namespace
 
-ir::Function lower(const analyzer::KernelPlan& plan) {
-  ir::Function fn = plan.body;
-  add_mask_stores(fn, plan.arrays);
+ThreadCode code_for_point(const KernelPlan& plan) {
+  ThreadCode code = {plan.body, {}};
+  for (const ArrayArgument& array : plan.arrays) {
+    code.arrays.push_back({.is_constant = is_constant(plan, array), .may_race = array.scattered, .fold = array.fold});
+  }
+  for (const ArrayArgument& array : plan.arrays)
+    code.arrays.push_back({.may_race = array.scattered, .is_aligned = false});
+  add_mask_stores(code.fn, plan.arrays);
   do {
-    ir::optimize(fn);
-  } while (unroll_constant_loops(fn));
+    ir::optimize(code.fn);
+  } while (unroll_constant_loops(code.fn));
+  return code;
+}
+
+std::vector<SharedBins> share_bins(const KernelPlan& plan, ThreadCode& code) {
+  std::vector<SharedBins> all_bins;
+  const auto histograms = std::ranges::count_if(plan.arrays, [](const auto& array) { return array.fold.has_value(); });
+  for (uint32_t array = 0; array < plan.arrays.size(); ++array) {
+    if (!plan.arrays[array].fold) continue;
+    const uint32_t bytes = kSharedBinBytes / histograms;
+    const int64_t shared_array = code.add_shared_array(bytes, plan.arrays[array].fold);
+    for (ValueId value = 0, end = code.fn.insts.size(); value < end; ++value) {
+      if (code.fn[value].op == Op::Store && array_of(code.fn, code.fn[value]) == array) {
+        divert_update(code.fn, value, all_bins.size(), shared_array);
+      }
+    }
+    all_bins.push_back({array, bytes / static_cast<uint32_t>(classfile::size_of(plan.arrays[array].element))});
+  }
+  if (!all_bins.empty()) ir::optimize(code.fn);
+  return all_bins;
+}
+
+void lower(const KernelPlan& plan, ir::Function& fn, size_t largest_round) {
   lower_addresses(fn, plan.scalars.size());
   ir::optimize(fn);
-  unroll_counted_loops(fn);
+  unroll_counted_loops(fn, largest_round);
   ir::optimize(fn);
-  return fn;
 }
 
 }  // namespace craton::ptx

@@ -1,18 +1,27 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "analyzer/kernel_plan.hpp"
-#include "ir/function.hpp"
+#include "ptx-emitter/kernel.hpp"
+#include "ptx-emitter/thread_code.hpp"
 
 // Reshapes a plan's body for the GPU. Each pass needs optimised code, and the caller optimises again after it.
 namespace craton::ptx {
 
-// All the passes below, in order. The result differs from a plan's body in three ways:
-// - The write mask of arrays[i] is a further array, numbered arrays.size() + i.
-// - The second operand of a Load or a Store is a Long: the address of the element.
-// - The address of array i is the Long Param numbered scalars.size() + i.
-ir::Function lower(const analyzer::KernelPlan& plan);
+// In instructions: the trips that an unrolled counted loop makes at a time.
+inline constexpr size_t kLargestRound = 160;
+
+// The optimised code for one point, with its stores to write masks and without its short constant loops.
+ThreadCode code_for_point(const analyzer::KernelPlan& plan);
+
+// Gives histograms bins in shared memory, which take their updates in a launch whose settings say so. The shared
+// arrays come in the order of the result.
+std::vector<SharedBins> share_bins(const analyzer::KernelPlan& plan, ThreadCode& code);
+
+// The last two passes below.
+void lower(const analyzer::KernelPlan& plan, ir::Function& fn, size_t largest_round = kLargestRound);
 
 // Replaces innermost loops of a few constant trips with straight code. Says whether there were any.
 bool unroll_constant_loops(ir::Function& fn);
@@ -22,6 +31,10 @@ bool unroll_constant_loops(ir::Function& fn);
 void lower_addresses(ir::Function& fn, uint32_t first_address_parameter);
 
 // Puts before each small innermost counted loop another, which makes several trips at a time while that many are left.
-void unroll_counted_loops(ir::Function& fn);
+void unroll_counted_loops(ir::Function& fn, size_t largest_round);
+
+// The accesses of lowered code that one instruction can make, by ascending address. It stands for a group of loads at
+// the first of them in the code, and for a group of stores at the last.
+std::vector<std::vector<ir::ValueId>> find_vectors(const ThreadCode& code, size_t first_address_parameter);
 
 }  // namespace craton::ptx

@@ -20,7 +20,6 @@ using ir::ValueId;
 
 // In instructions.
 constexpr size_t kLargestUnrolledLoop = 640;
-constexpr size_t kLargestRound = 160;  // The trips that an unrolled counted loop makes at a time.
 constexpr size_t kLargestFunction = 4000;
 
 constexpr size_t kMostConstantTrips = 32;
@@ -267,11 +266,11 @@ bool unroll_constant_loops(ir::Function& fn) {
   return !unrolled.empty();
 }
 
-void unroll_counted_loops(ir::Function& fn) {
+void unroll_counted_loops(ir::Function& fn, size_t largest_round) {
   for (const Candidate& candidate : find_candidates(fn)) {
     // No load can move up past another exit, and each copy of one is a further place for a warp to split.
     if (candidate.loop.exits.size() > 1) continue;
-    const size_t trips = std::bit_floor(std::min(kLargestRound / candidate.size, kMostTripsPerRound));
+    const size_t trips = std::bit_floor(std::min(largest_round / candidate.size, kMostTripsPerRound));
     if (trips > 1 && counts_towards_bound(candidate) && fn.insts.size() <= kLargestFunction) {
       unroll_in_rounds(fn, candidate, trips);
     }

@@ -40,6 +40,12 @@ class GeneratedProgram {
     return outcome;
   }
 
+  std::string source_of(const std::string& method) const {
+    const std::string program = read_file(folder / (main_ + ".java"));
+    const size_t start = program.find(" long " + method + "(");
+    return start == std::string::npos ? "" : program.substr(start, program.find("}\n\n", start) - start);
+  }
+
   const TempDir folder;
 
  private:
@@ -49,12 +55,6 @@ class GeneratedProgram {
     const Outcome outcome = harness::run({args, env});
     EXPECT_TRUE(outcome.ok() && !outcome.out.empty()) << outcome.describe();
     return outcome;
-  }
-
-  std::string source_of(const std::string& method) const {
-    const std::string program = read_file(folder / (main_ + ".java"));
-    const size_t start = program.find(" long " + method + "(");
-    return start == std::string::npos ? "" : program.substr(start, program.find("}\n\n", start) - start);
   }
 
   const std::string main_;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 
+#include "analyzer/specialization.hpp"
 #include "analyzer/verdict.hpp"
 #include "ptx-emitter/geometry.hpp"
 #include "tests/harness/files.hpp"
@@ -63,12 +64,56 @@ TEST(Emitter, RefusesMoreArgumentsThanALaunchCanPass) {
   plan.scalars.resize(600, ir::Type::Long);
   const Result<Kernel> kernel = emit_kernel(plan, "wide");
   ASSERT_FALSE(kernel);
-  EXPECT_EQ(kernel.error().message, "the kernel needs 603 arguments, and a launch can pass 512");
+  EXPECT_EQ(kernel.error().message, "the kernel needs 605 arguments, and a launch can pass 512");
 }
 
 TEST(Emitter, EscapesNames) {
   EXPECT_EQ(identifier("a.b/../C$1.größe\n*/"), "a_b____C_1_gr_C3_B6_C3_9Fe___");
   EXPECT_LT(identifier(std::string(65535, '\xE4')).size(), 200);
+}
+
+TEST(Emitter, KeepsAFileNameInsideItsString) {
+  analyzer::KernelPlan plan = fixture("Goldens").at("sum")[0];
+  for (auto& [bci, line] : plan.lines) line.file = "a/Größe\"\n\\.java";
+  const std::string text = text_of(plan);
+  EXPECT_TRUE(contains(text, R"(.file 1 "a/Gr\303\266\303\237e\042\012\134.java")")) << text;
+  CRATON_REQUIRE_TOOL("ptxas");
+  EXPECT_TRUE(harness::assemble(text, "sm_90").ok());
+}
+
+TEST(Tiles, FollowTheAccessPattern) {
+  const Plans plans = fixture("Shapes");
+  const std::pair<const char*, const char*> expected[] = {{"product", "ld.shared.v4.f32"},
+                                                          {"rowSums", "ld.shared.v2.f64"},
+                                                          {"scale", "ld.global.v4.f32"},
+                                                          {"scale", "st.global.v4.f32"},
+                                                          {"histogram", "red.shared.add"}};
+  for (const auto& [method, instruction] : expected) {
+    EXPECT_TRUE(contains(text_of(plans.at(method)[0]), instruction)) << method;
+  }
+  EXPECT_EQ(emit_kernel(plans.at("columnDifferences")[0], "k")->mapping.tiles.at(0).span, (std::array{32U, 16U}));
+  for (const char* method : {"mayFault", "steeredByItsOutput"}) {
+    EXPECT_TRUE(emit_kernel(plans.at(method)[0], "k")->mapping.tiles.empty()) << method;
+  }
+}
+
+// Every scalar of these loops is a size or an offset, and for the emitter any value will do.
+analyzer::KernelPlan with_fixed_sizes(const analyzer::KernelPlan& plan, int size) {
+  std::vector<analyzer::Constant> constants;
+  for (uint32_t dimension = 0; dimension < plan.dimensions; ++dimension) constants.push_back({dimension, size});
+  for (uint32_t i = 0; i < plan.scalars.size(); ++i) {
+    if (plan.scalars[i] == ir::Type::Int) constants.push_back({analyzer::kMaxDimensions + i, size});
+  }
+  return analyzer::specialize(plan, constants);
+}
+
+TEST(Tiles, OfFixedSizesHaveOneShapeAndNoEdges) {
+  const analyzer::KernelPlan plan = fixture("Shapes").at("product")[0];
+  const Kernel whole = *emit_kernel(with_fixed_sizes(plan, 2048), "k");
+  EXPECT_TRUE(whole.mapping.always_tiled && contains(whole.text, ".reqntid 256\n"));
+  EXPECT_TRUE(contains(whole.text, "\n  st.global") && !contains(whole.text, "ntid.x"));
+  EXPECT_FALSE(contains(text_of(with_fixed_sizes(plan, 2047)), "\n  st.global"));
+  EXPECT_FALSE(emit_kernel(with_fixed_sizes(plan, 2048), "k", {.block_x = 64})->mapping.always_tiled);
 }
 
 void expect_no_spills(const std::string& text) {
@@ -91,6 +136,11 @@ TEST(Ptxas, AssemblesEveryPlanWithoutSpills) {
     }
   }
   EXPECT_GT(kernels, 40);
+}
+
+TEST(Ptxas, AssemblesTilesOfFixedSizesWithoutSpills) {
+  CRATON_REQUIRE_TOOL("ptxas");
+  for (const auto& [name, choices] : fixture("Shapes")) expect_no_spills(text_of(with_fixed_sizes(choices[0], 2048)));
 }
 
 template <typename T>
@@ -184,6 +234,29 @@ TEST(Geometry, CoversAnyTripsWithinTheLimits) {
       }
     }
   }
+}
+
+// Every scalar of the plan is taken to be `depth`.
+Geometry product_geometry(int64_t rows, int64_t columns, int depth, analyzer::LaunchHints hints = {}) {
+  static const analyzer::KernelPlan plan = fixture("Shapes").at("product")[0];
+  static const ThreadMapping mapping = emit_kernel(plan, "k")->mapping;
+  const analyzer::Binding binding = {
+      {{rows, columns, 1}, rows * columns}, std::vector<ir::Bits>(plan.scalars.size(), depth), {}, {}};
+  return choose_geometry(mapping, binding, kH100, hints);
+}
+
+TEST(Geometry, TakesTheLargestTileThatKeepsTheDeviceBusy) {
+  EXPECT_EQ(product_geometry(2200, 2200, 2200).slices[0].grid, (Sizes{35, 35, 1}));
+  EXPECT_EQ(product_geometry(256, 256, 256).slices[0].grid, (Sizes{8, 8, 1}));
+  for (const Geometry& untiled :
+       {product_geometry(100, 100, 100), product_geometry(2200, 2200, 3), product_geometry(20, 100'000, 100),
+        product_geometry(33, 100'000, 100), product_geometry(2200, 2200, 2200, {.block_x = 64})}) {
+    EXPECT_EQ(untiled.slices[0].settings[kShapeSetting], 0);
+  }
+  const Geometry tall = product_geometry(65'535 * 64 + 1, 64, 100);
+  ASSERT_EQ(tall.slices.size(), 2);
+  EXPECT_EQ(tall.slices[1].origin, (Sizes{0, 65'535 * 64, 0}));
+  EXPECT_EQ(tall.slices[1].settings, (std::vector{1U, 100U}));
 }
 
 TEST(Geometry, TakesABlockHintOnlyIfItCanWork) {

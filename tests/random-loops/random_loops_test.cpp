@@ -50,6 +50,30 @@ TEST(RandomLoops, OnDevice) {
   });
 }
 
+// The smaller of the simulator's devices takes to tiles at smaller sizes.
+TEST(RandomLoops, InTilesOnDevice) {
+  for_each_seed(1, [](int seed) {
+    constexpr int kMethods = 48;
+    const GeneratedProgram program("random-loops", "TileGenerator", "Tiles", seed, kMethods);
+    const std::string counts_file = program.folder / "simulator.json";
+    const Environment env = {{"CRATONVM_CUDA_DRIVER", test_driver()},
+                             {"CUDA_SIM_DEVICE", "sm_75"},
+                             {"CUDA_SIM_PTXAS", "off"},
+                             {"CUDA_SIM_STATS", counts_file}};
+    EXPECT_EQ(program.compare({"-Xint", "--gpu", "--gpu-min-work", "0"}, env).err, "");
+    if (test_driver() != simulator()) return;
+    const nlohmann::json counts = nlohmann::json::parse(read_file(counts_file));
+    EXPECT_EQ(counts.at("violations"), 0);
+    std::istringstream limits(read_file(program.folder / "limits.txt"));
+    int tiled = 0;
+    for (std::string method, counter, limit; limits >> method >> counter >> limit; ++tiled) {
+      EXPECT_LT(counts.at("kernels").at("java_Tiles_" + method).at(counter), std::stoll(limit))
+          << counter << " of" << program.source_of(method);
+    }
+    EXPECT_EQ(tiled, kMethods / 2);
+  });
+}
+
 // The seeds take turns at AVX2, AVX-512 and SSE, as far as the processor has them.
 TEST(RandomLoops, OnCores) {
   for_each_seed(3, [](int seed) {

@@ -1,0 +1,171 @@
+#include "ptx-emitter/tiles/patterns.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "ptx-emitter/builder.hpp"
+
+namespace craton::ptx {
+namespace {
+
+using ir::BlockId;
+using ir::Op;
+using ir::ValueId;
+
+// In elements. At this stride and over, a warp's lanes have a sector each. One that is not known is taken to be so.
+constexpr int64_t kScatteredStride = 8;
+
+int64_t spread_of(std::optional<int64_t> stride) {
+  return std::min(std::abs(stride.value_or(kScatteredStride)), kScatteredStride);
+}
+
+// For each value, whether its operands lead to a source.
+template <typename Predicate>
+std::vector<bool> reached_from(const ir::Function& fn, Predicate is_source) {
+  std::vector<bool> reached(fn.insts.size());
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (ValueId value = 0; value < reached.size(); ++value) {
+      if (reached[value]) continue;
+      reached[value] =
+          is_source(value) || std::ranges::any_of(fn[value].operands, [&](ValueId v) -> bool { return reached[v]; });
+      changed |= reached[value];
+    }
+  }
+  return reached;
+}
+
+}  // namespace
+
+Patterns::Patterns(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point)
+    : plan(plan),
+      mapping(mapping),
+      point(point),
+      fn(point.fn),
+      dominators(fn),
+      loops(fn, dominators),
+      forms_(analyzer::kernel_forms(plan, fn)) {
+  for (const uint32_t axis : {kX, kY}) {
+    varies_[axis] = ir::depends_on(fn, axis < mapping.axes ? std::optional(mapping.dimension_of[axis]) : std::nullopt);
+  }
+}
+
+bool Patterns::is_formula(ValueId value, ir::LoopId loop) const {
+  std::vector<bool> seen(fn.insts.size());
+  for (std::vector<ValueId> work = {value}; !work.empty();) {
+    const ValueId next = work.back();
+    work.pop_back();
+    if (seen[next]) continue;
+    seen[next] = true;
+    if (const auto induction = loop == ir::kNoLoop ? std::nullopt : ir::find_induction(fn, loops, loop, next)) {
+      work.insert(work.end(), {induction->start, induction->step});
+    } else if (fn[next].effect() == ir::Effect::Pure && fn[next].op != Op::Accumulator) {
+      work.insert(work.end(), fn[next].operands.begin(), fn[next].operands.end());
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::optional<int64_t> Patterns::stride(ValueId index, uint32_t axis) const {
+  int64_t sum = 0;
+  for (const auto& [variable, coefficient] : forms_[index].terms) {
+    if (!varies(variable.id, axis)) continue;
+    if (fn[variable.id].op != Op::GridIndex || !coefficient.as_constant()) return std::nullopt;
+    sum += *coefficient.as_constant();
+  }
+  return sum;
+}
+
+std::optional<int32_t> Patterns::distance(ValueId from, ValueId to) const {
+  const analyzer::Form difference = forms_[to] - forms_[from];
+  return difference.terms.empty() ? difference.base.as_constant() : std::nullopt;
+}
+
+std::optional<int64_t> Patterns::stride_in_loop(ValueId index, ir::LoopId loop) const {
+  uint32_t sum = 0;
+  for (const auto& [variable, coefficient] : forms_[index].terms) {
+    if (!loops.contains(loop, fn[variable.id].block)) continue;
+    const std::optional<ir::Induction> induction = ir::find_induction(fn, loops, loop, variable.id);
+    if (!induction || !fn.constant(induction->step) || !coefficient.as_constant()) return std::nullopt;
+    sum += static_cast<uint32_t>(*fn.constant(induction->step)) * *coefficient.as_constant();
+  }
+  return static_cast<int32_t>(sum);
+}
+
+bool Patterns::runs_in_step(uint32_t axis) const {
+  return std::ranges::none_of(fn.blocks, [&](const ir::Block& block) {
+    return fn[block.insts.back()].op == Op::Branch && varies(block.insts.back(), axis);
+  });
+}
+
+bool Patterns::can_repeat_points() const {
+  const std::vector<bool> is_false = reached_from(fn, [&](ValueId value) {
+    return fn[value].op == Op::Load && !point.arrays[array_of(fn, fn[value])].is_constant;
+  });
+  return std::ranges::none_of(fn.insts, [&](const ir::Inst& inst) {
+    return (inst.op == Op::Branch && is_false[inst.operands[0]]) || (is_access(inst) && is_false[inst.operands[1]]);
+  });
+}
+
+std::optional<LaunchInt> Patterns::launch_int(ValueId value) const {
+  if (fn[value].type != ir::Type::Int) return std::nullopt;
+  const auto [root, offset] = split_displacement(fn, value, INT32_MAX);
+  if (root == ir::kNoValue) return LaunchInt{std::nullopt, static_cast<int32_t>(offset)};
+  if (fn[root].op != Op::Param) return std::nullopt;
+  return LaunchInt{static_cast<uint32_t>(fn[root].immediate), static_cast<int32_t>(offset)};
+}
+
+std::optional<StagedLoop> Patterns::as_uniform_loop(ir::LoopId id) const {
+  const ir::Loop& loop = loops[id];
+  const auto end = std::ranges::find(fn.insts, Op::Return, &ir::Inst::op);
+  if (loop.parent != ir::kNoLoop || loop.exits.size() != 1) return std::nullopt;
+  if (end == fn.insts.end() || !dominators.dominates(loop.header, end->block)) return std::nullopt;
+  const std::optional<ir::CountedLoop> counted = ir::find_counted_loop(fn, dominators, loops, id);
+  if (!counted || counted->test != loop.header || counted->tested != counted->counter.phi) return std::nullopt;
+  // The header runs once more for each chunk.
+  if (std::ranges::any_of(fn.blocks[loop.header].insts, [&](ValueId value) { return is_access(fn[value]); })) {
+    return std::nullopt;
+  }
+  const std::optional<LaunchInt> first = launch_int(counted->counter.start);
+  const std::optional<LaunchInt> bound = launch_int(counted->bound);
+  const std::optional<ir::Bits> step = fn.constant(counted->counter.step);
+  if (!first || !bound || !step) return std::nullopt;
+  return StagedLoop{id, *counted, {*first, *bound, static_cast<int32_t>(*step), counted->condition}, {}};
+}
+
+std::optional<StagedLoad> Patterns::as_staged_load(ValueId load, const StagedLoop& loop) const {
+  const ir::Inst& inst = fn[load];
+  if (inst.op != Op::Load || !point.arrays[array_of(fn, inst)].is_constant) return std::nullopt;
+  const ValueId index = inst.operands[1];
+  if (!loops.contains(loop.id, fn[index].block) || !is_formula(index, loop.id)) return std::nullopt;
+  if (varies(index, kX) && varies(index, kY)) return std::nullopt;
+  if (!varies(index, kX) && !varies(index, kY)) return StagedLoad{load, std::nullopt, true};
+
+  const uint32_t axis = varies(index, kX) ? kX : kY;
+  const int64_t between_trips = spread_of(stride_in_loop(index, loop.id));
+  const int64_t between_points = spread_of(stride(index, axis));
+  // With one axis no two points want the same element, and only rows gain: their loads come to be coalesced.
+  const bool walks_a_row = between_points == kScatteredStride && between_trips <= kScatteredStride / 2;
+  if (mapping.axes == 1 && !walks_a_row) return std::nullopt;
+  return StagedLoad{load, axis, between_trips < between_points};
+}
+
+std::optional<StagedLoop> Patterns::find_staged_loop() const {
+  for (ir::LoopId id = 0; id < loops.all().size(); ++id) {
+    std::optional<StagedLoop> loop = as_uniform_loop(id);
+    if (!loop) continue;
+    for (const BlockId block : loops[id].blocks) {
+      if (loops.innermost(block) != id || !dominators.dominates(block, loops[id].latches[0])) continue;
+      for (const ValueId value : fn.blocks[block].insts) {
+        if (const std::optional<StagedLoad> load = as_staged_load(value, *loop)) loop->loads.push_back(*load);
+      }
+    }
+    const auto gains = [&](const StagedLoad& load) { return load.axis || mapping.axes == 1; };
+    if (std::ranges::any_of(loop->loads, gains)) return loop;
+  }
+  return std::nullopt;
+}
+
+}  // namespace craton::ptx

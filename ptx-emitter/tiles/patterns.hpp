@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "analyzer/form.hpp"
+#include "ir/induction.hpp"
+#include "ptx-emitter/kernel.hpp"
+#include "ptx-emitter/thread_code.hpp"
+
+namespace craton::ptx {
+
+inline constexpr uint32_t kX = 0;
+inline constexpr uint32_t kY = 1;
+
+// A Load that a loop makes on every trip, of an element that any thread of the block could fetch in its place.
+struct StagedLoad {
+  ir::ValueId load;
+  std::optional<uint32_t> axis;  // The one along which the element differs, if any.
+  bool follows_trips;            // Elements lie closer from trip to trip than from point to point.
+};
+
+// A loop that every point runs once, with the same trips.
+struct StagedLoop {
+  ir::LoopId id;
+  ir::CountedLoop counted;
+  UniformLoop trips;
+  std::vector<StagedLoad> loads;
+};
+
+// How the code for one point goes through memory, as the point moves along x and y. The plan has no checks.
+class Patterns {
+ public:
+  Patterns(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point);
+
+  bool varies(ir::ValueId value, uint32_t axis) const { return varies_[axis][value]; }
+  // Whether arithmetic alone gives `value` from the grid's indices, the scalars and the inductions of `loop`.
+  bool is_formula(ir::ValueId value, ir::LoopId loop = ir::kNoLoop) const;
+  // What a step along `axis` adds to an Int, if that is a constant.
+  std::optional<int64_t> stride(ir::ValueId index, uint32_t axis) const;
+  // The same between two Ints.
+  std::optional<int32_t> distance(ir::ValueId from, ir::ValueId to) const;
+
+  // Whether neighbours along `axis` take the same branches.
+  bool runs_in_step(uint32_t axis) const;
+  // Whether a point stays on its course, and within its arrays, if its loads of writable arrays give zero.
+  bool can_repeat_points() const;
+
+  // The first loop with loads that gain from going through shared memory.
+  std::optional<StagedLoop> find_staged_loop() const;
+
+  const analyzer::KernelPlan& plan;
+  const ThreadMapping& mapping;
+  const ThreadCode& point;
+  const ir::Function& fn;
+  const ir::Dominators dominators;
+  const ir::Loops loops;
+
+ private:
+  std::optional<LaunchInt> launch_int(ir::ValueId value) const;
+  std::optional<StagedLoop> as_uniform_loop(ir::LoopId id) const;
+  std::optional<int64_t> stride_in_loop(ir::ValueId index, ir::LoopId loop) const;
+  std::optional<StagedLoad> as_staged_load(ir::ValueId load, const StagedLoop& loop) const;
+
+  const std::vector<analyzer::Form> forms_;
+  std::array<std::vector<bool>, 2> varies_;
+};
+
+}  // namespace craton::ptx

@@ -1,0 +1,239 @@
+#include <algorithm>
+#include <bit>
+
+#include "ptx-emitter/tiles/tile_builder.hpp"
+
+// A block fetches just the elements that its points load, by their own subscripts. So it reads nothing that Java would
+// not, whatever the strides.
+namespace craton::ptx {
+namespace {
+
+using ir::BlockId;
+using ir::Condition;
+using ir::Op;
+using ir::Term;
+using ir::Type;
+using ir::ValueId;
+
+int log2(int power) { return std::countr_zero(static_cast<unsigned>(power)); }
+
+// The elements that one load needs for a chunk, in shared memory: one for each trip and each place in the tile.
+// A thread reads a vector at a time, of its own points if it has several and else of trips. Where a warp would write or
+// read down a column, a vector of padding on each row spreads it over the banks.
+class Panel {
+ public:
+  Panel(const Patterns& patterns, const TileLayout& layout, const StagedLoad& load, int chunk)
+      : size_(classfile::size_of(patterns.fn[load.load].element())),
+        axis_(load.axis ? layout.axes[*load.axis] : AxisLayout{}),
+        threads_(layout.threads()),
+        chunk_(chunk),
+        follows_trips_(load.follows_trips),
+        rows_are_trips_(axis_.points > 1 || !follows_trips_),
+        group_(std::min(axis_.points, kVectorBytes / size_)),
+        pitch_((rows_are_trips_ ? axis_.span() : chunk) + (follows_trips_ ? kVectorBytes / size_ : 0)) {}
+
+  int elements() const { return axis_.span() * chunk_; }
+  int fetches() const { return std::max(elements() / threads_, 1); }  // By each thread.
+  int registers() const { return fetches() * (size_ == 8 ? 2 : 1); }
+  int bytes() const { return (rows_are_trips_ ? chunk_ : axis_.span()) * pitch_ * size_; }
+
+  struct Cell {
+    Term trip;
+    Term place;
+  };
+
+  // Neighbouring threads fetch the cells whose elements lie closest in the array.
+  Cell fetched_by(const Term& thread, int fetch) const {
+    const int run = follows_trips_ ? chunk_ : axis_.span();
+    const Term along = (thread & (run - 1)) + fetch * threads_ % run;
+    const Term across = (threads_ > run ? thread >> log2(run) : Term(0)) + fetch * threads_ / run;
+    return follows_trips_ ? Cell{along, across} : Cell{across, along};
+  }
+
+  Term slot(const Cell& cell) const {
+    return rows_are_trips_ ? cell.trip * pitch_ + cell.place : cell.place * pitch_ + cell.trip;
+  }
+
+  // A lane's points lie apart in the grid, but in groups here.
+  Term place_of(const Term& lane, const Term& copy) const {
+    return lane * group_ + (copy / group_ * (axis_.lanes * group_) + copy % group_);
+  }
+  Term point_at(const Term& place) const {
+    if (axis_.points == 1) return place;
+    const Term lane = (place >> log2(group_)) & (axis_.lanes - 1);
+    const Term copy = (place >> log2(axis_.lanes * group_)) * group_ + (place & (group_ - 1));
+    return lane + copy * axis_.lanes;
+  }
+
+ private:
+  const int size_;
+  const AxisLayout axis_;
+  const int threads_;
+  const int chunk_;
+  const bool follows_trips_;
+  const bool rows_are_trips_;
+  const int group_;
+  const int pitch_;
+};
+
+// The loop comes to be this, where there is at least one trip:
+//
+//   fetched = fetch(0)
+//   for (done = 0; done < trips; done += chunk) {
+//     barrier; panels = fetched; barrier
+//     fetched = fetch(done + chunk)
+//     for (trip = 0; trip < min(chunk, trips - done); trip++) body
+//   }
+class Stager {
+ public:
+  Stager(TileBuilder& tile, const StagedLoop& staged, int chunk)
+      : tile_(tile), fn_(tile.code.fn), staged_(staged), loop_(tile.patterns.loops[staged.id]), chunk_(chunk) {
+    for (const StagedLoad& load : staged.loads) {
+      const Panel panel(tile.patterns, tile.layout, load, chunk);
+      operands_.push_back({load, panel, tile.code.add_shared_array(panel.bytes())});
+    }
+  }
+
+  void run() {
+    const bool has_helpers = tile_.layout.helpers != 0;
+    go_to(loop_.preheader);
+    trips_ = tile_.builtin(kFirstSetting + kStagedTripsSetting);
+    const std::vector<ValueId> first_fetched = fetch(0);
+    const BlockId top = fn_.split_edge(loop_.preheader, loop_.header);
+    const BlockId bottom = fn_.split_edge(loop_.header, staged_.counted.exit);
+
+    // The phis of `top` take their second operand from `bottom`.
+    go_to(top);
+    for (const ValueId inner : fn_.phis(loop_.header)) {
+      const ValueId outer = fn_.add(top, {Op::Phi, fn_[inner].type, {fn_.incoming(inner, top), inner}});
+      fn_[inner].operands[fn_.blocks[loop_.header].predecessors[0] == top ? 0 : 1] = outer;
+    }
+    const ValueId done = fn_.add(top, {Op::Phi, Type::Int, {tile_.id(0)}});
+    std::vector<ValueId> fetched;
+    fetched.reserve(first_fetched.size());
+    for (const ValueId first : first_fetched) fetched.push_back(fn_.add(top, {Op::Phi, fn_[first].type, {first}}));
+    fn_.add(top, {kBarrier});
+    fill_panels(fetched);
+    fn_.add(top, {kBarrier});
+    const Term next = tile_.term(done) + chunk_;
+    const ValueId next_done = tile_.id(next);
+    fn_[done].operands.push_back(next_done);
+    const std::vector<ValueId> next_fetched = fetch(next);
+    for (size_t i = 0; i < fetched.size(); ++i) fn_[fetched[i]].operands.push_back(next_fetched[i]);
+
+    const Term count = min(trips_ - tile_.term(done), chunk_);
+    run_chunk(top, has_helpers ? select(tile_.thread < tile_.layout.lanes(), count, 0) : count);
+    go_to(bottom);
+    branch_unless(next >= trips_, top);
+    if (!has_helpers) return;
+
+    go_to(fn_.split_edge(bottom, staged_.counted.exit));
+    const BlockId idle = fn_.add_block();
+    fn_.add(idle, {Op::Return});
+    branch_unless(tile_.thread < tile_.layout.lanes(), idle);
+  }
+
+ private:
+  struct Operand {
+    StagedLoad load;
+    Panel panel;
+    int64_t shared_array;
+  };
+
+  void go_to(BlockId block) { tile_.cursor.block = block; }
+  ValueId add(ir::Inst inst) { return fn_.add(tile_.cursor.block, std::move(inst)); }
+  ValueId array(int64_t number) { return add({Op::Param, Type::Ref, {}, number}); }
+
+  // Turns the jump at the cursor into a branch.
+  void branch_unless(const Term& condition, BlockId otherwise) {
+    const ValueId tested = tile_.id(condition);
+    ir::Inst& last = fn_[fn_.blocks[tile_.cursor.block].insts.back()];
+    last.op = Op::Branch;
+    last.operands = {tested};
+    fn_.add_edge(tile_.cursor.block, otherwise);
+  }
+
+  void skip_spare_threads(ValueId access, const Panel& panel) {
+    if (panel.elements() >= tile_.layout.threads()) return;
+    make_only_if(fn_, access, {tile_.id(tile_.thread), Condition::Lt, tile_.id(panel.elements())});
+  }
+
+  // This thread's share of the chunk that starts at trip `first`.
+  std::vector<ValueId> fetch(const Term& first) {
+    std::vector<ValueId> fetched;
+    for (const auto& [load, panel, shared_array] : operands_) {
+      const ir::Inst& original = tile_.patterns.fn[load.load];
+      const ValueId source = array(array_of(tile_.patterns.fn, original));
+      for (int i = 0; i < panel.fetches(); ++i) {
+        const Panel::Cell cell = panel.fetched_by(tile_.thread, i);
+        std::array<Term, 2> point = tile_.origin;
+        if (load.axis) point[*load.axis] = point[*load.axis] + panel.point_at(cell.place);
+        const Term trip = first + cell.trip;
+        const ValueId index = tile_.id(tile_.rebuild(original.operands[1], point, staged_.id, trip));
+        fetched.push_back(add({Op::Load, original.type, {source, index}, original.immediate, original.bci}));
+        make_only_if(fn_, fetched.back(), {tile_.id(trip), Condition::Lt, tile_.id(trips_)});
+        skip_spare_threads(fetched.back(), panel);
+      }
+    }
+    return fetched;
+  }
+
+  void fill_panels(const std::vector<ValueId>& fetched) {
+    auto value = fetched.begin();
+    for (const auto& [load, panel, shared_array] : operands_) {
+      const ir::Inst& original = tile_.patterns.fn[load.load];
+      const ValueId target = array(shared_array);
+      for (int i = 0; i < panel.fetches(); ++i) {
+        const ValueId slot = tile_.id(panel.slot(panel.fetched_by(tile_.thread, i)));
+        const ValueId store = add({Op::Store, Type::Void, {target, slot, *value++}, original.immediate, original.bci});
+        skip_spare_threads(store, panel);
+      }
+    }
+  }
+
+  // Makes the loop run `count` trips, and load from the panels.
+  void run_chunk(BlockId top, const Term& count) {
+    const ValueId trip = fn_.add(loop_.header, {Op::Phi, Type::Int});
+    go_to(loop_.latches[0]);
+    const ValueId next = tile_.id(tile_.term(trip) + 1);
+    for (const BlockId from : fn_.blocks[loop_.header].predecessors) {
+      const ValueId incoming = from == top ? tile_.id(0) : next;
+      fn_[trip].operands.push_back(incoming);
+    }
+
+    go_to(loop_.header);
+    for (const auto& [load, panel, shared_array] : operands_) {
+      const Term place = load.axis ? panel.place_of(tile_.lane[*load.axis], tile_.copy[*load.axis]) : Term(0);
+      const ValueId source = array(shared_array);
+      const ValueId slot = tile_.id(panel.slot({tile_.term(trip), place}));
+      fn_[load.load].operands = {source, slot};
+    }
+    const bool stays_if_true = fn_.blocks[loop_.header].successors[0] == staged_.counted.body;
+    const ValueId test = tile_.id(stays_if_true ? tile_.term(trip) < count : tile_.term(trip) >= count);
+    fn_[fn_.blocks[loop_.header].insts.back()].operands[0] = test;
+  }
+
+  TileBuilder& tile_;
+  ir::Function& fn_;
+  const StagedLoop& staged_;
+  const ir::Loop& loop_;
+  const int chunk_;
+  std::vector<Operand> operands_;
+  Term trips_ = 0;
+};
+
+}  // namespace
+
+void stage(TileBuilder& tile, const StagedLoop& loop, int chunk) { Stager(tile, loop, chunk).run(); }
+
+StagingCost staging_cost(const Patterns& patterns, const TileLayout& layout, const StagedLoop& loop, int chunk) {
+  StagingCost cost;
+  for (const StagedLoad& load : loop.loads) {
+    const Panel panel(patterns, layout, load, chunk);
+    cost.registers += panel.registers();
+    cost.shared_bytes += panel.bytes();
+  }
+  return cost;
+}
+
+}  // namespace craton::ptx

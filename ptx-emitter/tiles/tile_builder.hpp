@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/term.hpp"
+#include "ptx-emitter/builder.hpp"
+#include "ptx-emitter/tiles/patterns.hpp"
+
+namespace craton::ptx {
+
+// How a block's threads share out a tile's points along one axis. All counts are powers of two.
+struct AxisLayout {
+  int lanes = 1;
+  int points = 1;         // For each lane.
+  bool adjacent = false;  // Otherwise they lie `lanes` apart, and a warp's accesses are coalesced.
+
+  int span() const { return lanes * points; }
+};
+
+// What becomes of a tile that the grid's end cuts.
+enum class Edges : uint8_t {
+  // It moves back, so that all its points exist. Those that are its neighbour's touch no array that can be written.
+  MoveBack,
+  // Points that do not exist touch no array. The code must have no branches.
+  Skip,
+  // It is left to other code.
+  Refuse,
+};
+
+struct TileLayout {
+  std::array<AxisLayout, 2> axes;
+  Edges edges = Edges::MoveBack;
+  int helpers = 0;  // Threads that have no points, and only fetch operands for the others.
+
+  int lanes() const { return axes[kX].lanes * axes[kY].lanes; }
+  int threads() const { return lanes() + helpers; }
+  int points() const { return axes[kX].points * axes[kY].points; }
+};
+
+// Turns the code for a point into the code for a thread of a tile. There, the GridIndex of a dimension is where the
+// block's share of it starts. Values and blocks keep their numbers until `finish`.
+class TileBuilder {
+ public:
+  TileBuilder(const Patterns& patterns, const TileLayout& layout);
+  TileBuilder(const TileBuilder&) = delete;
+  TileBuilder& operator=(const TileBuilder&) = delete;
+
+  ir::Term term(ir::ValueId value) const { return {cursor, value}; }
+  ir::ValueId id(const ir::Term& term) const { return term.value(cursor); }
+  ir::Term builtin(int64_t which);
+
+  // Writes a formula of the point's code again at the cursor, for the point at `indices` along x and y and, if it is
+  // in `loop`, for that loop's trip numbered `trip`.
+  ir::Term rebuild(ir::ValueId formula, const std::array<ir::Term, 2>& indices, ir::LoopId loop = ir::kNoLoop,
+                   const ir::Term& trip = 0);
+
+  // Makes the accesses that move by one element along x into vectors. The code then starts with a check that they are
+  // aligned, on which a block's threads agree. For adjacent points, and code that has no branches.
+  void align_accesses();
+
+  // Runs the thread's points in lock step, sharing what they have in common. The result is optimised.
+  ThreadCode finish() &&;
+
+  const Patterns& patterns;
+  const TileLayout layout;
+  ThreadCode code;
+  ir::Cursor cursor;
+  ir::Term thread = 0;
+  std::array<ir::Term, 2> lane = {0, 0};
+  std::array<ir::Term, 2> copy = {0, 0};    // Which of the lane's points.
+  std::array<ir::Term, 2> origin = {0, 0};  // Of the tile, in the grid.
+
+ private:
+  void place_along(uint32_t axis);
+  void move_new_code_first();
+  void guard_accesses();
+  void merge_reductions(ir::ValueId end, const std::vector<std::vector<ir::ValueId>>& results);
+  void start_reductions_afresh();
+  void jam();
+
+  std::vector<Test> owns_point_;
+};
+
+// Runs `loop` in chunks of `chunk` trips. The block fetches a chunk's operands together, a chunk ahead, and hands them
+// on through shared memory.
+void stage(TileBuilder& tile, const StagedLoop& loop, int chunk);
+
+// The registers in which a thread holds the next chunk's operands, and the shared memory for them.
+struct StagingCost {
+  int registers = 0;
+  int shared_bytes = 0;
+};
+StagingCost staging_cost(const Patterns& patterns, const TileLayout& layout, const StagedLoop& loop, int chunk);
+
+}  // namespace craton::ptx

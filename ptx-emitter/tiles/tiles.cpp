@@ -1,0 +1,233 @@
+#include "ptx-emitter/tiles/tiles.hpp"
+
+#include <algorithm>
+
+#include "ptx-emitter/geometry.hpp"
+#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/tiles/tile_builder.hpp"
+
+namespace craton::ptx {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+constexpr int kWarp = kWarpSize;
+constexpr uint32_t kMostMultiprocessors = 192;
+
+// In instructions of the IR.
+constexpr size_t kLargestJam = 6000;     // A thread's points, before they share anything,
+constexpr size_t kLargestWindow = 1600;  // and after.
+constexpr size_t kLargestStream = 64;    // One point. Arithmetic hides the latency of a longer one's loads.
+constexpr size_t kLightLoop = 40;
+constexpr size_t kSubroutineSize = 25;
+constexpr size_t kLargestJammedRound = 640;
+
+// In 32-bit registers.
+constexpr int kMostCarried = 80;
+constexpr int kMostFetched = 32;
+
+constexpr int kMostSharedBytes = 24 * 1024;
+constexpr int kShortestChunk = 4;
+
+// ptxas makes a subroutine, with registers of its own, of a division or a root.
+size_t machine_size(const ir::Function& fn, const ir::Inst& inst) {
+  const bool divides = inst.op == Op::Div || inst.op == Op::Rem;
+  const bool multiplies_instead = divides && ir::is_integer(inst.type) && fn.constant(inst.operands[1]);
+  return inst.op == Op::Sqrt || (divides && !multiplies_instead) ? kSubroutineSize : 1;
+}
+
+TileShape shape_of(const TileLayout& layout, double least_blocks) {
+  return {.threads = static_cast<uint32_t>(layout.threads()),
+          .span = {static_cast<uint32_t>(layout.axes[kX].span()), static_cast<uint32_t>(layout.axes[kY].span())},
+          .moves_back = layout.edges == Edges::MoveBack,
+          .least_blocks = least_blocks};
+}
+
+class Designer {
+ public:
+  Designer(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point)
+      : plan_(plan), patterns_(plan, mapping, point), fn_(point.fn) {}
+
+  std::vector<Tile> design() && {
+    if (plan_.reductions.empty() && patterns_.can_repeat_points()) {
+      if (const std::optional<StagedLoop> loop = patterns_.find_staged_loop()) offer_staged(*loop);
+      if (tiles_.empty()) offer_window();
+    }
+    if (tiles_.empty()) offer_stream();
+    return std::move(tiles_);
+  }
+
+ private:
+  // The registers that the loops of one point hand from trip to trip, apart from their inductions.
+  int carried_registers() const {
+    int registers = 0;
+    for (ir::LoopId loop = 0; loop < patterns_.loops.all().size(); ++loop) {
+      for (const ValueId phi : fn_.phis(patterns_.loops[loop].header)) {
+        if (!ir::find_induction(fn_, patterns_.loops, loop, phi)) registers += ir::is_wide(fn_[phi].type) ? 2 : 1;
+      }
+    }
+    return registers;
+  }
+
+  bool can_use(const TileLayout& layout) const {
+    if (!tiles_.empty() && always_suits(plan_, patterns_.mapping, tiles_.back().shape)) return false;
+    for (const uint32_t axis : {kX, kY}) {
+      const AxisLayout& along = layout.axes[axis];
+      if (along.span() == 1) continue;
+      const int64_t fixed_trips = plan_.fixed_trips[patterns_.mapping.dimension_of[axis]];
+      if (axis >= patterns_.mapping.axes || (fixed_trips != 0 && fixed_trips < along.span())) return false;
+      if (along.points > 1 && !patterns_.runs_in_step(axis)) return false;
+    }
+    return fn_.insts.size() * layout.points() <= kLargestJam && carried_registers() * layout.points() <= kMostCarried;
+  }
+
+  ThreadCode lowered(ThreadCode code, size_t largest_round = kLargestRound) const {
+    lower(plan_, code.fn, largest_round);
+    return code;
+  }
+
+  void offer_staged(const StagedLoop& loop) {
+    size_t size = 0;
+    size_t accesses = 0;
+    for (const ir::BlockId block : patterns_.loops[loop.id].blocks) {
+      for (const ValueId value : fn_.blocks[block].insts) {
+        size += machine_size(fn_, fn_[value]);
+        accesses += is_access(fn_[value]) ? 1 : 0;
+      }
+    }
+    const bool is_light = size <= kLightLoop && patterns_.loops[loop.id].children.empty();
+    const bool stages_all = accesses == loop.loads.size();
+
+    if (patterns_.mapping.axes > 1) {
+      // A thread with p by p points loads 2p operands for p * p products.
+      const auto square = [](int points) { return TileLayout{{{{16, points}, {16, points}}}}; };
+      if (is_light && stages_all) offer(loop, square(4), 16, 2);
+      if (!offer(loop, square(2), 32, 0.25) && tiles_.empty()) offer(loop, square(1), 16, 1);
+    } else if (std::ranges::any_of(loop.loads, [](const StagedLoad& load) { return load.axis.has_value(); })) {
+      // A row's sum cannot be split. With many helpers, even a few rows keep enough loads in flight.
+      if (is_light) offer(loop, {.axes = {{{kWarp}, {}}}, .helpers = 7 * kWarp}, 128, 0);
+      offer(loop, {{{{4 * kWarp}, {}}}}, 16, 0);
+    } else {
+      if (is_light) offer(loop, {{{{4 * kWarp, 4}, {}}}}, 128, 4);
+      offer(loop, {{{{2 * kWarp}, {}}}}, 64, 0);
+    }
+  }
+
+  bool offer(const StagedLoop& loop, const TileLayout& layout, int chunk, double least_blocks) {
+    const auto fits = [&] {
+      const StagingCost cost = staging_cost(patterns_, layout, loop, chunk);
+      return cost.registers <= kMostFetched && cost.shared_bytes <= kMostSharedBytes;
+    };
+    while (chunk >= kShortestChunk && !fits()) chunk /= 2;
+    if (chunk < kShortestChunk || !can_use(layout)) return false;
+
+    TileShape shape = shape_of(layout, least_blocks);
+    shape.staged = loop.trips;
+    shape.least_staged_trips = std::max(chunk / 2, 8);
+    TileBuilder tile(patterns_, layout);
+    stage(tile, loop, chunk);
+    const size_t largest_round = layout.points() > 1 ? kLargestJammedRound : kLargestRound;
+    tiles_.push_back({shape, {lowered(std::move(tile).finish(), largest_round)}});
+    return true;
+  }
+
+  // The cycles that a warp's accesses take in the L1 cache, for each point. It serves a line of 128 bytes in one.
+  double access_cost(const ir::Function& fn, const TileLayout& layout) const {
+    constexpr int kLineBytes = 128;
+    constexpr int kAssumedTripsLog = 3;
+    std::vector<bool> varies(patterns_.point.arrays.size());
+    for (const ir::Inst& inst : fn_.insts) {
+      if (is_access(inst) && patterns_.varies(inst.operands[1], kX)) varies[array_of(fn_, inst)] = true;
+    }
+    const ir::Loops loops(fn, ir::Dominators(fn));
+    double cost = 0;
+    for (const ir::Inst& inst : fn.insts) {
+      if (!is_access(inst)) continue;
+      const int bytes = varies[array_of(fn, inst)] ? kWarp * layout.axes[kX].points * size_of(inst.element()) : 0;
+      const uint32_t depth = loops.innermost(inst.block) == ir::kNoLoop ? 0 : loops[loops.innermost(inst.block)].depth;
+      cost += std::max(bytes / kLineBytes, 1) << (kAssumedTripsLog * std::min(depth, 4U));
+    }
+    return cost / layout.points();
+  }
+
+  // Neighbouring points in one thread keep the elements that they share in registers.
+  void offer_window() {
+    // Adjacent points spread a warp's accesses over more sectors than the count of lines shows.
+    constexpr double kAdjacentPenalty = 1.25;
+    constexpr double kLeastGain = 0.95;
+    constexpr int kWarps = 4;
+    if (std::ranges::count(fn_.insts, Op::Load, &ir::Inst::op) < 2) return;
+    double best = kLeastGain * access_cost(fn_, {});
+    std::optional<Tile> chosen;
+    for (const auto& [across, down] : {std::pair{1, 4}, {4, 4}, {4, 1}}) {
+      TileLayout layout = {{{{kWarp, across, true}, {kWarps, down, true}}}};
+      if (patterns_.mapping.axes == 1) layout.axes = {{{kWarp * kWarps, across, true}, {1, down}}};
+      if (!can_use(layout)) continue;
+      ThreadCode code = TileBuilder(patterns_, layout).finish();
+      const double cost = access_cost(code.fn, layout) * (across > 1 ? kAdjacentPenalty : 1);
+      if (cost >= best || code.fn.insts.size() > kLargestWindow) continue;
+      best = cost;
+      chosen = Tile{shape_of(layout, 4), {std::move(code)}};
+    }
+    if (!chosen) return;
+    lower(plan_, chosen->attempts[0].fn);
+    tiles_.push_back(*std::move(chosen));
+  }
+
+  // Short code that walks arrays along x waits for memory, so each thread takes several points to have more in flight.
+  void offer_stream() {
+    if (fn_.blocks.size() > 1 || fn_.insts.size() > kLargestStream) return;
+    if (!plan_.reductions.empty() && patterns_.mapping.axes > 1) return;
+    std::vector<ValueId> indices;
+    int width = 4;
+    bool can_align = true;
+    for (const ir::Inst& inst : fn_.insts) {
+      if (!is_access(inst)) continue;
+      const ValueId index = inst.operands[1];
+      if (!patterns_.is_formula(index)) return;
+      if (!patterns_.varies(index, kX)) continue;
+      if (patterns_.stride(index, kX) != 1) return;
+      indices.push_back(index);
+      width = std::min<int>(width, kVectorBytes / size_of(inst.element()));
+      can_align &= patterns_.point.arrays[array_of(fn_, inst)].is_aligned;
+    }
+    for (const ValueId index : indices) can_align &= patterns_.distance(indices[0], index).value_or(0) % width == 0;
+
+    const TileLayout apart = {{{{4 * kWarp, width}, {}}}, Edges::Skip};
+    if (indices.empty() || !can_use(apart)) return;
+    Tile& tile = tiles_.emplace_back(Tile{shape_of(apart, 0), {}});
+    if (can_align) {
+      TileBuilder vectors(patterns_, {{{{4 * kWarp, width, true}, {}}}, Edges::Refuse});
+      vectors.align_accesses();
+      tile.attempts.push_back(lowered(std::move(vectors).finish()));
+    }
+    tile.attempts.push_back(lowered(TileBuilder(patterns_, apart).finish()));
+  }
+
+  const analyzer::KernelPlan& plan_;
+  const Patterns patterns_;
+  const ir::Function& fn_;
+  std::vector<Tile> tiles_;
+};
+
+}  // namespace
+
+// A point that faults would leave its block's barriers, and its thread's other points. The result of a selection or
+// of a floating-point reduction depends on how points are grouped, which every kernel of a plan must do alike.
+std::vector<Tile> design_tiles(const analyzer::KernelPlan& plan, const ThreadMapping& mapping,
+                               const ThreadCode& point) {
+  const auto is_indirect = [](const analyzer::ArrayArgument& array) { return array.fold || array.scattered; };
+  if (plan.may_fault || std::ranges::any_of(plan.arrays, is_indirect)) return {};
+  if (!std::ranges::all_of(plan.reductions, has_atomic)) return {};
+  return Designer(plan, mapping, point).design();
+}
+
+bool always_suits(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const TileShape& shape) {
+  Sizes trips = {1, 1, 1};
+  for (uint32_t axis = 0; axis < mapping.axes; ++axis) trips[axis] = plan.fixed_trips[mapping.dimension_of[axis]];
+  if (shape.staged && (shape.staged->first.scalar || shape.staged->bound.scalar)) return false;
+  return suits(shape, trips, {}, kMostMultiprocessors) && trips[2] != 0;
+}
+
+}  // namespace craton::ptx

@@ -1,0 +1,276 @@
+import java.util.Random;
+
+/**
+ * Writes one kernel with an access pattern that tiles serve, and calls of it. Its sizes are mostly no multiple of a
+ * tile, and large enough for tiles on a device of 40 multiprocessors.
+ *
+ * <p>A kernel runs over x below w and y below h, with n trips in any inner loop. It reads a and b and writes c, whose
+ * rows are p, q and r apart and start at o.
+ */
+final class TileWriter {
+    enum Family { PRODUCT, ROWS, BROADCAST, WINDOW, STREAM, REDUCTION, HISTOGRAM, RECORDS }
+
+    private static final String[] TYPES = {"float", "float", "double", "int", "long", "short", "char", "byte"};
+
+    private final Random random;
+    private final String name;
+    private final boolean spoiled;
+    private final boolean specialized;
+    private final StringBuilder calls = new StringBuilder();
+    private String type;
+    private String counter = "threads";
+    private double limit;
+    private final String body;
+
+    /** A spoiled kernel is also called with arrays that are the same, or too short. */
+    TileWriter(Random random, String name, Family family, boolean spoiled) {
+        this.random = random;
+        this.name = name;
+        this.spoiled = spoiled;
+        specialized = random.nextInt(3) == 0;
+        type = pick(TYPES);
+        body = switch (family) {
+            case PRODUCT -> product();
+            case ROWS -> rows();
+            case BROADCAST -> broadcast();
+            case WINDOW -> window();
+            case STREAM -> stream();
+            case REDUCTION -> reduction();
+            case HISTOGRAM -> histogram();
+            case RECORDS -> records();
+        };
+    }
+
+    String method() {
+        return """
+                    @craton.gpu.GpuKernel%s
+                    public static long %s(T[] a, T[] b, T[] c, int w, int h, int n, int p, int q, int r, int o) {
+                        long total = 0;
+                %s        return total;
+                    }
+
+                """.formatted(specialized ? "(specialize = {3, 4, 5, 6, 7, 8, 9})" : "",
+                        name, body.indent(8))
+                .replaceAll("\\bT\\b", type).replaceAll("\\bS\\b", isNarrow() ? "int" : type);
+    }
+
+    String calls() {
+        return calls.toString();
+    }
+
+    String limit() {
+        return spoiled || limit == 0 ? "" : "%s %s %d\n".formatted(name, counter, (long) limit);
+    }
+
+    private boolean isNarrow() {
+        return type.equals("short") || type.equals("char") || type.equals("byte");
+    }
+
+    private String pick(String... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private int between(int least, int most) {
+        return least + random.nextInt(most - least + 1);
+    }
+
+    /** At least `least`: a multiple of `tile`, or just beside one, or anything. */
+    private int size(int least, int tile) {
+        int whole = (least + tile) / tile * tile;
+        return switch (random.nextInt(4)) {
+            case 0 -> whole;
+            case 1 -> whole + (random.nextBoolean() ? 1 : -1);
+            default -> least + random.nextInt(tile);
+        };
+    }
+
+    private void call(int[] lengths, int w, int h, int n, int p, int q, int r) {
+        int o = random.nextBoolean() ? 4 * random.nextInt(20) : random.nextInt(70);
+        TileDriver.Flaw[] flaws = TileDriver.Flaw.values();
+        calls.append("        call(Tiles.class, \"%s\", Flaw.%s, new int[] {%d, %d, %d}, %d, %d, %d, %d, %d, %d, %d);\n"
+                .formatted(name, flaws[spoiled ? random.nextInt(flaws.length) : 0], lengths[0] + o, lengths[1] + o,
+                        lengths[2] + o, w, h, n, p, q, r, o));
+    }
+
+    /** About n trips, with k from 0 to n. */
+    private String innerLoop() {
+        return pick("for (int k = 0; k < n; k++)", "for (int k = 0; k < n; k++)", "for (int k = n - 1; k >= 0; k--)",
+                "for (int k = 1; k <= n; k++)", "for (int k = 0; k != n; k++)");
+    }
+
+    private String step(String left, String right) {
+        return pick("s += %1$s * %2$s;", "s = s / 2 + (%1$s - %2$s);", "s += %1$s * %2$s + k;",
+                "{ S d = %1$s + %2$s; s = d < s ? d : s; }").formatted(left, right);
+    }
+
+    private String result(String index) {
+        return pick("c[%1$s] = (T) s;", "c[%1$s] = (T) (s * 3 + c[%1$s]);").formatted(index);
+    }
+
+    private String product() {
+        boolean batched = random.nextInt(4) == 0;
+        String left = "a[%s + o]".formatted(pick("y * p + k", "k * p + y") + (batched ? " + z" : ""));
+        String right = "b[%s]".formatted(pick("k * q + x + o", "x * q + k", "k * q + (w - 1 - x)"));
+        String at = batched ? "(z * h + y) * r + x + o" : "y * r + x + o";
+        for (int call = 0; call < 2; call++) {
+            boolean large = call == 0 && !spoiled;
+            int w = size(large ? 520 : 100, 64);
+            int h = size(!large ? 100 : batched ? 260 : 580, 64);
+            int n = large ? between(8, 19) : between(16, 70);
+            int p = Math.max(h, n) + between(1, 3);
+            int q = Math.max(w, n) + between(1, 3);
+            int r = w + between(0, 2);
+            call(new int[] {p * p + 2, q * q, 2 * h * r}, w, h, n, p, q, r);
+            limit += 0.5 * w * h * (batched ? 2 : 1);
+        }
+        String nest = random.nextInt(4) == 0 && !batched ? """
+                for (int y = 0; y < h; y++) {
+                    for (int k = 0; k < n; k++) {
+                        for (int x = 0; x < w; x++) c[%s] += %s * %s;
+                    }
+                }
+                """.formatted(at, left, right) : """
+                for (int y = 0; y < h; y++) {
+                    for (int x = 0; x < w; x++) {
+                        S s = (S) y;
+                        %s %s
+                        %s
+                    }
+                }
+                """.formatted(innerLoop(), step(left, right), result(at));
+        return batched ? "for (int z = 0; z < 2; z++)\n" + nest : nest;
+    }
+
+    private String rows() {
+        counter = "global_sectors";
+        for (int call = 0; call < 2; call++) {
+            int w = call == 0 ? size(40, 32) : size(260, 128);
+            int n = call == 0 ? between(130, 400) : between(17, 63);
+            int p = n + between(1, 9);
+            call(new int[] {w * p + p, w * p + p, w}, w, 1, n, p, p, 0);
+            limit += 0.9 * w * n;
+        }
+        String step = step("a[x * p + k + o]", pick("b[k]", "b[n - k + o]", "(S) x"));
+        return """
+                for (int x = 0; x < w; x++) {
+                    S s = %s;
+                    %s %s
+                    %s
+                }
+                """.formatted(pick("0", "b[x]", "c[x + o]"), innerLoop(), step, result("x + o"));
+    }
+
+    private String broadcast() {
+        counter = "global_sectors";
+        for (int call = 0; call < 2; call++) {
+            boolean large = call == 0 && !spoiled && random.nextInt(3) == 0;
+            int w = large ? size(82_000, 512) : size(130, 64);
+            int n = large ? between(64, 70) : between(300, 500);
+            call(new int[] {Math.max(w, n + 1), n + 1, w}, w, 1, n, 0, 0, 0);
+            limit += w * (n / 40.0 + 0.5);
+        }
+        String step = step("a[k + o]", "(b[k + o] - a[x])");
+        if (random.nextInt(3) == 0) step = "{ S u = a[k + o]; if (k != x) s += u / (S) ((x ^ k) | 1); }";
+        return """
+                for (int x = 0; x < w; x++) {
+                    S s = 0;
+                    %s %s
+                    %s
+                }
+                """.formatted(innerLoop(), step, result("x + o"));
+    }
+
+    private String window() {
+        int w = size(isNarrow() ? 520 : 130, 128);
+        int h = size(530, 16);
+        int p = w + between(4, 7);
+        call(new int[] {(h + 4) * p, 25, h * p}, w, h, 3, p, 0, p);
+        limit = 0.5 * w * h;
+        String sum = switch (random.nextInt(3)) {
+            case 0 -> """
+                    int at = (y + 1) * p + x + 1 + o;
+                    s = a[at - p] + a[at - 1] * 2 + a[at] + a[at + 1] * 3 + a[at + p];
+                    """;
+            case 1 -> """
+                    for (int i = -1; i <= 1; i++) {
+                        int v = y + i < 0 ? 0 : y + i;
+                        for (int j = -1; j <= 1; j++) {
+                            int u = x + j >= w ? w - 1 : x + j < 0 ? 0 : x + j;
+                            s += a[v * p + u + o] * b[i * 3 + j + 4];
+                        }
+                    }
+                    """;
+            default -> """
+                    for (int i = 0; i < n; i++) {
+                        for (int j = 0; j < n; j++) s += a[(y + i) * p + x + j + o] * b[i * n + j];
+                    }
+                    """;
+        };
+        return """
+                for (int y = 0; y < h; y++) {
+                    for (int x = 0; x < w; x++) {
+                        S s = 0;
+                %s        %s
+                    }
+                }
+                """.formatted(sum.indent(8), result("y * r + x + o"));
+    }
+
+    private String stream() {
+        boolean hasRows = random.nextInt(3) == 0;
+        for (int call = 0; call < 3; call++) {
+            int w = size(1600, 512);
+            int h = hasRows ? between(2, 5) : 1;
+            int r = w + between(0, 5);
+            call(new int[] {h * r + 4, h * r + 4, h * r}, w, h, 4 * random.nextInt(2), 0, 0, r);
+            limit += 0.7 * w * h;
+        }
+        String at = hasRows ? "y * r + x" : "x";
+        String value = pick("a[@ + o] * b[@ + n]", "a[@ + o] + b[n] + x", "7", "a[@] - a[@ + 1]").replace("@", at);
+        return "%sfor (int x = 0; x < w; x++) { S s = (S) (%s); %s }\n"
+                .formatted(hasRows ? "for (int y = 0; y < h; y++) " : "", value, result(at + " + o"));
+    }
+
+    private String reduction() {
+        for (int call = 0; call < 3; call++) {
+            int w = size(call == 0 ? 20_000 : 600, 512);
+            call(new int[] {w, w + 4, w}, w, 1, 4 * random.nextInt(2), 0, 0, 0);
+        }
+        return "for (int x = 0; x < w; x++) { long v = (long) (a[x + o] * 99) + (long) b[x + n]; %s %s }\n".formatted(
+                pick("total += v;", "total ^= v;", "total = v > total ? v : total;", "total += 3; c[x] = (T) v;"),
+                pick("", "c[x] += 1;"));
+    }
+
+    private String histogram() {
+        type = pick("int", "long");
+        counter = "global_sectors";
+        for (int call = 0; call < 2; call++) {
+            int w = call == 0 ? size(90_000, 256) : between(1, 3000);
+            int bins = call == 0 ? 256 : 1 << between(0, 13);
+            call(new int[] {w, w, bins}, w, 1, bins - 1, 0, 0, 0);
+            limit += w * (call == 0 ? 0.8 : 2);
+        }
+        String update = pick("c[i] += 1;", "c[i] -= a[x];", "c[i] ^= a[x];", "c[i] &= a[x] | 0x7777;",
+                "if (a[x] > c[i]) c[i] = a[x];");
+        return "for (int x = 0; x < w; x++) { int i = ((int) (a[x] >> 9) & n) + o; %s }\n".formatted(update);
+    }
+
+    /** Each point has a few neighbouring elements, which are aligned or not as the constants fall. */
+    private String records() {
+        int width = between(2, 8);
+        for (int call = 0; call < 2; call++) {
+            int w = between(1, 300);
+            call(new int[] {w * width + 16, 8, w * width + 16}, w, 1, 0, 0, 0, 0);
+        }
+        StringBuilder statements = new StringBuilder();
+        int from = 2 * random.nextInt(3);
+        int to = 2 * random.nextInt(3);
+        for (int i = 0; i < width; i++) {
+            String other = pick("b[%d]".formatted(i), "c[x * %d + %d]".formatted(width, to + random.nextInt(width)));
+            statements.append("    c[x * %d + %d] = (T) (%s + %s);\n".formatted(width, to + i,
+                    (isNarrow() ? pick("%s", "(%s & 255)") : "%s").formatted("a[x * %d + %d]".formatted(width, from + i)),
+                    other));
+        }
+        return "for (int x = 0; x < w; x++) {\n%s}\n".formatted(statements);
+    }
+}
