@@ -104,8 +104,8 @@ std::vector<Program> workloads_with_twins() {
   return workloads;
 }
 
-KernelComparison compare_kernels(const Program& workload) {
-  auto [ours, twin] = run_both(workload, {"tiny", "1"}, harness::simulator(), harness::Command{}.timeout_seconds);
+KernelComparison compare_kernels(const Program& workload, const std::string& size) {
+  auto [ours, twin] = run_both(workload, {size, "1"}, harness::simulator(), harness::Command{}.timeout_seconds);
   return {costs_of(ours.modules, ours.simulated), costs_of({twin.ptx}, twin.simulated)};
 }
 

@@ -35,8 +35,11 @@ struct DeviceComparison {
 
 std::vector<harness::Program> workloads_with_twins();
 
-// One round at the size "tiny".
-KernelComparison compare_kernels(const harness::Program& workload);
+// Those whose tiles need more points than the size "tiny" has. They have the size "medium" too.
+inline constexpr const char* kMediumWorkloads[] = {"Convolve", "Jacobi2D", "MatMul"};
+
+// One round.
+KernelComparison compare_kernels(const harness::Program& workload, const std::string& size = "tiny");
 
 // `arguments` are a size and a number of rounds. Each of the two programs gets `timeout_seconds`.
 DeviceComparison compare_on_device(const harness::Program& workload, const harness::Words& arguments,

@@ -98,13 +98,17 @@ void print_kernel_table() {
           kInstructionsTarget),
       {"workload", "instructions", "the twin's", "ratio", "global sectors", "the twin's", "registers", "the twin's",
        "spill bytes"});
-  for (const Program& workload : workloads_with_twins()) {
-    KernelComparison costs = compare_kernels(workload);
+  const auto add_row = [&](const std::string& title, const KernelComparison& costs) {
     const auto& [ours, twin] = costs;
-    table.row(workload.name(),
+    table.row(title,
               {whole(ours.executed.instructions), whole(twin.executed.instructions), ratio(costs.instruction_ratio()),
                whole(ours.executed.global_sectors), whole(twin.executed.global_sectors), whole(ours.registers),
                whole(twin.registers), whole(ours.spill_bytes)});
+  };
+  for (const Program& workload : workloads_with_twins()) {
+    add_row(workload.name(), compare_kernels(workload));
+    if (std::ranges::count(kMediumWorkloads, workload.name()) == 0) continue;
+    add_row(workload.name() + " medium", compare_kernels(workload, "medium"));
   }
 }
 

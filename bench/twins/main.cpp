@@ -1,4 +1,4 @@
-// cuda-twin WORKLOAD MODULE.ptx tiny|cpu|gpu ROUNDS
+// cuda-twin WORKLOAD MODULE.ptx tiny|medium|cpu|gpu ROUNDS
 //
 // The host side of each twin. It makes the data of bench/workloads/WORKLOAD.java, launches the kernels as often, and
 // prints the same checksum line, so a twin cannot drift from its workload unnoticed. Kernel time goes to stderr.
@@ -22,9 +22,16 @@ namespace {
 
 using cuda::DevicePtr;
 
-enum class Size { Tiny, Cpu, Gpu };
+enum class Size { Tiny, Medium, Cpu, Gpu };
 
-int pick(Size size, int tiny, int cpu, int gpu) { return size == Size::Tiny ? tiny : size == Size::Cpu ? cpu : gpu; }
+int pick(Size size, int tiny, int cpu, int gpu) {
+  if (size == Size::Medium) throw std::runtime_error("this workload has no medium size");
+  return size == Size::Tiny ? tiny : size == Size::Cpu ? cpu : gpu;
+}
+
+int pick(Size size, int tiny, int medium, int cpu, int gpu) {
+  return size == Size::Medium ? medium : pick(size, tiny, cpu, gpu);
+}
 
 constexpr unsigned kBlockThreads = 256;
 
@@ -88,7 +95,7 @@ uint64_t dot_product(Gpu& gpu, Size size) {
 }
 
 uint64_t mat_mul(Gpu& gpu, Size size) {
-  int n = pick(size, 75, 700, 2200);
+  int n = pick(size, 75, 256, 700, 2200);
   JavaRandom random(2);
   auto next = [&] { return random.next_float() - 0.5F; };
   DevicePtr a = gpu.upload(generate(n * n, next));
@@ -99,12 +106,12 @@ uint64_t mat_mul(Gpu& gpu, Size size) {
 }
 
 uint64_t jacobi_2d(Gpu& gpu, Size size) {
-  int n = pick(size, 83, 1000, 4000);
+  int n = pick(size, 83, 601, 1000, 4000);
   JavaRandom random(3);
   std::vector<double> initial = generate(n * n, [&] { return 20 + 80 * random.next_double(); });
   DevicePtr plate = gpu.upload(initial);
   DevicePtr spare = gpu.upload(initial);
-  for (int step = 0; step < pick(size, 21, 241, 481); ++step) {
+  for (int step = 0; step < pick(size, 21, 3, 241, 481); ++step) {
     gpu.launch("sweep", plane(n - 2, n - 2), plate, spare, n);
     std::swap(plate, spare);
   }
@@ -121,15 +128,15 @@ uint64_t mandelbrot(Gpu& gpu, Size size) {
 }
 
 uint64_t convolve(Gpu& gpu, Size size) {
-  int width = pick(size, 91, 1920, 7680);
-  int height = pick(size, 67, 1080, 4320);
+  int width = pick(size, 91, 1283, 1920, 7680);
+  int height = pick(size, 67, 901, 1080, 4320);
   int pixels = width * height;
   JavaRandom random(6);
   // Random.nextBytes takes four bytes from each int, lowest first.
   DevicePtr image = gpu.upload(generate(blocks(pixels, 4), [&] { return random.bits(32); }));
   DevicePtr out = gpu.allocate<uint8_t>(pixels);
   uint64_t sum = 0;
-  for (int filter = 0; filter < pick(size, 2, 4, 8); ++filter) {
+  for (int filter = 0; filter < pick(size, 2, 1, 4, 8); ++filter) {
     std::vector<int32_t> weights = generate(25, [&] { return random.bits(6) - 28; });
     weights[12] += 256 - std::reduce(weights.begin(), weights.end());
     gpu.launch("convolve", plane(width, height), image, out, width, height, gpu.upload(weights));
@@ -244,9 +251,10 @@ void run(const std::string& workload, const std::string& module, const std::stri
       {"DotProduct", dot_product},     {"Jacobi2D", jacobi_2d}, {"KMeans", k_means},
       {"Mandelbrot", mandelbrot},      {"MatMul", mat_mul},     {"NBody", n_body},
       {"RayTracer", ray_tracer},       {"Saxpy", saxpy}};
-  const std::map<std::string, Size> sizes = {{"tiny", Size::Tiny}, {"cpu", Size::Cpu}, {"gpu", Size::Gpu}};
+  const std::map<std::string, Size> sizes = {
+      {"tiny", Size::Tiny}, {"medium", Size::Medium}, {"cpu", Size::Cpu}, {"gpu", Size::Gpu}};
   if (!twins.contains(workload)) throw std::runtime_error(workload + " has no twin");
-  if (!sizes.contains(size)) throw std::runtime_error("the size must be tiny, cpu or gpu");
+  if (!sizes.contains(size)) throw std::runtime_error("the size must be tiny, medium, cpu or gpu");
 
   Gpu gpu(harness::read_file(module));
   uint64_t sum = 0;
