@@ -50,6 +50,10 @@ Patterns::Patterns(const analyzer::KernelPlan& plan, const ThreadMapping& mappin
   }
 }
 
+std::optional<ir::Induction> Patterns::find_induction(ValueId value, ir::LoopId loop) const {
+  return loop == ir::kNoLoop ? std::nullopt : ir::find_induction(fn, loops, loop, value);
+}
+
 bool Patterns::is_formula(ValueId value, ir::LoopId loop) const {
   std::vector<bool> seen(fn.insts.size());
   for (std::vector<ValueId> work = {value}; !work.empty();) {
@@ -57,7 +61,7 @@ bool Patterns::is_formula(ValueId value, ir::LoopId loop) const {
     work.pop_back();
     if (seen[next]) continue;
     seen[next] = true;
-    if (const auto induction = loop == ir::kNoLoop ? std::nullopt : ir::find_induction(fn, loops, loop, next)) {
+    if (const auto induction = find_induction(next, loop)) {
       work.insert(work.end(), {induction->start, induction->step});
     } else if (fn[next].effect() == ir::Effect::Pure && fn[next].op != Op::Accumulator) {
       work.insert(work.end(), fn[next].operands.begin(), fn[next].operands.end());
@@ -68,14 +72,27 @@ bool Patterns::is_formula(ValueId value, ir::LoopId loop) const {
   return true;
 }
 
-std::optional<int64_t> Patterns::stride(ValueId index, uint32_t axis) const {
-  int64_t sum = 0;
+// An induction moves from point to point as its start does, if its step is the same for all.
+std::optional<analyzer::Polynomial> Patterns::step_along(ValueId index, uint32_t axis) const {
+  analyzer::Polynomial sum;
   for (const auto& [variable, coefficient] : forms_[index].terms) {
     if (!varies(variable.id, axis)) continue;
-    if (fn[variable.id].op != Op::GridIndex || !coefficient.as_constant()) return std::nullopt;
-    sum += *coefficient.as_constant();
+    std::optional<analyzer::Polynomial> step;
+    const ir::LoopId loop = loops.innermost(fn[variable.id].block);
+    if (fn[variable.id].op == Op::GridIndex) {
+      step = analyzer::Polynomial(1);
+    } else if (const auto induction = find_induction(variable.id, loop); induction && !varies(induction->step, axis)) {
+      step = step_along(induction->start, axis);
+    }
+    if (!step) return std::nullopt;
+    sum = sum + coefficient * *step;
   }
   return sum;
+}
+
+std::optional<int64_t> Patterns::stride(ValueId index, uint32_t axis) const {
+  const std::optional<analyzer::Polynomial> step = step_along(index, axis);
+  return step ? step->as_constant() : std::nullopt;
 }
 
 std::optional<int32_t> Patterns::distance(ValueId from, ValueId to) const {
@@ -87,7 +104,7 @@ std::optional<int64_t> Patterns::stride_in_loop(ValueId index, ir::LoopId loop) 
   uint32_t sum = 0;
   for (const auto& [variable, coefficient] : forms_[index].terms) {
     if (!loops.contains(loop, fn[variable.id].block)) continue;
-    const std::optional<ir::Induction> induction = ir::find_induction(fn, loops, loop, variable.id);
+    const std::optional<ir::Induction> induction = find_induction(variable.id, loop);
     if (!induction || !fn.constant(induction->step) || !coefficient.as_constant()) return std::nullopt;
     sum += static_cast<uint32_t>(*fn.constant(induction->step)) * *coefficient.as_constant();
   }
@@ -146,8 +163,10 @@ std::optional<StagedLoad> Patterns::as_staged_load(ValueId load, const StagedLoo
   const uint32_t axis = varies(index, kX) ? kX : kY;
   const int64_t between_trips = spread_of(stride_in_loop(index, loop.id));
   const int64_t between_points = spread_of(stride(index, axis));
-  // With one axis no two points want the same element, and only rows gain: their loads come to be coalesced.
-  const bool walks_a_row = between_points == kScatteredStride && between_trips <= kScatteredStride / 2;
+  // With one axis only rows gain: their loads come to be coalesced. Where a row is picked by something like i / n,
+  // neighbours mostly read the same one already.
+  const bool walks_a_row =
+      step_along(index, axis) && between_points == kScatteredStride && between_trips <= kScatteredStride / 2;
   if (mapping.axes == 1 && !walks_a_row) return std::nullopt;
   return StagedLoad{load, axis, between_trips < between_points};
 }

@@ -58,6 +58,8 @@ class Patterns {
   const ir::Loops loops;
 
  private:
+  std::optional<ir::Induction> find_induction(ir::ValueId value, ir::LoopId loop) const;
+  std::optional<analyzer::Polynomial> step_along(ir::ValueId index, uint32_t axis) const;
   std::optional<LaunchInt> launch_int(ir::ValueId value) const;
   std::optional<StagedLoop> as_uniform_loop(ir::LoopId id) const;
   std::optional<int64_t> stride_in_loop(ir::ValueId index, ir::LoopId loop) const;

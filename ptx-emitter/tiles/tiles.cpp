@@ -54,7 +54,8 @@ class Designer {
       if (const std::optional<StagedLoop> loop = patterns_.find_staged_loop()) offer_staged(*loop);
       if (tiles_.empty()) offer_window();
     }
-    if (tiles_.empty()) offer_stream();
+    // A window of one row needs a large grid, and a stream does not.
+    if (tiles_.empty() || patterns_.mapping.axes == 1) offer_stream();
     return std::move(tiles_);
   }
 
@@ -106,7 +107,7 @@ class Designer {
       if (!offer(loop, square(2), 32, 0.25) && tiles_.empty()) offer(loop, square(1), 16, 1);
     } else if (std::ranges::any_of(loop.loads, [](const StagedLoad& load) { return load.axis.has_value(); })) {
       // A row's sum cannot be split. With many helpers, even a few rows keep enough loads in flight.
-      if (is_light) offer(loop, {.axes = {{{kWarp}, {}}}, .helpers = 7 * kWarp}, 128, 0);
+      if (is_light && stages_all) offer(loop, {.axes = {{{kWarp}, {}}}, .helpers = 7 * kWarp}, 128, 0);
       offer(loop, {{{{4 * kWarp}, {}}}}, 16, 0);
     } else {
       if (is_light) offer(loop, {{{{4 * kWarp, 4}, {}}}}, 128, 4);

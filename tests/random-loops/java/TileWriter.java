@@ -43,14 +43,13 @@ final class TileWriter {
 
     String method() {
         return """
-                    @craton.gpu.GpuKernel%s
+                    @craton.gpu.GpuKernel(admit = craton.gpu.AdmissionHint.ALLOW_DIV_BY_ZERO, specialize = {%s})
                     public static long %s(T[] a, T[] b, T[] c, int w, int h, int n, int p, int q, int r, int o) {
                         long total = 0;
                 %s        return total;
                     }
 
-                """.formatted(specialized ? "(specialize = {3, 4, 5, 6, 7, 8, 9})" : "",
-                        name, body.indent(8))
+                """.formatted(specialized ? "3, 4, 5, 6, 7, 8, 9" : "", name, body.indent(8))
                 .replaceAll("\\bT\\b", type).replaceAll("\\bS\\b", isNarrow() ? "int" : type);
     }
 
@@ -109,7 +108,7 @@ final class TileWriter {
 
     private String product() {
         boolean batched = random.nextInt(4) == 0;
-        String left = "a[%s + o]".formatted(pick("y * p + k", "k * p + y") + (batched ? " + z" : ""));
+        String left = "a[%s + o]".formatted(pick("y * p + k", "k * p + y") + (batched ? " + z * r" : ""));
         String right = "b[%s]".formatted(pick("k * q + x + o", "x * q + k", "k * q + (w - 1 - x)"));
         String at = batched ? "(z * h + y) * r + x + o" : "y * r + x + o";
         for (int call = 0; call < 2; call++) {
@@ -120,7 +119,7 @@ final class TileWriter {
             int p = Math.max(h, n) + between(1, 3);
             int q = Math.max(w, n) + between(1, 3);
             int r = w + between(0, 2);
-            call(new int[] {p * p + 2, q * q, 2 * h * r}, w, h, n, p, q, r);
+            call(new int[] {p * p + r, q * q, 2 * h * r}, w, h, n, p, q, r);
             limit += 0.5 * w * h * (batched ? 2 : 1);
         }
         String nest = random.nextInt(4) == 0 && !batched ? """
@@ -150,10 +149,11 @@ final class TileWriter {
             call(new int[] {w * p + p, w * p + p, w}, w, 1, n, p, p, 0);
             limit += 0.9 * w * n;
         }
-        String step = step("a[x * p + k + o]", pick("b[k]", "b[n - k + o]", "(S) x"));
+        String step = step(pick("a[x * p + k + o]", "a[at++]"), pick("b[k]", "b[n - k + o]", "(S) x"));
         return """
                 for (int x = 0; x < w; x++) {
                     S s = %s;
+                    int at = x * p + o;
                     %s %s
                     %s
                 }
