@@ -116,6 +116,22 @@ std::optional<int64_t> Polynomial::ratio_to(const Polynomial& unit) const {
   return ratio;
 }
 
+Polynomial Polynomial::given(const Polynomial& known, uint32_t value) const {
+  const Polynomial constant(known.constant_term());
+  const Polynomial unknown = known - constant;
+  if (unknown.is_zero()) return *this;
+  const ValueId solved = unknown.monomials_.begin()->first[0];
+  if (unknown != of_value(solved)) return *this;
+  Polynomial sum;
+  for (const auto& [factors, coefficient] : monomials_) {
+    Polynomial product(coefficient);
+    for (const ValueId factor : factors)
+      product = product * (factor == solved ? Polynomial(value) - constant : of_value(factor));
+    sum = sum + product;
+  }
+  return sum;
+}
+
 ValueId Polynomial::emit(ir::Function& fn) const {
   const auto combined = [&](Op op, ValueId left, ValueId right) {
     return left == ir::kNoValue ? right : fn.add(ir::kEntry, {op, Type::Int, {left, right}});

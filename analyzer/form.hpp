@@ -44,6 +44,8 @@ class Polynomial {
   std::optional<int32_t> as_constant() const;
   // The integer m for which this is m times `unit`, if there is one.
   std::optional<int64_t> ratio_to(const Polynomial& unit) const;
+  // This, given that `known` is `value`. Only a `known` that is one host value plus a constant tells anything.
+  Polynomial given(const Polynomial& known, uint32_t value) const;
   // Adds the Int instructions that compute it to the entry block.
   ir::ValueId emit(ir::Function& fn) const;
 

@@ -176,8 +176,16 @@ bool has_exact_reciprocal(Type type, ir::Bits bits) {
 
 KernelPlan specialize(const KernelPlan& plan, std::span<const Constant> constants) {
   KernelPlan variant = plan;
+  const auto host = std::make_shared<HostPlan>(*plan.host);
+  variant.host = host;
   for (const auto [value, bits] : constants) {
-    if (is_trips(value)) variant.fixed_trips[value] = bits;
+    if (is_trips(value)) {
+      variant.fixed_trips[value] = bits;
+      continue;
+    }
+    // The scalars that are left stay related to this one.
+    const Polynomial known = host->scalar_forms[value - kMaxDimensions];
+    for (Polynomial& form : host->scalar_forms) form = form.given(known, static_cast<uint32_t>(bits));
     for (ir::Inst& inst : variant.body.insts) {
       if (!is_scalar(inst) || kMaxDimensions + inst.immediate != value) continue;
       inst.op = Op::Const;

@@ -54,8 +54,7 @@ class Designer {
       if (const std::optional<StagedLoop> loop = patterns_.find_staged_loop()) offer_staged(*loop);
       if (tiles_.empty()) offer_window();
     }
-    // A window of one row needs a large grid, and a stream does not.
-    if (tiles_.empty() || patterns_.mapping.axes == 1) offer_stream();
+    offer_stream();
     return std::move(tiles_);
   }
 

@@ -97,9 +97,18 @@ TEST(Tiles, FollowTheAccessPattern) {
   }
 }
 
+TEST(Tiles, ShareLoadsBetweenRowsWhenOnlyTheStrideIsFixed) {
+  const analyzer::KernelPlan plan = fixture("Shapes").at("columnDifferences")[0];
+  const std::vector<analyzer::Role> roles = analyzer::find_roles(plan);
+  const auto stride = static_cast<uint32_t>(std::ranges::find(roles, analyzer::Role::Stride) - roles.begin());
+  const analyzer::Constant constant = {stride, 1000};
+  EXPECT_EQ(emit_kernel(analyzer::specialize(plan, {&constant, 1}), "k")->mapping.tiles.at(0).span[1], 16);
+}
+
 // Every scalar of these loops is a size or an offset, and for the emitter any value will do.
 analyzer::KernelPlan with_fixed_sizes(const analyzer::KernelPlan& plan, int size) {
   std::vector<analyzer::Constant> constants;
+  constants.reserve(plan.dimensions + plan.scalars.size());
   for (uint32_t dimension = 0; dimension < plan.dimensions; ++dimension) constants.push_back({dimension, size});
   for (uint32_t i = 0; i < plan.scalars.size(); ++i) {
     if (plan.scalars[i] == ir::Type::Int) constants.push_back({analyzer::kMaxDimensions + i, size});

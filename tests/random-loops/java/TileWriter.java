@@ -248,7 +248,7 @@ final class TileWriter {
             int w = call == 0 ? size(90_000, 256) : between(1, 3000);
             int bins = call == 0 ? 256 : 1 << between(0, 13);
             call(new int[] {w, w, bins}, w, 1, bins - 1, 0, 0, 0);
-            limit += w * (call == 0 ? 0.8 : 2);
+            limit += w * (call == 0 ? 0.45 : 2);
         }
         String update = pick("c[i] += 1;", "c[i] -= a[x];", "c[i] ^= a[x];", "c[i] &= a[x] | 0x7777;",
                 "if (a[x] > c[i]) c[i] = a[x];");
@@ -267,9 +267,9 @@ final class TileWriter {
         int to = 2 * random.nextInt(3);
         for (int i = 0; i < width; i++) {
             String other = pick("b[%d]".formatted(i), "c[x * %d + %d]".formatted(width, to + random.nextInt(width)));
-            statements.append("    c[x * %d + %d] = (T) (%s + %s);\n".formatted(width, to + i,
-                    (isNarrow() ? pick("%s", "(%s & 255)") : "%s").formatted("a[x * %d + %d]".formatted(width, from + i)),
-                    other));
+            String own = "a[x * %d + %d]".formatted(width, from + i);
+            if (isNarrow()) own = pick(own, "(" + own + " & 255)");
+            statements.append("    c[x * %d + %d] = (T) (%s + %s);\n".formatted(width, to + i, own, other));
         }
         return "for (int x = 0; x < w; x++) {\n%s}\n".formatted(statements);
     }
