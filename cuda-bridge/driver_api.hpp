@@ -18,6 +18,22 @@ struct RawLink;
 struct RawModule;
 struct RawFunction;
 
+struct RawCopy2D {
+  struct Side {
+    size_t x_bytes = 0;
+    size_t y = 0;
+    int memory_type = 0;
+    const void* host = nullptr;
+    DevicePtr device = 0;
+    void* array = nullptr;
+    size_t pitch = 0;
+  };
+  Side from;
+  Side to;
+  size_t width_bytes;
+  size_t height;
+};
+
 #define CRATON_CUDA_CONSTANT(name, cuda_name, value) inline constexpr int name = value;
 #include "cuda-bridge/driver_api.def"
 

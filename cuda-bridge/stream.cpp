@@ -10,6 +10,8 @@ Result<Event> Event::create(Device& device) {
   return Event(device, raw);
 }
 
+Result<void> Event::synchronize() const { return event_.device().call(&Api::cuEventSynchronize, event_.get()); }
+
 Result<float> Event::milliseconds_since(const Event& start) const {
   float milliseconds = 0;
   CRATON_TRY(event_.device().call(&Api::cuEventElapsedTime, &milliseconds, start.event_.get(), event_.get()));
@@ -31,6 +33,15 @@ Result<void> Stream::enqueue(size_t count, Entry function, Args... args) {
 
 Result<void> Stream::upload(DevicePtr to, const void* from, size_t bytes) {
   return enqueue(bytes, &Api::cuMemcpyHtoDAsync, to, from);
+}
+
+Result<void> Stream::upload_rows(DevicePtr to, size_t pitch, const void* from, size_t row_bytes, size_t rows) {
+  if (row_bytes * rows == 0) return {};
+  const RawCopy2D copy = {.from = {.memory_type = kHostMemory, .host = from, .pitch = row_bytes},
+                          .to = {.memory_type = kDeviceMemory, .device = to, .pitch = pitch},
+                          .width_bytes = row_bytes,
+                          .height = rows};
+  return stream_.device().call(&Api::cuMemcpy2DAsync, &copy, stream_.get());
 }
 
 Result<void> Stream::download(void* to, DevicePtr from, size_t bytes) {

@@ -40,6 +40,8 @@ class Event {
  public:
   static Result<Event> create(Device& device);
 
+  // Waits until the device has reached it.
+  Result<void> synchronize() const;
   // Both events must have been reached.
   Result<float> milliseconds_since(const Event& start) const;
 
@@ -59,6 +61,8 @@ class Stream {
   static Result<Stream> create(Device& device);
 
   Result<void> upload(DevicePtr to, const void* from, size_t bytes);
+  // The rows lie end to end on the host, and `pitch` bytes apart on the device.
+  Result<void> upload_rows(DevicePtr to, size_t pitch, const void* from, size_t row_bytes, size_t rows);
   Result<void> download(void* to, DevicePtr from, size_t bytes);
   Result<void> copy(DevicePtr to, DevicePtr from, size_t bytes);
   Result<void> fill_bytes(DevicePtr to, uint8_t value, size_t count);

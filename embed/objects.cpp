@@ -13,6 +13,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/strings.hpp"
+#include "vm/heap/paged_array.hpp"
 
 namespace cratonvm {
 namespace {
@@ -187,6 +188,11 @@ std::span<std::byte> detail::primitive_elements(const Object& handle, Letter typ
     vm::Array* array = array_of(thread, handle, class_of(type));
     return std::span(array->data<std::byte>(), static_cast<size_t>(array->length) << array->klass().element_shift);
   });
+}
+
+void detail::fetch_elements(void* elements) {
+  const vm::PagedArray* const paged = vm::PagedArray::with_elements(elements);
+  if (vm::PageKeeper* const keeper = paged != nullptr ? paged->keeper() : nullptr) keeper->open_pages();
 }
 
 std::vector<Object> detail::read_elements(const Object& handle) {

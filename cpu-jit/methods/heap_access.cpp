@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu-jit/methods/layout.hpp"
+#include "vm/heap/paged_array.hpp"
 #include "vm/threads/thin_lock.hpp"
 
 namespace craton::jit {
@@ -242,7 +243,8 @@ Ref allocate_array(Unit& unit, vm::Class& array_class, Ref length) {
   const std::string bytes =
       out.value("shl i64 {}, {}", out.value("zext i32 {} to i64", length->text), array_class.element_shift);
   const std::string words = out.value("lshr i64 {}, 3", out.value("add i64 {}, {}", bytes, sizeof(vm::Array) + 7));
-  const std::string is_small = out.value("icmp ult i64 {}, {}", words, vm::kSizeClassByWords.size());
+  const std::string is_small =
+      out.value("icmp ult i64 {}, {}", words, std::min(vm::kSizeClassByWords.size(), vm::smallest_paged_array() / 8));
   const std::string entry = out.value("getelementptr i8, ptr {}, i64 {}", address_of(vm::kSizeClassByWords.data()),
                                       out.value("select i1 {}, i64 {}, i64 0", is_small, words));
   const std::string size_class = out.value("select i1 {}, i8 {}, i8 0", is_small, unit.load("i8", entry, "metadata"));

@@ -162,6 +162,37 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void* from, size_t bytes, CU
   return upload(__func__, to, from, bytes, stream);
 }
 
+CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D* copy, CUstream stream) {
+  return call(__func__, Needs::Context, [&](Driver& driver) {
+    Stream& queue = driver.stream(stream);
+    const CUDA_MEMCPY2D rows = *copy;
+    if (rows.from.memory_type != CU_MEMORYTYPE_HOST || rows.to.memory_type != CU_MEMORYTYPE_DEVICE) {
+      violate(CUDA_ERROR_NOT_SUPPORTED, "a 2-D copy is simulated only from the host to the device");
+    }
+    if (rows.width_bytes == 0 || rows.height == 0) return;
+    const auto offset_of = [](const CUDA_MEMCPY2D::Side& side) { return side.y * side.pitch + side.x_bytes; };
+    const auto bytes_of = [&](const CUDA_MEMCPY2D::Side& side) {
+      if (side.pitch < side.x_bytes + rows.width_bytes || side.pitch > INT32_MAX) {
+        violate(CUDA_ERROR_INVALID_VALUE, "a pitch of {} does not suit rows of {} bytes", side.pitch, rows.width_bytes);
+      }
+      return (rows.height - 1) * side.pitch + rows.width_bytes;
+    };
+    DeviceOperand target(driver, rows.to.device + offset_of(rows.to), bytes_of(rows.to));
+    HostOperand source(driver, static_cast<uint8_t*>(rows.from.host) + offset_of(rows.from), bytes_of(rows.from), Read);
+    auto work = [rows, target, source] {
+      std::vector<uint8_t> bytes(source.range.size());
+      source.read(bytes);
+      for (size_t row = 0; row < rows.height; ++row) {
+        const Range place = Range::of(target.range.begin + row * rows.to.pitch, rows.width_bytes);
+        std::copy_n(&bytes[row * rows.from.pitch], rows.width_bytes, target.allocation().define(place).begin());
+      }
+      return source.footprints({target.range, Write});
+    };
+    driver.statistics.bytes_to_device += rows.width_bytes * rows.height;
+    driver.submit(queue, {"cuMemcpy2DAsync_v2", {target.range, source.range}, std::move(work)});
+  });
+}
+
 CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, size_t bytes) {
   return download(__func__, to, from, bytes, std::nullopt);
 }

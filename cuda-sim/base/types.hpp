@@ -24,6 +24,22 @@ struct CUuuid {
   std::array<char, 16> bytes;
 };
 
+struct CUDA_MEMCPY2D {
+  struct Side {
+    size_t x_bytes;
+    size_t y;
+    int memory_type;
+    void* host;
+    CUdeviceptr device;
+    void* array;
+    size_t pitch;
+  };
+  Side from;
+  Side to;
+  size_t width_bytes;
+  size_t height;
+};
+
 #define CUDA_SIM_CONSTANT(name, value) inline constexpr int name = value;
 #include "cuda-sim/base/constants.def"
 #undef CUDA_SIM_CONSTANT

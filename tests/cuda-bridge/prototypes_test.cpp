@@ -31,6 +31,14 @@ template <>
 struct Ours<CUmodule> : std::type_identity<RawModule*> {};
 template <>
 struct Ours<CUfunction> : std::type_identity<RawFunction*> {};
+template <>
+struct Ours<const CUDA_MEMCPY2D> : std::type_identity<const RawCopy2D> {};
+
+static_assert(sizeof(RawCopy2D) == sizeof(CUDA_MEMCPY2D));
+static_assert(offsetof(RawCopy2D, from.host) == offsetof(CUDA_MEMCPY2D, srcHost));
+static_assert(offsetof(RawCopy2D, to.memory_type) == offsetof(CUDA_MEMCPY2D, dstMemoryType));
+static_assert(offsetof(RawCopy2D, to.device) == offsetof(CUDA_MEMCPY2D, dstDevice));
+static_assert(offsetof(RawCopy2D, to.pitch) == offsetof(CUDA_MEMCPY2D, dstPitch));
 
 #define CRATON_SPELLING(name) #name
 

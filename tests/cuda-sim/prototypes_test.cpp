@@ -43,6 +43,7 @@ TEST(SimulatorPrototypes, FunctionsMatchCudaH) {
   };
   for (const auto& [name, ours, theirs] : rows) EXPECT_EQ(ours, theirs) << name;
   EXPECT_EQ(sizeof(CUuuid), sizeof(::CUuuid));
+  EXPECT_EQ(sizeof(CUDA_MEMCPY2D), sizeof(::CUDA_MEMCPY2D));
 }
 
 }  // namespace

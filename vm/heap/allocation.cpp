@@ -60,29 +60,29 @@ std::byte* take_cell(AllocationBuffer& buffer, uint8_t size_class, std::unique_l
 }
 
 // Zeroed memory from the shared spaces, or null if that would pass the limit.
-std::byte* take_shared(Thread& thread, size_t bytes, bool is_array, std::unique_lock<std::mutex> lock) {
-  if (const uint8_t size_class = size_class_of(bytes)) {
+std::byte* take_shared(Thread& thread, size_t bytes, bool is_paged, std::unique_lock<std::mutex> lock) {
+  if (const uint8_t size_class = is_paged ? 0 : size_class_of(bytes)) {
     return take_cell(thread.buffers[size_class], size_class, std::move(lock));
   }
-  const bool is_large = is_array && bytes >= BlockSpace::kLargeObjectSize;
-  if (!has_room_for(is_large ? LargeSpace::footprint(bytes) : BlockSpace::span_footprint(bytes))) return nullptr;
-  std::byte* memory = is_large ? heap->large.take(bytes) : heap->blocks.take_span(bytes);
+  const size_t footprint = is_paged ? LargeSpace::footprint(bytes) : BlockSpace::span_footprint(bytes);
+  if (!has_room_for(footprint)) return nullptr;
+  std::byte* memory = is_paged ? heap->large.take(bytes) : heap->blocks.take_span(bytes);
   if (memory == nullptr) return nullptr;
-  note_taken(bytes);
+  note_taken(is_paged ? footprint : bytes);
   lock.unlock();
-  if (!is_large) std::memset(memory, 0, bytes);
+  if (!is_paged) std::memset(memory, 0, bytes);
   return memory;
 }
 
 // The caller must give the memory its class before it can next be stopped.
-[[gnu::noinline]] std::byte* take_slowly(Thread& thread, size_t bytes, bool is_array) {
-  AllocationBuffer& buffer = thread.buffers[size_class_of(bytes)];
+[[gnu::noinline]] std::byte* take_slowly(Thread& thread, size_t bytes, bool is_paged) {
+  AllocationBuffer& buffer = thread.buffers[is_paged ? 0 : size_class_of(bytes)];
   if (buffer.block != nullptr && heap->blocks.advance(buffer)) return buffer.take();
 
   auto attempt = [&](bool within_allowance) {
     std::unique_lock lock(heap->mutex);
     if (within_allowance && heap->allocated >= heap->allowance()) return static_cast<std::byte*>(nullptr);
-    return take_shared(thread, bytes, is_array, std::move(lock));
+    return take_shared(thread, bytes, is_paged, std::move(lock));
   };
   if (std::byte* memory = attempt(true)) return memory;
   {
@@ -105,9 +105,15 @@ std::byte* take_shared(Thread& thread, size_t bytes, bool is_array, std::unique_
   throw_out_of_memory(thread, "Java heap space");
 }
 
+bool gets_own_pages(const Class& klass, size_t bytes) {
+  if (bytes < heap->smallest_paged.load(std::memory_order_relaxed) || !klass.is_array()) return false;
+  return klass.element_type != Type::Reference || bytes >= BlockSpace::kLargeObjectSize;
+}
+
 Object* allocate(Thread& thread, Class& klass, size_t bytes) {
-  std::byte* memory = thread.buffers[size_class_of(bytes)].take();
-  if (memory == nullptr) memory = take_slowly(thread, bytes, klass.is_array());
+  const bool is_paged = gets_own_pages(klass, bytes);
+  std::byte* memory = thread.buffers[is_paged ? 0 : size_class_of(bytes)].take();
+  if (memory == nullptr) memory = take_slowly(thread, bytes, is_paged);
   auto* object = reinterpret_cast<Object*>(memory);
   object->class_word = reinterpret_cast<uintptr_t>(&klass);
   return object;

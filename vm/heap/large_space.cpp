@@ -1,7 +1,6 @@
 #include "vm/heap/large_space.hpp"
 
-#include <sys/mman.h>
-
+#include "vm/heap/paged_array.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/heap/size_classes.hpp"
 
@@ -18,6 +17,7 @@ std::byte* LargeSpace::take(size_t bytes) {
   const size_t size = footprint(bytes);
   std::byte* elements = map_pages(kPageSize, size - kPageSize);
   if (elements == nullptr) return nullptr;
+  new (elements - kPageSize) PagedArray(size);
   mappings_.emplace(elements - kPageSize, size);
   committed_ += size;
   return elements - sizeof(Array);
@@ -36,7 +36,8 @@ void LargeSpace::finish_collection() {
   std::erase_if(mappings_, [&](const auto& mapping) {
     const auto& [start, size] = mapping;
     if (std::exchange(mark_of(array_in(start)), false)) return false;
-    munmap(start, size);
+    auto& dead = *reinterpret_cast<PagedArray*>(start);
+    dead.keeper() != nullptr ? dead.keeper()->inherit_pages() : dead.unmap();
     committed_ -= size;
     return true;
   });

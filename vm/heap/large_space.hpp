@@ -8,7 +8,8 @@
 namespace craton::vm {
 
 // Large arrays, each in a mapping of its own. The elements start on a page, so that they can be protected, remapped
-// or backed by huge pages apart from the header, which ends the page before. Locking is as for BlockSpace.
+// or backed by huge pages apart from the header, which ends the page before. That page starts with a PagedArray.
+// Locking is as for BlockSpace.
 class LargeSpace {
  public:
   static size_t footprint(size_t bytes);

@@ -32,6 +32,7 @@ struct Heap {
   LargeSpace large;
   const size_t initial;
   const size_t limit;
+  std::atomic<size_t> smallest_paged = BlockSpace::kLargeObjectSize;
   size_t ceiling;        // The most that may be committed until the next collection.
   size_t live = 0;       // After the last collection.
   size_t allocated = 0;  // Since then.

@@ -18,6 +18,7 @@
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/threads/safepoint.hpp"
+#include "vm/heap/paged_array.hpp"
 
 namespace craton::vm {
 namespace {
@@ -97,9 +98,10 @@ Result<void> boot(Thread& thread) {
   }
 }
 
-void shut_down_offload(Thread& thread) {
+// Daemon threads may need the device to get at their arrays, so they are stopped first.
+void end_java() {
   static std::once_flag once;
-  const SafeRegion region(thread);
+  freeze_world();
   if (options().offload != nullptr) std::call_once(once, [] { options().offload->shut_down(); });
 }
 
@@ -129,6 +131,8 @@ Result<Thread*> start_vm(Options options) {
 
   Thread& thread = attach_bare_thread();
   const Result<void> booted = boot(thread);
+  // The class library's own small arrays would take two pages each.
+  if (const size_t bytes = options().smallest_protected_array) set_smallest_paged_array(sizeof(Array) + bytes);
   if (booted) return &thread;
   leave_java(thread);
   freeze_world();
@@ -142,15 +146,13 @@ void stop_vm(Thread& thread) {
   } catch (const JavaThrow&) {
     take_exception(thread);
   }
-  shut_down_offload(thread);
   detach_current_thread(thread);
-  freeze_world();
+  end_java();
 }
 
 void halt(Thread& thread, int status) {
-  shut_down_offload(thread);
   leave_java(thread);
-  freeze_world();
+  end_java();
   if (options().on_exit) options().on_exit(status);
   std::exit(status);
 }

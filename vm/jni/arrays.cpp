@@ -1,4 +1,4 @@
-// Arrays. They never move, so native code gets the elements themselves, and has nothing to release.
+// Arrays. They never move, so native code gets the elements themselves.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include "vm/jni/env.hpp"
 #include "vm/loader/linking.hpp"
 #include "vm/runtime/exceptions.hpp"
+#include "vm/heap/paged_array.hpp"
 
 namespace craton::vm::jni {
 namespace {
@@ -66,11 +67,16 @@ jarray new_primitive_array(JNIEnv* env, Type type, jsize length) {
 
 void* get_elements(JNIEnv* env, jarray array, jboolean* is_copy) {
   if (is_copy != nullptr) *is_copy = JNI_FALSE;
-  return enter(env, [&](Thread& thread) { return array_at(thread, array).data<void>(); });
+  void* const elements = enter(env, [&](Thread& thread) { return array_at(thread, array).data<void>(); });
+  if (PagedArray* const paged = elements != nullptr ? PagedArray::with_elements(elements) : nullptr) paged->pin();
+  return elements;
 }
 
 template <typename Handle, typename T>
-void release_elements(JNIEnv* /*env*/, Handle /*array*/, T* /*elements*/, jint /*mode*/) {}
+void release_elements(JNIEnv* /*env*/, Handle /*array*/, T* elements, jint mode) {
+  if (elements == nullptr || mode == JNI_COMMIT) return;
+  if (PagedArray* const paged = PagedArray::with_elements(elements)) paged->unpin();
+}
 
 // The first element of the array if the region lies inside it; else null, with an exception pending.
 void* elements_for_region(JNIEnv* env, jarray handle, jsize start, jsize count) {

@@ -55,7 +55,7 @@ class OffloadHook {
   // once.
   virtual std::optional<Substitute> substitute_for(Thread& thread, const Method& caller, uint32_t bci,
                                                    const Method& callee) = 0;
-  // Once, as the VM ends, in a SafeRegion. Daemon threads may still be running, or in a loop.
+  // Once, as the VM ends, when no Java code can run any more. Daemon threads may still be in a loop.
   virtual void shut_down() = 0;
 };
 

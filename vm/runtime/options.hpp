@@ -27,6 +27,8 @@ struct Options {
 
   size_t max_heap = 0;  // 0: a quarter of memory.
   size_t initial_heap = 0;
+  // If not 0, the offload hook may protect the pages of a primitive array whose elements take this many bytes.
+  size_t smallest_protected_array = 0;
   size_t stack_size = size_t{1} << 20;
 
   bool user_assertions = false;

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <csignal>
 #include <condition_variable>
 #include <mutex>
 
@@ -87,6 +88,14 @@ void unregister_thread(Thread& thread) {
   registry.thread_ended.notify_all();
 }
 
+// A host may block every signal in its threads, and a fault that is blocked kills the process.
+void accept_page_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
+
 // Makes the record the calling OS thread's, running as Java code.
 void occupy(Thread& thread) {
   pthread_attr_t attributes;
@@ -96,6 +105,7 @@ void occupy(Thread& thread) {
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
 
+  if (options().smallest_protected_array != 0) accept_page_faults();
   current_thread = &thread;
   enter_java(thread);
   thread.native_stack_top = static_cast<std::byte*>(lowest) + size;

@@ -105,11 +105,14 @@ class Array : public Object {
   explicit Array(Object object);
 
   // Valid while any reference to the array is held, across calls and collections. Empty for null.
-  std::span<T> span() const { return *this ? elements_ : std::span<T>(); }
+  //
+  // It first fetches whatever a kernel has left on the GPU. An older span, like operator[], fetches only what it
+  // touches, by a page fault: a system call, or a thread that blocks SIGSEGV, needs a span taken since the last kernel.
+  std::span<T> span() const;
 
-  size_t size() const { return span().size(); }
+  size_t size() const { return *this ? elements_.size() : 0; }
   T* begin() const { return span().data(); }
-  T* end() const { return begin() + size(); }
+  T* end() const { return *this ? elements_.data() + elements_.size() : nullptr; }
   T& operator[](size_t index) const { return elements_[index]; }
 
  private:

@@ -39,6 +39,7 @@ Object new_string(std::string_view text);
 std::string read_string(const Object& string);
 Object new_array(std::string_view element_descriptor, size_t length);
 std::span<std::byte> primitive_elements(const Object& array, Letter type);
+void fetch_elements(void* elements);
 std::vector<Object> read_elements(const Object& array);
 void write_elements(const Object& array, std::span<const Value> elements);
 
@@ -248,6 +249,13 @@ template <typename T>
 Array<T>::Array(Object object) : Object(std::move(object)) {
   static_assert(detail::Primitive<T>, "Arrays of references cross as std::vector.");
   if (*this) elements_ = detail::span_of<T>(*this);
+}
+
+template <typename T>
+std::span<T> Array<T>::span() const {
+  if (!*this) return {};
+  detail::fetch_elements(elements_.data());
+  return elements_;
 }
 
 template <typename T>

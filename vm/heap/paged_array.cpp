@@ -1,0 +1,45 @@
+#include "vm/heap/paged_array.hpp"
+
+#include <sys/mman.h>
+
+#include "vm/heap/pages.hpp"
+#include "vm/heap/spaces.hpp"
+
+namespace craton::vm {
+
+PagedArray* PagedArray::of(Array* array) {
+  if (array == nullptr || reinterpret_cast<uintptr_t>(array + 1) % kPageSize != 0) return nullptr;
+  if (array->class_word == 0 || heap->blocks.contains(array)) return nullptr;
+  if (array->klass().element_type == Type::Reference) return nullptr;
+  return reinterpret_cast<PagedArray*>(array->data<std::byte>() - kPageSize);
+}
+
+std::span<std::byte> PagedArray::pages() {
+  return {reinterpret_cast<std::byte*>(this) + kPageSize, mapped_bytes_ - kPageSize};
+}
+
+PageKeeper* PagedArray::entrust(PageKeeper* keeper) {
+  PageKeeper* first = nullptr;
+  return keeper_.compare_exchange_strong(first, keeper) ? keeper : first;
+}
+
+void PagedArray::pin() {
+  ++pins_;
+  if (PageKeeper* const known = keeper()) known->open_pages();
+}
+
+// Native code that releases twice must not take a later pin away in advance.
+void PagedArray::unpin() {
+  for (int32_t pins = pins_; pins > 0 && !pins_.compare_exchange_weak(pins, pins - 1);) {
+  }
+}
+
+void PagedArray::unmap() { munmap(this, mapped_bytes_); }
+
+void set_smallest_paged_array(size_t bytes) {
+  heap->smallest_paged = std::clamp(bytes, sizeof(Array) + 1, BlockSpace::kLargeObjectSize);
+}
+
+size_t smallest_paged_array() { return heap->smallest_paged.load(std::memory_order_relaxed); }
+
+}  // namespace craton::vm
