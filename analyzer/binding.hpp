@@ -46,11 +46,16 @@ struct Extent {
 
   constexpr bool empty() const { return begin >= end; }
   int64_t size() const { return empty() ? 0 : end - begin; }
+  bool contains(Extent other) const { return other.empty() || (begin <= other.begin && other.end <= end); }
 };
 
 constexpr Extent hull(Extent a, Extent b) {
   if (a.empty() || b.empty()) return a.empty() ? b : a;
   return {a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
+
+constexpr Extent intersection(Extent a, Extent b) {
+  return {a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
 }
 
 // Runs of `run` adjacent elements, which start at first + the sum of i * stride, for each i below its axis's count.

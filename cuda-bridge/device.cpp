@@ -5,9 +5,13 @@ namespace craton::cuda {
 Result<std::unique_ptr<Device>> Device::open(const Driver& driver, int ordinal) {
   Result<DeviceInfo> info = driver.describe(ordinal);
   if (!info) return info.error();
+  return open(driver, *info);
+}
+
+Result<std::unique_ptr<Device>> Device::open(const Driver& driver, const DeviceInfo& info) {
   RawContext* context = nullptr;
-  CRATON_TRY(driver.api().cuDevicePrimaryCtxRetain(&context, info->id));
-  return std::unique_ptr<Device>(new Device(driver.api(), *std::move(info), context));
+  CRATON_TRY(driver.api().cuDevicePrimaryCtxRetain(&context, info.id));
+  return std::unique_ptr<Device>(new Device(driver.api(), info, context));
 }
 
 Device::~Device() {

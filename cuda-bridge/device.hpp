@@ -16,6 +16,7 @@ namespace craton::cuda {
 class Device {
  public:
   static Result<std::unique_ptr<Device>> open(const Driver& driver, int ordinal);
+  static Result<std::unique_ptr<Device>> open(const Driver& driver, const DeviceInfo& info);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;

@@ -4,9 +4,9 @@
 
 namespace craton::cuda {
 
-Result<Event> Event::create(Device& device) {
+Result<Event> Event::create(Device& device, Timing timing) {
   RawEvent* raw = nullptr;
-  CRATON_TRY(device.call(&Api::cuEventCreate, &raw, 0U));
+  CRATON_TRY(device.call(&Api::cuEventCreate, &raw, timing == Timing::On ? 0U : unsigned{kEventWithoutTiming}));
   return Event(device, raw);
 }
 

@@ -38,7 +38,10 @@ Argument argument(T value) {
 // A point in a stream's work, with the time at which the device reached it.
 class Event {
  public:
-  static Result<Event> create(Device& device);
+  // Without a time it is cheaper to record and to wait for.
+  enum class Timing : bool { Off, On };
+
+  static Result<Event> create(Device& device, Timing timing = Timing::On);
 
   // Waits until the device has reached it.
   Result<void> synchronize() const;

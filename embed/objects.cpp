@@ -9,11 +9,11 @@
 #include "classfile/names.hpp"
 #include "embed/host_call.hpp"
 #include "embed/overloads.hpp"
+#include "vm/heap/paged_array.hpp"
 #include "vm/jdk/natives.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/strings.hpp"
-#include "vm/heap/paged_array.hpp"
 
 namespace cratonvm {
 namespace {

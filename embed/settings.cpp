@@ -126,6 +126,21 @@ class Builder {
     return {};
   }
 
+  Result<void> rates(Text value) {
+    const Result<offload::Rates> rates = offload::parse_rates(value);
+    if (!rates) return rates.error();
+    settings.offload.rates = *rates;
+    return {};
+  }
+
+  Result<void> resident_min(Text value) {
+    size_t& bytes = settings.offload.smallest_resident_array = 0;
+    if (value == "off") return {};
+    if (const Result<void> read = read_size(value, bytes); !read) return Error{read.error().message + ", or off"};
+    bytes = std::max<size_t>(bytes, 1);
+    return {};
+  }
+
   Result<void> min_work(Text value) { return read_number(value, settings.offload.min_work.emplace()); }
   Result<void> device(Text value) { return read_number(value, settings.offload.device); }
   Result<void> cpu_threads(Text value) { return read_number(value, settings.offload.cpu_threads, 1); }
@@ -182,6 +197,10 @@ constexpr Option kOptions[] = {
     {"--gpu-verify", Flag, &B::flag<&Offload::verify>},
     {"--gpu-admit", Long, &B::admit},
     {"--gpu-min-work", Long, &B::min_work},
+    {"--gpu-rates", Long, &B::rates},
+    {"--gpu-resident-min", Long, &B::resident_min},
+    {"--gpu-stats", Flag, &B::flag<&Offload::shows_statistics>},
+    {"--gpu-trace", Long, &B::path<&Offload::trace_file>},
     {"--gpu-device", Long, &B::device},
     {"--gpu-dump-ptx", Long, &B::path<&Offload::ptx_folder>},
     {"--gpu-report", Long, &B::path<&Offload::report_file>},

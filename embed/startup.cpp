@@ -53,6 +53,7 @@ Result<void> set_log_levels(const std::string& chosen) {
 Result<void> wire_offload(Settings& settings) {
   cache = nullptr;
   if (!settings.offload.needs_cache()) return {};
+  if (settings.offload.gpu) settings.vm.smallest_protected_array = settings.offload.smallest_resident_array;
   settings.offload.use_cores = !settings.jit.interpret_only;
   Result<std::unique_ptr<offload::OffloadCache>> created = offload::create_offload_cache(settings.offload);
   if (!created) return created.error();

@@ -1,6 +1,7 @@
 #include "offload-cache/cores_kernels.hpp"
 
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/observe/timeline.hpp"
 
 namespace craton::offload {
 namespace {
@@ -54,6 +55,7 @@ void CoresKernels::record(Pick pick, double nanos_per_operation) {
 const jit::Kernel* CoresKernels::compiled(Variants::Id id, bool is_scalar) {
   LazyKernel& lazy = slots_[id].kernels[is_scalar ? 1 : 0];
   std::call_once(lazy.compiled, [&] {
+    const timeline::Span span("compile for cores", method_.title());
     Result<jit::Kernel> kernel =
         jit::compile_kernel(id == kGeneral ? plan_ : variants_.plan_of(id), vectors_, method_.title(),
                             {.is_scalar = is_scalar, .unrolls = id != kGeneral});

@@ -76,16 +76,25 @@ bool CoresPlan::is_worth(const analyzer::Binding& binding) {
 }
 
 Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
-  const auto is_scalar = [&] { return has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes; };
-  const CoresKernels::Pick pick =
-      kernels_.pick(binding, is_scalar(), [&] { return work_.operations(binding) * nanos_per_operation_; });
-  return run_up_to_fault(plan_, frame, std::move(binding), [&](const analyzer::Binding& part) -> Progress {
-    while (const jit::Kernel* const compiled = kernels_.kernel(pick, is_scalar())) {
-      Progress progress = launch(pick, *compiled, part);
-      if (progress.stop != Progress::Stop::Failed || !compiled->layout.is_impatient || !has_given_up_) return progress;
-    }
-    return {.stop = Progress::Stop::Failed};
-  });
+  const CoresKernels::Pick pick = pick_for(binding);
+  return run_up_to_fault(plan_, frame, std::move(binding),
+                         [&](const analyzer::Binding& part) { return launch_patiently(pick, part); });
+}
+
+bool CoresPlan::run_whole(const analyzer::Binding& binding) {
+  return launch_patiently(pick_for(binding), binding).stop == Progress::Stop::Finished;
+}
+
+CoresKernels::Pick CoresPlan::pick_for(const analyzer::Binding& binding) {
+  return kernels_.pick(binding, is_scalar(), [&] { return work_.operations(binding) * nanos_per_operation_; });
+}
+
+Progress CoresPlan::launch_patiently(CoresKernels::Pick pick, const analyzer::Binding& binding) {
+  while (const jit::Kernel* const compiled = kernels_.kernel(pick, is_scalar())) {
+    Progress progress = launch(pick, *compiled, binding);
+    if (progress.stop != Progress::Stop::Failed || !compiled->layout.is_impatient || !has_given_up_) return progress;
+  }
+  return {.stop = Progress::Stop::Failed};
 }
 
 Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding) {
@@ -107,7 +116,7 @@ Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, c
                  progress.stop == LeftEarly ? "leaves" : "throws", progress.outer_trips);
     return progress;
   }
-  if (analyzer::scatters(plan_) && shadows.count_scattered() != progress.partials.back()) return {.stop = Failed};
+  if (analyzer::scatters(plan_) && shadows.count_scattered() != progress.partials.back()) return {.stop = Collided};
   shadows.commit();
   return progress;
 }

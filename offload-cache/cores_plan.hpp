@@ -30,13 +30,19 @@ class CoresPlan {
 
   // No entry with fewer points is worth a kernel, so those need no binding.
   uint64_t fewest_points() const { return fewest_points_; }
+  int threads() const { return cores_.pool.threads(); }
   // Entries that are refused only for want of a kernel add up, until they would have paid for compiling one.
   bool is_worth(const analyzer::Binding& binding);
 
   // Makes every iteration, or most of those before the first that would throw; or none, if there is no kernel.
   Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
+  // Makes every iteration, or none.
+  bool run_whole(const analyzer::Binding& binding);
 
  private:
+  bool is_scalar() const { return has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes; }
+  CoresKernels::Pick pick_for(const analyzer::Binding& binding);
+  Progress launch_patiently(CoresKernels::Pick pick, const analyzer::Binding& binding);
   Progress launch(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding);
   // `arguments` are the kernel's, for each seat.
   Progress run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,

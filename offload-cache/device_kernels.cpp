@@ -1,6 +1,7 @@
 #include "offload-cache/device_kernels.hpp"
 
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/observe/timeline.hpp"
 #include "ptx-emitter/emitter.hpp"
 
 namespace craton::offload {
@@ -105,6 +106,7 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
 }
 
 Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(const analyzer::KernelPlan& plan) {
+  const timeline::Span span("compile", method_.title());
   Result<ptx::Kernel> source = ptx::emit_kernel(plan, method_.short_title());
   if (!source) return source.error();
   files_.write(*source);

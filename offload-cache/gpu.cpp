@@ -1,8 +1,12 @@
 #include "offload-cache/gpu.hpp"
 
+#include <algorithm>
 #include <chrono>
 
+#include "offload-cache/calibration.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/observe/timeline.hpp"
+#include "offload-cache/resident/residency.hpp"
 
 namespace craton::offload {
 namespace {
@@ -12,31 +16,82 @@ constexpr std::chrono::seconds kLongestDrain(5);
 
 // Page-locked memory is taken from the whole machine.
 constexpr size_t kMostIdleLanes = 8;
-constexpr size_t kMostIdleStagingBytes = size_t{1} << 30;
+constexpr size_t kMostIdleResultBytes = size_t{1} << 30;
+
+// More do not copy faster than a bus can take it.
+constexpr int kMostCopiers = 8;
 
 }  // namespace
 
 Gpu::Visit::Visit(Gpu& gpu) : gpu_(gpu) {
-  const std::scoped_lock lock(gpu.mutex_);
-  let_in_ = !gpu.closed_;
-  ++gpu.visits_;
+  {
+    const std::scoped_lock lock(gpu.mutex_);
+    let_in_ = !gpu.is_gone_;
+    ++gpu.visits_;
+  }
+  if (!let_in_ || gpu.is_open()) return;
+  std::call_once(gpu.device_opened_, &Gpu::open_device, &gpu);
+  let_in_ = gpu.is_open();
 }
 
 Gpu::Visit::~Visit() {
   const std::scoped_lock lock(gpu_.mutex_);
-  if (--gpu_.visits_ == 0) gpu_.visit_ended_.notify_all();
+  if (--gpu_.visits_ == 0 && gpu_.is_gone_) gpu_.visit_ended_.notify_all();
 }
 
-cuda::Result<std::unique_ptr<Gpu>> Gpu::open(int ordinal, bool times_kernels) {
+Gpu::Gpu(const Options& options)
+    : ordinal_(options.device),
+      measures_rates_(!options.is_repeatable()),
+      times_every_kernel_(!options.report_file.empty() || options.shows_statistics || !options.trace_file.empty()),
+      first_rates_(options.rates.value_or(Rates())),
+      copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : jit::available_cores(), kMostCopiers)),
+      residency_(std::make_unique<Residency>(*this, options.smallest_resident_array)),
+      rates_(first_rates_) {
+  if (options.is_repeatable()) {
+    const Visit opening(*this);
+  } else {
+    background_.post([this] { info(); });
+  }
+}
+
+Gpu::~Gpu() = default;
+
+const cuda::DeviceInfo* Gpu::info() {
+  std::call_once(driver_loaded_, &Gpu::load_driver, this);
+  return is_absent_ ? nullptr : &*info_;
+}
+
+void Gpu::load_driver() {
+  const timeline::Span span("load the driver", "");
   const cuda::Result<cuda::Driver> driver = cuda::Driver::load();
-  if (!driver) return driver.error();
-  cuda::Result<std::unique_ptr<cuda::Device>> device = cuda::Device::open(*driver, ordinal);
-  if (!device) return device.error();
-  return std::make_unique<Gpu>(*std::move(device), times_kernels);
+  if (!driver) return give_up(driver.error());
+  cuda::Result<cuda::DeviceInfo> described = driver->describe(ordinal_);
+  if (!described) return give_up(described.error());
+  driver_ = *driver;
+  info_ = *std::move(described);
 }
 
-Gpu::Gpu(std::unique_ptr<cuda::Device> device, bool times_kernels)
-    : device_(std::move(device)), times_kernels_(times_kernels), memory_(*device_) {}
+void Gpu::open_device() {
+  if (info() == nullptr) return;
+  const timeline::Span span("open the device", "");
+  cuda::Result<std::unique_ptr<cuda::Device>> device = cuda::Device::open(*driver_, *info_);
+  if (!device) return give_up(device.error());
+  device_ = *std::move(device);
+  memory_.emplace(*device_);
+  if (measures_rates_) {
+    const cuda::Result<Rates> measured = measure_rates(*device_, copiers_);
+    rates_ = measured ? *measured : rates_;
+    kDetails.log(LogLevel::Debug, "{}: --gpu-rates {}", measured ? "measured" : measured.error().message,
+                 spell(rates_));
+  }
+  if (device_->lost()) return give_up(device_->synchronize().error());
+  is_open_.store(true, std::memory_order_release);
+}
+
+void Gpu::give_up(const cuda::DriverError& error) {
+  is_gone_ = is_absent_ = true;
+  kDecisions.log(LogLevel::Warn, "no GPU is available, so all loops run on the CPU: {}", error.message);
+}
 
 cuda::Result<Lane> Gpu::take_lane() {
   if (const std::scoped_lock lock(mutex_); !idle_lanes_.empty()) {
@@ -44,28 +99,43 @@ cuda::Result<Lane> Gpu::take_lane() {
     idle_lanes_.pop_back();
     return lane;
   }
-  cuda::Result<cuda::Stream> stream = cuda::Stream::create(*device_);
-  if (!stream) return stream.error();
-  if (!times_kernels_) return Lane{*std::move(stream), std::nullopt, {}};
+  cuda::Result<Bus> bus = Bus::create(*device_, copiers_);
+  if (!bus) return bus.error();
+  return Lane{*std::move(bus)};
+}
+
+void Gpu::give_back(Lane lane) {
+  std::unique_lock lock(mutex_);
+  size_t result_bytes = lane.results.size();
+  for (const Lane& idle : idle_lanes_) result_bytes += idle.results.size();
+  if (idle_lanes_.size() < kMostIdleLanes && result_bytes <= kMostIdleResultBytes) {
+    return idle_lanes_.push_back(std::move(lane));
+  }
+  lock.unlock();
+  (void)lane.bus.stream().synchronize();
+}
+
+cuda::Result<Stopwatch> Gpu::take_stopwatch() {
+  if (const std::scoped_lock lock(mutex_); !idle_stopwatches_.empty()) {
+    Stopwatch stopwatch = std::move(idle_stopwatches_.back());
+    idle_stopwatches_.pop_back();
+    return stopwatch;
+  }
   cuda::Result<cuda::Event> start = cuda::Event::create(*device_);
   if (!start) return start.error();
   cuda::Result<cuda::Event> stop = cuda::Event::create(*device_);
   if (!stop) return stop.error();
-  return Lane{*std::move(stream), Lane::Stopwatch{*std::move(start), *std::move(stop)}, {}};
+  return Stopwatch{*std::move(start), *std::move(stop)};
 }
 
-void Gpu::give_back(Lane lane) {
+void Gpu::give_back(Stopwatch stopwatch) {
   const std::scoped_lock lock(mutex_);
-  size_t staging_bytes = lane.staging.size();
-  for (const Lane& idle : idle_lanes_) staging_bytes += idle.staging.size();
-  if (idle_lanes_.size() < kMostIdleLanes && staging_bytes <= kMostIdleStagingBytes) {
-    idle_lanes_.push_back(std::move(lane));
-  }
+  idle_stopwatches_.push_back(std::move(stopwatch));
 }
 
 void Gpu::note_failure(std::string_view method, std::string_view cause) {
-  const bool lost = device_->lost();
-  const bool news = !closed_ && !(lost ? warned_of_loss_ : warned_of_failure_).exchange(true);
+  const bool lost = is_open() && device_->lost();
+  const bool news = !is_gone_ && !(lost ? warned_of_loss_ : warned_of_failure_).exchange(true);
   const std::string_view outcome = lost ? "the device is lost, so all loops run on the CPU" : "the CPU does the work";
   if (news) {
     kDecisions.log(LogLevel::Warn, "gpu offload of {} failed; {}: {}", method, outcome, cause);
@@ -74,11 +144,28 @@ void Gpu::note_failure(std::string_view method, std::string_view cause) {
   }
 }
 
+void Gpu::count_upload(Ledger& ledger, uint64_t bytes) {
+  bytes_to_device_ += bytes;
+  ledger.bytes_to_device += bytes;
+}
+
+void Gpu::count_download(Ledger& ledger, uint64_t bytes) {
+  bytes_to_host_ += bytes;
+  ledger.bytes_to_host += bytes;
+}
+
 void Gpu::close() {
+  info();  // The process must not exit under a driver that is starting.
   std::unique_lock lock(mutex_);
-  closed_ = true;
+  // A daemon thread's kernel may hold the residency for any length of time.
+  if (visits_ == 0 && is_open()) {
+    lock.unlock();
+    residency_->drain();
+    lock.lock();
+  }
+  is_gone_ = true;
   visit_ended_.wait_for(lock, kLongestDrain, [&] { return visits_ == 0; });
-  device_->abandon();
+  if (is_open()) device_->abandon();
 }
 
 }  // namespace craton::offload

@@ -8,29 +8,29 @@
 #include <string_view>
 #include <vector>
 
-#include "cuda-bridge/memory.hpp"
-#include "cuda-bridge/stream.hpp"
 #include "offload-cache/background.hpp"
+#include "offload-cache/bus.hpp"
+#include "offload-cache/kernel_timer.hpp"
 #include "offload-cache/memory_pool.hpp"
+#include "offload-cache/observe/statistics.hpp"
+#include "offload-cache/options.hpp"
 
 namespace craton::offload {
 
+class Residency;
+
 // What one launch needs to itself, and the next can use again.
 struct Lane {
-  struct Stopwatch {
-    cuda::Event start;
-    cuda::Event stop;
-  };
-
-  cuda::Stream stream;
-  std::optional<Stopwatch> stopwatch;
-  cuda::PinnedBuffer staging;
+  Bus bus;
+  cuda::PinnedBuffer results = {};  // They wait here until the launch is known to hold.
 };
 
-// The chosen device, shared by all Java threads. Everything but usable() may wait.
+// The chosen device, if there turns out to be one, shared by all Java threads. Starting a driver takes up to seconds,
+// so it is loaded in the background, and the device is opened only once a loop would gain.
 class Gpu {
  public:
-  // Keeps close() waiting. The driver may be called only during a visit that was let in.
+  // Opens the device, unless that has been done, and keeps close() waiting. The driver may be called, and the
+  // functions that return a part of the device, only during a visit that was let in.
   class Visit {
    public:
     explicit Visit(Gpu& gpu);
@@ -45,39 +45,75 @@ class Gpu {
     bool let_in_;
   };
 
-  static cuda::Result<std::unique_ptr<Gpu>> open(int ordinal, bool times_kernels);
-  Gpu(std::unique_ptr<cuda::Device> device, bool times_kernels);
+  // It must then never be destroyed.
+  explicit Gpu(const Options& options);
+  ~Gpu();
 
-  bool usable() const { return !closed_.load(std::memory_order_relaxed) && !device_->lost(); }
-  cuda::Device& device() const { return *device_; }
-  MemoryPool& memory() { return memory_; }
+  // These never wait. It is usable until it is known not to be.
+  bool usable() const { return !is_gone_.load(std::memory_order_relaxed) && !(is_open() && device_->lost()); }
+  bool is_open() const { return is_open_.load(std::memory_order_acquire); }
+  const Rates& rates() const { return is_open() ? rates_ : first_rates_; }
+  const Rates& first_rates() const { return first_rates_; }  // Given or guessed, and never measured.
+  // Waits for the driver. Null if there is no device.
+  const cuda::DeviceInfo* info();
+
   Background& background() { return background_; }
+  Residency& residency() { return *residency_; }
+  jit::ThreadPool& copiers() { return copiers_; }
+  bool times_every_kernel() const { return times_every_kernel_; }
 
+  cuda::Device& device() const { return *device_; }
+  MemoryPool& memory() { return *memory_; }
   cuda::Result<Lane> take_lane();
-  void give_back(Lane lane);  // Its stream must be idle.
+  void give_back(Lane lane);
+  cuda::Result<Stopwatch> take_stopwatch();
+  void give_back(Stopwatch stopwatch);
 
   // Warns of the first failure, and of the loss of the device. Others would only repeat it, so they are details.
   void note_failure(std::string_view method, std::string_view cause);
 
+  void count_upload(Ledger& ledger, uint64_t bytes);
+  void count_download(Ledger& ledger, uint64_t bytes);
+  uint64_t bytes_to_device() const { return bytes_to_device_; }
+  uint64_t bytes_to_host() const { return bytes_to_host_; }
+
   // Lets running launches end, within reason, and makes no driver call after that.
   void close();
 
-  std::atomic<uint64_t> bytes_to_device = 0;
-  std::atomic<uint64_t> bytes_to_host = 0;
-
  private:
-  const std::unique_ptr<cuda::Device> device_;
-  const bool times_kernels_;
-  MemoryPool memory_;
+  void load_driver();
+  void open_device();
+  void give_up(const cuda::DriverError& error);
+
+  const int ordinal_;
+  const bool measures_rates_;
+  const bool times_every_kernel_;
+  const Rates first_rates_;
   Background background_{"craton-gpu"};
-  std::atomic<bool> closed_ = false;
+  jit::ThreadPool copiers_;
+  const std::unique_ptr<Residency> residency_;
+
+  std::once_flag driver_loaded_;
+  std::optional<cuda::Driver> driver_;
+  std::optional<cuda::DeviceInfo> info_;
+  std::once_flag device_opened_;
+  std::unique_ptr<cuda::Device> device_;
+  std::optional<MemoryPool> memory_;
+  Rates rates_;
+  std::atomic<bool> is_open_ = false;
+  std::atomic<bool> is_absent_ = false;
+  std::atomic<bool> is_gone_ = false;  // Absent or closed.
+
   std::atomic<bool> warned_of_failure_ = false;
   std::atomic<bool> warned_of_loss_ = false;
+  std::atomic<uint64_t> bytes_to_device_ = 0;
+  std::atomic<uint64_t> bytes_to_host_ = 0;
 
   std::mutex mutex_;
   std::condition_variable visit_ended_;
   int visits_ = 0;
   std::vector<Lane> idle_lanes_;
+  std::vector<Stopwatch> idle_stopwatches_;
 };
 
 }  // namespace craton::offload

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "analyzer/merge.hpp"
+#include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/write_back.hpp"
 #include "vm/heap/size_classes.hpp"
 
@@ -11,249 +12,305 @@ namespace craton::offload {
 namespace {
 
 using analyzer::Buffer;
-using analyzer::Extent;
 
-constexpr size_t kStagingAlignment = 64;
-constexpr size_t kStagingGranule = size_t{1} << 16;
-
-int64_t bytes_of(const Buffer& buffer, const Extent& extent) {
-  return extent.size() * classfile::size_of(buffer.element);
-}
-int64_t mask_bytes_of(const Buffer& buffer) { return buffer.masked ? buffer.written.size() : 0; }
+constexpr size_t kResultAlignment = 64;
+constexpr size_t kResultGranule = size_t{1} << 16;
 
 // Whether the download could include memory that neither the upload nor the kernel has set.
 bool has_unset_gaps(const Buffer& buffer) {
-  const bool uploaded = buffer.read.begin <= buffer.written.begin && buffer.written.end <= buffer.read.end;
   const bool dense = !buffer.masked && buffer.patterns.size() == 1 && buffer.patterns[0].axes.empty();
-  return !uploaded && !dense;
+  return !buffer.read.contains(buffer.written) && !dense;
 }
 
-class Launch {
- public:
-  Launch(Gpu& gpu, Lane lane, const LaunchRequest& request)
-      : gpu_(gpu),
-        lane_(std::move(lane)),
-        request_(request),
-        source_(request.kernel.source()),
-        geometry_(ptx::choose_geometry(source_.mapping, request.binding, request.kernel.occupancy(), request.hints)) {}
-  Launch(const Launch&) = delete;
-  Launch& operator=(const Launch&) = delete;
-
-  // After an error, work that was queued before it may still be using the buffers, and reading the Java arrays.
-  ~Launch() {
-    if (busy_) (void)lane_.stream.synchronize();
-    for (cuda::DeviceBuffer& memory : borrowed_) gpu_.memory().give_back(std::move(memory));
-    gpu_.give_back(std::move(lane_));
-  }
-
-  cuda::Result<LaunchOutcome> run() {
-    CRATON_TRY(allocate());
-    busy_ = true;
-    CRATON_TRY(upload_status());
-    for (const Copy& copy : copies_) CRATON_TRY(upload_inputs(copy));
-    CRATON_TRY(start_kernel());
-    CRATON_TRY(download(final_status_at_, status_, status_bytes()));
-    if (request_.plan.may_fault) CRATON_TRY(lane_.stream.synchronize());
-    const bool finished = !request_.plan.may_fault || fault_record().finished();
-    if (finished) {
-      for (const Copy& copy : copies_) CRATON_TRY(download_outputs(copy));
-      CRATON_TRY(lane_.stream.synchronize());
-    }
-    busy_ = false;
-    cuda::Result<LaunchOutcome> outcome = read_outcome();
-    if (outcome && finished && !outcome->collided) {
-      for (const Copy& copy : copies_) write_back(copy.buffer, staged(copy.values_at), staged(copy.mask_at));
-    }
-    return outcome;
-  }
-
- private:
-  // The touched part of one Java array, on the device. Both addresses are where element 0 would be.
-  struct Copy {
-    const Buffer& buffer;
-    cuda::DevicePtr elements = 0;
-    cuda::DevicePtr mask = 0;
-    size_t values_at = 0;  // Where its downloads go, in the staging buffer.
-    size_t mask_at = 0;
-
-    size_t offset_of(const Extent& extent) const { return extent.begin * classfile::size_of(buffer.element); }
-  };
-
-  size_t records() const {
-    if (!source_.records_by_warp) return 1;
-    size_t threads = 1;
-    for (size_t axis = 0; axis < geometry_.block.size(); ++axis) {
-      threads *= size_t{geometry_.block[axis]} * geometry_.slices[0].grid[axis];
-    }
-    return threads / ptx::kWarpSize;
-  }
-  size_t record_cells() const { return records() * request_.plan.reductions.size(); }
-  size_t status_bytes() const {
-    return source_.status_cells == 0 ? 0 : (ptx::kFirstReductionCell + record_cells()) * ptx::kStatusCellBytes;
-  }
-  std::byte* staged(size_t offset) const { return lane_.staging.data() + offset; }
-  ir::Bits* cells(size_t offset) const { return reinterpret_cast<ir::Bits*>(staged(offset)); }
-  ptx::FaultRecord fault_record() const {
-    return std::bit_cast<ptx::FaultRecord>(cells(final_status_at_)[ptx::kFaultCell]);
-  }
-
-  cuda::Result<void> borrow(cuda::DevicePtr& address, size_t first_byte, size_t bytes) {
-    const size_t lead = bytes == 0 ? 0 : first_byte % ptx::kArrayAlignment;
-    cuda::Result<cuda::DeviceBuffer> memory = gpu_.memory().take(lead + bytes);
-    if (!memory) return memory.error();
-    address = memory->address() + lead - first_byte;
-    borrowed_.push_back(*std::move(memory));
-    return {};
-  }
-
-  cuda::Result<void> allocate() {
-    size_t staging_bytes = 0;
-    const auto stage = [&](size_t bytes) {
-      return std::exchange(staging_bytes, staging_bytes + vm::align_up(bytes, kStagingAlignment));
-    };
-    initial_status_at_ = stage(status_bytes());
-    final_status_at_ = stage(status_bytes());
-    CRATON_TRY(borrow(status_, 0, status_bytes()));
-    for (const Buffer& buffer : request_.binding.buffers) {
-      Copy copy = {buffer};
-      CRATON_TRY(borrow(copy.elements, copy.offset_of(touched(buffer)), bytes_of(buffer, touched(buffer))));
-      CRATON_TRY(borrow(copy.mask, buffer.written.begin, mask_bytes_of(buffer)));
-      copy.values_at = stage(bytes_of(buffer, buffer.written));
-      copy.mask_at = stage(mask_bytes_of(buffer));
-      copies_.push_back(copy);
-    }
-    return reserve_staging(staging_bytes);
-  }
-
-  // With room to spare, since locking pages is slow and sizes often creep up.
-  cuda::Result<void> reserve_staging(size_t bytes) {
-    if (bytes <= lane_.staging.size()) return {};
-    lane_.staging = {};
-    cuda::Result<cuda::PinnedBuffer> larger =
-        cuda::PinnedBuffer::allocate(gpu_.device(), vm::align_up(bytes + bytes / 8, kStagingGranule));
-    if (!larger) return larger.error();
-    lane_.staging = *std::move(larger);
-    return {};
-  }
-
-  cuda::Result<void> upload(cuda::DevicePtr to, const std::byte* from, size_t bytes) {
-    CRATON_TRY(lane_.stream.upload(to, from, bytes));
-    gpu_.bytes_to_device += bytes;
-    return {};
-  }
-
-  cuda::Result<void> download(size_t staging_offset, cuda::DevicePtr from, size_t bytes) {
-    CRATON_TRY(lane_.stream.download(staged(staging_offset), from, bytes));
-    gpu_.bytes_to_host += bytes;
-    return {};
-  }
-
-  cuda::Result<void> upload_status() {
-    if (source_.status_cells == 0) return {};
-    ir::Bits* const status = cells(initial_status_at_);
-    status[ptx::kFaultCell] = std::bit_cast<ir::Bits>(ptx::FaultRecord());
-    const std::vector<analyzer::Reduction>& reductions = request_.plan.reductions;
-    for (size_t i = 0; i < record_cells(); ++i) {
-      status[ptx::kFirstReductionCell + i] = analyzer::identity_of(reductions[i % reductions.size()]);
-    }
-    return upload(status_, staged(initial_status_at_), status_bytes());
-  }
-
-  cuda::Result<void> upload_inputs(const Copy& copy) {
-    const Buffer& buffer = copy.buffer;
-    CRATON_TRY(lane_.stream.fill_bytes(copy.mask + buffer.written.begin, 0, mask_bytes_of(buffer)));
-    const cuda::DevicePtr written = copy.elements + copy.offset_of(buffer.written);
-    if (buffer.fold) {
-      clear_bins(buffer, staged(copy.values_at));
-      return upload(written, staged(copy.values_at), bytes_of(buffer, buffer.written));
-    }
-    if (has_unset_gaps(buffer)) CRATON_TRY(lane_.stream.fill_bytes(written, 0, bytes_of(buffer, buffer.written)));
-    if (buffer.read.empty()) return {};
-    const size_t offset = copy.offset_of(buffer.read);
-    return upload(copy.elements + offset, java_elements(buffer) + offset, bytes_of(buffer, buffer.read));
-  }
-
-  cuda::Result<void> download_outputs(const Copy& copy) {
-    const Buffer& buffer = copy.buffer;
-    CRATON_TRY(download(copy.mask_at, copy.mask + buffer.written.begin, mask_bytes_of(buffer)));
-    return download(copy.values_at, copy.elements + copy.offset_of(buffer.written), bytes_of(buffer, buffer.written));
-  }
-
-  cuda::Argument argument_for(const ptx::Parameter& parameter, const ptx::Slice& slice) const {
-    using enum ptx::Parameter::Kind;
-    const analyzer::Binding& binding = request_.binding;
-    switch (parameter.kind) {
-      case Trips: return binding.grid.trips[parameter.index];
-      case Origin: return slice.origin[parameter.index];
-      case Array: return copies_[binding.buffer_of[parameter.index]].elements;
-      case Mask: return copies_[binding.buffer_of[parameter.index]].mask;
-      case Scalar: return binding.scalars[parameter.index];
-      case Status: return status_;
-      case Patience: return request_.patience;
-      case Setting: return slice.settings[parameter.index];
-    }
-    __builtin_unreachable();
-  }
-
-  cuda::Result<void> start_slice(const ptx::Slice& slice, const ptx::Sizes& block) {
-    std::vector<cuda::Argument> arguments;
-    arguments.reserve(source_.parameters.size());
-    for (const ptx::Parameter& parameter : source_.parameters) arguments.push_back(argument_for(parameter, slice));
-    const auto dim3 = [](const ptx::Sizes& sizes) { return cuda::Dim3{sizes[0], sizes[1], sizes[2]}; };
-    return lane_.stream.launch(request_.kernel.function(), {dim3(slice.grid), dim3(block)}, arguments);
-  }
-
-  cuda::Result<void> start_kernel() {
-    if (lane_.stopwatch) CRATON_TRY(lane_.stream.record(lane_.stopwatch->start));
-    for (const ptx::Slice& slice : geometry_.slices) CRATON_TRY(start_slice(slice, geometry_.block));
-    if (lane_.stopwatch) CRATON_TRY(lane_.stream.record(lane_.stopwatch->stop));
-    return {};
-  }
-
-  cuda::Result<LaunchOutcome> read_outcome() const {
-    LaunchOutcome outcome;
-    if (request_.plan.may_fault) outcome.fault = fault_record();
-    outcome.partials =
-        analyzer::merge_records(request_.plan, {cells(final_status_at_) + ptx::kFirstReductionCell, record_cells()});
-    if (outcome.fault.finished() && analyzer::scatters(request_.plan)) {
-      int64_t marks = 0;
-      for (const Copy& copy : copies_)
-        marks += copy.buffer.scattered ? count_marks(copy.buffer, staged(copy.mask_at)) : 0;
-      outcome.collided = marks != outcome.partials.back();
-    }
-    if (lane_.stopwatch) {
-      const cuda::Result<float> elapsed = lane_.stopwatch->stop.milliseconds_since(lane_.stopwatch->start);
-      if (!elapsed) return elapsed.error();
-      outcome.kernel_ms = *elapsed;
-    }
-    return outcome;
-  }
-
-  Gpu& gpu_;
-  Lane lane_;
-  const LaunchRequest& request_;
-  const ptx::Kernel& source_;
-  const ptx::Geometry geometry_;
-  std::vector<cuda::DeviceBuffer> borrowed_;
-  std::vector<Copy> copies_;  // One for each of the binding's buffers.
-  cuda::DevicePtr status_ = 0;
-  size_t initial_status_at_ = 0;
-  size_t final_status_at_ = 0;
-  bool busy_ = false;
-};
+int64_t mask_bytes_of(const Buffer& buffer) { return buffer.masked ? buffer.written.size() : 0; }
 
 }  // namespace
 
-cuda::Result<LaunchOutcome> launch(Gpu& gpu, const LaunchRequest& request) {
-  cuda::Result<Lane> lane = gpu.take_lane();
+Launch::Launch(Gpu& gpu, LaunchRequest request)
+    : gpu_(gpu),
+      request_(std::move(request)),
+      source_(request_.kernel.source()),
+      geometry_(ptx::choose_geometry(source_.mapping, request_.binding, request_.kernel.occupancy(), request_.hints)),
+      patience_(request_.kernel.patience()),
+      is_tentative_(request_.plan.may_fault || analyzer::scatters(request_.plan)),
+      operands_(request_.binding.buffers.size()) {
+  copies_.reserve(operands_.size());
+  for (const Buffer& buffer : request_.binding.buffers) {
+    vm::PagedArray* const resident = request_.residents.empty() ? nullptr : request_.residents[copies_.size()];
+    copies_.push_back({buffer, resident});
+    has_residents_ |= resident != nullptr;
+    writes_residents_ |= resident != nullptr && !buffer.written.empty();
+  }
+}
+
+// After an error, work that was queued before it may still be using the buffers. The turn waits for its own.
+Launch::~Launch() {
+  turn_.reset();
+  if (is_lane_busy_) (void)lane_->bus.stream().synchronize();
+  for (cuda::DeviceBuffer& memory : borrowed_) gpu_.memory().give_back(std::move(memory));
+  if (lane_) gpu_.give_back(*std::move(lane_));
+}
+
+size_t Launch::record_cells() const {
+  size_t threads = 1;
+  for (size_t axis = 0; axis < geometry_.block.size(); ++axis) {
+    threads *= size_t{geometry_.block[axis]} * geometry_.slices[0].grid[axis];
+  }
+  return (source_.records_by_warp ? threads / ptx::kWarpSize : 1) * request_.plan.reductions.size();
+}
+
+size_t Launch::status_bytes() const {
+  return source_.status_cells == 0 ? 0 : (ptx::kFirstReductionCell + record_cells()) * ptx::kStatusCellBytes;
+}
+
+cuda::Result<void> Launch::borrow(cuda::DevicePtr& address, size_t first_byte, size_t bytes) {
+  if (bytes == 0) return {};
+  const size_t lead = first_byte % ptx::kArrayAlignment;
+  cuda::Result<cuda::DeviceBuffer> memory = gpu_.residency().take_memory(lead + bytes);
+  if (!memory) return memory.error();
+  address = memory->address() + lead - first_byte;
+  borrowed_.push_back(*std::move(memory));
+  return {};
+}
+
+cuda::Result<void> Launch::allocate() {
+  const auto make_room = [&](size_t bytes) {
+    return std::exchange(result_bytes_, result_bytes_ + vm::align_up(bytes, kResultAlignment));
+  };
+  make_room(status_bytes());
+  CRATON_TRY(borrow(status_, 0, status_bytes()));
+  for (Copy& copy : copies_) {
+    const Buffer& buffer = copy.buffer;
+    CRATON_TRY(borrow(copy.mask, buffer.written.begin, copy.mask_bytes()));
+    copy.mask_at = make_room(copy.mask_bytes_wanted());
+    if (copy.resident != nullptr) {
+      CRATON_TRY(borrow(copy.snapshot, 0, is_tentative_ ? copy.bytes_of(buffer.written) : 0));
+    } else {
+      CRATON_TRY(borrow(copy.elements, copy.offset_of(touched(buffer)), copy.bytes_of(touched(buffer))));
+      copy.values_at = make_room(copy.bytes_of(buffer.written));
+    }
+  }
+  if (result_bytes_ <= lane_->results.size()) return {};
+  // With room to spare, since locking pages is slow and sizes often creep up.
+  lane_->results = {};
+  cuda::Result<cuda::PinnedBuffer> larger =
+      cuda::PinnedBuffer::allocate(gpu_.device(), vm::align_up(result_bytes_ + result_bytes_ / 8, kResultGranule));
+  if (!larger) return larger.error();
+  lane_->results = *std::move(larger);
+  return {};
+}
+
+cuda::Result<void> Launch::upload(cuda::DevicePtr to, const std::byte* from, size_t bytes) {
+  if (bytes == 0) return {};
+  timeline::Span span("upload for", request_.ledger.name());
+  is_lane_busy_ = true;
+  CRATON_TRY(lane_->bus.upload(to, from, bytes));
+  span.add_bytes(static_cast<int64_t>(bytes));
+  gpu_.count_upload(request_.ledger, bytes);
+  return {};
+}
+
+cuda::Result<void> Launch::upload_status() {
+  if (source_.status_cells == 0) return {};
+  auto* const cells = reinterpret_cast<ir::Bits*>(result_at(0));
+  cells[ptx::kFaultCell] = std::bit_cast<ir::Bits>(ptx::FaultRecord());
+  const std::vector<analyzer::Reduction>& reductions = request_.plan.reductions;
+  for (size_t i = 0, count = record_cells(); i < count; ++i) {
+    cells[ptx::kFirstReductionCell + i] = analyzer::identity_of(reductions[i % reductions.size()]);
+  }
+  return upload(status_, result_at(0), status_bytes());
+}
+
+cuda::Result<void> Launch::upload_plain(const Copy& copy, LoggedLaunch::Operand& operand) {
+  const Buffer& buffer = copy.buffer;
+  const auto clear = [&](cuda::DevicePtr to, size_t bytes) {
+    is_lane_busy_ |= bytes != 0;
+    return lane_->bus.stream().fill_bytes(to, 0, bytes);
+  };
+  CRATON_TRY(clear(copy.mask + buffer.written.begin, copy.mask_bytes_wanted()));
+  if (copy.resident != nullptr) return {};
+
+  gpu_.residency().fetch(buffer);
+  const cuda::DevicePtr written = copy.elements + copy.offset_of(buffer.written);
+  if (buffer.fold) {
+    clear_bins(buffer, result_at(copy.values_at));
+    return upload(written, result_at(copy.values_at), copy.bytes_of(buffer.written));
+  }
+  if (has_unset_gaps(buffer)) CRATON_TRY(clear(written, copy.bytes_of(buffer.written)));
+  if (buffer.read.empty()) return {};
+  std::span<const std::byte> input(java_elements(buffer) + copy.offset_of(buffer.read), copy.bytes_of(buffer.read));
+  if (writes_residents_) {
+    operand.input.assign(input.begin(), input.end());
+    input = operand.input;
+  }
+  return upload(copy.elements + copy.offset_of(buffer.read), input.data(), input.size());
+}
+
+cuda::Result<void> Launch::take_turn() {
+  const cuda::DriverError refusal = {kRefused, "an array cannot be resident"};
+  turn_.emplace(gpu_.residency());
+  for (size_t i = 0; i < copies_.size(); ++i) {
+    if (copies_[i].resident == nullptr) continue;
+    operands_[i].mirror = turn_->admit(*copies_[i].resident, copies_[i].buffer);
+    if (operands_[i].mirror == nullptr) return refusal;
+  }
+  for (size_t i = 0; i < copies_.size(); ++i) {
+    if (operands_[i].mirror == nullptr) continue;
+    // Making room for a later one may have met an error, which drops them all.
+    copies_[i].elements = operands_[i].mirror->memory.address();
+    if (copies_[i].elements == 0) return refusal;
+  }
+  turn_->begin_writing();
+  CRATON_TRY(turn_->upload(operands_, request_.binding, request_.ledger));
+  if (is_lane_busy_) CRATON_TRY(turn_->bus().follow(lane_->bus));
+  return copy_snapshots(false);
+}
+
+cuda::Result<void> Launch::copy_snapshots(bool restores) {
+  for (const Copy& copy : copies_) {
+    if (copy.snapshot == 0) continue;
+    const cuda::DevicePtr written = copy.elements + copy.offset_of(copy.buffer.written);
+    CRATON_TRY(stream().copy(restores ? written : copy.snapshot, restores ? copy.snapshot : written,
+                             copy.bytes_of(copy.buffer.written)));
+  }
+  return {};
+}
+
+cuda::Argument Launch::argument_for(const ptx::Parameter& parameter, const ptx::Slice& slice) const {
+  using enum ptx::Parameter::Kind;
+  const analyzer::Binding& binding = request_.binding;
+  switch (parameter.kind) {
+    case Trips: return binding.grid.trips[parameter.index];
+    case Origin: return slice.origin[parameter.index];
+    case Array: return copies_[binding.buffer_of[parameter.index]].elements;
+    case Mask: return copies_[binding.buffer_of[parameter.index]].mask;
+    case Scalar: return binding.scalars[parameter.index];
+    case Status: return status_;
+    case Patience: return patience_;
+    case Setting: return slice.settings[parameter.index];
+  }
+  __builtin_unreachable();
+}
+
+cuda::Result<void> Launch::start_kernel() {
+  is_lane_busy_ |= !turn_;
+  if (request_.on_timed) {
+    cuda::Result<KernelTimer> timer = KernelTimer::start(gpu_, stream(), request_.on_timed);
+    if (!timer) return timer.error();
+    timer_ = *std::move(timer);
+  }
+  const auto dim3 = [](const ptx::Sizes& sizes) { return cuda::Dim3{sizes[0], sizes[1], sizes[2]}; };
+  std::vector<cuda::Argument> arguments(source_.parameters.size());
+  for (const ptx::Slice& slice : geometry_.slices) {
+    for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = argument_for(source_.parameters[i], slice);
+    CRATON_TRY(stream().launch(request_.kernel.function(), {dim3(slice.grid), dim3(geometry_.block)}, arguments));
+  }
+  return timer_ ? timer_->stop(stream()) : cuda::Result<void>();
+}
+
+cuda::Result<void> Launch::download(size_t result_offset, cuda::DevicePtr from, size_t bytes) {
+  if (bytes == 0) return {};
+  CRATON_TRY(stream().download(result_at(result_offset), from, bytes));
+  gpu_.count_download(request_.ledger, bytes);
+  return {};
+}
+
+cuda::Result<void> Launch::download_outputs() {
+  for (const Copy& copy : copies_) {
+    const analyzer::Extent written = copy.buffer.written;
+    CRATON_TRY(download(copy.mask_at, copy.mask + written.begin, copy.mask_bytes_wanted()));
+    if (copy.resident != nullptr) continue;
+    CRATON_TRY(download(copy.values_at, copy.elements + copy.offset_of(written), copy.bytes_of(written)));
+  }
+  return {};
+}
+
+cuda::Result<void> Launch::start() {
+  cuda::Result<Lane> lane = gpu_.take_lane();
   if (!lane) return lane.error();
-  return Launch(gpu, *std::move(lane), request).run();
+  lane_ = *std::move(lane);
+  CRATON_TRY(allocate());
+  CRATON_TRY(upload_status());
+  for (size_t i = 0; i < copies_.size(); ++i) CRATON_TRY(upload_plain(copies_[i], operands_[i]));
+  if (has_residents_) CRATON_TRY(take_turn());
+  CRATON_TRY(start_kernel());
+  CRATON_TRY(download(0, status_, status_bytes()));
+  return request_.plan.may_fault ? cuda::Result<void>() : download_outputs();
+}
+
+cuda::Result<void> Launch::wait() {
+  const timeline::Span span("wait for", request_.ledger.name());
+  CRATON_TRY(turn_ ? turn_->wait() : stream().synchronize());
+  return timer_ ? std::exchange(timer_, std::nullopt)->report() : cuda::Result<void>();
+}
+
+cuda::Result<LaunchOutcome> Launch::await_outcome() {
+  CRATON_TRY(wait());
+  LaunchOutcome outcome;
+  const auto* const cells = reinterpret_cast<const ir::Bits*>(result_at(0));
+  if (request_.plan.may_fault) outcome.fault = std::bit_cast<ptx::FaultRecord>(cells[ptx::kFaultCell]);
+  if (!outcome.fault.finished()) return outcome;
+  if (request_.plan.may_fault && result_bytes_ > vm::align_up(status_bytes(), kResultAlignment)) {
+    CRATON_TRY(download_outputs());
+    CRATON_TRY(wait());
+  }
+  if (request_.plan.reductions.empty()) return outcome;
+  outcome.partials = analyzer::merge_records(request_.plan, {cells + ptx::kFirstReductionCell, record_cells()});
+  if (analyzer::scatters(request_.plan)) {
+    int64_t marks = 0;
+    for (const Copy& copy : copies_) {
+      marks += copy.buffer.scattered ? count_marks(copy.buffer, result_at(copy.mask_at)) : 0;
+    }
+    outcome.collided = marks != outcome.partials.back();
+  }
+  return outcome;
+}
+
+void Launch::commit() {
+  is_lane_busy_ = false;
+  if (turn_) {
+    turn_->commit({&request_.plan, request_.on_cores, request_.binding, std::move(operands_), request_.operations},
+                  request_.ledger);
+    turn_.reset();
+  }
+  for (const Copy& copy : copies_) {
+    if (copy.resident == nullptr) write_back(copy.buffer, result_at(copy.values_at), result_at(copy.mask_at));
+  }
+}
+
+cuda::Result<LaunchOutcome> Launch::finish() {
+  if (turn_ && result_bytes_ == 0 && !request_.must_wait) {
+    turn_->keep_until_done(std::exchange(borrowed_, {}), std::exchange(timer_, std::nullopt));
+    commit();
+    return LaunchOutcome();
+  }
+  cuda::Result<LaunchOutcome> outcome = await_outcome();
+  if (!outcome) return outcome;
+  if (outcome->fault.finished() && !outcome->collided) {
+    commit();
+  } else if (turn_) {
+    CRATON_TRY(copy_snapshots(true));
+    turn_->keep_until_done(std::exchange(borrowed_, {}), std::nullopt);
+    turn_->undo();
+  }
+  is_lane_busy_ = false;
+  return outcome;
+}
+
+int64_t bytes_moved(const Buffer& buffer) {
+  return (buffer.read.size() + buffer.written.size()) * classfile::size_of(buffer.element) + mask_bytes_of(buffer);
 }
 
 int64_t bytes_moved(const analyzer::Binding& binding) {
   int64_t bytes = 0;
+  for (const Buffer& buffer : binding.buffers) bytes += bytes_moved(buffer);
+  return bytes;
+}
+
+int64_t bytes_on_device(const analyzer::Binding& binding) {
+  int64_t bytes = 0;
   for (const Buffer& buffer : binding.buffers) {
-    bytes += bytes_of(buffer, buffer.read) + bytes_of(buffer, buffer.written) + mask_bytes_of(buffer);
+    bytes += touched(buffer).size() * classfile::size_of(buffer.element) + mask_bytes_of(buffer);
   }
   return bytes;
 }

@@ -5,7 +5,10 @@
 #include <numeric>
 
 #include "classfile/modified_utf8.hpp"
+#include "offload-cache/launch.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/observe/clock.hpp"
+#include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/replay.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -35,6 +38,8 @@ constexpr int64_t kLongestDetour = 64;
 constexpr double kStagingNanosPerCache = 150'000;
 constexpr int64_t kShortestBlock = 2048;  // For each thread.
 constexpr double kMostOverlapOfBlocks = 1.25;
+// If half of the iterations need more than this share of the memory, slices will not help.
+constexpr double kMostMemoryOfHalf = 0.95;
 // Any loop is parallel over so few iterations that they cannot meet.
 constexpr int64_t kShortestPrefix = 4;
 
@@ -68,16 +73,20 @@ class NestRunner::Attempt {
     for (bool has_begun = false;; has_begun = true) {
       const int64_t trips = trips_left(frame_);
       if (trips == 0) return has_begun ? Outcome::Finished : Outcome::TooLight;
-      const int64_t wanted = std::min(trips, execution_.window);
+      const int64_t wanted = std::min({trips, execution_.window, longest_slice_});
       std::optional<Piece> piece = bind(frame_, wanted, true);
       if (!piece) return split(wanted);
-      if (const Target target = target_for(*piece); target != Target::InPlace) {
-        if (const std::optional<Outcome> outcome = launch_in_blocks(*piece, target)) return *outcome;
-        if (wanted == trips) return Outcome::Finished;
-      } else if (wanted == trips) {
-        return operations_ > 0 ? Outcome::Finished : Outcome::TooLight;
+      decide(*piece);
+      if (piece->pick.target == Target::InPlace) {
+        if (wanted == trips || wanted == longest_slice_) return leave_in_place();
+      } else if (const std::optional<Outcome> outcome = launch_in_blocks(*piece)) {
+        return *outcome;
+      } else if (trips_made_ == trips) {
+        return Outcome::Finished;
       }
-      execution_.window = 2 * wanted;
+      if (piece->pick.target == Target::InPlace || trips_made_ == wanted) {
+        execution_.window = std::max(execution_.window, 2 * wanted);
+      }
       if (replay != nullptr) return Outcome::Interrupted;
     }
   }
@@ -86,12 +95,11 @@ class NestRunner::Attempt {
   std::unique_ptr<Replay> replay;
 
  private:
-  enum class Target : uint8_t { InPlace, Device, Cores };
-
   // The next iterations, and a plan whose guards hold for them.
   struct Piece {
     Choice* choice;
     analyzer::Binding binding;
+    TargetChooser::Pick pick = {};
 
     int64_t trips() const { return binding.grid.trips[0]; }
   };
@@ -103,20 +111,22 @@ class NestRunner::Attempt {
     return grid ? grid->trips[0] : 0;
   }
 
-  std::optional<Piece> bind(const analyzer::Frame& frame, int64_t trips, bool explains = false) const {
+  std::optional<Piece> bind(const analyzer::Frame& frame, int64_t trips, bool explains = false) {
     for (Choice& choice : runner_.choices_) {
       Result<analyzer::Binding> binding = analyzer::bind_plan(choice.plan, frame, trips);
       if (binding && staging_ != nullptr) {
         if (Result<void> inspected = staging_->inspect(*binding); !inspected) binding = inspected.error();
       }
       if (binding) return Piece{&choice, *std::move(binding)};
-      if (explains) kDetails.log(LogLevel::Debug, "{} fails a guard: {}", title(), binding.error().message);
+      if (!explains) continue;
+      kDetails.log(LogLevel::Debug, "{} fails a guard: {}", title(), binding.error().message);
+      failed_guard_ = binding.error().message;
     }
     return std::nullopt;
   }
 
   // Of fewer than `too_many` iterations. It gallops, so that a loop which has no such prefix costs little.
-  int64_t longest_prefix(const analyzer::Frame& frame, int64_t too_many) const {
+  int64_t longest_prefix(const analyzer::Frame& frame, int64_t too_many) {
     int64_t holds = 0;
     while (too_many - holds > 1) {
       const int64_t tried = std::min(std::max<int64_t>(2 * holds, 2), std::midpoint(holds, too_many));
@@ -125,12 +135,13 @@ class NestRunner::Attempt {
     return holds;
   }
 
-  std::optional<Piece> worthy_prefix(const analyzer::Frame& frame, int64_t trips) const {
+  std::optional<Piece> worthy_prefix(const analyzer::Frame& frame, int64_t trips) {
     std::optional<Piece> piece = trips >= kShortestPrefix ? bind(frame, trips) : std::nullopt;
-    return piece && target_for(*piece) != Target::InPlace ? piece : std::nullopt;
+    if (piece) decide(*piece);
+    return piece && piece->pick.target != Target::InPlace ? piece : std::nullopt;
   }
 
-  bool gains_after(int64_t skipped) const {
+  bool gains_after(int64_t skipped) {
     std::vector<uint64_t> slots(frame_.slots.begin(), frame_.slots.end());
     analyzer::Frame later = frame_;
     later.slots = slots;
@@ -148,7 +159,7 @@ class NestRunner::Attempt {
       if (std::optional<Piece> piece = worthy_prefix(frame_, prefix)) {
         count_once(&Counters::splits);
         kDetails.log(LogLevel::Debug, "{} runs {} of {} iterations, for which its guards hold", title(), prefix, trips);
-        return launch(*piece, target_for(*piece)).value_or(Outcome::Interrupted);
+        return launch(*piece).value_or(Outcome::Interrupted);
       }
       if (gains_after(prefix + 1)) {
         count_once(&Counters::splits);
@@ -157,6 +168,7 @@ class NestRunner::Attempt {
       }
     }
     if (execution_.counted.splits == 0) count_once(&Counters::guard_failures);
+    runner_.ledger_.add_fallback(failed_guard_);
     return Outcome::Declined;
   }
 
@@ -171,47 +183,67 @@ class NestRunner::Attempt {
            (runner_.estimates_ ? kOperationsPerObject : kOperationsPerForcedObject);
   }
 
-  Target target_for(const Piece& piece) const {
-    const auto& [choice, binding] = piece;
-    if (runner_.estimates_ && staging_ != nullptr && staging_operations(binding) >= choice->work.operations(binding)) {
-      return Target::InPlace;
-    }
-    if (runner_.has_device() && choice->device_threshold.is_met_by(binding)) return Target::Device;
-    return choice->on_cores && choice->on_cores->is_worth(binding) ? Target::Cores : Target::InPlace;
+  Outcome leave_in_place() {
+    if (operations_ > 0 || avoids_device_) return Outcome::Finished;
+    runner_.ledger_.add_fallback("too little work");
+    return Outcome::TooLight;
   }
 
-  static Progress make(Choice& choice, bool on_device, const analyzer::Frame& frame, const analyzer::Binding& binding) {
-    Progress progress = on_device ? choice.on_device->run(frame, binding) : choice.on_cores->run(frame, binding);
+  void decide(Piece& piece) const {
+    auto& [choice, binding, pick] = piece;
+    if (runner_.estimates_ && staging_ != nullptr && staging_operations(binding) >= choice->work.operations(binding)) {
+      return;
+    }
+    pick =
+        avoids_device_ ? TargetChooser::Pick{choice->chooser->cpu_target(binding)} : choice->chooser->choose(binding);
+  }
+
+  Progress make(const Piece& piece, const analyzer::Frame& frame, const analyzer::Binding& binding) const {
+    Choice& choice = *piece.choice;
+    const bool on_device = piece.pick.target == Target::Device;
+    const timeline::Span span(on_device ? "launch" : "run on cores", runner_.ledger_.name());
+    if (!on_device && runner_.gpu_ != nullptr && runner_.gpu_->is_open()) {
+      for (const analyzer::Buffer& buffer : binding.buffers) runner_.gpu_->residency().fetch(buffer);
+    }
+    const int64_t start = now_nanos();
+    Progress progress = !on_device                   ? choice.on_cores->run(frame, binding)
+                        : &binding == &piece.binding ? choice.on_device->run(frame, binding, piece.pick.manner)
+                                                     : choice.on_device->run(frame, binding, {});
+    const int64_t nanos = now_nanos() - start;
+    if (!on_device) runner_.ledger_.on_cores.nanos += nanos;
+    if (progress.stop == Stop::Finished) choice.chooser->observe(piece.pick, static_cast<double>(nanos));
     if (progress.outer_trips > 0) analyzer::advance(choice.plan, frame, progress.outer_trips, progress.partials);
     return progress;
   }
 
-  Progress rehearse(const Piece& piece, bool on_device) try {
+  Progress rehearse(const Piece& piece) try {
     auto rehearsal = std::make_unique<Rehearsal>(piece.choice->plan, frame_, piece.binding);
-    Progress progress = make(*piece.choice, on_device, rehearsal->frame(), rehearsal->binding());
-    const Replay::Subject subject = {*runner_.cross_check_, runner_.method_, runner_.where_, on_device};
+    Progress progress = make(piece, rehearsal->frame(), rehearsal->binding());
+    const Replay::Subject subject = {*runner_.cross_check_, runner_.method_, runner_.where_,
+                                     piece.pick.target == Target::Device};
     if (progress.outer_trips > 0)
       replay = std::make_unique<Replay>(subject, std::move(rehearsal), progress.outer_trips);
     return progress;
   } catch (const std::bad_alloc&) {
-    return {.stop = Stop::Failed};
+    return {.stop = Stop::Failed, .cause = "there is no memory for a rehearsal"};
   }
 
-  // There is no outcome yet if it made them all.
-  std::optional<Outcome> launch(const Piece& piece, Target target) {
-    const auto& [choice, binding] = piece;
-    const bool on_device = target == Target::Device;
+  // There is no outcome yet if it made them all, or if the rest is worth another try.
+  std::optional<Outcome> launch(const Piece& piece) {
+    const auto& [choice, binding, pick] = piece;
+    const bool on_device = pick.target == Target::Device;
     if (on_device) {
+      if (bytes_on_device(binding) > choice->on_device->room()) return make_room(piece, "the device is too small");
       kDetails.log(LogLevel::Debug, "{} launches {} points in {}-D", title(), binding.grid.points,
                    choice->plan.dimensions);
     }
-    if (staging_ != nullptr) staging_->load(binding);
-    const bool rehearses = runner_.cross_check_ != nullptr;
-    const Progress progress = rehearses ? rehearse(piece, on_device) : make(*choice, on_device, frame_, binding);
-    if (staging_ != nullptr && !rehearses) staging_->store(binding);
-
-    if (progress.stop != Stop::Failed) count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs);
-    execution_.was_interrupted |= progress.stop == Stop::Faulted || progress.stop == Stop::Failed;
+    const Progress progress = stage_and_make(piece);
+    const bool has_run = progress.stop <= Stop::Faulted || progress.outer_trips > 0;
+    if (has_run && count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs)) {
+      ++(on_device ? runner_.ledger_.on_gpu : runner_.ledger_.on_cores).calls;
+    }
+    execution_.was_interrupted |= progress.stop >= Stop::Faulted;
+    trips_made_ += progress.outer_trips;
     const double share = static_cast<double>(progress.outer_trips) / static_cast<double>(piece.trips());
     const double operations = share * choice->work.operations(binding);
     for (DeoptBudget* budget : {&runner_.faults_, &runner_.splits_}) {
@@ -225,22 +257,60 @@ class NestRunner::Attempt {
       case Stop::Finished: return std::nullopt;
       case Stop::LeftEarly: return Outcome::Finished;
       case Stop::Faulted: return recover(binding, progress.outer_trips);
-      case Stop::Failed: count_once(&Counters::deopts); break;
+      case Stop::NoRoom: return progress.outer_trips > 0 ? std::nullopt : make_room(piece, progress.cause);
+      case Stop::Failed: return give_up_target(on_device, progress.cause);
+      case Stop::Collided: break;
     }
-    // A scatter that has met a duplicate has made its whole launch in vain.
-    if (analyzer::scatters(choice->plan)) charge(choice->work.operations(binding));
-    return Outcome::Declined;
+    charge(choice->work.operations(binding));
+    return give_up_target(false, "two iterations store to one element");
+  }
+
+  Progress stage_and_make(const Piece& piece) {
+    const auto stage = [&](const char* activity, void (Staging::*copy)(const analyzer::Binding&)) {
+      if (staging_ == nullptr) return;
+      const timeline::Span span(activity, runner_.ledger_.name());
+      (staging_->*copy)(piece.binding);
+    };
+    stage("gather objects for", &Staging::load);
+    if (runner_.cross_check_ != nullptr) return rehearse(piece);
+    Progress progress = make(piece, frame_, piece.binding);
+    stage("scatter objects for", &Staging::store);
+    return progress;
+  }
+
+  // A slice's binding covers whatever its iterations read, halos included.
+  std::optional<Outcome> make_room(const Piece& piece, std::string_view cause) {
+    if (piece.trips() > 1) {
+      longest_slice_ = (piece.trips() + 1) / 2;
+      const double half = bytes_on_device(analyzer::bind_prefix(piece.choice->plan, frame_, longest_slice_));
+      if (half <= kMostMemoryOfHalf * static_cast<double>(bytes_on_device(piece.binding))) return std::nullopt;
+    }
+    runner_.gpu_->note_failure(title(), cause);
+    return give_up_target(true, cause);
+  }
+
+  // What the device could not do, the cores still may.
+  std::optional<Outcome> give_up_target(bool is_device, std::string_view cause) {
+    count_once(&Counters::deopts);
+    runner_.ledger_.add_fallback(cause.empty() ? "the kernel could not go on" : cause);
+    if (!is_device) return Outcome::Declined;
+    avoids_device_ = true;
+    longest_slice_ = kWholeRange;
+    return std::nullopt;
   }
 
   void charge(double operations) {
     if (!runner_.faults_.spend(operations)) return;
     runner_.method_.count({.retired = 1});
+    runner_.ledger_.add_fallback("retired for needing the CPU too often");
     kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place", title());
   }
 
   // How many iterations have copies that fit the cores' caches; all, if a part needs more than its share of them.
-  int64_t trips_per_block(const Piece& piece, Target target) const {
-    if (target != Target::Cores || staging_ == nullptr || runner_.cross_check_ != nullptr) return piece.trips();
+  int64_t trips_per_block(const Piece& piece) const {
+    if (piece.pick.target != Target::Cores || runner_.cross_check_ != nullptr) return piece.trips();
+    if (piece.pick.trips_meanwhile > 0) return piece.pick.trips_meanwhile;
+    if (staging_ == nullptr) return piece.trips();
     const double nanos = staging_->nanos(piece.binding);
     const double blocks = nanos / (kStagingNanosPerCache * runner_.cores_->pool.threads());
     const auto trips = static_cast<int64_t>(static_cast<double>(piece.trips()) / std::max(blocks, 1.0));
@@ -250,20 +320,23 @@ class NestRunner::Attempt {
   }
 
   // The objects and their copies then stay in the cache from the gather, through the kernel, to the scatter.
-  std::optional<Outcome> launch_in_blocks(const Piece& piece, Target target) {
-    const int64_t block = trips_per_block(piece, target);
-    if (block == piece.trips()) return launch(piece, target);
+  // One that only bridges the device's start ends after its first block.
+  std::optional<Outcome> launch_in_blocks(const Piece& piece) {
+    trips_made_ = 0;
+    const int64_t block = trips_per_block(piece);
+    if (block == piece.trips()) return launch(piece);
     for (int64_t left = piece.trips(); left > 0; left -= block) {
       // The objects have been inspected for the whole piece.
       Result<analyzer::Binding> binding = analyzer::bind_plan(piece.choice->plan, frame_, std::min(block, left));
       if (!binding) return Outcome::Declined;
-      if (const std::optional<Outcome> outcome = launch({piece.choice, *std::move(binding)}, target)) return outcome;
+      const std::optional<Outcome> outcome = launch({piece.choice, *std::move(binding), {Target::Cores}});
+      if (outcome || piece.pick.trips_meanwhile > 0) return outcome;
     }
     return std::nullopt;
   }
 
   Outcome recover(const analyzer::Binding& binding, int64_t trips_made) {
-    count_once(&Counters::deopts);
+    if (count_once(&Counters::deopts)) runner_.ledger_.add_fallback("an iteration threw, or needed the CPU");
     // Copies are made again after each fault, and those of a scatter do not shrink with the window.
     const double copies = static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t);
     charge(copies + operations_to_resume() + (runner_.estimates_ ? staging_operations(binding) : 0));
@@ -275,24 +348,34 @@ class NestRunner::Attempt {
     return Outcome::Interrupted;
   }
 
-  void count_once(uint64_t Counters::* counter) {
-    if (std::exchange(execution_.counted.*counter, 1) != 0) return;
+  // Says whether this was the execution's first.
+  bool count_once(uint64_t Counters::* counter) {
+    if (std::exchange(execution_.counted.*counter, 1) != 0) return false;
     Counters one;
     one.*counter = 1;
     runner_.method_.count(one);
+    return true;
   }
 
   NestRunner& runner_;
   Execution& execution_;
   const analyzer::Frame& frame_;
   Staging* const staging_;
-  double operations_ = 0;  // Of the iterations that it has made.
+  double operations_ = 0;                // Of the iterations that it has made.
+  int64_t trips_made_ = 0;               // Of the latest piece.
+  int64_t longest_slice_ = kWholeRange;  // That the device has room for.
+  bool avoids_device_ = false;
+  std::string failed_guard_;
 };
 
-NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, const analyzer::KernelPlan& plan)
-    : plan(plan), work(plan), device_threshold(work, targets.min_work) {
-  if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, method, plan, targets.min_work.has_value());
+NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, Ledger& ledger,
+                           const analyzer::KernelPlan& plan)
+    : plan(plan), work(plan) {
   if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, plan, work, targets.min_work);
+  const DevicePlan::Subject subject = {method, ledger, plan, work, on_cores ? &*on_cores : nullptr};
+  if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, subject, targets.is_repeatable);
+  chooser.emplace(targets.gpu, on_device ? &*on_device : nullptr, subject,
+                  TargetChooser::Policy{targets.min_work, !targets.is_repeatable});
 }
 
 NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
@@ -303,18 +386,16 @@ NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::
       cross_check_(targets.cross_check),
       method_(method),
       where_(classfile::to_standard_utf8(where)),
+      ledger_(targets.statistics.ledger_for(method.short_title(), where_)),
       faults_(price_of_interruption(targets)),
       splits_(price_of_interruption(targets)) {
-  for (const analyzer::KernelPlan& plan : plans) choices_.emplace_back(targets, method, plan);
+  for (const analyzer::KernelPlan& plan : plans) choices_.emplace_back(targets, method, ledger_, plan);
 }
 
 bool NestRunner::is_large(const analyzer::Frame& frame) const {
   const Choice& first = choices_.front();
   const std::optional<analyzer::Grid> grid = analyzer::measure(first.plan, frame);
-  if (!grid) return false;
-  const auto points = static_cast<uint64_t>(grid->points);
-  return (has_device() && points >= first.device_threshold.fewest_points()) ||
-         (first.on_cores && points >= first.on_cores->fewest_points());
+  return grid && first.chooser->may_gain(grid->points);
 }
 
 bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernels().general() != nullptr; }

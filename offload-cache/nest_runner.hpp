@@ -9,7 +9,7 @@
 #include "offload-cache/device_plan.hpp"
 #include "offload-cache/short_searches.hpp"
 #include "offload-cache/staging.hpp"
-#include "offload-cache/threshold.hpp"
+#include "offload-cache/target_chooser.hpp"
 
 namespace craton::offload {
 
@@ -20,7 +20,9 @@ struct Targets {
   Gpu* gpu;  // Either may be null.
   Cores* cores;
   const OutputFiles& files;
+  Statistics& statistics;
   std::optional<uint64_t> min_work;
+  bool is_repeatable;                 // As in Options.
   CrossCheck* cross_check = nullptr;  // Set under --gpu-verify.
 };
 
@@ -59,17 +61,15 @@ class NestRunner {
 
  private:
   struct Choice {
-    Choice(const Targets& targets, MethodRecord& method, const analyzer::KernelPlan& plan);
+    Choice(const Targets& targets, MethodRecord& method, Ledger& ledger, const analyzer::KernelPlan& plan);
 
     const analyzer::KernelPlan& plan;
     const WorkEstimate work;
-    const Threshold device_threshold;
-    std::optional<DevicePlan> on_device;
     std::optional<CoresPlan> on_cores;
+    std::optional<DevicePlan> on_device;
+    std::optional<TargetChooser> chooser;  // Always there.
   };
   class Attempt;
-
-  bool has_device() const { return gpu_ != nullptr && gpu_->usable(); }
 
   Gpu* const gpu_;
   const Cores* const cores_;
@@ -77,6 +77,7 @@ class NestRunner {
   CrossCheck* const cross_check_;
   MethodRecord& method_;
   const std::string where_;
+  Ledger& ledger_;
   std::deque<Choice> choices_;  // One for each plan.
   DeoptBudget faults_;
   DeoptBudget splits_;  // For the guards that hold only on a part of the range.

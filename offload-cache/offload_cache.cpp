@@ -17,6 +17,7 @@
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/nest_site.hpp"
+#include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/streams/interception.hpp"
 #include "ptx-emitter/emitter.hpp"
 #include "vm/threads/safepoint.hpp"
@@ -30,14 +31,6 @@ bool is_initializer(const vm::Method& method) {
   return method.name == classfile::kConstructorName || method.name == classfile::kInitializerName;
 }
 
-std::unique_ptr<Gpu> open_gpu(const Options& options) {
-  if (!options.gpu) return nullptr;
-  cuda::Result<std::unique_ptr<Gpu>> gpu = Gpu::open(options.device, !options.report_file.empty());
-  if (gpu) return *std::move(gpu);
-  kDecisions.log(LogLevel::Warn, "no GPU is available, so all loops run on the CPU: {}", gpu.error().message);
-  return nullptr;
-}
-
 std::unique_ptr<Cores> open_cores(const Options& options) {
   if (!options.gpu || !options.use_cores || !jit::has_plugin()) return nullptr;
   return std::make_unique<Cores>(options);
@@ -48,7 +41,8 @@ class Cache final : public OffloadCache {
   Cache(const Options& options, OutputFiles files)
       : options_(options),
         files_(std::move(files)),
-        gpu_(open_gpu(options)),
+        statistics_(options.shows_statistics),
+        gpu_(options.gpu ? std::make_unique<Gpu>(options) : nullptr),
         cores_(open_cores(options)),
         cross_check_(options.verify ? std::make_unique<CrossCheck>() : nullptr) {}
 
@@ -78,11 +72,13 @@ class Cache final : public OffloadCache {
     if (gpu_) gpu_->close();
     if (cross_check_) cross_check_->log_summary();
     files_.write(report());
+    timeline::close();
+    if (options_.shows_statistics) fmt::print(stderr, "{}", statistics_.table());
   }
 
   Report report() const override {
     Report report;
-    if (gpu_) report = {gpu_->device().info().name, gpu_->bytes_to_device, gpu_->bytes_to_host, {}};
+    if (has_device()) report = {gpu_->info()->name, gpu_->bytes_to_device(), gpu_->bytes_to_host(), {}};
     if (cross_check_) report.verification = cross_check_->score();
     const std::scoped_lock lock(mutex_);
     for (const std::unique_ptr<Entry>& entry : entries_) {
@@ -108,11 +104,20 @@ class Cache final : public OffloadCache {
     return annotations;
   }
 
-  Targets targets() const { return {gpu_.get(), cores_.get(), files_, options_.min_work, cross_check_.get()}; }
+  // It waits for the driver.
+  bool has_device() const { return gpu_ && gpu_->info() != nullptr; }
+  Gpu* gpu_if_usable() const { return gpu_ && gpu_->usable() ? gpu_.get() : nullptr; }
+  bool has_targets() const { return gpu_if_usable() != nullptr || cores_; }
+
+  Targets targets() const {
+    return {gpu_if_usable(),          cores_.get(),      files_, statistics_, options_.min_work,
+            options_.is_repeatable(), cross_check_.get()};
+  }
 
   StreamHost stream_host() {
     StreamHost host = {targets(), [this](const vm::Method& method) -> MethodRecord& { return record_of(method); }};
     if (options_.immediate_streams) host.targets.min_work = 0;
+    host.targets.is_repeatable |= options_.immediate_streams;
     return host;
   }
 
@@ -132,7 +137,7 @@ class Cache final : public OffloadCache {
     std::optional<analyzer::Verdict> verdict = analyzer::judge(*method.holder->file, *method.info, annotations);
     if (!verdict) return nullptr;
     auto entry = std::make_unique<Entry>(method, std::move(verdict), annotations.launch);
-    if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && (gpu_ || cores_)) {
+    if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && has_targets()) {
       for (const analyzer::Nest& nest : eligible->nests) entry->sites.emplace_back(targets(), entry->record, nest);
     }
     return entry;
@@ -146,12 +151,12 @@ class Cache final : public OffloadCache {
     std::optional<analyzer::Verdict> verdict;
     if (!fn) {
       verdict = fn.error();
-    } else if (options_.print_decisions || annotations.kernel || !(gpu_ || cores_)) {
+    } else if (options_.print_decisions || annotations.kernel || !has_targets()) {
       VmWorld world(thread);
       verdict = analyzer::judge(source.owner, source.method, annotations, {&world, id_of(*method.holder)});
     }
     auto entry = std::make_unique<Entry>(method, std::move(verdict), annotations.launch);
-    if (!fn || !(gpu_ || cores_)) return entry;
+    if (!fn || !has_targets()) return entry;
     const auto body = std::make_shared<const analyzer::Body>(*std::move(fn));
     for (ir::LoopId loop = 0; loop < body->loops.all().size(); ++loop) {
       MethodLoop candidate = {method, body, loop, annotations.hints};
@@ -186,7 +191,7 @@ class Cache final : public OffloadCache {
 
   void announce(const MethodRecord& record) const {
     record.announce();
-    if (gpu_ || !files_.dumps_ptx() || record.eligible() == nullptr) return;
+    if (!files_.dumps_ptx() || record.eligible() == nullptr || has_device()) return;
     // Nothing will ever be compiled, so this is the moment to show what would be.
     for (const analyzer::Nest& nest : record.eligible()->nests) {
       if (nest.enclosed) continue;
@@ -204,6 +209,10 @@ class Cache final : public OffloadCache {
 
   // Without a device the methods are still judged, so that the decisions are the same.
   void warm_up(vm::Thread& thread, const vm::Class& klass, int32_t requested) {
+    const bool compiles = [&] {
+      const vm::SafeRegion region(thread);
+      return gpu_ && Gpu::Visit(*gpu_);
+    }();
     int methods = 0;
     int kernels = 0;
     int compiled = 0;
@@ -219,7 +228,7 @@ class Cache final : public OffloadCache {
                   std::ranges::all_of(entry->sites, &NestSite::warm_up);
     }
     const std::string name = to_standard_utf8(klass.java_name());
-    if (gpu_) {
+    if (compiles) {
       kDecisions.log(LogLevel::Info, "gpu warmup: {} -> {}/{} eligible methods compiled (considered {} of {})", name,
                      compiled, requested, kernels, methods);
     } else {
@@ -229,8 +238,9 @@ class Cache final : public OffloadCache {
 
   const Options options_;
   const OutputFiles files_;
-  const std::unique_ptr<Gpu> gpu_;      // Null if there is none.
-  const std::unique_ptr<Cores> cores_;  // Likewise.
+  mutable Statistics statistics_;
+  const std::unique_ptr<Gpu> gpu_;      // Null without --gpu.
+  const std::unique_ptr<Cores> cores_;  // Null if there is no compiler either.
   const std::unique_ptr<CrossCheck> cross_check_;
   StreamInterception streams_{stream_host()};
 
@@ -245,6 +255,7 @@ class Cache final : public OffloadCache {
 Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& options) {
   Result<OutputFiles> files = OutputFiles::create(options);
   if (!files) return files.error();
+  CRATON_TRY(timeline::open(options.trace_file));
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);
   return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, *std::move(files)));
 }

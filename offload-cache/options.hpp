@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "offload-cache/rates.hpp"
+
 namespace craton::offload {
 
 enum class Admit : uint8_t { Strict, Auto };
@@ -13,17 +15,26 @@ struct Options {
   bool print_decisions = false;
   bool verify = false;  // Kernels only rehearse; the CPU then makes their iterations, and the results are compared.
   Admit admit = Admit::Strict;
-  std::optional<uint64_t> min_work;  // Iterations; replaces the default threshold.
+  std::optional<uint64_t> min_work;  // Iterations; replaces the cost model.
+  std::optional<Rates> rates;        // For the cost model, which then neither measures nor learns.
   bool immediate_streams = false;    // As a `min_work` of 0 for parallel streams alone.
   int device = 0;
-  bool use_cores = true;    // Whether nests that no device takes are compiled for the CPU.
-  int cpu_threads = 0;      // 0 for one on each core.
-  int use_avx = 3;          // The highest jit::VectorSet.
-  std::string ptx_folder;   // Empty for none.
-  std::string report_file;  // Likewise.
+  size_t smallest_resident_array = size_t{1} << 20;  // In bytes; 0 for none.
+  bool use_cores = true;                             // Whether nests that no device takes are compiled for the CPU.
+  int cpu_threads = 0;                               // 0 for one on each core.
+  int use_avx = 3;                                   // The highest jit::VectorSet.
+  std::string ptx_folder;                            // Empty for none.
+  std::string report_file;                           // Likewise.
+  std::string trace_file;                            // Likewise.
+  bool shows_statistics = false;
+
+  // Whether no choice may depend on a clock, or on how far a background thread has got.
+  bool is_repeatable() const { return min_work || rates; }
 
   // Whether anything would come of a cache. If not, the VM is better off without one.
-  bool needs_cache() const { return gpu || print_decisions || !report_file.empty(); }
+  bool needs_cache() const {
+    return gpu || print_decisions || shows_statistics || !report_file.empty() || !trace_file.empty();
+  }
 };
 
 }  // namespace craton::offload

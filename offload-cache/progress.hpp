@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "ir/constant.hpp"
@@ -13,12 +14,15 @@ struct Progress {
     Finished,   // It made all the iterations that it was given.
     LeftEarly,  // The next iteration, or one soon after it, leaves the loop. That is the end of a search, and no deopt.
     Faulted,    // The next iteration, or one soon after it, needs the CPU.
-    Failed,     // The target could not go on: it has no kernel or no memory, or two iterations chose one element.
+    Collided,   // Two iterations of a scatter chose one element.
+    NoRoom,     // The device lacks the memory; fewer iterations may fit.
+    Failed,     // The target could not go on.
   };
 
   int64_t outer_trips = 0;
   std::vector<ir::Bits> partials = {};
   Stop stop = Stop::Finished;
+  std::string cause = {};  // Of the last two, if it is known.
 };
 
 }  // namespace craton::offload

@@ -20,6 +20,7 @@ Progress run_up_to_fault(const analyzer::KernelPlan& plan, const analyzer::Frame
   for (int launches = 0; launches < kMostLaunches; ++launches) {
     Progress progress = launch(binding);
     if (progress.stop == Finished) return {progress.outer_trips, std::move(progress.partials), stop};
+    if (progress.stop != Faulted && progress.stop != LeftEarly) return progress;
     stop = progress.stop;
     if (progress.outer_trips == 0 || only_searches) return {progress.outer_trips, {}, stop};
     binding = analyzer::bind_prefix(plan, frame, progress.outer_trips);

@@ -49,6 +49,10 @@ Counters& Counters::operator+=(const Counters& more) {
   return *this;
 }
 
+std::string to_json_text(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string to_json(const Report& report) {
   Json methods = Json::array();
   for (const Decision& decision : report.methods) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "analyzer/source.hpp"
+#include "offload-cache/observe/clock.hpp"
 
 namespace craton::offload {
 namespace {
@@ -22,8 +22,6 @@ constexpr int64_t kTripsThatCannotWait = 4096;
 // The call to a site is dear in a short loop of compiled code. One that has never run is dropped after this many.
 constexpr uint32_t kMostIdleEntries = 5000;
 constexpr uint32_t kMostSkips = 1000;
-
-int64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
 // No analysis is begun before this time, unless it cannot wait.
 std::atomic<int64_t> next_analysis = 0;
@@ -90,10 +88,10 @@ bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   if (resumed) {
     const int64_t began = trip_began_.exchange(0, kRelaxed);
     if (began == 0) {
-      trip_began_.store(now(), kRelaxed);
+      trip_began_.store(now_nanos(), kRelaxed);
       return true;
     }
-    nanos_per_trip_.store(std::max<int64_t>(now() - began, 1), kRelaxed);
+    nanos_per_trip_.store(std::max<int64_t>(now_nanos() - began, 1), kRelaxed);
   } else if (trips < kFewestTrips) {
     note_idle_entry();
     return false;
@@ -103,7 +101,8 @@ bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
     return true;
   }
   const auto nanos = static_cast<int64_t>(std::min<__int128>(__int128{trips} * nanos_per_trip_, kMostNanos));
-  if (add(nanos_offered_, nanos) >= kNanosPerAnalysis && (trips >= kTripsThatCannotWait || now() >= next_analysis)) {
+  if (add(nanos_offered_, nanos) >= kNanosPerAnalysis &&
+      (trips >= kTripsThatCannotWait || now_nanos() >= next_analysis)) {
     return analyse(thread, slots, trips) == Outcome::Interrupted;
   }
   note_idle_entry();
@@ -112,9 +111,9 @@ bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
 
 LazySite::Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
   is_analysed_ = true;
-  const int64_t began = now();
+  const int64_t began = now_nanos();
   const Outcome outcome = site_.run(thread, slots, false);
-  if (!site_.has_prospects()) next_analysis = began + (now() - began) * kRunPerWaste;
+  if (!site_.has_prospects()) next_analysis = began + (now_nanos() - began) * kRunPerWaste;
   note_outcome(outcome, trips);
   return outcome;
 }

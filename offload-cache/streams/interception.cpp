@@ -107,7 +107,7 @@ std::optional<vm::Substitute> StreamInterception::substitute_for(vm::Thread& thr
   kFewestElements.set(object, fewest_elements(host_.targets));
   kIsForced.set(object, host_.targets.min_work.has_value());
   kVerifies.set(object, host_.targets.cross_check != nullptr);
-  kLanes.set(object, host_.targets.gpu != nullptr ? kLanesOfDevice : kLanesOfCores);
+  kLanes.set(object, host_.targets.gpu != nullptr && host_.targets.gpu->usable() ? kLanesOfDevice : kLanesOfCores);
   return vm::Substitute{terminal, object};
 }
 

@@ -1,4 +1,6 @@
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -337,6 +339,38 @@ void offload_and_report() {
     say(decision.method + " " + (decision.eligible ? std::to_string(decision.gpu_launches) : decision.reason) + ";");
   }
   std::exit(report.device && report.bytes_to_host >= 1024 && std::ranges::count(values, 1.5F) == 256 ? 0 : 1);
+}
+
+// A server blocks every signal in its threads, and keeps a handler for its own crashes.
+void use_a_resident_array() {
+  setenv("CRATONVM_CACHE_SIZE", "0", 1);
+  setenv("CRATONVM_CUDA_DRIVER", harness::test_driver().c_str(), 1);
+  std::signal(SIGSEGV, [](int) { std::_Exit(23); });
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  Options options = guest_options();
+  options.arguments = {"--gpu", "--gpu-min-work=0", "--gpu-resident-min=4k"};
+  const Vm vm(options);
+  const Array<float> values = vm.new_array<float>(16'384);
+  const auto twice = [&] { vm.find_class("Guest").call_static("scale", values, 2.0F); };
+  const std::span<float> kept = values.span();
+  std::ranges::fill(kept, 1.0F);
+  twice();
+  twice();
+  if (vm.offload_report().bytes_to_host == 0) say("stays;");
+  if (kept[9000] == 4 && vm.offload_report().bytes_to_host == 4096) say("one page;");
+  values[0] = 5;
+  twice();
+  if (values[0] == 10 && values[9000] == 8) say("written;");
+  twice();
+  std::FILE* const file = std::tmpfile();
+  if (write(fileno(file), values.span().data(), 65'536) == 65'536 && kept.back() == 16) say("saved;");
+  *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 1;
+}
+
+TEST_F(Life, SharesResidentArraysWithTheHostAndPassesOnItsCrashes) {
+  EXPECT_EXIT(use_a_resident_array(), testing::ExitedWithCode(23), "^stays;one page;written;saved;$");
 }
 
 TEST_F(Life, GivesOffloadDecisionsAsDataAndLogsToTheSink) {

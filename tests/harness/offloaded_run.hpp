@@ -37,7 +37,8 @@ Environment driver_environment(const std::string& driver, const std::string& cou
 
 // With `min_work`, loops of fewer iterations stay in place after all.
 OffloadedRun run_offloaded(const Program& program, const Words& arguments, const std::string& driver,
-                           int timeout_seconds = Command{}.timeout_seconds, int min_work = 0);
+                           int timeout_seconds = Command{}.timeout_seconds, int min_work = 0,
+                           const Words& options = {});
 
 // Runs `ptxas -v`, which must be installed, for an architecture such as "sm_90".
 Outcome assemble(const std::string& ptx, const std::string& architecture);

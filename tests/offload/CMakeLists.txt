@@ -1,5 +1,10 @@
 find_package(nlohmann_json REQUIRED)
 # Concatenation by invokedynamic would take longer to link than these programs take to run.
 craton_add_java(offload java OPTIONS -XDstringConcat=inline)
-craton_add_tests(offload craton-harness nlohmann_json::nlohmann_json)
-add_dependencies(offload-tests java-offload cratonvm-cli cuda-sim)
+craton_add_tests(offload craton-offload-cache craton-harness nlohmann_json::nlohmann_json)
+
+add_library(nvtx-tool MODULE profiler/nvtx_tool.cpp)
+if(CRATONVM_CUDA_INCLUDE_DIR)
+  target_include_directories(nvtx-tool SYSTEM PRIVATE ${CRATONVM_CUDA_INCLUDE_DIR})
+endif()
+add_dependencies(offload-tests java-offload java-workloads cratonvm-cli cuda-sim nvtx-tool)

@@ -1,99 +1,10 @@
 #include <fmt/core.h>
-#include <gtest/gtest.h>
 
-#include <algorithm>
-#include <map>
-#include <nlohmann/json.hpp>
-#include <sstream>
-
-#include "tests/harness/files.hpp"
-#include "tests/harness/program.hpp"
 #include "tests/harness/toolkit.hpp"
+#include "tests/offload/execution.hpp"
 
 namespace craton::offload {
 namespace {
-
-using harness::Words;
-using nlohmann::json;
-
-constexpr std::string_view kInfo = "INFO cratonvm_vm::runtime::offload: ";
-constexpr std::string_view kWarning = "WARN cratonvm_vm::runtime::offload: ";
-
-constexpr const char* kNoDriver = "no-such-driver.so";
-
-struct Setting {
-  Words options = {"--gpu", "--gpu-min-work", "0"};
-  harness::Environment env = {};
-  std::string driver = harness::test_driver();
-};
-
-Setting simulated(harness::Environment env = {}) { return {.env = std::move(env), .driver = harness::simulator()}; }
-
-Setting with_options(const Words& more, std::string driver = harness::test_driver()) {
-  Setting setting = {.driver = std::move(driver)};
-  setting.options.insert(setting.options.end(), more.begin(), more.end());
-  return setting;
-}
-
-harness::Outcome run_on(Words command, const Words& program, const harness::Environment& env = {}) {
-  command.insert(command.end(), {"-cp", harness::classes("offload")});
-  command.insert(command.end(), program.begin(), program.end());
-  return harness::run({command, env});
-}
-
-const std::string& hotspot_output(const Words& program) {
-  static std::map<Words, std::string> known;
-  if (!known.contains(program)) known[program] = run_on({harness::jdk_tool("java"), "-Xint"}, program).out;
-  return known[program];
-}
-
-// A run that has ended well, and printed what HotSpot prints.
-class Execution {
- public:
-  Execution(const std::string& scenario, int size, const Setting& setting = {})
-      : Execution({"Scenarios", scenario, std::to_string(size)}, setting) {
-    // This one divides by zero, which its hint lets the device ignore.
-    if (scenario != "names") {
-      EXPECT_EQ(outcome.out, hotspot_output({"Scenarios", scenario, std::to_string(size)}));
-    }
-  }
-
-  Execution(const Words& program, Setting setting) {
-    const harness::TempDir scratch;
-    setting.options.insert(setting.options.begin(), {harness::launcher(), "--gpu-report", scratch / "report.json"});
-    setting.env.insert({{"CRATONVM_CUDA_DRIVER", setting.driver}, {"CUDA_SIM_STATS", scratch / "simulator.json"}});
-    outcome = run_on(setting.options, program, setting.env);
-    EXPECT_TRUE(outcome.ok()) << outcome.describe();
-    report = json::parse(harness::read_file(scratch / "report.json"));
-    for (const std::string& counts : harness::list_files(scratch.path(), "simulator.json")) {
-      simulator = json::parse(harness::read_file(counts));
-      EXPECT_EQ(simulator.at("violations"), 0) << outcome.err;
-    }
-  }
-
-  // Null if it got no verdict.
-  json method(const std::string& name) const {
-    const json& methods = report.at("methods");
-    const auto found = std::ranges::find_if(methods, [&](const json& entry) { return entry.at("name") == name; });
-    return found == methods.end() ? json() : *found;
-  }
-  int launches(const std::string& name) const { return method(name).at("gpu_launches"); }
-  int runs_on_cores(const std::string& name) const { return method(name).at("cpu_parallel_runs"); }
-
-  // What follows `start` on each line of stderr that has it.
-  Words lines(std::string_view start) const {
-    Words found;
-    std::istringstream err(outcome.err);
-    for (std::string line; std::getline(err, line);) {
-      if (line.starts_with(start)) found.push_back(line.substr(start.size()));
-    }
-    return found;
-  }
-
-  harness::Outcome outcome;
-  json report;
-  json simulator;
-};
 
 void check_arithmetic(Setting setting, const char* counter) {
   const Words kernels = {"ints", "intsByConstants", "longs", "longsByConstants", "floats", "doubles"};
@@ -175,22 +86,6 @@ TEST(Threads, DaemonsMayStillBeLaunchingAtExit) {
   }
 }
 
-TEST(Threshold, ByDefaultOffloadsOnlyWhatPays) {
-  const struct {
-    const char* scenario;
-    int size;
-    const char* method;
-    int launches;
-  } cases[] = {{"often", 10, "fill", 0},        {"often", 60, "fill", 1},    {"fill", 20'000, "fill", 0},
-               {"fill", 300'000, "fill", 1},    {"rows", 100, "rowSums", 0}, {"rows", 300, "rowSums", 1},
-               {"sparse", 100'000, "sparse", 0}};
-  for (const auto& [scenario, size, method, launches] : cases) {
-    const Execution run(scenario, size, {.options = {"--gpu"}});
-    EXPECT_EQ(run.launches(method), launches) << scenario << " " << size;
-    EXPECT_EQ(run.method(method).at("compiles"), launches);
-  }
-}
-
 TEST(Threshold, MinWorkCountsIterations) {
   const Execution run("growing", 10, {.options = {"--gpu", "--gpu-min-work", "60"}});
   EXPECT_EQ(run.launches("fill"), 3);
@@ -267,11 +162,11 @@ void fail_each_call(int code, bool sticky) {
 TEST(DriverErrors, OneThatPassesCostsOneWarningAtAnyCall) { fail_each_call(1, false); }
 TEST(DriverErrors, AStickyOneCostsOneWarningAtAnyCall) { fail_each_call(700, true); }
 
-TEST(DriverErrors, WhatDoesNotFitStaysOnTheCpuAndIdleMemoryMakesRoom) {
-  const Execution run("growing", 25'000, simulated({{"CUDA_SIM_MEMORY", "650000"}}));
-  EXPECT_EQ(run.launches("fill"), 6);
-  EXPECT_EQ(run.method("fill").at("deopts"), 2);
-  EXPECT_EQ(run.lines("").size(), 1) << run.outcome.err;
+TEST(DriverErrors, IdleMemoryMakesRoom) {
+  const Execution run("growing", 18'000, simulated({{"CUDA_SIM_MEMORY", "650000"}}));
+  EXPECT_EQ(run.launches("fill"), 8);
+  EXPECT_EQ(run.simulator.at("launches"), 8);
+  EXPECT_EQ(run.outcome.err, "");
 }
 
 void expect_no_gpu(const Setting& setting) {
@@ -354,7 +249,7 @@ TEST(Files, ThatCannotBeWrittenStopTheProgramBeforeItStarts) {
   const harness::TempDir scratch;
   harness::write_file(scratch / "file", "");
   const std::string path = scratch / "file/below";
-  for (const char* option : {"--gpu-report", "--gpu-dump-ptx"}) {
+  for (const char* option : {"--gpu-report", "--gpu-dump-ptx", "--gpu-trace"}) {
     const harness::Outcome outcome = run_on({harness::launcher(), "--gpu", option, path}, {"Scenarios", "fill", "1"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_EQ(outcome.out, "");

@@ -78,8 +78,7 @@ void check_on_cores(const Case& test) {
   EXPECT_EQ(ours.total_launches, 0U);
 }
 
-void check_on_device(const Case& test) {
-  OffloadedRun ours = run_offloaded(test.program, test.arguments, test_driver());
+void expect_clean_launches(const Case& test, const OffloadedRun& ours) {
   ASSERT_NO_FATAL_FAILURE(expect_same_as_hotspot(test, ours.outcome));
   expect_logs(test.program, ours.outcome.err);
   expect_placement(test.program, ours.launches, ours.outcome.err);
@@ -89,7 +88,19 @@ void check_on_device(const Case& test) {
     EXPECT_EQ(ours.simulated.violations, 0U) << ours.outcome.err;
     EXPECT_GE(ours.simulated.launches, ours.total_launches);
   }
+}
+
+void check_on_device(const Case& test) {
+  const OffloadedRun ours = run_offloaded(test.program, test.arguments, test_driver());
+  ASSERT_NO_FATAL_FAILURE(expect_clean_launches(test, ours));
   expect_modules_assemble(ours);
+}
+
+// Strings are arrays too, and each resident one takes two pages of the heap.
+void check_resident(const Case& test) {
+  const Words options = {"--gpu-resident-min", test.program.header("options").empty() ? "1" : "256"};
+  expect_clean_launches(
+      test, run_offloaded(test.program, test.arguments, test_driver(), Command{}.timeout_seconds, 0, options));
 }
 
 TEST(Footprint, HelloWorldStaysUnder80Megabytes) {
@@ -127,7 +138,7 @@ void add_test(const Case& test, const char* mode, void (*check)(const Case&)) {
 }
 
 // Beside these, a program's `needs` header gives it tests of offload.
-enum Modes : uint8_t { Interpreted = 0, Compiled = 1, Stressed = 2 };
+enum Modes : uint8_t { Interpreted = 0, Compiled = 1, Stressed = 2, Resident = 4 };
 
 void add_suite(std::string_view folder, int modes = Interpreted, const Words& arguments = {}) {
   for (const Program& program : Program::suite(folder)) {
@@ -138,15 +149,17 @@ void add_suite(std::string_view folder, int modes = Interpreted, const Words& ar
     if (program.header("needs").empty()) continue;
     add_test(test, "cores", check_on_cores);
     add_test(test, "device", check_on_device);
+    if ((modes & Resident) != 0) add_test(test, "resident", check_resident);
   }
 }
 
 void add_suites() {
-  for (const char* folder : {"test_classes/annotations", "test_classes/hazards", "test_classes/natural",
-                             "test_classes/streams", "examples/life", "bench/startup"}) {
+  for (const char* folder :
+       {"test_classes/annotations", "test_classes/natural", "test_classes/streams", "examples/life", "bench/startup"}) {
     add_suite(folder);
   }
-  add_suite("test_classes/programs", Stressed);
+  add_suite("test_classes/hazards", Resident);
+  add_suite("test_classes/programs", Stressed | Resident);
   add_suite("test_classes/compiled", Compiled | Stressed);
   add_suite("test_classes/libraries", Compiled);
   for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen"})

@@ -18,11 +18,6 @@ std::span<std::byte> PagedArray::pages() {
   return {reinterpret_cast<std::byte*>(this) + kPageSize, mapped_bytes_ - kPageSize};
 }
 
-PageKeeper* PagedArray::entrust(PageKeeper* keeper) {
-  PageKeeper* first = nullptr;
-  return keeper_.compare_exchange_strong(first, keeper) ? keeper : first;
-}
-
 void PagedArray::pin() {
   ++pins_;
   if (PageKeeper* const known = keeper()) known->open_pages();
@@ -37,7 +32,7 @@ void PagedArray::unpin() {
 void PagedArray::unmap() { munmap(this, mapped_bytes_); }
 
 void set_smallest_paged_array(size_t bytes) {
-  heap->smallest_paged = std::clamp(bytes, sizeof(Array) + 1, BlockSpace::kLargeObjectSize);
+  heap->smallest_paged = sizeof(Array) + std::clamp<size_t>(bytes, 1, BlockSpace::kLargeObjectSize - sizeof(Array));
 }
 
 size_t smallest_paged_array() { return heap->smallest_paged.load(std::memory_order_relaxed); }

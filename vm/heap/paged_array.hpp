@@ -33,8 +33,7 @@ class PagedArray {
   // The elements, up to the end of their last page.
   std::span<std::byte> pages();
 
-  // For good. Returns the keeper that it has now, which is another if that came first.
-  PageKeeper* entrust(PageKeeper* keeper);
+  void entrust(PageKeeper* keeper) { keeper_ = keeper; }  // Once, and for good.
   PageKeeper* keeper() const { return keeper_; }
 
   // A system call on a protected page fails where an instruction would fault, so native code that is handed the
@@ -54,8 +53,8 @@ class PagedArray {
   std::atomic<int32_t> pins_ = 0;
 };
 
-// Primitive arrays of this many bytes, header included, are paged from now on.
+// From now on a primitive array is paged if its elements take this many bytes. Large ones always are.
 void set_smallest_paged_array(size_t bytes);
-size_t smallest_paged_array();
+size_t smallest_paged_array();  // With its header.
 
 }  // namespace craton::vm

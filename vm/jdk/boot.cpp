@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "vm/heap/paged_array.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/invoke/member_names.hpp"
 #include "vm/jdk/installation.hpp"
@@ -18,7 +19,6 @@
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/threads/safepoint.hpp"
-#include "vm/heap/paged_array.hpp"
 
 namespace craton::vm {
 namespace {
@@ -132,7 +132,7 @@ Result<Thread*> start_vm(Options options) {
   Thread& thread = attach_bare_thread();
   const Result<void> booted = boot(thread);
   // The class library's own small arrays would take two pages each.
-  if (const size_t bytes = options().smallest_protected_array) set_smallest_paged_array(sizeof(Array) + bytes);
+  if (const size_t bytes = current_options.smallest_protected_array) set_smallest_paged_array(bytes);
   if (booted) return &thread;
   leave_java(thread);
   freeze_world();

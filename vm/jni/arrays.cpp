@@ -5,10 +5,10 @@
 #include <tuple>
 
 #include "vm/heap/heap.hpp"
+#include "vm/heap/paged_array.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/loader/linking.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/heap/paged_array.hpp"
 
 namespace craton::vm::jni {
 namespace {

@@ -1,0 +1,74 @@
+#include "offload-cache/observe/statistics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace craton::offload {
+namespace {
+
+constexpr size_t kMostCauses = 16;
+
+std::string spell(double amount, const std::array<const char*, 4>& units) {
+  size_t unit = 0;
+  for (; amount >= 999.5 && unit + 1 < units.size(); ++unit) amount /= 1000;
+  return fmt::format("{:.{}f} {}", amount, unit == 0 || amount >= 99.95 ? 0 : 1, units[unit]);
+}
+
+std::string row(std::string_view target, std::string_view calls, std::string_view time, std::string_view to_device,
+                std::string_view to_host, std::string_view name) {
+  return fmt::format("{:<8} {:>9} {:>9} {:>10} {:>10}  {}\n", target, calls, time, to_device, to_host, name);
+}
+
+}  // namespace
+
+std::string spell_bytes(double bytes) { return spell(bytes, {"B", "kB", "MB", "GB"}); }
+std::string spell_nanos(double nanos) { return spell(nanos, {"ns", "us", "ms", "s"}); }
+
+void Ledger::add_fallback(std::string_view cause) {
+  if (!is_shown_) return;
+  const auto gist = [](std::string_view text) { return text.substr(0, text.rfind(": ")); };
+  const std::scoped_lock lock(mutex_);
+  auto known = std::ranges::find(fallbacks_, gist(cause), [&](const Fallback& each) { return gist(each.cause); });
+  if (known == fallbacks_.end() && fallbacks_.size() <= kMostCauses) {
+    fallbacks_.push_back({std::string(fallbacks_.size() < kMostCauses ? cause : "other causes")});
+    known = fallbacks_.end();
+  }
+  ++(known == fallbacks_.end() ? fallbacks_.back() : *known).count;
+}
+
+Ledger& Statistics::ledger_for(std::string_view method, std::string_view where) {
+  std::string name = fmt::format("{}{}{}", method, where.empty() ? "" : " at ", where);
+  const std::scoped_lock lock(mutex_);
+  const auto known = is_shown_ ? std::ranges::find(ledgers_, name, &Ledger::name) : ledgers_.end();
+  return known != ledgers_.end() ? *known : ledgers_.emplace_back(std::move(name), is_shown_);
+}
+
+std::string Statistics::table() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::pair<int64_t, const Ledger*>> by_time;
+  for (const Ledger& ledger : ledgers_) by_time.emplace_back(-ledger.on_gpu.nanos - ledger.on_cores.nanos, &ledger);
+  std::ranges::sort(by_time, {}, [](const auto& entry) { return std::tie(entry.first, entry.second->name()); });
+
+  std::string rows;
+  for (const auto& [time, ledger] : by_time) {
+    const auto add = [&](std::string_view target, const Ledger::Account& account, std::string_view to_device,
+                         std::string_view to_host) {
+      if (account.calls == 0) return;
+      rows +=
+          row(target, std::to_string(account.calls), spell_nanos(account.nanos), to_device, to_host, ledger->name());
+    };
+    add("gpu", ledger->on_gpu, spell_bytes(ledger->bytes_to_device), spell_bytes(ledger->bytes_to_host));
+    add("cores", ledger->on_cores, "-", "-");
+    const std::scoped_lock causes(ledger->mutex_);
+    for (const auto& [cause, count] : ledger->fallbacks_) {
+      rows += row("fallback", std::to_string(count), "-", "-", "-", ledger->name() + ": " + cause);
+    }
+  }
+  if (rows.empty()) return "No loop was large enough to be offered to a kernel.\n";
+  return row("target", "calls", "time", "to device", "to host", "kernel") + rows;
+}
+
+}  // namespace craton::offload

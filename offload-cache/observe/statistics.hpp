@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace craton::offload {
+
+// What became of the entries to one nest, for --gpu-stats. Safe from any thread.
+class Ledger {
+ public:
+  struct Account {
+    std::atomic<uint64_t> calls = 0;
+    std::atomic<int64_t> nanos = 0;
+  };
+
+  Ledger(std::string name, bool is_shown) : name_(std::move(name)), is_shown_(is_shown) {}
+
+  const std::string& name() const { return name_; }  // "Saxpy.saxpy at Saxpy.java:11"
+  bool is_shown() const { return is_shown_; }
+
+  // Causes that differ only after a colon count as one.
+  void add_fallback(std::string_view cause);
+
+  Account on_gpu;
+  Account on_cores;
+  std::atomic<uint64_t> bytes_to_device = 0;
+  std::atomic<uint64_t> bytes_to_host = 0;  // Whenever they came back, of what this nest wrote last.
+
+ private:
+  friend class Statistics;
+
+  struct Fallback {
+    std::string cause;
+    uint64_t count = 0;
+  };
+
+  const std::string name_;
+  const bool is_shown_;
+  mutable std::mutex mutex_;
+  std::vector<Fallback> fallbacks_;
+};
+
+class Statistics {
+ public:
+  explicit Statistics(bool is_shown) : is_shown_(is_shown) {}
+
+  // The variants of a nest share one. It lives as long as this.
+  Ledger& ledger_for(std::string_view method, std::string_view where);
+
+  // The slowest first.
+  std::string table() const;
+
+ private:
+  const bool is_shown_;
+  mutable std::mutex mutex_;
+  std::deque<Ledger> ledgers_;
+};
+
+// As in "12.5 MB" and "340 us".
+std::string spell_bytes(double bytes);
+std::string spell_nanos(double nanos);
+
+}  // namespace craton::offload

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "support/result.hpp"
+
+namespace craton::offload {
+
+// How fast a machine is. Until they are measured, these are a modest GPU's and a desktop's.
+struct Rates {
+  double bus_bytes_per_nano = 8;  // With the copy through pinned memory.
+  double launch_micros = 20;      // If it is waited for.
+  double gpu_operations_per_nano = 2000;
+  double gpu_bytes_per_nano = 250;
+  double core_operations_per_nano = 10;  // Of one core, with SIMD.
+  double host_bytes_per_nano = 20;       // Of all cores together.
+};
+
+// The text of --gpu-rates, such as "bus=20,launch=8". What it does not name keeps the value above.
+Result<Rates> parse_rates(std::string_view text);
+std::string spell(const Rates& rates);
+
+}  // namespace craton::offload

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analyzer/binding.hpp"
+
+namespace craton::offload {
+
+// Makes a launch's stores by walking the IR, for when there is no compiler. No point of it may fault.
+void evaluate_plan(const analyzer::KernelPlan& plan, const analyzer::Binding& binding);
+
+}  // namespace craton::offload

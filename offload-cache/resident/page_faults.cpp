@@ -1,0 +1,106 @@
+#include "offload-cache/resident/page_faults.hpp"
+
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include "support/service_thread.hpp"
+
+namespace craton::offload {
+namespace {
+
+constexpr greg_t kWasWrite = 2;  // In x86's error code.
+
+// It lives on the stack of the thread that faulted. The driver must not be called from a signal handler.
+struct Request {
+  enum Answer : int { kPending, kServed, kForeign };
+
+  PageFault fault;
+  Request* next = nullptr;
+  std::atomic<int> answer = kPending;
+};
+
+std::atomic<Request*> requests = nullptr;
+std::atomic<uint32_t> doorbell = 0;
+std::atomic<const Turnstile*> servers_lock = nullptr;
+std::atomic<pid_t> servers_process = 0;  // A forked child has the handler, but not the thread.
+std::atomic<const struct sigaction*> next_handler = nullptr;
+
+bool ask_server(const PageFault& fault) {
+  Request request = {fault, requests};
+  while (!requests.compare_exchange_weak(request.next, &request)) {
+  }
+  ++doorbell;
+  doorbell.notify_one();
+  request.answer.wait(Request::kPending);
+  return request.answer == Request::kServed;
+}
+
+[[noreturn]] void serve(const FaultServer& server) {
+  for (uint32_t rung = doorbell;; rung = doorbell) {
+    for (Request* request = requests.exchange(nullptr); request != nullptr;) {
+      Request* const next = request->next;
+      std::atomic<int>& answer = request->answer;
+      answer = server(request->fault) ? Request::kServed : Request::kForeign;
+      answer.notify_one();  // It may be gone by now, but only its address is used.
+      request = next;
+    }
+    doorbell.wait(rung);
+  }
+}
+
+void pass_on(int number, siginfo_t* info, void* context) {
+  const struct sigaction& next = *next_handler;
+  const bool was_sent = info->si_code <= 0;
+  if (next.sa_handler == SIG_IGN && was_sent) return;
+  const bool has_function = next.sa_handler != SIG_DFL && next.sa_handler != SIG_IGN;
+  if (!has_function || (next.sa_flags & SA_RESETHAND) != 0) std::signal(number, SIG_DFL);
+  if (!has_function) {
+    if (was_sent) raise(number);  // A real fault repeats itself.
+    return;
+  }
+  sigset_t mask = static_cast<ucontext_t*>(context)->uc_sigmask;
+  sigorset(&mask, &mask, &next.sa_mask);
+  if ((next.sa_flags & SA_NODEFER) == 0) sigaddset(&mask, number);
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  (next.sa_flags & SA_SIGINFO) != 0 ? next.sa_sigaction(number, info, context) : next.sa_handler(number);
+}
+
+void handle_fault(int number, siginfo_t* info, void* context) {
+  const int saved_errno = errno;
+  const greg_t error_code = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR];
+  const bool is_served =
+      info->si_code == SEGV_ACCERR && getpid() == servers_process && !servers_lock.load()->is_held_by_caller() &&
+      ask_server({static_cast<std::byte*>(info->si_addr), (error_code & kWasWrite) != 0, pthread_self()});
+  errno = saved_errno;
+  if (!is_served) pass_on(number, info, context);
+}
+
+}  // namespace
+
+bool start_fault_server(FaultServer server, const Turnstile& turnstile) try {
+  start_service_thread("craton-faults", [server = std::move(server)] { serve(server); });
+  servers_lock = &turnstile;
+  servers_process = getpid();
+  return true;
+} catch (const std::system_error&) {
+  return false;
+}
+
+void install_fault_handler() {
+  struct sigaction current = {};
+  sigaction(SIGSEGV, nullptr, &current);
+  if (current.sa_sigaction == handle_fault) return;
+  next_handler = new struct sigaction(current);  // The one before may still be in use.
+  struct sigaction ours = {};
+  ours.sa_sigaction = handle_fault;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  sigfillset(&ours.sa_mask);
+  sigaction(SIGSEGV, &ours, nullptr);
+}
+
+}  // namespace craton::offload

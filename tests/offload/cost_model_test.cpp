@@ -1,0 +1,113 @@
+#include "offload-cache/cost_model.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+
+namespace craton::offload {
+namespace {
+
+constexpr Rates kRates = {.bus_bytes_per_nano = 10,
+                          .launch_micros = 10,
+                          .gpu_operations_per_nano = 5000,
+                          .gpu_bytes_per_nano = 1000,
+                          .core_operations_per_nano = 10,
+                          .host_bytes_per_nano = 40};
+
+// 80 MB: 2 ms on the cores, 0.08 ms on the device, and 8 ms on the bus.
+constexpr Demand kStreaming = {.points = 1e7, .operations = 6e7, .bytes_touched = 8e7, .cores = 8};
+constexpr Demand kHeavy = {.points = 1e6, .operations = 1e10, .bytes_touched = 1e7, .bytes_copied = 1e7, .cores = 8};
+
+// How many calls go to the other side first, or -1 for a thousand.
+int calls_until(bool prefers_gpu, CostModel& model, const Demand& demand, std::span<Stake> stakes) {
+  for (int calls = 0; calls < 1000; ++calls) {
+    if (model.choose(kRates, demand, stakes).prefers_gpu == prefers_gpu) return calls;
+  }
+  return -1;
+}
+
+bool prefers_gpu(const Demand& demand, Stake stake = {}) {
+  return CostModel().choose(kRates, demand, {&stake, 1}).prefers_gpu;
+}
+
+TEST(CostModel, WeighsTheWorkAgainstTheBusAndTheLaunch) {
+  EXPECT_TRUE(prefers_gpu(kHeavy));
+  EXPECT_TRUE(prefers_gpu(kStreaming));
+  EXPECT_FALSE(prefers_gpu(kStreaming, {.bytes_to_settle = 8e7}));
+  EXPECT_FALSE(prefers_gpu({.points = 1e4, .operations = 6e4, .bytes_touched = 8e4, .waits = true, .cores = 8}));
+}
+
+TEST(CostModel, KnowsThatOneGpuThreadIsSlow) {
+  EXPECT_FALSE(prefers_gpu({.points = 32, .operations = 1e9, .cores = 8}));
+  EXPECT_TRUE(prefers_gpu({.points = 32, .operations = 1e9}));
+}
+
+TEST(CostModel, UploadsWhenTheCallsSoFarWouldHavePaidForIt) {
+  CostModel model;
+  std::array<Stake, 2> stakes = {{{.bytes_to_settle = 2e7}, {.bytes_to_settle = 6e7}}};
+  EXPECT_EQ(calls_until(true, model, kStreaming, stakes), 4);
+}
+
+TEST(CostModel, NeverPaysForWhatIsCopiedOnEveryCall) {
+  CostModel model;
+  Demand demand = kStreaming;
+  demand.bytes_copied = 8e7;
+  EXPECT_EQ(calls_until(true, model, demand, {}), -1);
+}
+
+TEST(CostModel, UploadsWhatIsReusedBesideWhatIsNewEachTime) {
+  CostModel model;
+  std::array<Stake, 2> stakes = {{{.bytes_to_settle = 7.9e7}}};
+  int calls = 0;
+  do {
+    stakes[1] = {.bytes_to_settle = 1e6};
+  } while (!model.choose(kRates, kStreaming, stakes).prefers_gpu && ++calls < 100);
+  EXPECT_EQ(calls, 4);
+}
+
+TEST(CostModel, StaysWithTheDataUntilItsLossesWouldHavePaidForTheFetch) {
+  CostModel model;
+  Stake stake = {.bytes_to_fetch = 1e6};
+  // 10 us on the device, and 3 on the cores.
+  const Demand small = {.points = 1e4, .operations = 8e4, .waits = true, .cores = 8};
+  EXPECT_EQ(calls_until(false, model, small, {&stake, 1}), 14);
+}
+
+TEST(CostModel, BelievesObservedTimes) {
+  CostModel slow_kernel;
+  slow_kernel.observe_kernel(kRates, kHeavy, 2e8);
+  const Estimate corrected = slow_kernel.choose(kRates, kHeavy, {});
+  EXPECT_NEAR(corrected.gpu, 2e8, 2e6);
+  EXPECT_FALSE(corrected.prefers_gpu);
+
+  // The first time of each of these also compiles and allocates.
+  CostModel fast_cores;
+  CostModel slow_bus;
+  for (const bool is_first : {true, false}) {
+    fast_cores.observe_cores(kRates, kHeavy, 1e6);
+    slow_bus.observe_launch(kRates, kHeavy, 2e8);
+    EXPECT_EQ(fast_cores.choose(kRates, kHeavy, {}).prefers_gpu, is_first);
+    EXPECT_EQ(slow_bus.choose(kRates, kHeavy, {}).prefers_gpu, is_first);
+  }
+}
+
+TEST(CostModel, TriesTheDeviceAgainWhenThatCostsAHundredth) {
+  CostModel model;
+  model.observe_kernel(kRates, kHeavy, 2.5e8);
+  EXPECT_NEAR(calls_until(true, model, kHeavy, {}), 200, 2);
+}
+
+TEST(Rates, AreReadAsWrittenAndRefusedWithTheCause) {
+  const Result<Rates> rates = parse_rates("bus=25, gpu-memory = 3e3");
+  ASSERT_TRUE(rates);
+  EXPECT_EQ(spell(*rates), "bus=25,launch=20,gpu=2000,gpu-memory=3000,core=10,memory=20");
+  for (const char* text : {"", "bus", "pci=3", "bus=1,"}) {
+    EXPECT_TRUE(parse_rates(text).error().message.starts_with("expected NAME=NUMBER")) << text;
+  }
+  for (const char* text : {"bus=", "bus=0", "bus=-1", "bus=inf", "bus=2GB"}) {
+    EXPECT_EQ(parse_rates(text).error().message, "bus must be a number above 0") << text;
+  }
+}
+
+}  // namespace
+}  // namespace craton::offload
