@@ -25,7 +25,7 @@ struct ArrayArgument {
   // launch holds only if they have set as many marks.
   bool scattered = false;
   bool is_scratch = false;  // The kernel writes each element before it reads it, and nothing else ever does either.
-  std::string name;  // For messages: from the class file, so it may hold any character.
+  std::string name;         // For messages: from the class file, so it may hold any character.
 };
 
 struct Reduction {

@@ -16,7 +16,9 @@ class LaneTrial {
 
   Phase phase() const { return phase_.load(std::memory_order_relaxed); }
   // Neighbouring tiles do much the same work.
-  bool runs_scalar(int64_t tile) const { return phase() == Phase::DropLanes || (phase() == Phase::Trying && tile % 2 == 1); }
+  bool runs_scalar(int64_t tile) const {
+    return phase() == Phase::DropLanes || (phase() == Phase::Trying && tile % 2 == 1);
+  }
   void record(bool scalar, double nanos, double points);
 
  private:

@@ -174,8 +174,7 @@ class TileLoops {
 
 }  // namespace
 
-Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title,
-                              bool is_scalar) {
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, bool is_scalar) {
   const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), is_scalar);
   if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows(), plan.scalars.size());
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));

@@ -34,7 +34,6 @@ struct Kernel {
 };
 
 // It takes as long as jit::compile. `vectors` is lowered to what the processor has.
-Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title,
-                              bool is_scalar);
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, bool is_scalar);
 
 }  // namespace craton::jit

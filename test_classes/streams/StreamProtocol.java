@@ -34,7 +34,7 @@ public class StreamProtocol {
             try {
                 return 1000 / divisor;
             } catch (ArithmeticException e) {
-                return e.getMessage().length();
+                return e.getClass().getName().length();  // HotSpot drops the message of a hot throw.
             }
         }).toArray();
     }
