@@ -37,10 +37,11 @@ ir::Function Translator::translate() {
   if (code_.finish(code_.fn.blocks[ir::kEntry].successors[0])) return code_.fn;
 
   // Throws are mostly on side branches, so the last obstacle of another kind is the likeliest to be in the way.
-  std::vector<Rejected> obstacles = code_.obstacles;
-  std::ranges::stable_partition(obstacles, [](const Rejected& each) { return each.reason == Reason::Throw; });
+  const std::vector<Rejected>& obstacles = code_.obstacles;
   if (obstacles.empty()) code_.give_up(Reason::Dependence, "the loop never repeats", "remove it");
-  throw Hopeless{obstacles.back()};
+  const auto other = std::find_if(obstacles.rbegin(), obstacles.rend(),
+                                  [](const Rejected& each) { return each.reason != Reason::Throw; });
+  throw Hopeless{other != obstacles.rend() ? *other : obstacles.back()};
 }
 
 void Translator::attempt() {

@@ -160,10 +160,13 @@ Survey Census::survey(const analyzer::Layout& layout, PathId path) {
     if (is_new) counts.emplace_back(id_of(member->klass()), 0);
     ++counts[place->second].second;
   }
-  std::ranges::stable_sort(counts, std::greater{}, &decltype(counts)::value_type::second);
   survey.has_other_classes = counts.size() > Survey::kMostClasses;
-  counts.resize(std::min(counts.size(), Survey::kMostClasses));
-  for (const auto& [klass, count] : counts) survey.classes.push_back(klass);
+  // The commonest first, and of equals the one that was met first.
+  while (survey.classes.size() < std::min(counts.size(), Survey::kMostClasses)) {
+    auto& [klass, count] = *std::ranges::max_element(counts, {}, &decltype(counts)::value_type::second);
+    survey.classes.push_back(klass);
+    count = 0;
+  }
   return survey;
 }
 

@@ -192,6 +192,7 @@ size_t Columns::objects_found() const {
 // A task takes the same positions from each column of a table.
 void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&)) {
   std::vector<analyzer::PathId> tables;
+  tables.reserve(reaches.size());
   for (const Reach& reach : reaches) tables.push_back(layout_.inputs[reach.input].path);
   std::ranges::sort(tables);
   tables.erase(std::ranges::unique(tables).begin(), tables.end());

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "tests/harness/files.hpp"
@@ -67,7 +68,7 @@ TEST(Explain, TakesAJarAFolderOrAClassPath) {
   EXPECT_NE(expected.out.find("error: @GpuKernel Explained$Loopless.twice(I)I is rejected\n"), std::string::npos);
   for (const Words& arguments :
        {Words{"--gpu-explain", jar}, Words{"--gpu-explain", "-jar", jar}, Words{"-cp", folder, "--gpu-explain"},
-        Words{"--gpu-explain", scratch / "*"}, Words{"--gpu-explain", jar + ":" + folder}}) {
+        Words{"--gpu-explain", scratch / "*"}, Words{"--gpu-explain", fmt::format("{}:{}", jar, folder)}}) {
     const Outcome outcome = launch(arguments);
     EXPECT_EQ(outcome.status, 1);
     EXPECT_EQ(outcome.out, expected.out) << arguments.back();

@@ -39,10 +39,11 @@ TEST(Libraries, MostOfJamasLoopsAreAdmitted) {
 // It puts a loop's test at the bottom, and jumps there first.
 TEST(OtherCompilers, EcjsLoopsRunWhereJavacsDo) {
   const harness::TempDir classes;
-  const harness::Outcome ecj = harness::run(
-      {{harness::jdk_tool("java"), "-XX:TieredStopAtLevel=1", "-cp", "/usr/share/java/eclipse-jdt-core.jar",
-        "org.eclipse.jdt.internal.compiler.batch.Main", "-17", "-proc:none", "-d", classes.path(),
-        CRATON_TRUST_SOURCES "/Natural.java", CRATON_TRUST_SOURCES "/Resumption.java"}});
+  const std::string sources = CRATON_TRUST_SOURCES;
+  const harness::Outcome ecj =
+      harness::run({{harness::jdk_tool("java"), "-XX:TieredStopAtLevel=1", "-cp",
+                     "/usr/share/java/eclipse-jdt-core.jar", "org.eclipse.jdt.internal.compiler.batch.Main", "-17",
+                     "-proc:none", "-d", classes.path(), sources + "/Natural.java", sources + "/Resumption.java"}});
   ASSERT_TRUE(ecj.ok()) << ecj.describe();
   const Words methods = {"fields", "rows", "objects", "cases", "prints", "catches", "recurses"};
   Words program = {"-cp", classes.path(), "Natural", "2500"};
