@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "offload-cache/devices.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
 #include "vm/jdk/boot.hpp"
@@ -52,6 +53,7 @@ Result<void> set_log_levels(const std::string& chosen) {
 // Without a hook the VM spends nothing on offload.
 Result<void> wire_offload(Settings& settings) {
   cache = nullptr;
+  offload::configure_devices(settings.offload);
   if (!settings.offload.needs_cache()) return {};
   if (settings.offload.gpu) settings.vm.smallest_protected_array = settings.offload.smallest_resident_array;
   settings.offload.use_cores = !settings.jit.interpret_only;

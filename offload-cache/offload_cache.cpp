@@ -13,6 +13,7 @@
 #include "classfile/names.hpp"
 #include "cpu-jit/engine.hpp"
 #include "offload-cache/cross_check.hpp"
+#include "offload-cache/devices.hpp"
 #include "offload-cache/flat/lazy_site.hpp"
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
@@ -42,7 +43,7 @@ class Cache final : public OffloadCache {
       : options_(options),
         files_(std::move(files)),
         statistics_(options.shows_statistics),
-        gpu_(options.gpu ? std::make_unique<Gpu>(options) : nullptr),
+        gpu_(options.gpu ? &device_at(options.device) : nullptr),
         cores_(open_cores(options)),
         cross_check_(options.verify ? std::make_unique<CrossCheck>() : nullptr) {}
 
@@ -69,7 +70,7 @@ class Cache final : public OffloadCache {
   }
 
   void shut_down() override {
-    if (gpu_) gpu_->close();
+    close_devices();
     if (cross_check_) cross_check_->log_summary();
     files_.write(report());
     timeline::close();
@@ -106,7 +107,7 @@ class Cache final : public OffloadCache {
 
   // It waits for the driver.
   bool has_device() const { return gpu_ && gpu_->info() != nullptr; }
-  Gpu* gpu_if_usable() const { return gpu_ && gpu_->usable() ? gpu_.get() : nullptr; }
+  Gpu* gpu_if_usable() const { return gpu_ && gpu_->usable() ? gpu_ : nullptr; }
   bool has_targets() const { return gpu_if_usable() != nullptr || cores_; }
 
   Targets targets() const {
@@ -239,7 +240,7 @@ class Cache final : public OffloadCache {
   const Options options_;
   const OutputFiles files_;
   mutable Statistics statistics_;
-  const std::unique_ptr<Gpu> gpu_;      // Null without --gpu.
+  Gpu* const gpu_;                      // Null without --gpu.
   const std::unique_ptr<Cores> cores_;  // Null if there is no compiler either.
   const std::unique_ptr<CrossCheck> cross_check_;
   StreamInterception streams_{stream_host()};

@@ -1,0 +1,35 @@
+#include "offload-cache/devices.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "offload-cache/gpu.hpp"
+
+namespace craton::offload {
+namespace {
+
+struct Devices {
+  std::mutex mutex;
+  Options options;
+  std::map<int, Gpu> made;
+};
+Devices& devices = *new Devices;
+
+}  // namespace
+
+void configure_devices(const Options& options) { devices.options = options; }
+
+Gpu& device_at(int ordinal) {
+  const std::scoped_lock lock(devices.mutex);
+  if (const auto known = devices.made.find(ordinal); known != devices.made.end()) return known->second;
+  Options options = devices.options;
+  if (std::exchange(options.device, ordinal) != ordinal) options.smallest_resident_array = 0;
+  return devices.made.try_emplace(ordinal, options).first->second;
+}
+
+void close_devices() {
+  const std::scoped_lock lock(devices.mutex);
+  for (auto& [ordinal, gpu] : devices.made) gpu.close();
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "offload-cache/options.hpp"
+
+namespace craton::offload {
+
+class Gpu;
+
+// Before the VM starts. It loads no driver.
+void configure_devices(const Options& options);
+
+// The one Gpu of that ordinal, made at the first need, for transparent offload and the explicit APIs alike. It may
+// wait. An array is resident on one device only, that of --gpu-device; the others copy it plainly.
+Gpu& device_at(int ordinal);
+
+// Closes those that have been made.
+void close_devices();
+
+}  // namespace craton::offload
