@@ -138,6 +138,13 @@ class ValueSimplifier {
       fn_[store].operands[2] = stored.operands[0];
       changed_ = true;
     }
+    // What turns out to be a constant once its Narrow has gone must still fit the instruction that stores it.
+    if (const std::optional<Bits> bits = fn_.constant(fn_[store].operands[2]);
+        bits && is_narrow(fn_[store].element())) {
+      const Bits low_bits = evaluate({Op::Narrow, Type::Int, Type::Int, fn_[store].immediate}, std::array{*bits});
+      const ValueId narrowed = constant(Type::Int, low_bits);
+      changed_ |= std::exchange(fn_[store].operands[2], narrowed) != narrowed;
+    }
     memory_[alias_class(fn_[store].element())] = ++last_version_;
     known_[memory_key(fn_[store])].push_back(store);
   }

@@ -87,6 +87,7 @@ Execution run_named(const std::string& driver) {
                       {"divideFloats", 4, 4},
                       {"capped", 40, 16},
                       {"fill", 6, 4},
+                      {"fillBytes", 1, 1},
                       {"derived", 6, 2},
                       {"transpose", 3, 2},
                       {"gather", 1, 1},

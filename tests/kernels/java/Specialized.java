@@ -37,6 +37,11 @@ public class Specialized {
         for (int i = 0; i < out.length; i++) out[i] = value;
     }
 
+    @GpuKernel(specialize = 2)
+    static void fillBytes(byte[] out, int value) {
+        for (int i = 0; i < out.length; i++) out[i] = (byte) (i * (value & 1) + value);
+    }
+
     @GpuKernel(specialize = 4)
     static void derived(int[] a, int[] out, long salt, int width) {
         int half = width / 2;
@@ -99,6 +104,9 @@ public class Specialized {
             fill(floats, Float.intBitsToFloat(bits));
             show(floats);
         }
+        byte[] bytes = new byte[N];
+        fillBytes(bytes, 1000);
+        System.out.println(bytes[N - 1]);
         for (int call = 0; call < 6; call++) {
             derived(a, out, call, 4 + call % 2 * 6);
             show(out);
