@@ -177,11 +177,12 @@ void DiskCache::store(const Key& key, std::string_view contents) {
   const std::string bytes = checksum(key, contents).append(contents);
   make_folders(folder_);
   if (const std::error_code error = replace_file(path_of(key), bytes)) {
-    kLog.log(LogLevel::Info, "cannot keep a kernel in {}: {}", folder_, error.message());
-  } else if ((bytes_since_trim_ += bytes.size()) > most_bytes_ / kTrimsPerLimit) {
-    bytes_since_trim_ = 0;
-    trim();
+    return kLog.log(LogLevel::Info, "cannot keep a kernel in {}: {}", folder_, error.message());
   }
+  bytes_since_trim_ += bytes.size();
+  if (bytes_since_trim_ <= most_bytes_ / kTrimsPerLimit) return;
+  bytes_since_trim_ = 0;
+  trim();
 }
 
 // It takes no lock. Whoever is reading a file keeps it, and processes that trim at once pick the same ones.

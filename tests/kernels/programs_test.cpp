@@ -219,7 +219,7 @@ TEST(CacheFolder, FollowsTheEnvironment) {
   for (auto [env, folder] : cases) {
     const TempDir root;
     write_file(root / "file", "");
-    for (auto& [name, value] : env) value = (value.starts_with('/') ? root.path() : "") + value;
+    for (auto& [name, value] : env) value.insert(0, value.starts_with('/') ? root.path() : "");
     env.insert({{"HOME", ""}, {"XDG_CACHE_HOME", ""}, {"CRATONVM_CACHE_SIZE", ""}});
     expect_brief(simulator(), env, 0);
     EXPECT_EQ(list_files(root.path()).size(), folder != nullptr ? 2 : 1);
