@@ -34,7 +34,7 @@ struct MethodAnnotations {
   bool kernel = false;  // Has @GpuKernel.
   Hints hints;
   LaunchHints launch;
-  std::optional<std::string> excluded;  // The reason of its @GpuExclude, in modified UTF-8.
+  std::optional<std::string> excluded;      // The reason of its @GpuExclude, in modified UTF-8.
   std::vector<uint32_t> specialized_slots;  // Where the parameters that `specialize` names arrive.
   std::vector<std::string> remarks;  // For the user: what was made of each element that cannot be taken at its word.
 };

@@ -11,7 +11,7 @@ struct DeviceInfo {
   DeviceId id = 0;
   std::string name;
   std::string driver;  // Tells one build of a driver from another.
-  int major = 0;  // The compute capability: 9 and 0 for sm_90.
+  int major = 0;       // The compute capability: 9 and 0 for sm_90.
   int minor = 0;
   size_t memory_bytes = 0;
   int multiprocessors = 0;

@@ -21,7 +21,7 @@ struct Counters {
   uint64_t compiles = 0;        // Kernels for the device that were not in the disk cache.
   uint64_t cache_hits = 0;      // Kernels for either target that were.
   uint64_t variants = 0;        // Kernels for either target with run-time values compiled in.
-  double kernel_ms = 0;  // By the device's own clock; measured only when there is a report file.
+  double kernel_ms = 0;         // By the device's own clock; measured only when there is a report file.
 
   Counters& operator+=(const Counters& more);
 };

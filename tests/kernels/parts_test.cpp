@@ -7,6 +7,7 @@
 
 #include <thread>
 
+#include "analyzer/host_plan.hpp"
 #include "offload-cache/lane_trial.hpp"
 #include "offload-cache/variant_trial.hpp"
 #include "offload-cache/variants.hpp"
@@ -136,6 +137,9 @@ class VariantsTest : public testing::Test {
     fn.add(ir::kEntry, {Store, ir::Type::Void, {array, subscript, value}, static_cast<int64_t>(ir::Element::Int)});
     fn.add(ir::kEntry, {Return});
     plan_.scalars.assign(3, ir::Type::Int);
+    const auto host = std::make_shared<analyzer::HostPlan>();
+    host->scalar_forms.resize(plan_.scalars.size());
+    plan_.host = host;
   }
 
   // What is compiled into the kernel that the launch gets. Two repeats earn a variant.
