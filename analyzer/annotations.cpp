@@ -73,7 +73,7 @@ MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, con
     if (annotation.descriptor == "Lcraton/gpu/GpuExclude;") result.excluded = text(annotation, "reason");
     if (annotation.descriptor != "Lcraton/gpu/GpuKernel;") continue;
     result.kernel = true;
-    result.launch = launch_hints(annotation);
+    result.hints.launch = launch_hints(annotation);
     if (const AnnotationValue* admit = annotation.find("admit")) add_hints(*admit, result.hints);
     if (const AnnotationValue* specialize = annotation.find("specialize")) {
       for (const AnnotationValue& item : specialize->children) add_specialized(item.integer, method, result);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/launch_hints.hpp"
 #include "ir/schedule.hpp"
 
 namespace craton::analyzer {
@@ -103,6 +104,9 @@ struct KernelPlan {
   bool may_alias = false;
 
   std::vector<LaunchValue> named_values;  // Those that follow from what @GpuKernel's `specialize` names.
+
+  LaunchHints hints;      // See fit_hints.
+  std::string hint_note;  // Empty if there are none.
 
   std::shared_ptr<const HostPlan> host;
 };

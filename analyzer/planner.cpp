@@ -57,6 +57,7 @@ class Planner {
     collect_checks();
 
     std::vector<GridLoop> grid = choose_grid(nest_, touches_, variables_);
+    if (hints_.launch.grid == GridShape::RowPerThread && !sums_floats()) grid.resize(1);
     std::vector<KernelPlan> plans;
     const bool can_hope =
         can_alias() || std::ranges::any_of(checks_, [](const Check& each) { return each.guard && !each.certain; });
@@ -192,9 +193,18 @@ class Planner {
                       "read one array and write another");
   }
 
+  bool is_floating_sum(const ReductionChain& chain) const {
+    return chain.op == Op::Add && ir::is_floating(nest_.fn[chain.phi].type);
+  }
+
+  bool sums_floats() const {
+    return std::ranges::any_of(variables_.reductions,
+                               [&](const ReductionChain& each) { return is_floating_sum(each); });
+  }
+
   Proof check_reductions() const {
     for (const ReductionChain& chain : variables_.reductions) {
-      if (hints_.fp_reassociation || chain.op != Op::Add || !ir::is_floating(nest_.fn[chain.phi].type)) continue;
+      if (hints_.fp_reassociation || !is_floating_sum(chain)) continue;
       return source_.reject(
           Reason::FloatReduction, nest_.fn[chain.updates[0]].bci,
           fmt::format("the floating-point sum in {} depends on the order of its terms",
@@ -370,6 +380,7 @@ class Planner {
       if (inst.bci == 0 || plan.lines.contains(inst.bci)) continue;
       if (std::optional<SourceLine> line = source_.line(inst.bci)) plan.lines[inst.bci] = *std::move(line);
     }
+    fit_hints(hints_.launch, plan);
     plan.host = host;
     return plan;
   }

@@ -219,6 +219,7 @@ std::string describe(const Nest& nest) {
   list("scatters", scattered);
   list("reduces", reduced);
   if (plan.may_leave) text += ", may leave early";
+  if (!plan.hint_note.empty()) text += ", " + plan.hint_note;
   return nest.limits.empty() ? text : text + ", " + nest.limits;
 }
 

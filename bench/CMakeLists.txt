@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-foreach(suite workloads benchmarks unseen startup class-path churn steady)
+foreach(suite workloads benchmarks unseen startup class-path churn launches steady)
   craton_add_java(${suite} ${suite})
 endforeach()
 
@@ -11,9 +11,9 @@ add_library(craton-comparison STATIC comparison.cpp)
 target_link_libraries(craton-comparison PUBLIC craton-harness)
 add_dependencies(craton-comparison cratonvm-cli cuda-sim cuda-twin java-workloads)
 
-add_executable(cratonvm-bench chart.cpp figures.cpp main.cpp speed.cpp tables.cpp)
+add_executable(cratonvm-bench chart.cpp device_tables.cpp figures.cpp main.cpp speed.cpp tables.cpp)
 target_link_libraries(cratonvm-bench PRIVATE craton-comparison craton-cuda-bridge CLI11::CLI11)
-add_dependencies(cratonvm-bench java-benchmarks java-unseen java-startup java-class-path)
+add_dependencies(cratonvm-bench java-benchmarks java-unseen java-startup java-launches java-class-path)
 
 # These programs spend their time waiting for others, and optimising them would double the time they take to build.
 target_compile_options(craton-comparison PRIVATE -O0)

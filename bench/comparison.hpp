@@ -12,7 +12,6 @@
 namespace craton::bench {
 
 inline constexpr double kInstructionsTarget = 1.25;
-inline constexpr double kKernelTimeTarget = 1.1;
 
 // What a round of a workload costs on the simulator, and what ptxas makes of its kernels for sm_90.
 struct KernelCosts {

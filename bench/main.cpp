@@ -21,12 +21,12 @@ int main(int argc, char** argv) try {
       ->callback(print_kernel_table);
 
   DeviceOptions device;
-  CLI::App* gpu = app.add_subcommand("gpu", "Time the workloads on a GPU, beside their twins and HotSpot");
+  CLI::App* gpu = app.add_subcommand("gpu", "Time the workloads on a GPU, beside their twins and the CPU");
   gpu->add_option("programs", device.programs, "Run only these, such as MatMul");
   gpu->add_option("--size", device.size)->check(CLI::IsMember({"tiny", "cpu", "gpu"}));
   gpu->add_option("--rounds", device.rounds)->check(CLI::PositiveNumber);
   gpu->add_option("--budget", device.budget_seconds, "Seconds for all workloads")->check(CLI::PositiveNumber);
-  gpu->callback([&] { print_device_table(device); });
+  gpu->callback([&] { print_device_tables(device); });
 
   std::string size = "cpu";
   int interpreter_runs = 3;

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "bench/comparison.hpp"
 #include "bench/figures.hpp"
-#include "cuda-bridge/driver.hpp"
 #include "tests/harness/files.hpp"
 #include "tests/harness/paths.hpp"
 
@@ -45,49 +43,6 @@ double median_of(const std::vector<Outcome>& runs, double (*measure)(const Outco
   return median(values);
 }
 
-std::string device_name(const std::string& path) {
-  cuda::Result<cuda::Driver> driver = cuda::Driver::load(path);
-  cuda::Result<cuda::DeviceInfo> device = driver ? driver->describe(0) : driver.error();
-  if (!device) throw std::runtime_error("no GPU: " + device.error().message);
-  return device->name;
-}
-
-class Deadline {
- public:
-  explicit Deadline(int seconds) : end_(std::chrono::steady_clock::now() + std::chrono::seconds(seconds)) {}
-
-  int seconds_left() const {
-    auto left = std::chrono::duration_cast<std::chrono::seconds>(end_ - std::chrono::steady_clock::now()).count();
-    if (left <= 0) throw OutOfTime("the budget is spent");
-    return static_cast<int>(left);
-  }
-
- private:
-  std::chrono::steady_clock::time_point end_;
-};
-
-Words measure_on_device(const Program& workload, const DeviceOptions& options, const std::string& driver,
-                        const Deadline& deadline) {
-  Words arguments = {options.size, std::to_string(options.rounds)};
-  auto [ours, twin_kernel_ms] = compare_on_device(workload, arguments, driver, deadline.seconds_left());
-  harness::Command on_hotspot = workload.command({harness::jdk_tool("java")}, arguments);
-  on_hotspot.timeout_seconds = deadline.seconds_left();
-  Outcome hotspot = harness::run(on_hotspot);
-  require_same_output(ours.outcome, hotspot);
-
-  double rounds = options.rounds;
-  return {decimal(ours.kernel_ms / rounds, 3),
-          twin_kernel_ms ? decimal(*twin_kernel_ms / rounds, 3) : "",
-          twin_kernel_ms ? ratio(ours.kernel_ms / *twin_kernel_ms) : "",
-          decimal(warm_round_ms(ours.outcome)),
-          decimal(warm_round_ms(hotspot)),
-          ratio(warm_round_ms(ours.outcome) / warm_round_ms(hotspot)),
-          decimal(ours.outcome.seconds),
-          decimal(hotspot.seconds),
-          megabytes(static_cast<double>(ours.bytes_to_device) / rounds),
-          megabytes(static_cast<double>(ours.bytes_to_host) / rounds)};
-}
-
 }  // namespace
 
 void print_kernel_table() {
@@ -109,24 +64,6 @@ void print_kernel_table() {
     add_row(workload.name(), compare_kernels(workload));
     if (std::ranges::count(kMediumWorkloads, workload.name()) == 0) continue;
     add_row(workload.name() + " medium", compare_kernels(workload, "medium"));
-  }
-}
-
-void print_device_table(const DeviceOptions& options) {
-  std::string driver = cuda::Driver::default_path();
-  Table table(fmt::format("{}{}, size {}, per round of {}. Target: at most {} times the twin's kernel time.",
-                          driver == harness::simulator() ? "SIMULATED, SO THESE TIMES MEAN NOTHING: " : "",
-                          device_name(driver), options.size, options.rounds, kKernelTimeTarget),
-              {"workload", "kernel ms", "the twin's", "ratio", "round ms", "HotSpot's", "ratio", "process s",
-               "HotSpot's", "MB to device", "MB to host"});
-  Deadline deadline(options.budget_seconds);
-  for (const Program& workload : Program::suite("bench/workloads")) {
-    if (!options.programs.empty() && std::ranges::count(options.programs, workload.name()) == 0) continue;
-    try {
-      table.row(workload.name(), measure_on_device(workload, options, driver, deadline));
-    } catch (const OutOfTime&) {
-      table.row(workload.name(), {"out of time"});
-    }
   }
 }
 

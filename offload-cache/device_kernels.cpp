@@ -107,7 +107,7 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
 
 Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(const analyzer::KernelPlan& plan) {
   const timeline::Span span("compile", method_.title());
-  Result<ptx::Kernel> source = ptx::emit_kernel(plan, method_.short_title(), method_.hints());
+  Result<ptx::Kernel> source = ptx::emit_kernel(plan, method_.short_title());
   if (!source) return source.error();
   files_.write(*source);
   if (std::unique_ptr<CompiledKernel> cached = CompiledKernel::find(gpu_.device(), disk_, *source)) {

@@ -66,7 +66,7 @@ std::vector<vm::PagedArray*> DevicePlan::choose_residents(const analyzer::Bindin
 
 LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyzer::Binding& binding,
                                       const std::function<void(double)>& on_timed) const {
-  LaunchRequest request = {subject_.plan, binding, kernel, subject_.method.hints(), subject_.ledger};
+  LaunchRequest request = {subject_.plan, binding, kernel, subject_.ledger};
   if (!on_timed && !gpu_.times_every_kernel()) return request;
   request.on_timed = [this, on_timed, queued_at = now_nanos()](double nanos) {
     subject_.method.count({.kernel_ms = nanos / 1e6});

@@ -30,7 +30,7 @@ Launch::Launch(Gpu& gpu, LaunchRequest request)
     : gpu_(gpu),
       request_(std::move(request)),
       source_(request_.kernel.source()),
-      geometry_(ptx::choose_geometry(source_.mapping, request_.binding, request_.kernel.occupancy(), request_.hints)),
+      geometry_(ptx::choose_geometry(source_.mapping, request_.binding, request_.kernel.occupancy())),
       patience_(request_.kernel.patience()),
       is_tentative_(request_.plan.may_fault || analyzer::scatters(request_.plan)),
       operands_(request_.binding.buffers.size()) {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/annotations.hpp"
 #include "offload-cache/compiled_kernel.hpp"
 #include "offload-cache/gpu.hpp"
 #include "offload-cache/resident/residency.hpp"
@@ -14,7 +13,6 @@ struct LaunchRequest {
   const analyzer::KernelPlan& plan;
   const analyzer::Binding& binding;
   const CompiledKernel& kernel;
-  const analyzer::LaunchHints& hints;
   Ledger& ledger;
   std::span<vm::PagedArray* const> residents = {};  // For each buffer, or empty; null for one that is copied plainly.
   CoresPlan* on_cores = nullptr;                    // Should it have to be replayed.

@@ -17,11 +17,8 @@ thread_local Counters* counted_by_slices = nullptr;
 
 }  // namespace
 
-MethodRecord::MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict,
-                           analyzer::LaunchHints hints)
-    : verdict_(std::move(verdict)),
-      hints_(hints),
-      frame_slots_(method.info->code->max_locals + method.info->code->max_stack) {
+MethodRecord::MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict)
+    : verdict_(std::move(verdict)), frame_slots_(method.info->code->max_locals + method.info->code->max_stack) {
   decision_.class_name = to_standard_utf8(method.holder->java_name());
   decision_.name = to_standard_utf8(method.name);
   decision_.descriptor = to_standard_utf8(method.descriptor);

@@ -15,7 +15,7 @@ namespace craton::offload {
 class MethodRecord {
  public:
   // It has no verdict yet if that waits for one of its loops to be worth analysing.
-  MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict, analyzer::LaunchHints hints);
+  MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict);
 
   const std::string& title() const { return title_; }  // "VectorAdd.add([I[I[I)V"
   std::string short_title() const { return decision_.class_name + "." + decision_.name; }
@@ -23,7 +23,6 @@ class MethodRecord {
   const analyzer::Eligible* eligible() const {
     return verdict_ ? std::get_if<analyzer::Eligible>(&*verdict_) : nullptr;
   }
-  const analyzer::LaunchHints& hints() const { return hints_; }
   size_t frame_slots() const { return frame_slots_; }
 
   // Prints the decision line, if there is a verdict.
@@ -52,7 +51,6 @@ class MethodRecord {
   void adopt(const analyzer::Verdict& verdict);
 
   const std::optional<analyzer::Verdict> verdict_;
-  const analyzer::LaunchHints hints_;
   const size_t frame_slots_;
   std::string title_;
   mutable std::mutex mutex_;  // For the decision's counters, reason and detail.

@@ -90,8 +90,7 @@ class Cache final : public OffloadCache {
 
  private:
   struct Entry {
-    Entry(const vm::Method& method, std::optional<analyzer::Verdict> verdict, analyzer::LaunchHints hints)
-        : record(method, std::move(verdict), hints) {}
+    Entry(const vm::Method& method, std::optional<analyzer::Verdict> verdict) : record(method, std::move(verdict)) {}
 
     MethodRecord record;
     // It has sites of one kind, or none if there is nowhere to run them.
@@ -127,7 +126,7 @@ class Cache final : public OffloadCache {
     const std::scoped_lock lock(mutex_);
     Entry*& entry = by_method_[&method];
     if (entry == nullptr) {
-      entry = entries_.emplace_back(std::make_unique<Entry>(method, std::nullopt, annotations_of(method).launch)).get();
+      entry = entries_.emplace_back(std::make_unique<Entry>(method, std::nullopt)).get();
     }
     return entry->record;
   }
@@ -137,7 +136,7 @@ class Cache final : public OffloadCache {
     const vm::SafeRegion region(thread);
     std::optional<analyzer::Verdict> verdict = analyzer::judge(*method.holder->file, *method.info, annotations);
     if (!verdict) return nullptr;
-    auto entry = std::make_unique<Entry>(method, std::move(verdict), annotations.launch);
+    auto entry = std::make_unique<Entry>(method, std::move(verdict));
     if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && has_targets()) {
       for (const analyzer::Nest& nest : eligible->nests) entry->sites.emplace_back(targets(), entry->record, nest);
     }
@@ -156,7 +155,7 @@ class Cache final : public OffloadCache {
       VmWorld world(thread);
       verdict = analyzer::judge(source.owner, source.method, annotations, {&world, id_of(*method.holder)});
     }
-    auto entry = std::make_unique<Entry>(method, std::move(verdict), annotations.launch);
+    auto entry = std::make_unique<Entry>(method, std::move(verdict));
     if (!fn || !has_targets()) return entry;
     const auto body = std::make_shared<const analyzer::Body>(*std::move(fn));
     for (ir::LoopId loop = 0; loop < body->loops.all().size(); ++loop) {

@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/annotations.hpp"
 #include "analyzer/kernel_plan.hpp"
 #include "ptx-emitter/kernel.hpp"
 #include "support/result.hpp"
@@ -11,9 +10,8 @@
 namespace craton::ptx {
 
 // A module with one entry, called after `name`, which may hold any bytes. It fails only if the plan has more arguments
-// than a launch can pass. `hints` are those that its launches will have: without them, fixed trips may fix the block.
-Result<Kernel> emit_kernel(const analyzer::KernelPlan& plan, std::string_view name,
-                           const analyzer::LaunchHints& hints = {});
+// than a launch can pass.
+Result<Kernel> emit_kernel(const analyzer::KernelPlan& plan, std::string_view name);
 
 // A short name of ASCII letters, digits and underscores, fit for PTX and for a file. Long names may collide.
 std::string identifier(std::string_view name);

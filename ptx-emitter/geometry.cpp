@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
 
 #include "analyzer/interval.hpp"
 
@@ -23,20 +22,6 @@ constexpr double kMostOverlap = 1.35;
 
 int64_t divide_up(int64_t dividend, int64_t divisor) { return (dividend + divisor - 1) / divisor; }
 int64_t volume(const Sizes& sizes) { return int64_t{sizes[0]} * sizes[1] * sizes[2]; }
-
-std::optional<Sizes> hinted_block(const ThreadMapping& mapping, const Occupancy& occupancy,
-                                  const analyzer::LaunchHints& hints) {
-  if (hints.block_x == 0) return std::nullopt;
-  const std::array<int32_t, 3> wanted = {hints.block_x, hints.block_y, hints.block_z};
-  Sizes block = {1, 1, 1};
-  for (uint32_t axis = 0; axis < mapping.axes; ++axis) {
-    if (static_cast<uint32_t>(wanted[axis]) > kLargestBlock[axis]) return std::nullopt;
-    block[axis] = std::max(wanted[axis], 1);
-  }
-  if (volume(block) > occupancy.largest_block) return std::nullopt;
-  if (mapping.strides() && volume(block) % kWarpSize != 0) return std::nullopt;
-  return block;
-}
 
 // A warp's worth along x, so that its accesses coalesce; then rows and planes, whose points often share data; then x.
 Sizes chosen_block(const Sizes& trips, int64_t points, const Occupancy& occupancy) {
@@ -135,21 +120,19 @@ bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits>
   return !wastes && blocks >= shape.least_blocks * multiprocessors;
 }
 
-Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Binding& binding, const Occupancy& occupancy,
-                         const analyzer::LaunchHints& hints) {
+Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Binding& binding, const Occupancy& occupancy) {
   const analyzer::Grid& grid = binding.grid;
   Sizes trips = {1, 1, 1};
   for (uint32_t axis = 0; axis < mapping.axes; ++axis) trips[axis] = grid.trips[mapping.dimension_of[axis]];
 
   if (mapping.always_tiled) return tiled_geometry(mapping, 0, trips, binding, occupancy);
-  const std::optional<Sizes> hinted = hinted_block(mapping, occupancy, hints);
-  for (uint32_t position = 0; !hinted && position < mapping.tiles.size(); ++position) {
+  for (uint32_t position = 0; position < mapping.tiles.size(); ++position) {
     if (suits(mapping.tiles[position], trips, binding.scalars, occupancy.multiprocessors)) {
       return tiled_geometry(mapping, position, trips, binding, occupancy);
     }
   }
 
-  Geometry geometry = {hinted.value_or(chosen_block(trips, grid.points, occupancy)), {}};
+  Geometry geometry = {mapping.block.value_or(chosen_block(trips, grid.points, occupancy)), {}};
   if (mapping.strides()) {
     const int64_t blocks = most_striding_blocks(mapping, grid.points, volume(geometry.block), occupancy);
     Slice& slice = geometry.slices.emplace_back(strided_slice(trips, geometry.block, blocks));

@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/annotations.hpp"
 #include "analyzer/binding.hpp"
 #include "ptx-emitter/kernel.hpp"
 
@@ -39,8 +38,7 @@ struct Geometry {
 // end at constants or at `scalars`.
 bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits> scalars, uint32_t multiprocessors);
 
-// Covers every point once, within CUDA's limits. A block hint rules out tiles; one that cannot be honoured is ignored.
-Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Binding& binding, const Occupancy& occupancy,
-                         const analyzer::LaunchHints& hints);
+// Covers every point once, within CUDA's limits.
+Geometry choose_geometry(const ThreadMapping& mapping, const analyzer::Binding& binding, const Occupancy& occupancy);
 
 }  // namespace craton::ptx

@@ -106,6 +106,7 @@ struct ThreadMapping {
   std::vector<TileShape> tiles = {};  // The best first.
   bool always_tiled = false;          // The plan's sizes are fixed and suit its one shape, so it has no other code.
   std::vector<SharedBins> bins = {};  // With any, threads stride as well.
+  std::optional<std::array<uint32_t, 3>> block = {};  // From a hint. There are then no tiles.
 
   bool strides() const { return reduces || !bins.empty(); }
 };

@@ -74,7 +74,9 @@ std::vector<SharedBins> share_bins(const KernelPlan& plan, ThreadCode& code) {
   const auto histograms = std::ranges::count_if(plan.arrays, [](const auto& array) { return array.fold.has_value(); });
   for (uint32_t array = 0; array < plan.arrays.size(); ++array) {
     if (!plan.arrays[array].fold) continue;
-    const uint32_t bytes = kSharedBinBytes / histograms;
+    const uint32_t room = plan.hints.shared_bytes != 0 ? plan.hints.shared_bytes : kSharedBinBytes;
+    const uint32_t bytes = room / histograms / kVectorBytes * kVectorBytes;
+    if (bytes == 0) continue;
     const int64_t shared_array = code.add_shared_array(bytes, plan.arrays[array].fold);
     for (ValueId value = 0, end = code.fn.insts.size(); value < end; ++value) {
       if (code.fn[value].op == Op::Store && array_of(code.fn, code.fn[value]) == array) {

@@ -16,13 +16,7 @@ Operand element(Assembler& out, const BlockBins& bins, const Operand& array, con
 
 template <typename Visit>
 void for_each_bin(Assembler& out, const BlockBins& bins, Visit visit) {
-  Operand thread = int_literal(0);
-  Operand threads = int_literal(1);
-  for (const char axis : {'z', 'y', 'x'}) {
-    const Operand size = out.special("ntid", axis);
-    thread = out.compute(Type::Int, "mad.lo.s32", {size, thread, out.special("tid", axis)});
-    threads = out.compute(Type::Int, "mul.lo.s32", {size, threads});
-  }
+  const auto [thread, threads] = place_in_block(out);
   const std::string again = out.fresh_label("bin");
   const std::string end = out.fresh_label("binned");
   const Operand bin = out.copy(thread);
@@ -35,6 +29,17 @@ void for_each_bin(Assembler& out, const BlockBins& bins, Visit visit) {
 }
 
 }  // namespace
+
+std::array<Operand, 2> place_in_block(Assembler& out) {
+  Operand thread = int_literal(0);
+  Operand threads = int_literal(1);
+  for (const char axis : {'z', 'y', 'x'}) {
+    const Operand size = out.special("ntid", axis);
+    thread = out.compute(Type::Int, "mad.lo.s32", {size, thread, out.special("tid", axis)});
+    threads = out.compute(Type::Int, "mul.lo.s32", {size, threads});
+  }
+  return {thread, threads};
+}
 
 void clear_bins(Assembler& out, const BlockBins& bins) {
   for_each_bin(out, bins, [&](const Operand& bin) {

@@ -6,6 +6,9 @@
 // A block's own bins for one histogram. All its threads clear them together, and merge them together.
 namespace craton::ptx {
 
+// The thread's number in its block, in the order of warps and lanes; and how many the block has.
+std::array<Operand, 2> place_in_block(Assembler& out);
+
 struct BlockBins {
   analyzer::Reduction fold;
   Operand shared;  // The addresses of element 0.

@@ -115,9 +115,10 @@ class Designer {
   }
 
   bool offer(const StagedLoop& loop, const TileLayout& layout, int chunk, double least_blocks) {
+    const int room = plan_.hints.shared_bytes != 0 ? plan_.hints.shared_bytes : kMostSharedBytes;
     const auto fits = [&] {
       const StagingCost cost = staging_cost(patterns_, layout, loop, chunk);
-      return cost.registers <= kMostFetched && cost.shared_bytes <= kMostSharedBytes;
+      return cost.registers <= kMostFetched && cost.shared_bytes <= room;
     };
     while (chunk >= kShortestChunk && !fits()) chunk /= 2;
     if (chunk < kShortestChunk || !can_use(layout)) return false;

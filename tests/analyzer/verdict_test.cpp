@@ -102,7 +102,7 @@ TEST(Annotations, AreRead) {
   EXPECT_EQ(read_warmup(*file), 3);
   EXPECT_EQ(read_warmup(*harness::compiled_class("analyzer", "Proofs")), std::nullopt);
   EXPECT_EQ(read_method_annotations(*file, harness::method_of(*file, "excluded")).excluded, "tiny");
-  const LaunchHints hints = read_method_annotations(*file, harness::method_of(*file, "allHints")).launch;
+  const LaunchHints hints = read_method_annotations(*file, harness::method_of(*file, "allHints")).hints.launch;
   EXPECT_EQ(std::tuple(hints.grid, hints.block_x, hints.block_y, hints.block_z, hints.shared_bytes),
             std::tuple(GridShape::RowPerThread, 96, -1, 0, 64));
 }

@@ -122,7 +122,6 @@ TEST(Tiles, OfFixedSizesHaveOneShapeAndNoEdges) {
   EXPECT_TRUE(whole.mapping.always_tiled && contains(whole.text, ".reqntid 256\n"));
   EXPECT_TRUE(contains(whole.text, "\n  st.global") && !contains(whole.text, "ntid.x"));
   EXPECT_FALSE(contains(text_of(with_fixed_sizes(plan, 2047)), "\n  st.global"));
-  EXPECT_FALSE(emit_kernel(with_fixed_sizes(plan, 2048), "k", {.block_x = 64})->mapping.always_tiled);
 }
 
 void expect_no_spills(const std::string& text) {
@@ -190,12 +189,12 @@ TEST(Ptxas, KeepsANegationUnderMinAndMaxAndANegativeAbs) {
 
 constexpr Occupancy kH100 = {256, 1024, 1056, 132};
 
-Geometry geometry_of(std::vector<int64_t> trips, bool reduces = false, analyzer::LaunchHints hints = {}) {
+Geometry geometry_of(std::vector<int64_t> trips, bool reduces = false) {
   ThreadMapping mapping = {static_cast<uint32_t>(trips.size()), {0, 1, 2}, reduces, false};
   analyzer::Binding binding;
   std::ranges::copy(trips, binding.grid.trips.begin());
   for (const int64_t count : trips) binding.grid.points *= count;
-  return choose_geometry(mapping, binding, kH100, hints);
+  return choose_geometry(mapping, binding, kH100);
 }
 
 TEST(Geometry, LaysWarpsAlongXAndSpreadsSmallGrids) {
@@ -246,20 +245,19 @@ TEST(Geometry, CoversAnyTripsWithinTheLimits) {
 }
 
 // Every scalar of the plan is taken to be `depth`.
-Geometry product_geometry(int64_t rows, int64_t columns, int depth, analyzer::LaunchHints hints = {}) {
+Geometry product_geometry(int64_t rows, int64_t columns, int depth) {
   static const analyzer::KernelPlan plan = fixture("Shapes").at("product")[0];
   static const ThreadMapping mapping = emit_kernel(plan, "k")->mapping;
   const analyzer::Binding binding = {
       {{rows, columns, 1}, rows * columns}, std::vector<ir::Bits>(plan.scalars.size(), depth), {}, {}};
-  return choose_geometry(mapping, binding, kH100, hints);
+  return choose_geometry(mapping, binding, kH100);
 }
 
 TEST(Geometry, TakesTheLargestTileThatKeepsTheDeviceBusy) {
   EXPECT_EQ(product_geometry(2200, 2200, 2200).slices[0].grid, (Sizes{35, 35, 1}));
   EXPECT_EQ(product_geometry(256, 256, 256).slices[0].grid, (Sizes{8, 8, 1}));
-  for (const Geometry& untiled :
-       {product_geometry(100, 100, 100), product_geometry(2200, 2200, 3), product_geometry(20, 100'000, 100),
-        product_geometry(33, 100'000, 100), product_geometry(2200, 2200, 2200, {.block_x = 64})}) {
+  for (const Geometry& untiled : {product_geometry(100, 100, 100), product_geometry(2200, 2200, 3),
+                                  product_geometry(20, 100'000, 100), product_geometry(33, 100'000, 100)}) {
     EXPECT_EQ(untiled.slices[0].settings[kShapeSetting], 0);
   }
   const Geometry tall = product_geometry(65'535 * 64 + 1, 64, 100);
@@ -268,15 +266,42 @@ TEST(Geometry, TakesTheLargestTileThatKeepsTheDeviceBusy) {
   EXPECT_EQ(tall.slices[1].settings, (std::vector{1U, 100U}));
 }
 
-TEST(Geometry, TakesABlockHintOnlyIfItCanWork) {
-  const auto block = [](bool reduces, int32_t x, int32_t y) {
-    return geometry_of({1000, 1000}, reduces, {.block_x = x, .block_y = y, .block_z = 9}).block;
-  };
-  EXPECT_EQ(block(false, 50, 7), (Sizes{50, 7, 1}));
-  EXPECT_EQ(block(true, 16, 6), (Sizes{16, 6, 1}));
-  for (const Sizes& ignored : {block(true, 50, 7), block(false, 64, 64), block(false, -1, 1), block(false, 8, -8)}) {
-    EXPECT_EQ(ignored, (Sizes{32, 8, 1}));
+TEST(Hints, AlwaysComeToABlockThatCanBeLaunched) {
+  const int32_t sizes[] = {INT32_MIN, -1, 0, 1, 3, 31, 33, 100, 1023, 1025, INT32_MAX};
+  analyzer::KernelPlan plan;
+  plan.dimensions = 3;
+  plan.reductions = {{ir::Op::Add, ir::Type::Int}};
+  for (const int32_t x : sizes) {
+    for (const int32_t y : sizes) {
+      for (const int32_t z : sizes) {
+        analyzer::fit_hints({.block_x = x, .block_y = y, .block_z = z}, plan);
+        const int threads = plan.hints.block_x * plan.hints.block_y * plan.hints.block_z;
+        EXPECT_EQ(threads > 0, x > 0 || y > 0 || z > 0) << plan.hint_note;
+        EXPECT_TRUE(threads <= 1024 && threads % 32 == 0 && plan.hints.block_z <= 64) << plan.hint_note;
+      }
+    }
   }
+}
+
+TEST(Hints, ShapeTheKernel) {
+  const auto with = [](const analyzer::LaunchHints& hints) {
+    analyzer::KernelPlan plan = fixture("Shapes").at("product")[0];
+    analyzer::fit_hints(hints, plan);
+    return *emit_kernel(plan, "k");
+  };
+  const Kernel blocked = with({.block_x = 50, .block_y = 7});
+  EXPECT_NE(blocked.text.find(".maxntid 50, 7, 1"), std::string::npos);
+  const analyzer::Binding binding = {{{2200, 2200, 1}, 2200 * 2200}, {}, {}, {}};
+  EXPECT_EQ(choose_geometry(blocked.mapping, binding, kH100).block, (Sizes{50, 7, 1}));
+
+  const auto shared_bytes = [](const Kernel& kernel) {
+    const size_t declaration = kernel.text.find("block_memory[");
+    return declaration == std::string::npos ? 0 : std::stoi(kernel.text.substr(declaration + 13));
+  };
+  EXPECT_GT(shared_bytes(with({})), 4096);
+  EXPECT_GT(shared_bytes(with({.shared_bytes = 4096})), 0);
+  EXPECT_LE(shared_bytes(with({.shared_bytes = 4096})), 4096);
+  EXPECT_EQ(shared_bytes(with({.shared_bytes = 1})), 0);
 }
 
 }  // namespace

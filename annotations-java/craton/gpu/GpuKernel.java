@@ -17,7 +17,8 @@ import java.lang.annotation.Target;
  * }
  * </pre>
  *
- * <p>The grid, block and shared-memory elements are launch hints. The VM disregards one that it cannot honour.
+ * <p>The grid, block and shared-memory elements are launch hints. None changes a result. The VM
+ * adjusts one that it cannot honour, and {@code --print-gpu-decisions} says how.
  */
 @Documented
 @Retention(RetentionPolicy.CLASS)
@@ -35,7 +36,7 @@ public @interface GpuKernel {
     /** {@return the threads of a block along z, or 0 to let the VM choose} */
     int blockZ() default 0;
 
-    /** {@return the bytes of dynamic shared memory per block, or 0 to let the VM choose} */
+    /** {@return the most shared memory that a block may use for tiles and bins, or 0 to let the VM choose} */
     int sharedBytes() default 0;
 
     /** {@return the admission rules to lift for this method} Each hint lifts its own rule and no other. */
