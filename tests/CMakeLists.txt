@@ -7,6 +7,8 @@ function(craton_add_tests name)
   add_executable(${name}-tests ${sources})
   target_include_directories(${name}-tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name}-tests PRIVATE GTest::gtest_main ${ARGN})
+  # Most tests wait for other processes, and optimising them would double the time that they take to build.
+  target_compile_options(${name}-tests PRIVATE -O0)
   gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${name} ENVIRONMENT CRATONVM_CACHE_SIZE=0)
 endfunction()
