@@ -34,6 +34,12 @@ class Device {
   // the driver must not be called once exit has begun.
   void abandon() { lose(kDeinitialized); }
 
+  // Whether the driver has a function that older ones lack.
+  template <typename Signature>
+  bool offers(EntryPoint<Signature> Api::* function) const {
+    return (api_.*function).address != nullptr;
+  }
+
   // Calls a driver function with the context current, as in call(&Api::cuMemFree, address).
   template <typename Signature, typename... Args>
   Result<void> call(EntryPoint<Signature> Api::* function, Args... args) {

@@ -18,13 +18,17 @@ bool resolve(EntryPoint<Signature>& entry, void* library, const char* symbol) {
   return entry.address != nullptr;
 }
 
+// Newer than the oldest driver that we serve. Whoever calls it checks its address first.
+bool is_optional(std::string_view name) { return name == "cuFuncGetParamInfo"; }
+
 // Returns the first symbol that the library lacks, or null.
 const char* resolve_all(Api& api, void* library) {
   // The one function whose _v2 symbol is recent (CUDA 12.8) and takes the same arguments as the bare one.
   resolve(api.cuEventElapsedTime, library, "cuEventElapsedTime_v2") ||
       resolve(api.cuEventElapsedTime, library, "cuEventElapsedTime");
-#define CRATON_CUDA_FUNCTION(name, suffix, ...) \
-  if (api.name.address == nullptr && !resolve(api.name, library, #name suffix)) return #name suffix;
+#define CRATON_CUDA_FUNCTION(name, suffix, ...)                                                        \
+  if (api.name.address == nullptr && !resolve(api.name, library, #name suffix) && !is_optional(#name)) \
+    return #name suffix;
 #include "cuda-bridge/driver_api.def"
   return nullptr;
 }

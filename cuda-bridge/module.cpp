@@ -13,11 +13,12 @@ class JitLog {
   void* capacity() const { return reinterpret_cast<void*>(text_.size() - 1); }
 
   // Messages are logged, and a log entry is one line.
-  std::string line() const {
+  DriverError add_to(DriverError error) const {
     std::string line = text_.data();
     line.erase(line.find_last_not_of('\n') + 1);
     std::ranges::replace(line, '\n', ' ');
-    return line;
+    if (!line.empty()) error.message += ": " + line;
+    return error;
   }
 
  private:
@@ -43,6 +44,28 @@ Result<Occupancy> Function::best_occupancy(size_t dynamic_shared_bytes, int thre
   return best;
 }
 
+// Nothing gives their number, but an index past the last is an invalid value.
+Result<std::vector<ParameterPlace>> Function::parameters() const {
+  std::vector<ParameterPlace> places;
+  for (ParameterPlace next;; places.push_back(next)) {
+    const Result<void> found = device_->call(&Api::cuFuncGetParamInfo, raw_, places.size(), &next.offset, &next.bytes);
+    if (found) continue;
+    if (found.error().code == kInvalidValue) return places;
+    return found.error();
+  }
+}
+
+Result<void> Function::allow_dynamic_shared(int bytes) const {
+  int limit = 0;
+  CRATON_TRY(device_->call(&Api::cuFuncGetAttribute, &limit, kFunctionDynamicSharedBytes, raw_));
+  if (bytes <= limit) return {};
+  return device_->call(&Api::cuFuncSetAttribute, raw_, kFunctionDynamicSharedBytes, bytes);
+}
+
+Result<void> Function::prefer_cache(int preference) const {
+  return device_->call(&Api::cuFuncSetCacheConfig, raw_, preference);
+}
+
 Result<std::string> compile_to_image(Device& device, const std::string& ptx) {
   // The driver writes to these for as long as the link lives.
   JitLog errors;
@@ -54,15 +77,17 @@ Result<std::string> compile_to_image(Device& device, const std::string& ptx) {
   Result<std::string> image = link_ptx(device, link, ptx);
   const Result<void> destroyed = device.call(&Api::cuLinkDestroy, link);
   if (image) return destroyed ? std::move(image) : destroyed.error();
-
-  DriverError error = image.error();
-  if (std::string said = errors.line(); !said.empty()) error.message += ": " + said;
-  return error;
+  return errors.add_to(image.error());
 }
 
 Result<Module> Module::load(Device& device, const std::string& image) {
   RawModule* raw = nullptr;
-  CRATON_TRY(device.call(&Api::cuModuleLoadDataEx, &raw, image.c_str(), 0U, nullptr, nullptr));
+  JitLog errors;
+  std::array options = {kJitErrorLog, kJitErrorLogBytes};
+  std::array values = {errors.buffer(), errors.capacity()};
+  const Result<void> loaded = device.call(&Api::cuModuleLoadDataEx, &raw, image.c_str(),
+                                          static_cast<unsigned>(options.size()), options.data(), values.data());
+  if (!loaded) return errors.add_to(loaded.error());
   return Module(device, raw);
 }
 
@@ -81,6 +106,12 @@ Result<Function> Module::function(const std::string& name) const {
     CRATON_TRY(device.call(&Api::cuFuncGetAttribute, value, attribute, raw));
   }
   return Function(device, raw, attributes);
+}
+
+Result<Global> Module::global(const std::string& name) const {
+  Global found;
+  CRATON_TRY(module_.device().call(&Api::cuModuleGetGlobal, &found.address, &found.bytes, module_.get(), name.c_str()));
+  return found;
 }
 
 }  // namespace craton::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cuda-bridge/device.hpp"
 
@@ -16,6 +17,18 @@ struct Occupancy {
   int blocks_to_fill_device = 0;  // Says nothing of how many the data needs.
 };
 
+// Where a kernel expects one argument, in the bytes of them all.
+struct ParameterPlace {
+  size_t offset = 0;
+  size_t bytes = 0;
+};
+
+// A module's own variable.
+struct Global {
+  DevicePtr address = 0;
+  size_t bytes = 0;
+};
+
 // A kernel. Cheap to copy, and valid while its Module lives.
 class Function {
  public:
@@ -23,6 +36,15 @@ class Function {
 
   // The block size that keeps the most threads resident; a `thread_limit` of 0 is none.
   Result<Occupancy> best_occupancy(size_t dynamic_shared_bytes = 0, int thread_limit = 0) const;
+
+  // Drivers before CUDA 12.4 cannot tell the parameters, and must not be asked.
+  bool tells_parameters() const { return device_->offers(&Api::cuFuncGetParamInfo); }
+  Result<std::vector<ParameterPlace>> parameters() const;
+
+  // Raises the limit on a launch's dynamic shared memory, if it is lower. It starts at 48 KB less the static part.
+  Result<void> allow_dynamic_shared(int bytes) const;
+  // A CUfunc_cache. It is only a hint, and changing it may wait for the device.
+  Result<void> prefer_cache(int preference) const;
 
  private:
   friend class Module;
@@ -42,13 +64,14 @@ Result<std::string> compile_to_image(Device& device, const std::string& ptx);
 // Compiled PTX. Do not destroy it while a stream may still run one of its kernels.
 class Module {
  public:
-  // The driver is told no length, and may crash on an image that is damaged.
+  // PTX, a cubin or a fatbin. The driver is told no length, and may crash on an image that is damaged.
   static Result<Module> load(Device& device, const std::string& image);
   // Both steps.
   static Result<Module> compile(Device& device, const std::string& ptx);
 
   // The driver loads code lazily, so this is where memory can run out.
   Result<Function> function(const std::string& name) const;
+  Result<Global> global(const std::string& name) const;
 
  private:
   Module(Device& device, RawModule* raw) : module_(device, raw) {}

@@ -70,6 +70,16 @@ Result<void> Stream::launch(const Function& function, const LaunchShape& shape, 
                                shared_bytes, stream_.get(), pointers.data(), nullptr);
 }
 
+Result<void> Stream::launch_packed(const Function& function, const LaunchShape& shape,
+                                   std::span<const std::byte> arguments) {
+  const auto& [grid, block, shared_bytes] = shape;
+  size_t bytes = arguments.size();
+  void* extra[] = {reinterpret_cast<void*>(kLaunchBuffer), const_cast<std::byte*>(arguments.data()),
+                   reinterpret_cast<void*>(kLaunchBufferBytes), &bytes, nullptr};
+  return stream_.device().call(&Api::cuLaunchKernel, function.raw_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                               shared_bytes, stream_.get(), nullptr, &extra[0]);
+}
+
 Result<void> Stream::record(Event& event) {
   return stream_.device().call(&Api::cuEventRecord, event.event_.get(), stream_.get());
 }

@@ -73,6 +73,8 @@ class Stream {
 
   // The arguments are copied before it returns. Nothing checks their number.
   Result<void> launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments);
+  // The same with the arguments laid out as the kernel has them. The driver reads no further than they go.
+  Result<void> launch_packed(const Function& function, const LaunchShape& shape, std::span<const std::byte> arguments);
 
   Result<void> record(Event& event);
   Result<void> wait_for(const Event& event);

@@ -12,11 +12,12 @@ namespace craton::sim {
 std::string make_cubin(std::string_view ptx, std::string_view assembler_log, int architecture);
 
 struct Image {
-  std::string_view ptx;
+  std::string ptx;
   std::optional<std::string_view> assembler_log = {};  // A cubin's, which needs no assembling again.
 };
 
-// An image is either PTX or a cubin for this architecture.
-Image read_image(std::string_view image, int architecture);
+// An image is PTX, such a cubin for this architecture, or one of nvcc's cubins or fatbins that carries its PTX.
+// `text` is what it has before its first NUL.
+Image read_image(std::string_view text, int architecture);
 
 }  // namespace craton::sim

@@ -31,4 +31,16 @@ CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end) 
   return cuEventElapsedTime(milliseconds, start, end);
 }
 
+// Asking past the last parameter is the only way to count them, so it is no violation.
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
+  return call(__func__, Needs::Context, [&](Driver& driver) {
+    const auto& parameters = driver.own(driver.kernels, function).function->kernel_parameters;
+    if (index >= parameters.size()) throw Failure(CUDA_ERROR_INVALID_VALUE);
+    size_t end = 0;
+    for (size_t i = 0; i <= index; ++i) end = parameters[i].end_if_placed_after(end);
+    non_null(offset) = end - parameters[index].bytes;
+    if (bytes != nullptr) *bytes = parameters[index].bytes;
+  });
+}
+
 }  // namespace craton::sim
