@@ -1,4 +1,4 @@
-craton_add_java(api . WITHOUT_API OPTIONS -Xdoclint:all)
+craton_add_java(api . WITHOUT_API OPTIONS -Xdoclint:all/protected)
 
 file(CONFIGURE OUTPUT manifest.txt CONTENT "Automatic-Module-Name: craton.gpu\nImplementation-Version: @PROJECT_VERSION@\n")
 cmake_path(GET CRATONVM_JAR PARENT_PATH jar_folder)

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "offload-cache/devices.hpp"
+#include "offload-cache/manual/natives.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
 #include "vm/jdk/boot.hpp"
@@ -54,8 +55,11 @@ Result<void> set_log_levels(const std::string& chosen) {
 Result<void> wire_offload(Settings& settings) {
   cache = nullptr;
   offload::configure_devices(settings.offload);
+  // The explicit APIs use devices, and resident arrays, with no option given.
+  offload::register_manual_natives(settings.offload.device);
+  settings.vm.smallest_protected_array = settings.offload.smallest_resident_array;
+  vm::at_end_without_hook(offload::close_devices);
   if (!settings.offload.needs_cache()) return {};
-  if (settings.offload.gpu) settings.vm.smallest_protected_array = settings.offload.smallest_resident_array;
   settings.offload.use_cores = !settings.jit.interpret_only;
   Result<std::unique_ptr<offload::OffloadCache>> created = offload::create_offload_cache(settings.offload);
   if (!created) return created.error();

@@ -12,12 +12,18 @@ struct Devices {
   std::mutex mutex;
   Options options;
   std::map<int, Gpu> made;
+  std::unique_ptr<Statistics> statistics = std::make_unique<Statistics>(false);
 };
 Devices& devices = *new Devices;
 
 }  // namespace
 
-void configure_devices(const Options& options) { devices.options = options; }
+void configure_devices(const Options& options) {
+  devices.options = options;
+  devices.statistics = std::make_unique<Statistics>(options.shows_statistics);
+}
+
+Statistics& statistics() { return *devices.statistics; }
 
 Gpu& device_at(int ordinal) {
   const std::scoped_lock lock(devices.mutex);

@@ -5,6 +5,7 @@
 namespace craton::offload {
 
 class Gpu;
+class Statistics;
 
 // Before the VM starts. It loads no driver.
 void configure_devices(const Options& options);
@@ -12,6 +13,9 @@ void configure_devices(const Options& options);
 // The one Gpu of that ordinal, made at the first need, for transparent offload and the explicit APIs alike. It may
 // wait. An array is resident on one device only, that of --gpu-device; the others copy it plainly.
 Gpu& device_at(int ordinal);
+
+// What --gpu-stats prints, likewise shared.
+Statistics& statistics();
 
 // Closes those that have been made.
 void close_devices();

@@ -42,7 +42,6 @@ class Cache final : public OffloadCache {
   Cache(const Options& options, OutputFiles files)
       : options_(options),
         files_(std::move(files)),
-        statistics_(options.shows_statistics),
         gpu_(options.gpu ? &device_at(options.device) : nullptr),
         cores_(open_cores(options)),
         cross_check_(options.verify ? std::make_unique<CrossCheck>() : nullptr) {}
@@ -238,7 +237,7 @@ class Cache final : public OffloadCache {
 
   const Options options_;
   const OutputFiles files_;
-  mutable Statistics statistics_;
+  Statistics& statistics_ = statistics();
   Gpu* const gpu_;                      // Null without --gpu.
   const std::unique_ptr<Cores> cores_;  // Null if there is no compiler either.
   const std::unique_ptr<CrossCheck> cross_check_;

@@ -325,6 +325,18 @@ void Residency::Turn::commit(LoggedLaunch launch, Ledger& ledger) {
   if (writes) residency_.log_.add(std::move(launch));
 }
 
+void Residency::Turn::checkpoint(Mirror& mirror, std::span<const std::byte> contents) {
+  is_writing_ = false;
+  if (mirror.is_dirty()) --residency_.dirty_mirrors_;
+  for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) residency_.log_.release(mirror, chunk, true);
+  // Every chunk is hidden, so they are contiguous.
+  copy_bytes(residency_.gpu_.copiers(), mirror.pages.find(0), contents.data(), contents.size());
+  for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) {
+    mirror.chunks[chunk] = {.valid = mirror.chunks[chunk].valid, .dirty = {}};
+    mirror.pages.loosen(chunk, Guard::ReadOnly);
+  }
+}
+
 void Residency::Turn::keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer) {
   for (cuda::DeviceBuffer& buffer : memory) {
     residency_.queued_bytes_ += buffer.size();

@@ -55,10 +55,14 @@ class Residency {
                               Ledger& ledger);
     Bus& bus() { return *residency_.launches_; }
 
-    // From here on, unless one of the next two is called, the device's copies cannot be trusted.
+    // From here on, unless one of the next three is called, the device's copies cannot be trusted.
     void begin_writing() { is_writing_ = true; }
     void commit(LoggedLaunch launch, Ledger& ledger);
     void undo() { is_writing_ = false; }
+
+    // The CPU cannot replay a hand-written kernel, so what one writes goes to the host at once, and is no launch's to
+    // recompute. `contents` are all the array's elements, as the device now has them.
+    void checkpoint(Mirror& mirror, std::span<const std::byte> contents);
 
     // For a launch that is not waited for.
     void keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer);

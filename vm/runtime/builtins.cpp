@@ -10,6 +10,12 @@ namespace {
 
 auto& builtins_by_class = *new std::unordered_map<std::string_view, std::vector<BuiltinEntry>>;
 
+// Our own jar is on the class path, or packed into the program's.
+bool is_native_of_api(const Method& method) {
+  const std::string_view name = method.holder->name;
+  return method.is(classfile::kNative) && (name.starts_with("craton/gpu/") || name.starts_with("edu/rit/gpu/"));
+}
+
 }  // namespace
 
 void register_builtins(std::string_view class_name, std::initializer_list<BuiltinEntry> entries) {
@@ -18,7 +24,7 @@ void register_builtins(std::string_view class_name, std::initializer_list<Builti
 }
 
 Builtin find_builtin(const Method& method) {
-  if (!method.holder->loader->is_boot()) return nullptr;
+  if (!method.holder->loader->is_boot() && !is_native_of_api(method)) return nullptr;
   const auto found = builtins_by_class.find(method.holder->name);
   if (found == builtins_by_class.end()) return nullptr;
   for (const BuiltinEntry& entry : found->second) {

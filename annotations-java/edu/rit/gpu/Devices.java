@@ -1,0 +1,55 @@
+package edu.rit.gpu;
+
+import java.util.BitSet;
+import java.util.Objects;
+
+/** Which devices there are, and which of them may still be claimed. The first use loads the driver. */
+final class Devices {
+    static final int COUNT;
+    private static final String WHY_NONE;
+
+    private static final BitSet CLAIMED = new BitSet();
+    private static int[] allowed;
+
+    static {
+        int count = 0;
+        String whyNone = null;
+        try {
+            count = Natives.deviceCount();
+        } catch (CudaException e) {
+            whyNone = e.getMessage();
+        } catch (UnsatisfiedLinkError e) {
+            whyNone = "this VM is not cratonvm";
+        }
+        COUNT = count;
+        WHY_NONE = whyNone;
+        allow(null);
+    }
+
+    private Devices() {}
+
+    static synchronized void allow(int[] numbers) {
+        int[] chosen = numbers != null ? numbers.clone() : new int[COUNT];
+        for (int i = 0; i < chosen.length; i++) {
+            if (numbers == null) chosen[i] = (Natives.firstDevice() % COUNT + i) % COUNT;
+            Objects.checkIndex(chosen[i], COUNT);
+        }
+        allowed = chosen;
+    }
+
+    static synchronized int allowedCount() {
+        BitSet distinct = new BitSet();
+        for (int number : allowed) distinct.set(number);
+        return distinct.cardinality();
+    }
+
+    static synchronized int claim() {
+        if (COUNT == 0) throw new GpuNotSupportedException("there is no GPU: " + WHY_NONE);
+        for (int number : allowed) {
+            if (CLAIMED.get(number)) continue;
+            CLAIMED.set(number);
+            return number;
+        }
+        throw new IllegalStateException("no allowed GPU is left to claim");
+    }
+}
