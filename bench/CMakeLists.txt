@@ -18,3 +18,8 @@ add_dependencies(cratonvm-bench java-benchmarks java-unseen java-startup java-la
 # These programs spend their time waiting for others, and optimising them would double the time they take to build.
 target_compile_options(craton-comparison PRIVATE -O0)
 target_compile_options(cratonvm-bench PRIVATE -O0)
+
+craton_add_java(proxy-calls manual)
+add_library(idle-driver MODULE manual/idle_driver.cpp)
+target_link_libraries(idle-driver PRIVATE cuda-sim ${CMAKE_DL_LIBS})
+target_link_options(idle-driver PRIVATE LINKER:--no-as-needed)
