@@ -10,3 +10,5 @@ set_target_properties(cratonvm-cli PROPERTIES OUTPUT_NAME cratonvm RUNTIME_OUTPU
 add_dependencies(cratonvm-cli cratonvm-shim)
 # It runs once and briefly, and CLI11 takes long to optimise.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+add_subdirectory(manual)

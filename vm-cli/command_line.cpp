@@ -12,6 +12,7 @@
 
 #include "support/words.hpp"
 #include "vm-cli/arguments.hpp"
+#include "vm-cli/option_table.hpp"
 
 namespace craton::cli {
 namespace {
@@ -38,62 +39,6 @@ Examples:
 constexpr char kSourceLauncher[] = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
 constexpr char kExplain[] = "--gpu-explain";
-
-constexpr char kGeneral[] = "Options";
-constexpr char kOffload[] = "Offload";
-constexpr char kUnlisted[] = "";
-
-// A long option that is the library's to check. The launcher must know whether the next argument is its value.
-struct VmOption {
-  const char* name;
-  const char* value;  // Null for a flag.
-  const char* group = kUnlisted;
-  const char* help = "";
-};
-
-constexpr VmOption kVmOptions[] = {
-    {"--class-path", "PATH", kGeneral, "Folders, jars and folder/*, joined by colons; also -cp"},
-    {"--java-home", "DIR", kGeneral, "The JDK to use; default JAVA_HOME, else the java on PATH"},
-    {"--gpu", nullptr, kOffload, "Run admitted loops on the GPU, or else on all CPU cores"},
-    {"--print-gpu-decisions", nullptr, kOffload, "Print each method's verdict, with the cause and the fix"},
-    {"--gpu-verify", nullptr, kOffload, "As --gpu, but repeat each kernel's work in place, and report differences"},
-    {"--gpu-admit", "strict|auto", kOffload, "The admission rules; default strict"},
-    {"--gpu-min-work", "N", kOffload, "Offload every admitted nest of N iterations or more"},
-    {"--gpu-rates", "NAME=N,...", kOffload, "Give the cost model its rates, in place of measuring them"},
-    {"--gpu-resident-min", "SIZE|off", kOffload, "Keep arrays of this size on the device between calls; default 1m"},
-    {"--gpu-device", "N", kOffload, "The device to use; default 0"},
-    {"--gpu-dump-ptx", "DIR", kOffload, "Write each kernel's PTX into DIR"},
-    {"--gpu-report", "FILE", kOffload, "Write verdicts and counters as JSON at exit"},
-    {"--gpu-stats", nullptr, kOffload, "Print each kernel's calls, time, bytes and fallbacks at exit"},
-    {"--gpu-trace", "FILE", kOffload, "Write a timeline that Perfetto opens"},
-    {"--cpu-threads", "N", kOffload, "Threads for admitted loops that stay on the CPU; default all cores"},
-    {"--module-path", "PATH"},
-    {"--upgrade-module-path", "PATH"},
-    {"--add-modules", "MODULES"},
-    {"--limit-modules", "MODULES"},
-    {"--add-opens", "VALUE"},
-    {"--add-exports", "VALUE"},
-    {"--add-reads", "VALUE"},
-    {"--patch-module", "VALUE"},
-    {"--enable-native-access", "MODULES"},
-};
-
-// java's single-dash spellings, which CLI11 would read as runs of letters.
-constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
-    {"-cp", "--class-path"},
-    {"-classpath", "--class-path"},
-    {"-p", "--module-path"},
-    {"-m", "--module"},
-    {"-d", "--describe-module"},
-    {"-h", "--help"},
-    {"-?", "--help"},
-    {"-help", "--help"},
-    {"-X", "--help"},
-    {"--help-extra", "--help"},
-    {"-version", "--version"},
-    {"-showversion", "--show-version"},
-    {"-disable-@files", "--disable-@files"},
-};
 
 // These would keep the program that the command line names from running.
 constexpr std::string_view kBarredFromEnvironment[] = {"-jar",          "--module", "--dry-run",
@@ -123,8 +68,14 @@ class Parser {
  public:
   Parser() {
     app_.set_help_flag();
-    for (const VmOption& option : kVmOptions) declare(option);
-    declare_own_options();
+    for (const Option& option : kVmOptions) {
+      declare(option, [this, &option](const std::string& value) {
+        pass(option.value == nullptr ? option.name : option.name + ("=" + value));
+      });
+    }
+    for (const Option& option : kLauncherOptions) {
+      declare(option, [this, &option](const std::string& value) { take_own_option(option.name, value); });
+    }
   }
 
   std::string help() const {
@@ -147,53 +98,44 @@ class Parser {
   }
 
  private:
-  CLI::Option* add_flag(const char* name, std::function<void()> action, const char* help = "") {
-    return app_.add_flag_callback(name, std::move(action), help)->disable_flag_override()->group(kUnlisted);
-  }
-
-  CLI::Option* add_option(const char* name, const std::function<void(const std::string&)>& action,
-                          const char* help = "") {
-    return app_.add_option_function<std::string>(name, action, help)->group(kUnlisted);
+  void declare(const Option& option, const std::function<void(const std::string&)>& action) {
+    CLI::Option* added =
+        option.value == nullptr
+            ? app_.add_flag_callback(
+                      option.name, [action] { action(""); }, option.help)
+                  ->disable_flag_override()
+            : app_.add_option_function<std::string>(option.name, action, option.help)->type_name(option.value);
+    added->group(option.group);
   }
 
   void pass(std::string option) { line_.vm_options.push_back(std::move(option)); }
 
-  void declare(const VmOption& option) {
-    const auto pass_flag = [this, &option] { pass(option.name); };
-    const auto pass_value = [this, &option](const std::string& value) { pass(option.name + ("=" + value)); };
-    CLI::Option* added = option.value == nullptr
-                             ? add_flag(option.name, pass_flag, option.help)
-                             : add_option(option.name, pass_value, option.help)->type_name(option.value);
-    added->group(option.group);
-  }
-
-  void declare_own_options() {
-    add_flag("--gpu-info", [this] { line_.gpu_info = true; }, "Describe the devices and exit")->group(kOffload);
-    add_flag(kExplain, {}, "List each loop and stream of a jar or folder with its verdict, and exit; =json for JSON")
-        ->group(kOffload);
-    add_flag("--help", [this] { line_.help = stream_; }, "Print this and exit")->group(kGeneral);
-    const auto only_version = [this] {
+  void take_own_option(std::string_view name, const std::string& value) {
+    if (name == "--gpu-info") {
+      line_.gpu_info = true;
+    } else if (name == "--help") {
+      line_.help = stream_;
+    } else if (name == "--version" || name == "--show-version") {
       line_.version = stream_;
-      line_.only_version = true;
-    };
-    add_flag("--version", only_version, "Print the version and exit")->group(kGeneral);
-    add_flag("--show-version", [this] { line_.version = stream_; });
-    add_flag("--dry-run", [this] { line_.dry_run = true; });
-    add_flag("--list-modules", [this] { line_.list_modules = true; });
-    add_flag("--show-module-resolution", [this] { pass("-Djdk.module.showModuleResolution=true"); });
-    add_flag("--validate-modules", [this] {
+      line_.only_version = name == "--version";
+    } else if (name == "--dry-run") {
+      line_.dry_run = true;
+    } else if (name == "--list-modules") {
+      line_.list_modules = true;
+    } else if (name == "--show-module-resolution") {
+      pass("-Djdk.module.showModuleResolution=true");
+    } else if (name == "--validate-modules") {
       pass("-Djdk.module.validation=true");
       line_.validate_modules = true;
-    });
-    add_option("--describe-module", [this](const std::string& name) { line_.module_to_describe = name; });
-    add_option("--module", [this](const std::string& name) {
+    } else if (name == "--describe-module") {
+      line_.module_to_describe = value;
+    } else if (name == "--module") {
       line_.mode = Mode::Module;
-      line_.target = name;
-    });
-    add_option("--source", [this](const std::string& version) {
-      pass("-Djdk.internal.javac.source=" + version);
+      line_.target = value;
+    } else if (name == "--source") {
+      pass("-Djdk.internal.javac.source=" + value);
       expected_ = Mode::Source;
-    });
+    }
   }
 
   Result<void> take_option(const Argument& argument, Arguments& arguments) {
