@@ -1,6 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cratonvm SHARED ${sources})
-add_library(cratonvm::cratonvm ALIAS cratonvm)
 target_include_directories(cratonvm PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:include>)
 target_compile_features(cratonvm PUBLIC cxx_std_20)
