@@ -44,6 +44,7 @@ inline constexpr uint16_t kJava11 = 55;
 inline constexpr uint16_t kJava12 = 56;
 inline constexpr uint16_t kJava16 = 60;
 inline constexpr uint16_t kJava17 = 61;
+inline constexpr uint16_t kJava25 = 69;
 
 // Attributes that few readers want stay as they are in the file: a run of (name index, length, body).
 struct Attributes {
@@ -147,11 +148,12 @@ struct FormatError {
   enum class Kind : uint8_t { Malformed, UnsupportedVersion, ModuleDescriptor };
   Kind kind;
   std::string message;
+  uint16_t newer_version = 0;  // The major version of a class that is too new.
 };
 
 struct ParseOptions {
   std::string_view name;  // What messages call the class until its own name has been read.
-  uint16_t newest_major_version = kJava17;
+  uint16_t newest_major_version = kJava25;
   bool enable_preview = false;
   // The JDK's own classes skip the checks of names, descriptors and flags. Structure is always checked.
   bool trusted = false;

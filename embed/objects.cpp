@@ -11,6 +11,7 @@
 #include "embed/overloads.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/jdk/natives.hpp"
+#include "vm/jdk/upcalls.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/strings.hpp"
@@ -106,6 +107,21 @@ vm::Class& class_of(detail::Letter type) {
   return type == detail::kReference ? *vm::kObjectClass : vm::primitive_class(static_cast<vm::Type>(type));
 }
 
+void call_main(vm::Thread& thread, const Class& klass, const Value& arguments) {
+  const vm::Method* main = vm::jdk::find_launchable_main(thread, owner_of(thread, Target::Static, klass, "main"));
+  const std::string signature = fmt::format("main{}", main != nullptr ? main->descriptor : "([Ljava/lang/String;)V");
+  const std::span given(&arguments, signature == "main()V" ? 0 : 1);
+  if (main == nullptr || main->is_static()) {
+    call_by_name(thread, Target::Static, klass, signature, given);
+  } else {
+    vm::Class& owner = owner_of(thread, Target::Static, klass, "main");
+    const Overload constructor = choose_overload(thread, owner, Target::Constructor, "<init>()V", {});
+    vm::Object* instance = vm::jdk::instantiate(thread, owner);
+    call(thread, *constructor.method, instance, constructor, {});
+    call_by_name(thread, Target::Instance, Access::handle_of(instance), signature, given);
+  }
+}
+
 void report_uncaught(vm::Thread& thread) {
   try {
     kDispatchUncaught.call(thread, thread.object, vm::take_exception(thread));
@@ -133,7 +149,7 @@ int Class::run_main(const std::vector<std::string>& arguments) const {
   const Value strings = detail::to_java(arguments);
   return enter([&](vm::Thread& thread) {
     try {
-      call_by_name(thread, Target::Static, *this, "main([Ljava/lang/String;)V", {&strings, 1});
+      call_main(thread, *this, strings);
       return 0;
     } catch (const vm::JavaThrow&) {
       report_uncaught(thread);

@@ -236,8 +236,12 @@ constexpr Option kOptions[] = {
     {"--add-reads", Long, nullptr, "jdk.module.addreads."},
     {"--patch-module", Long, nullptr, "jdk.module.patch."},
     {"--enable-native-access", Long, nullptr, "jdk.module.enable.native.access."},
+    {"--illegal-native-access", Long, nullptr, "jdk.module.illegal.native.access"},
+    {"--sun-misc-unsafe-memory-access", Long, nullptr, "sun.misc.unsafe.memory.access"},
 
     {"--enable-preview", Flag, &B::flag<&Vm::enable_preview>},
+    {"--finalization=enabled", Flag, &B::flag<&Vm::finalization>},
+    {"--finalization=disabled", Flag, &B::flag<&Vm::finalization, false>},
     {"-verbose", Flag, &B::flag<&Vm::verbose_class>},
     {"-verbose:class", Flag, &B::flag<&Vm::verbose_class>},
     {"-verbose:gc", Flag, &B::flag<&Vm::verbose_gc>},

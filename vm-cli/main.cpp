@@ -63,8 +63,16 @@ class Launch {
     }
   }
 
+  // JDK 22 renamed the class that runs a source file.
+  std::string target_on_this_jdk() const {
+    const bool is_renamed =
+        line_.mode == Mode::Source &&
+        vm_.find_class("java.lang.Runtime").call_static<Object>("version").call<int32_t>("feature") >= 22;
+    return is_renamed ? "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher" : line_.target;
+  }
+
   Class load_main_class() const {
-    const Object target = decode(line_.target);
+    const Object target = decode(target_on_this_jdk());
     // While it is open, the helper's own JarFile shares its index.
     const Object jar = line_.mode == Mode::Jar ? open_jar(target) : Object();
     auto main_class =

@@ -45,6 +45,8 @@ inline constexpr Option kVmOptions[] = {
     {"--add-reads", "MODULE=TARGET", kUnlisted, "Let a module read another"},
     {"--patch-module", "MODULE=PATH", kUnlisted, "Add or replace classes in a module"},
     {"--enable-native-access", "MODULES", kUnlisted, "Let these modules call restricted methods"},
+    {"--illegal-native-access", "allow|warn|deny", kUnlisted, "What JDK 25 does when another module calls one"},
+    {"--sun-misc-unsafe-memory-access", "allow|warn|debug|deny", kUnlisted, "What JDK 25 does when Unsafe is used"},
 };
 
 // The launcher acts on these itself.

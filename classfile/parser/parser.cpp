@@ -35,7 +35,8 @@ void Parser::parse_version() {
   auto refuse = [&](std::string_view format) {
     const std::string version = fmt::format("(class file version {}.{})", major, minor);
     throw FormatError{FormatError::Kind::UnsupportedVersion,
-                      fmt::format(fmt::runtime(format), options_.name, version, newest)};
+                      fmt::format(fmt::runtime(format), options_.name, version, newest),
+                      major > newest ? major : uint16_t{0}};
   };
   if (major < kJava1) refuse("{} {} was compiled with an invalid major version");
   if (major > newest) {

@@ -34,7 +34,8 @@ class Intrinsic {
     if (holder == "java/lang/Object") return name_ == "getClass" ? get_class() : Written();
     if (holder == "java/lang/Class") return class_query();
     if (holder == "jdk/internal/misc/Unsafe") return unsafe();
-    if (holder == "java/lang/Thread" && name_ == "currentThread") return current_thread();
+    if (holder == "java/lang/Thread" && (name_ == "currentThread" || name_ == "currentCarrierThread"))
+      return current_thread();
     if (holder == "java/lang/ref/Reference" && name_ == "reachabilityFence") return reachability_fence();
     if (holder == "java/lang/reflect/Array" && name_ == "newArray") return new_array();
     if (holder == "java/lang/StringLatin1" && name_ == "equals") return bytes_equal();

@@ -5,6 +5,7 @@
 #include "classfile/descriptor.hpp"
 #include "classfile/names.hpp"
 #include "vm/jdk/installation.hpp"
+#include "vm/jdk/releases.hpp"
 #include "vm/verifier/verifier.hpp"
 
 namespace craton::offload {
@@ -38,8 +39,13 @@ bool is_interface(const ClassFile* file) { return file != nullptr && (file->acce
 }  // namespace
 
 Result<std::unique_ptr<ClassFile>> read_untrusted_class(std::vector<uint8_t> bytes, std::string_view name) {
-  auto file = classfile::parse_class(std::move(bytes), {.name = name, .enable_preview = true});
-  if (!file) return Error{file.error().message};
+  auto file = classfile::parse_class(
+      std::move(bytes),
+      {.name = name, .newest_major_version = vm::jdk::newest_class_version(), .enable_preview = true});
+  if (!file) {
+    const uint16_t newer = file.error().newer_version;
+    return Error{newer != 0 ? vm::jdk::advice_on_class_version(newer) : file.error().message};
+  }
   NothingButInterfaces hierarchy;
   if (const auto verified = vm::verify_class(**file, (*file)->name, hierarchy); !verified) {
     return Error{verified.error().message};

@@ -58,7 +58,7 @@ public class ClassShapes {
         }
         Class<?> lambda = ((Supplier<String>) () -> "").getClass();
         show("lambda", lambda.getModifiers(), lambda.isHidden(), lambda.isSynthetic(), lambda.getNestHost(), lambda.getCanonicalName(),
-                lambda.getDeclaringClass(), lambda.getName().replaceAll("\\d+/0x\\p{XDigit}+", "N"), lambda.arrayType().isHidden());
+                lambda.getDeclaringClass(), lambda.getName().replaceAll("\\d*/0x\\p{XDigit}+", "N"), lambda.arrayType().isHidden());
         show("members", sorted(ClassShapes.class.getDeclaredClasses()), sorted(Cat.class.getNestMembers()), int.class.getNestMembers());
         show("array members", int[].class.getDeclaredFields(), int[].class.getDeclaredMethods(), int[].class.getMethods().length,
                 int.class.getConstructors(), int[].class.getAnnotations(), int[].class.getGenericInterfaces());

@@ -10,7 +10,7 @@ public class LinkageFailures {
     public static class UsesGone implements Supplier<Object> { public Object get() { return new Gone1(); } }
     public static class ExtendsGone extends Gone1 {}
     public static class Field1 { public int a; public static int b; public int c; public int d; }
-    public static class Field2 { public long a; public int b; private int c; public final int d = hashCode(); }
+    public static class Field2 { public long a; public int b; private int c; public final int d = "d".length(); }
     public static class MissingField implements Supplier<Object> { public Object get() { return new Field1().a; } }
     public static class StaticField implements Supplier<Object> { public Object get() { return Field1.b; } }
     public static class PrivateField implements Supplier<Object> { public Object get() { return new Field1().c; } }

@@ -1,5 +1,6 @@
 // Protection domains on the stack: doPrivileged, inherited contexts and a security manager's view of its callers.
 // options: -Djava.security.manager=allow
+// until: 21
 import java.security.*;
 import java.util.*;
 

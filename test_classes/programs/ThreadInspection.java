@@ -55,7 +55,7 @@ public class ThreadInspection {
         show("main", self, self.getId(), self.getThreadGroup().getParent(), self.getContextClassLoader().getName(), self.getStackTrace()[0].getMethodName());
         show("service threads", Thread.getAllStackTraces().keySet().stream()
                 .filter(t -> List.of("Finalizer", "Reference Handler", "Signal Dispatcher").contains(t.getName()))
-                .map(t -> t + " " + t.isDaemon()).sorted().toList(), Thread.activeCount());
+                .map(t -> t.toString().replaceAll("#\\d+,", "") + " " + t.isDaemon()).sorted().toList(), Thread.activeCount());
         self.setPriority(3);
         self.setName("renamed");
         show("changed", self, new Thread().getPriority());

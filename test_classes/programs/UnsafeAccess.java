@@ -60,8 +60,10 @@ public class UnsafeAccess {
         call("freeMemory", address);
         show("refused", call("allocateMemory", -1L), call("allocateMemory", Long.MAX_VALUE / 2).getClass(), call("allocateInstance", Number.class),
                 call("allocateInstance", int[].class), call("allocateInstance", Class.class), call("throwException", new Exception("checked")));
-        show("before", call("shouldBeInitialized", Lazy.class), call("shouldBeInitialized", int[].class));
-        show("after", call("ensureClassInitialized", Lazy.class), call("shouldBeInitialized", Lazy.class));
+        if (Runtime.version().feature() < 22) {
+            show("before", call("shouldBeInitialized", Lazy.class), call("shouldBeInitialized", int[].class));
+            show("after", call("ensureClassInitialized", Lazy.class), call("shouldBeInitialized", Lazy.class));
+        }
 
         call("unpark", Thread.currentThread());
         call("park", false, 0L);

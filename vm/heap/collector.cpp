@@ -40,7 +40,8 @@ class Marker {
     push(pending_references);
     Loader::boot().visit_roots(visit_);
     for (Thread* thread : attached_threads()) {
-      for (Object* object : {thread->object, thread->exception, thread->blocked_on}) push(object);
+      for (Object* object : {thread->object, thread->exception, thread->blocked_on, thread->scoped_value_cache})
+        push(object);
       if (thread->jni_env == nullptr) continue;  // It has not yet run as Java code.
       jni::visit_local_references(*thread->jni_env, visit_);
       scan_stacks(*thread, thread == &self ? own_anchor : *thread->stopped_at);

@@ -1,6 +1,7 @@
 #include "vm/invoke/call_sites.hpp"
 
 #include "vm/invoke/member_names.hpp"
+#include "vm/jdk/upcalls.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
@@ -12,9 +13,7 @@ namespace craton::vm {
 namespace {
 
 constexpr std::string_view kNatives = "java/lang/invoke/MethodHandleNatives";
-constinit const KnownMethod kLinkCallSite{kNatives, "linkCallSite"};
 constinit const KnownMethod kLinkMethod{kNatives, "linkMethod"};
-constinit const KnownMethod kLinkDynamicConstant{kNatives, "linkDynamicConstant"};
 constinit const KnownMethod kLinkMethodHandle{kNatives, "linkMethodHandleConstant"};
 constinit const KnownMethod kFindMethodType{kNatives, "findMethodHandleType"};
 
@@ -85,9 +84,10 @@ CallAdapter link_dynamic_call(Thread& thread, Class& from, uint16_t index) {
   const classfile::DynamicRef site = from.pool().dynamic(index);
   return make_adapter(thread, from, site.descriptor, false, [&](Array* appendix_box) {
     const Bootstrap bootstrap = resolve_bootstrap(thread, from, site);
-    return kLinkCallSite.call<Object*>(thread, from.mirror, int32_t{index}, bootstrap.method, intern(thread, site.name),
-                                       resolve_method_type(thread, from, site.descriptor), bootstrap.arguments,
-                                       appendix_box);
+    return jdk::link_call_site(thread,
+                               {from, index, bootstrap.method, bootstrap.arguments, intern(thread, site.name),
+                                resolve_method_type(thread, from, site.descriptor)},
+                               appendix_box);
   });
 }
 
@@ -119,9 +119,8 @@ Object* link_method_handle(Thread& thread, Class& from, uint16_t index) {
 Object* link_dynamic_constant(Thread& thread, Class& from, uint16_t index) {
   const classfile::DynamicRef site = from.pool().dynamic(index);
   const Bootstrap bootstrap = resolve_bootstrap(thread, from, site);
-  return kLinkDynamicConstant.call<Object*>(
-      thread, from.mirror, int32_t{index}, bootstrap.method, intern(thread, site.name),
-      load_type_for(thread, from, site.descriptor, true).mirror, bootstrap.arguments);
+  return jdk::link_constant(thread, {from, index, bootstrap.method, bootstrap.arguments, intern(thread, site.name),
+                                     load_type_for(thread, from, site.descriptor, true).mirror});
 }
 
 }  // namespace craton::vm

@@ -23,11 +23,22 @@ extern "C" {
 JNIEXPORT jboolean JVM_IsSharingEnabled(JNIEnv* /*env*/) { return JNI_FALSE; }
 JNIEXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv* /*env*/) { return JNI_FALSE; }
 JNIEXPORT jboolean JVM_IsDumpingClassList(JNIEnv* /*env*/) { return JNI_FALSE; }
+JNIEXPORT jint JVM_GetCDSConfigStatus() { return 0; }
+JNIEXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv* /*env*/, jclass /*klass*/) { return JNI_FALSE; }
 JNIEXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
 JNIEXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*klass*/) {}
 }
 
-// Java calls these only after a yes from above.
+extern "C" {
+// Without continuations, Java binds each virtual thread to an OS thread.
+JNIEXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
+// Linker.nativeLinker() then throws UnsupportedOperationException.
+JNIEXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+// There is no Flight Recorder to tell.
+JNIEXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*finalized*/) {}
+}
+
+// Java calls these only after a yes about an archive.
 #define CRATON_ARCHIVE_FUNCTIONS(X)    \
   X(DefineArchivedModules)             \
   X(DumpClassListToFile)               \
@@ -48,16 +59,16 @@ JNIEXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*klass*/) {}
   X(GetMethodIxModifiers) X(GetMethodIxNameUTF) X(GetMethodIxSignatureUTF) X(IsConstructorIx) X(IsSameClassPackage)   \
   X(IsVMGeneratedMethodIx) X(ReleaseUTF)
 
-// Imported by the libraries of JDK 21 and 25.
-#define CRATON_NEWER_FUNCTIONS(X)                                                                                     \
-  X(CreateThreadSnapshot) X(CurrentCarrierThread) X(EnsureMaterializedForStackWalk_func) X(ExpandStackFrameInfo)      \
-  X(FindScopedValueBindings) X(GetCDSConfigStatus) X(GetClassFileVersion) X(GetNextThreadIdOffset) X(GetStackTrace)   \
-  X(IsContainerized) X(IsContinuationsSupported) X(IsFinalizationEnabled) X(IsForeignLinkerSupported)                 \
-  X(IsPreviewEnabled) X(IsStaticallyLinked) X(LoadZipLibrary) X(NeedsClassInitBarrierForCDS)                          \
-  X(PrintWarningAtDynamicAgentLoad) X(RegisterContinuationMethods) X(ReportFinalizationComplete) X(ScopedValueCache)  \
-  X(SetCurrentThread) X(SetScopedValueCache) X(SetStackWalkContinuation) X(SleepNanos)                                \
+// Reached only with continuations or agents.
+#define CRATON_UNREACHED_FUNCTIONS(X)                                                                                 \
+  X(PrintWarningAtDynamicAgentLoad) X(RegisterContinuationMethods) X(SetCurrentThread) X(SetStackWalkContinuation)    \
   X(TakeVirtualThreadListToUnblock) X(VirtualThreadDisableSuspend) X(VirtualThreadEnd) X(VirtualThreadHideFrames)     \
   X(VirtualThreadMount) X(VirtualThreadPinnedEvent) X(VirtualThreadStart) X(VirtualThreadUnmount)
+
+// The natives that would call these are builtins.
+#define CRATON_BYPASSED_FUNCTIONS(X)                                                                                  \
+  X(CallStackWalk) X(CurrentCarrierThread) X(EnsureMaterializedForStackWalk_func) X(ExpandStackFrameInfo)             \
+  X(FindScopedValueBindings) X(InitStackTraceElement) X(MoreStackWalk) X(ScopedValueCache) X(SetScopedValueCache)
 // clang-format on
 
 #define CRATON_THROWS(name)                   \
@@ -71,7 +82,8 @@ JNIEXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*klass*/) {}
 extern "C" {
 CRATON_ARCHIVE_FUNCTIONS(CRATON_THROWS)
 CRATON_VERIFIER_FUNCTIONS(CRATON_FAILS)
-CRATON_NEWER_FUNCTIONS(CRATON_FAILS)
+CRATON_UNREACHED_FUNCTIONS(CRATON_FAILS)
+CRATON_BYPASSED_FUNCTIONS(CRATON_FAILS)
 }
 
 }  // namespace craton::vm::jdk

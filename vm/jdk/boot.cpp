@@ -1,15 +1,14 @@
 #include "vm/jdk/boot.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/invoke/member_names.hpp"
+#include "vm/jdk/container.hpp"
 #include "vm/jdk/installation.hpp"
 #include "vm/jdk/intrinsics.hpp"
 #include "vm/jdk/java_threads.hpp"
@@ -40,17 +39,8 @@ auto& current_options = *new Options;
 std::atomic<bool> has_started = false;
 std::chrono::steady_clock::time_point started_at;
 
-// A container's limit counts, if it is the lower.
-size_t memory_size() {
-  size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * kPageSize;
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (size_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
-}
-
 Result<void> complete(Options& options) {
-  if (options.max_heap == 0) options.max_heap = std::max(memory_size() / 4, options.initial_heap);
+  if (options.max_heap == 0) options.max_heap = std::max(jdk::usable_memory() / 4, options.initial_heap);
   if (options.max_heap < kSmallestHeap)
     return Error{fmt::format("the heap must be at least {} MB", kSmallestHeap >> 20)};
   if (options.initial_heap > options.max_heap) return Error{"the initial heap size is larger than the maximum"};

@@ -7,7 +7,7 @@
 namespace craton::vm::jdk {
 namespace {
 
-constinit const KnownMethod kMethodInvoke{"java/lang/reflect/Method", "invoke"};
+constinit const KnownClass kReflectedMethod{"java/lang/reflect/Method"};
 constinit const KnownClass kMethodAccessor{"jdk/internal/reflect/MethodAccessorImpl"};
 constinit const KnownClass kConstructorAccessor{"jdk/internal/reflect/ConstructorAccessorImpl"};
 
@@ -21,9 +21,11 @@ constinit const KnownField<Object*> kInheritedContext{"java/lang/Thread", "inher
 constinit const KnownClass kAccessController{"java/security/AccessController"};
 constinit const KnownClass kProtectionDomain{"java/security/ProtectionDomain"};
 
+bool is_method_invoke(const Method& method) { return method.holder == &*kReflectedMethod && method.name == "invoke"; }
+
 // A call through reflection or a method handle counts as made by whoever asked for it.
 bool only_relays(const Method& method) {
-  return method.is_lambda_form || &method == &*kMethodInvoke || method.holder->is_subtype_of(*kMethodAccessor);
+  return method.is_lambda_form || is_method_invoke(method) || method.holder->is_subtype_of(*kMethodAccessor);
 }
 
 Object* caller_class(Thread& thread) {
@@ -91,7 +93,7 @@ Object* inherited_context(Thread& thread) { return kInheritedContext.get(thread.
 }  // namespace
 
 bool is_reflection_frame(const Method& method) {
-  return &method == &*kMethodInvoke || method.holder->is_subtype_of(*kMethodAccessor) ||
+  return is_method_invoke(method) || method.holder->is_subtype_of(*kMethodAccessor) ||
          method.holder->is_subtype_of(*kConstructorAccessor);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/jdk/exports.hpp"
+#include "vm/jdk/natives.hpp"
 #include "vm/loader/resolution.hpp"
 
 namespace craton::vm::jdk {
@@ -13,6 +14,9 @@ namespace {
 using classfile::InnerClass;
 
 constinit const KnownField<Object*> kClassName{"java/lang/Class", "name"};
+constinit const KnownField<char16_t> kModifiers{"java/lang/Class", "modifiers"};
+constinit const KnownField<bool> kIsPrimitive{"java/lang/Class", "primitive"};
+constinit const KnownField<Object*> kProtectionDomain{"java/lang/Class", "protectionDomain"};
 constinit const KnownClass kVirtualMachineError{"java/lang/VirtualMachineError"};
 
 bool is_array(Thread& /*thread*/, Object* mirror) { return Class::of_mirror(mirror).is_array(); }
@@ -65,6 +69,10 @@ int32_t access_flags(Thread& /*thread*/, Object* mirror) {
   Class& klass = Class::of_mirror(mirror);
   if (klass.is_primitive()) return modifiers_of(klass);
   return klass.is_array() ? 0 : klass.access;
+}
+
+int32_t file_version(Thread& /*thread*/, Class& klass) {
+  return klass.file != nullptr ? klass.file->minor_version << 16 | klass.file->major_version : newest_class_version();
 }
 
 void check_outer_agrees(Thread& thread, Class& outer, Class& inner, bool is_member) {
@@ -173,7 +181,15 @@ Object* name_of(Thread& thread, Class& klass) {
   return name;
 }
 
+void complete_mirror(Class& klass) {
+  if (!since(25)) return;
+  kModifiers.set(klass.mirror, static_cast<char16_t>(modifiers_of(klass)));
+  kIsPrimitive.set(klass.mirror, klass.is_primitive());
+  kProtectionDomain.set(klass.mirror, klass.protection_domain);
+}
+
 void register_class_builtins() {
+  if (!since(25)) register_builtins("java/lang/Class", {{"getModifiers", {}, builtin<modifiers>}});
   register_builtins("java/lang/Class", {
                                            {"isArray", {}, builtin<is_array>},
                                            {"isInterface", {}, builtin<is_interface>},
@@ -182,7 +198,6 @@ void register_class_builtins() {
                                            {"isInstance", {}, builtin<has_instance>},
                                            {"isAssignableFrom", {}, builtin<is_assignable_from>},
                                            {"getSuperclass", {}, builtin<superclass>},
-                                           {"getModifiers", {}, builtin<modifiers>},
                                        });
   register_builtins("jdk/internal/reflect/Reflection", {{"getClassAccessFlags", {}, builtin<access_flags>}});
 }
@@ -195,6 +210,7 @@ JNIEXPORT jboolean JVM_IsPrimitiveClass(JNIEnv* env, jclass klass) { return run<
 JNIEXPORT jboolean JVM_IsHiddenClass(JNIEnv* env, jclass klass) { return run<is_hidden>(env, klass); }
 JNIEXPORT jint JVM_GetClassModifiers(JNIEnv* env, jclass klass) { return run<modifiers>(env, klass); }
 JNIEXPORT jint JVM_GetClassAccessFlags(JNIEnv* env, jclass klass) { return run<access_flags>(env, klass); }
+JNIEXPORT jint JVM_GetClassFileVersion(JNIEnv* env, jclass klass) { return run<file_version>(env, klass); }
 JNIEXPORT jobject JVM_GetClassInterfaces(JNIEnv* env, jclass klass) { return run<interfaces>(env, klass); }
 JNIEXPORT jclass JVM_GetDeclaringClass(JNIEnv* env, jclass klass) { return run<declaring_class>(env, klass); }
 JNIEXPORT jobject JVM_GetDeclaredClasses(JNIEnv* env, jclass klass) { return run<declared_classes>(env, klass); }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "vm/jdk/releases.hpp"
 #include "vm/jni/entry.hpp"
 #include "vm/runtime/builtins.hpp"
 #include "vm/runtime/exceptions.hpp"
@@ -74,6 +75,7 @@ void register_class_loading_builtins();
 void register_invocation_builtins();
 void register_memory_builtins();
 void register_object_builtins();
+void register_stack_walker_builtins();
 void register_system_builtins();
 void register_thread_builtins();
 void register_throwable_builtins();

@@ -1,20 +1,23 @@
 #include "vm/jdk/installation.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <set>
+#include <span>
 #include <sstream>
+
+#include "vm/jdk/releases.hpp"
 
 namespace craton::vm::jdk {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kSupportedFeature = 17;
 
 // libjimage's interface, for which the JDK ships no header.
 struct Image {
@@ -51,6 +54,23 @@ std::string read_version(const fs::path& home) {
     if (line.starts_with(kKey)) return line.substr(kKey.size(), line.find('"', kKey.size()) - kKey.size());
   }
   return {};
+}
+
+int feature_of(const std::string& version) { return static_cast<int>(std::strtol(version.c_str(), nullptr, 10)); }
+
+bool is_supported(const std::string& version) {
+  return std::ranges::count(kSupportedFeatures, feature_of(version)) > 0;
+}
+
+std::string advice() {
+  std::set<std::string> installed;
+  std::error_code error;
+  for (const fs::directory_entry& home : fs::directory_iterator("/usr/lib/jvm", error)) {
+    if (!home.is_symlink(error) && is_supported(read_version(home))) installed.insert(home.path());
+  }
+  return fmt::format("name an OpenJDK {} or {} with --java-home or JAVA_HOME{}{}",
+                     fmt::join(std::span(kSupportedFeatures).first<kSupportedFeatures.size() - 1>(), ", "),
+                     kSupportedFeatures.back(), installed.empty() ? "" : ", such as ", fmt::join(installed, " or "));
 }
 
 Result<void*> open_library(const fs::path& path, int scope) {
@@ -99,19 +119,17 @@ Result<Installation> find_installation(const std::string& java_home) {
     home = home_of_java_on_path();
     origin = "the home of the java on PATH";
   }
-  const std::string advice = fmt::format("name an OpenJDK {} with --java-home or JAVA_HOME", kSupportedFeature);
-  if (home.empty()) return Error{"no JDK found: " + advice};
+  if (home.empty()) return Error{"no JDK found: " + advice()};
 
   std::error_code error;
   const fs::path real_home = fs::canonical(home, error);
   const std::string version = error ? "" : read_version(real_home);
   if (version.empty())
-    return Error{fmt::format("{}, {}, is not a JDK (it has no release file): {}", origin, home, advice)};
-  const auto feature = static_cast<int>(std::strtol(version.c_str(), nullptr, 10));
-  if (feature != kSupportedFeature) {
-    return Error{fmt::format("{}, {}, is JDK {}, which is not supported: {}", origin, home, version, advice)};
+    return Error{fmt::format("{}, {}, is not a JDK (it has no release file): {}", origin, home, advice())};
+  if (!is_supported(version)) {
+    return Error{fmt::format("{}, {}, is JDK {}, which is not supported: {}", origin, home, version, advice())};
   }
-  return Installation{real_home, version, feature};
+  return Installation{real_home, version, feature_of(version)};
 }
 
 Result<void> open_installation(Installation installation) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "vm/jdk/releases.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/strings.hpp"
@@ -13,10 +14,37 @@ constexpr std::string_view kThread = "java/lang/Thread";
 constexpr std::string_view kGroup = "java/lang/ThreadGroup";
 
 constinit const KnownClass kThreadClass{kThread};
+constinit const KnownField<Object*> kHolder{kThread, "holder"};
+
+// Since 21 these are fields of a holder, which a Thread lacks until its constructor has run.
+template <typename T>
+class ThreadField {
+ public:
+  constexpr explicit ThreadField(std::string_view name)
+      : own_(kThread, name), held_("java/lang/Thread$FieldHolder", name) {}
+
+  T get(Object* thread_object) const {
+    if (!jdk::since(21)) return own_.get(thread_object);
+    Object* holder = kHolder.get(thread_object);
+    return holder != nullptr ? held_.get(holder) : T{};
+  }
+
+  void set(Object* thread_object, T value) const {
+    if (!jdk::since(21)) return own_.set(thread_object, value);
+    if (Object* holder = kHolder.get(thread_object)) held_.set(holder, value);
+  }
+
+ private:
+  KnownField<T> own_;
+  KnownField<T> held_;
+};
+
+constinit const ThreadField<int32_t> kStatus{"threadStatus"};
+constinit const ThreadField<int32_t> kPriority{"priority"};
+constinit const ThreadField<bool> kDaemon{"daemon"};
+constinit const ThreadField<int64_t> kStackSize{"stackSize"};
 constinit const KnownField<int64_t> kRecord{kThread, "eetop"};
-constinit const KnownField<int32_t> kStatus{kThread, "threadStatus"};
-constinit const KnownField<int32_t> kPriority{kThread, "priority"};
-constinit const KnownField<bool> kDaemon{kThread, "daemon"};
+constinit const KnownField<int64_t> kId{kThread, "tid"};
 constinit const KnownField<bool> kInterrupted{kThread, "interrupted"};
 constinit const KnownField<Object*> kName{kThread, "name"};
 constinit const KnownMethod kNamedThread{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
@@ -25,13 +53,15 @@ constinit const KnownMethod kRun{kThread, "run", "()V"};
 constinit const KnownMethod kExit{kThread, "exit", "()V"};
 constinit const KnownMethod kDispatchUncaught{kThread, "dispatchUncaughtException"};
 constinit const KnownMethod kSystemGroup{kGroup, "<init>", "()V"};
-constinit const KnownMethod kChildGroup{kGroup, "<init>",
-                                        "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit const KnownMethod kChildGroup{kGroup, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit const KnownField<Object*> kParentGroup{kGroup, "parent"};
 constinit const KnownMethod kAddToGroup{kGroup, "add", "(Ljava/lang/Thread;)V"};
 
 constexpr int32_t kNormalPriority = 5;
 
 Object* main_group = nullptr;
+// Since 21, Java takes thread IDs from here. The first thread has a lower one, which depends on the release.
+std::atomic<int64_t> next_id = 4;
 
 // The constructor reads the current thread as its parent, so the object must be that before it is constructed.
 void construct_current(Thread& thread, std::string_view name, Object* group, bool daemon) {
@@ -43,7 +73,9 @@ void construct_current(Thread& thread, std::string_view name, Object* group, boo
   } else {
     kNamedThread.call(thread, object, group, new_string(thread, name));
   }
-  kDaemon.set(object, daemon);  // The constructor resets it.
+  // The constructor has reset these.
+  kDaemon.set(object, daemon);
+  jdk::mark_alive(object, thread);
 }
 
 }  // namespace
@@ -74,6 +106,22 @@ std::string name_of(const Thread& thread) {
 }
 
 bool is_daemon(Object* thread_object) { return kDaemon.get(thread_object); }
+int64_t id_of(Object* thread_object) { return kId.get(thread_object); }
+size_t stack_size_of(Object* thread_object) { return std::max<int64_t>(kStackSize.get(thread_object), 0); }
+void set_priority(Object* thread_object, int32_t priority) { kPriority.set(thread_object, priority); }
+
+// By name, because it is asked under locks, where no class may be loaded.
+bool is_virtual(Object* object) {
+  const Class* base = object->klass().super;
+  return base != nullptr && base->name == "java/lang/BaseVirtualThread";
+}
+
+bool is_listed(const Thread& thread) {
+  return thread.object != nullptr && Thread::of(thread.object) != nullptr && !is_virtual(thread.object);
+}
+
+std::atomic<int64_t>& next_thread_id() { return next_id; }
+Object* system_thread_group() { return kParentGroup.get(main_group); }
 
 void mark_alive(Object* thread_object, Thread& thread) {
   kRecord.set(thread_object, reinterpret_cast<int64_t>(&thread));
@@ -87,14 +135,14 @@ void mark_ended(Object* thread_object, ThreadStatus status) {
 
 void make_main_thread(Thread& thread) {
   Object* system_group = kSystemGroup.construct(thread);
-  main_group = make_permanent(kChildGroup.construct(thread, nullptr, system_group, new_string(thread, "main")));
-  construct_current(thread, "main", main_group, false);  // System.initPhase1 adds it to its group.
+  main_group = make_permanent(kChildGroup.construct(thread, system_group, new_string(thread, "main")));
+  construct_current(thread, "main", main_group, false);  // On 17, System.initPhase1 adds it to its group.
 }
 
 void make_thread_object(Thread& thread, std::string_view name, Object* group, bool daemon) {
   if (group == nullptr) group = main_group;
   construct_current(thread, name, group, daemon);
-  kAddToGroup.call(thread, group, thread.object);
+  if (!since(21)) kAddToGroup.call(thread, group, thread.object);
 }
 
 void run_thread(Thread& thread) {

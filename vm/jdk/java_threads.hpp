@@ -45,6 +45,16 @@ void throw_if_interrupted(Thread& thread, std::string_view message = {});
 
 std::string name_of(const Thread& thread);
 bool is_daemon(Object* thread_object);
+int64_t id_of(Object* thread_object);
+size_t stack_size_of(Object* thread_object);  // 0 is the default.
+void set_priority(Object* thread_object, int32_t priority);
+// Whether an object is a virtual thread. Each has an OS thread of its own here.
+bool is_virtual(Object* object);
+// Whether lists of all threads show it: it is alive, and not virtual.
+bool is_listed(const Thread& thread);
+std::atomic<int64_t>& next_thread_id();
+Object* system_thread_group();
+
 void mark_alive(Object* thread_object, Thread& thread);
 void mark_ended(Object* thread_object, ThreadStatus status);
 

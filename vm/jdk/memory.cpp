@@ -1,6 +1,7 @@
 // What Runtime and java.lang.ref ask of the collector.
 
 #include "vm/jdk/exports.hpp"
+#include "vm/runtime/options.hpp"
 
 namespace craton::vm::jdk {
 namespace {
@@ -18,7 +19,8 @@ HeapStatistics statistics() {
 
 void register_memory_builtins() {
   register_builtins("java/lang/ref/Reference", {{"refersTo0", {}, builtin<refers_to>}, {"clear0", {}, builtin<clear>}});
-  register_builtins("java/lang/ref/PhantomReference", {{"refersTo0", {}, builtin<refers_to>}});
+  register_builtins("java/lang/ref/PhantomReference",
+                    {{"refersTo0", {}, builtin<refers_to>}, {"clear0", {}, builtin<clear>}});
 }
 
 extern "C" {
@@ -33,6 +35,8 @@ JNIEXPORT jlong JVM_MaxObjectInspectionAge() {
   const auto age = std::chrono::steady_clock::now() - statistics().last_collection.end;
   return std::chrono::duration_cast<std::chrono::milliseconds>(age).count();
 }
+
+JNIEXPORT jboolean JVM_IsFinalizationEnabled(JNIEnv* /*env*/) { return options().finalization; }
 
 JNIEXPORT jboolean JVM_ReferenceRefersTo(JNIEnv* env, jobject reference, jobject object) {
   return run<refers_to>(env, reference, object);

@@ -10,6 +10,7 @@ namespace craton::vm::jdk {
 namespace {
 
 constinit const KnownMethod kNewDirectBuffer{"java/nio/DirectByteBuffer", "<init>", "(JI)V"};
+constinit const KnownMethod kNewLongDirectBuffer{"java/nio/DirectByteBuffer", "<init>", "(JJ)V"};
 
 // Java finds these natives registered already. The result suits the one variant that returns an int.
 Slot nothing_to_register(Thread& /*thread*/, Slot* /*arguments*/) { return {0}; }
@@ -45,11 +46,14 @@ int64_t counter_frequency(Thread& /*thread*/) { return std::chrono::steady_clock
 
 // With no vector instructions to offer, the Vector API runs its Java code.
 int32_t max_lane_count(Thread& /*thread*/) { return -1; }
+Object* vector_features(Thread& thread) { return new_string(thread, ""); }
 
 }  // namespace
 
 Object* new_direct_buffer(Thread& thread, void* address, int32_t capacity) {
-  return kNewDirectBuffer.construct(thread, reinterpret_cast<int64_t>(address), capacity);
+  const auto start = reinterpret_cast<int64_t>(address);
+  return since(21) ? kNewLongDirectBuffer.construct(thread, start, int64_t{capacity})
+                   : kNewDirectBuffer.construct(thread, start, capacity);
 }
 
 void register_jdk_builtins() {
@@ -60,6 +64,7 @@ void register_jdk_builtins() {
   register_invocation_builtins();
   register_memory_builtins();
   register_object_builtins();
+  register_stack_walker_builtins();
   register_system_builtins();
   register_thread_builtins();
   register_throwable_builtins();
@@ -76,10 +81,12 @@ void register_jdk_builtins() {
                         {"createLong", {}, builtin<create_long_counter>},
                         {"createByteArray", {}, builtin<create_text_counter>},
                         {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", builtin<attach_to_counters>},
+                        {"attach0", {}, builtin<attach_to_counters>},
                         {"highResCounter", {}, builtin<counter_ticks>},
                         {"highResFrequency", {}, builtin<counter_frequency>},
                     });
-  register_builtins("jdk/internal/vm/vector/VectorSupport", {{"getMaxLaneCount", {}, builtin<max_lane_count>}});
+  register_builtins("jdk/internal/vm/vector/VectorSupport", {{"getMaxLaneCount", {}, builtin<max_lane_count>},
+                                                             {"getCPUFeatures", {}, builtin<vector_features>}});
 }
 
 }  // namespace craton::vm::jdk

@@ -11,6 +11,9 @@ void register_jdk_builtins();
 // Starts the thread that hands signals to Java, unless the host keeps them. After System.initPhase1.
 void start_signal_dispatcher(Thread& thread);
 
+// Fills in what a new mirror holds in fields, in the releases that do not ask for it through natives.
+void complete_mirror(Class& klass);
+
 // Between the VM's members and java.lang.reflect's Method, Constructor and Field.
 Object* reflect(Thread& thread, Method& method);
 Object* reflect(Thread& thread, Field& field);

@@ -34,7 +34,7 @@ void register_object_builtins() {
                                             {"hashCode", {}, builtin<hash_code>},
                                             {"getClass", {}, builtin<get_class>},
                                             {"clone", {}, builtin<clone>},
-                                            {"wait", "(J)V", builtin<wait>},
+                                            {since(21) ? "wait0" : "wait", "(J)V", builtin<wait>},
                                             {"notify", {}, builtin<monitor_notify>},
                                             {"notifyAll", {}, builtin<monitor_notify_all>},
                                         });

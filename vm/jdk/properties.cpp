@@ -124,6 +124,7 @@ JNIEXPORT jobject JVM_GetVmArguments(JNIEnv* env) { return run<vm_arguments>(env
 JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
   return run<add_agent_properties>(env, properties);
 }
+JNIEXPORT jboolean JVM_IsPreviewEnabled() { return options().enable_preview; }
 JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return run<temporary_directory>(env); }
 JNIEXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv* env, jclass /*unused*/, jclass klass) {
   return run<asserts>(env, klass);

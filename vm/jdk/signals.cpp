@@ -12,6 +12,7 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "vm/jdk/exports.hpp"
+#include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/natives.hpp"
 #include "vm/jdk/stack_traces.hpp"
 #include "vm/runtime/options.hpp"
@@ -20,10 +21,6 @@ namespace craton::vm::jdk {
 namespace {
 
 constinit const KnownMethod kDispatch{"jdk/internal/misc/Signal", "dispatch"};
-constinit const KnownField<Object*> kThreadName{"java/lang/Thread", "name"};
-constinit const KnownField<Object*> kThreadGroup{"java/lang/Thread", "group"};
-constinit const KnownField<int32_t> kThreadPriority{"java/lang/Thread", "priority"};
-constinit const KnownField<Object*> kGroupParent{"java/lang/ThreadGroup", "parent"};
 
 constexpr int32_t kDispatcherPriority = 9;
 
@@ -84,9 +81,9 @@ void print_thread_dump(Thread& thread) {
   {
     const StoppedWorld world(thread);
     for (const Thread* other : attached_threads()) {
-      Object* name = other->object != nullptr ? kThreadName.get(other->object) : nullptr;
-      if (name == nullptr) continue;
-      dump += fmt::format("\"{}\"{}\n", to_modified_utf8(name), other->is_daemon ? " daemon" : "");
+      if (other->object == nullptr) continue;
+      const std::string_view kind = is_virtual(other->object) ? " virtual" : other->is_daemon ? " daemon" : "";
+      dump += fmt::format("\"{}\"{}\n", name_of(*other), kind);
       for (const StackEntry entry : stack_of(*other, kMaxBacktraceDepth))
         dump += "\tat " + describe_frame(entry) + '\n';
       dump += '\n';
@@ -134,13 +131,13 @@ void start_signal_dispatcher(Thread& thread) {
   survive_failed_writes();
   if (!options().handle_signals) return;
 
-  Object* system_group = kGroupParent.get(kThreadGroup.get(thread.object));
+  Object* system_group = system_thread_group();
   std::promise<bool> attached;
   std::future<bool> outcome = attached.get_future();
   const SafeRegion region(thread);
   std::thread([system_group, attached = std::move(attached)]() mutable {
     Thread* dispatcher = attach_current_thread("Signal Dispatcher", system_group, true);
-    if (dispatcher != nullptr) kThreadPriority.set(dispatcher->object, kDispatcherPriority);
+    if (dispatcher != nullptr) set_priority(dispatcher->object, kDispatcherPriority);
     attached.set_value(dispatcher != nullptr);
     if (dispatcher != nullptr) dispatch_signals(*dispatcher);
   }).detach();

@@ -28,8 +28,11 @@ Object* fill_in_stack_trace(Thread& thread, Object* throwable) {
   return throwable;
 }
 
-void fill_elements(Thread& thread, Array* elements, Object* throwable) {
-  const std::vector<StackEntry> entries = backtrace_of(non_null(thread, throwable)).entries;
+// `source` is the throwable before 21, and since then its backtrace.
+void fill_elements(Thread& thread, Array* elements, Object* source) {
+  non_null(thread, source);
+  const std::vector<StackEntry> entries =
+      (since(21) ? read_backtrace(static_cast<Array*>(source)) : backtrace_of(source)).entries;
   if (entries.size() != non_null(thread, elements)->elements<Object*>().size()) {
     throw_new(thread, "java/lang/IndexOutOfBoundsException");
   }
@@ -74,8 +77,8 @@ void register_throwable_builtins() {
 
 extern "C" {
 JNIEXPORT void JVM_FillInStackTrace(JNIEnv* env, jobject throwable) { run<fill_in_backtrace>(env, throwable); }
-JNIEXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobject elements, jobject throwable) {
-  run<fill_elements>(env, elements, throwable);
+JNIEXPORT void JVM_InitStackTraceElementArray(JNIEnv* env, jobject elements, jobject source) {
+  run<fill_elements>(env, elements, source);
 }
 }
 

@@ -2,19 +2,17 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <sched.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdarg>
 #include <cstdio>
-#include <fstream>
 #include <mutex>
 #include <new>
 
 #include "vm/jdk/boot.hpp"
+#include "vm/jdk/container.hpp"
 #include "vm/jdk/exports.hpp"
+#include "vm/jdk/installation.hpp"
 
 namespace craton::vm::jdk {
 namespace {
@@ -36,26 +34,6 @@ int64_t nanos_since(int64_t seconds) {
   const int64_t now_seconds = now / std::chrono::seconds(1);
   if (seconds <= now_seconds - kFurthest || seconds >= now_seconds + kFurthest) return -1;
   return (now - std::chrono::seconds(seconds)) / std::chrono::nanoseconds(1);
-}
-
-// A container's share of the processors, rounded up, under either version of cgroups.
-std::optional<int64_t> processor_quota() {
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return (quota + period - 1) / period;
-}
-
-int32_t processor_count() {
-  static const std::optional<int64_t> quota = processor_quota();  // The caller is native code, so it may wait here.
-  cpu_set_t allowed;
-  const int64_t count =
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  return static_cast<int32_t>(std::min(count, quota.value_or(count)));
 }
 
 void* open_library(const char* path, bool throwing) {
@@ -83,8 +61,9 @@ JNIEXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv* /*env*/, jclass /*vm*/, jlong 
   return nanos_since(seconds);
 }
 
-JNIEXPORT jint JVM_ActiveProcessorCount() { return processor_count(); }
+JNIEXPORT jint JVM_ActiveProcessorCount() { return usable_processors(); }
 JNIEXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+JNIEXPORT jboolean JVM_IsContainerized() { return is_limited_by_container(); }
 JNIEXPORT jboolean JVM_SupportsCX8() { return std::atomic<int64_t>::is_always_lock_free; }
 
 // Shutdown hooks run between these two, so everything that the VM has to do waits for the second.
@@ -94,6 +73,8 @@ JNIEXPORT void JVM_Halt(jint status) {
 }
 
 JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean throwing) { return open_library(path, throwing != 0); }
+JNIEXPORT void* JVM_LoadZipLibrary() { return open_library((installation().home + "/lib/libzip.so").c_str(), false); }
+JNIEXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 JNIEXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 JNIEXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 JNIEXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return jni::is_supported_version(version); }

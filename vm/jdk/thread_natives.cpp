@@ -8,6 +8,7 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "vm/jdk/exports.hpp"
+#include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/stack_traces.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/threads/monitor.hpp"
@@ -16,23 +17,27 @@ namespace craton::vm::jdk {
 namespace {
 
 constinit const KnownClass kThread{"java/lang/Thread"};
-constinit const KnownField<int64_t> kStackSize{"java/lang/Thread", "stackSize"};
-constinit const KnownField<int32_t> kPriority{"java/lang/Thread", "priority"};
 constinit const KnownClass kStackTraceElement{"java/lang/StackTraceElement"};
 
 Object* current_thread(Thread& thread) { return thread.object; }
 
-void start(Thread& thread, Object* target) {
-  start_thread(thread, target, static_cast<size_t>(std::max<int64_t>(kStackSize.get(target), 0)));
-}
+void start(Thread& thread, Object* target) { start_thread(thread, target, stack_size_of(target)); }
 
 // Linux lets an unprivileged process only lower a priority, so it is recorded and no more.
-void set_priority(Thread& /*thread*/, Object* target, int32_t priority) { kPriority.set(target, priority); }
+void record_priority(Thread& /*thread*/, Object* target, int32_t priority) { set_priority(target, priority); }
 
-void sleep_millis(Thread& thread, int64_t millis) {
-  if (millis < 0) throw_new(thread, kIllegalArgument, "timeout value is negative");
-  sleep(thread, from_millis(millis));
+// The unit is the millisecond before 21, and since then the nanosecond.
+void sleep_for(Thread& thread, int64_t time) {
+  if (time < 0) throw_new(thread, kIllegalArgument, "timeout value is negative");
+  sleep(thread, since(21) ? std::chrono::nanoseconds(time) : from_millis(time));
 }
+
+Object* scoped_value_cache(Thread& thread) { return thread.scoped_value_cache; }
+void set_scoped_value_cache(Thread& thread, Object* cache) { thread.scoped_value_cache = cache; }
+
+// These serve a VM that drops a thread's scoped-value bindings and finds them again on its stack. This one keeps them.
+Object* find_scoped_value_bindings(Thread& /*thread*/) { return nullptr; }
+void keep_bindings_on_stack(Thread& /*thread*/) {}
 
 void wake(Thread& /*thread*/, Object* target) {
   if (Thread* alive = Thread::of(target)) interrupt(*alive);
@@ -54,7 +59,7 @@ Array* all_threads(Thread& thread) {
     const StoppedWorld world(thread);
     std::vector<Object*> alive;
     for (const Thread* other : attached_threads()) {
-      if (other->object != nullptr && Thread::of(other->object) != nullptr) alive.push_back(other->object);
+      if (is_listed(*other)) alive.push_back(other->object);
     }
     capacity = static_cast<int32_t>(alive.size());
     if (capacity != threads->length) continue;
@@ -77,6 +82,19 @@ Array* dump_threads(Thread& thread, Array* targets) {
                       [&](const auto& stack) { return stack ? make_stack_trace(thread, *stack) : nullptr; });
 }
 
+// Without hidden frames. Null if the thread is not alive.
+Array* stack_trace_of(Thread& thread, Object* target) {
+  std::vector<StackEntry> stack;
+  {
+    const StoppedWorld world(thread);
+    const Thread* alive = Thread::of(target);
+    if (alive == nullptr) return nullptr;
+    stack = stack_of(*alive);
+  }
+  std::erase_if(stack, [](StackEntry entry) { return entry.method->is_hidden; });
+  return make_stack_trace(thread, std::span(stack).first(std::min(stack.size(), kMaxBacktraceDepth)));
+}
+
 // Thread.stop calls resume first, so the three share a message.
 void refuse(Thread& thread) {
   throw_new(thread, kUnsupportedOperation, "cratonvm does not support Thread.stop, suspend or resume");
@@ -88,6 +106,11 @@ void register_thread_builtins() {
   register_builtins("java/lang/Thread", {
                                             {"currentThread", {}, builtin<current_thread>},
                                             {"holdsLock", {}, builtin<holds_lock>},
+                                            {"currentCarrierThread", {}, builtin<current_thread>},
+                                            {"scopedValueCache", {}, builtin<scoped_value_cache>},
+                                            {"setScopedValueCache", {}, builtin<set_scoped_value_cache>},
+                                            {"findScopedValueBindings", {}, builtin<find_scoped_value_bindings>},
+                                            {"ensureMaterializedForStackWalk", {}, builtin<keep_bindings_on_stack>},
                                         });
 }
 
@@ -95,10 +118,15 @@ extern "C" {
 JNIEXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass /*thread*/) { return run<current_thread>(env); }
 JNIEXPORT void JVM_StartThread(JNIEnv* env, jobject target) { run<start>(env, target); }
 JNIEXPORT void JVM_SetThreadPriority(JNIEnv* env, jobject target, jint priority) {
-  run<set_priority>(env, target, priority);
+  run<record_priority>(env, target, priority);
 }
 JNIEXPORT void JVM_Yield(JNIEnv* /*env*/, jclass /*thread*/) { sched_yield(); }
-JNIEXPORT void JVM_Sleep(JNIEnv* env, jclass /*thread*/, jlong millis) { run<sleep_millis>(env, millis); }
+JNIEXPORT void JVM_Sleep(JNIEnv* env, jclass /*thread*/, jlong time) { run<sleep_for>(env, time); }
+JNIEXPORT void JVM_SleepNanos(JNIEnv* env, jclass /*thread*/, jlong time) { run<sleep_for>(env, time); }
+JNIEXPORT jobject JVM_GetStackTrace(JNIEnv* env, jobject target) { return run<stack_trace_of>(env, target); }
+JNIEXPORT jlong JVM_GetNextThreadIdOffset(JNIEnv* /*env*/, jclass /*thread*/) {
+  return reinterpret_cast<jlong>(&next_thread_id());
+}
 JNIEXPORT void JVM_Interrupt(JNIEnv* env, jobject target) { run<wake>(env, target); }
 JNIEXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass /*thread*/, jobject object) {
   return run<holds_lock>(env, object);

@@ -196,39 +196,35 @@ int32_t load_average(Thread& /*thread*/, Object* /*unsafe*/, Array* averages, in
   return getloadavg(averages->data<double>(), count);
 }
 
-enum class ScopeUse : uint8_t { None, Certain, Unknown };
-
-// Whether a stopped thread has checked the scope and is yet to touch its memory.
-ScopeUse use_of_scope(const Thread& stopped, const Class& accessors, const Object* scope) {
+// Whether a stopped thread may have checked the scope and be yet to touch its memory.
+bool may_use_scope(const Thread& stopped, const Class& accessors, const Object* scope) {
   StackWalk walk(stopped);
   while (const std::optional<StackEntry> entry = walk.next()) {
-    if (entry->method->holder != &accessors) continue;
-    if (walk.frame().method == nullptr) return ScopeUse::Unknown;  // Compiled code does not show its arguments.
+    if (entry->method->holder != &accessors || entry->method->name.starts_with("closeScope")) continue;
+    if (walk.frame().method == nullptr) return true;  // Compiled code does not show its arguments.
     const std::span arguments(walk.frame().slots, entry->method->argument_slots);
-    if (std::ranges::any_of(arguments, [&](Slot slot) { return slot.as<Object*>() == scope; })) {
-      return ScopeUse::Certain;
-    }
+    if (std::ranges::any_of(arguments, [&](Slot slot) { return slot.as<Object*>() == scope; })) return true;
   }
-  return ScopeUse::None;
+  return false;
 }
 
-// The scope already refuses new accesses, so each thread need be seen clear of it only once.
-bool close_scope(Thread& thread, Object* /*access*/, Object* scope) {
+// Waits for the accesses under way. The scope already refuses new ones, so each thread need be seen clear of it only
+// once.
+void close_scope(Thread& thread, Object* /*access*/, Object* scope) {
   const Class& accessors = *kScopedMemoryAccess;
-  std::vector<const Thread*> clear{&thread};
-  for (;; std::this_thread::yield()) {
+  for (std::vector<Thread*> suspects = attached_threads(); !suspects.empty(); std::this_thread::yield()) {
     const StoppedWorld world(thread);
-    bool is_settled = true;
-    for (const Thread* other : attached_threads()) {
-      if (std::ranges::count(clear, other) > 0) continue;
-      switch (use_of_scope(*other, accessors, scope)) {
-        case ScopeUse::None: clear.push_back(other); break;
-        case ScopeUse::Certain: return false;
-        case ScopeUse::Unknown: is_settled = false; break;
-      }
-    }
-    if (is_settled) return true;
+    const std::vector<Thread*> attached = attached_threads();
+    std::erase_if(suspects, [&](const Thread* other) {
+      return std::ranges::count(attached, other) == 0 || !may_use_scope(*other, accessors, scope);
+    });
   }
+}
+
+// Before 25, a VM may give up instead of waiting.
+bool try_to_close_scope(Thread& thread, Object* access, Object* scope) {
+  close_scope(thread, access, scope);
+  return true;
 }
 
 // Only the plain and volatile forms are native. The others are Java methods that call those, which would cost the
@@ -305,7 +301,8 @@ void register_unsafe_builtins() {
                                  {"unpark", {}, builtin<unpark_thread>},
                                  {"getLoadAverage0", {}, builtin<load_average>},
                              });
-  register_builtins("jdk/internal/misc/ScopedMemoryAccess", {{"closeScope0", {}, builtin<close_scope>}});
+  register_builtins("jdk/internal/misc/ScopedMemoryAccess",
+                    {{"closeScope0", {}, since(25) ? builtin<close_scope> : builtin<try_to_close_scope>}});
 }
 
 }  // namespace craton::vm::jdk

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <array>
 #include "vm/jni/entry.hpp"
 #include "vm/jni/local_references.hpp"
 
@@ -35,8 +36,19 @@ T& member_as(jvalue& value) {
 // C strings that JNI allows to be null.
 inline std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-// Each fills in one topic of the function table.
-using FunctionTable = JNINativeInterface_;
+// The functions that came after JDK 17 are set by position, because the jni.h of the build may lack them.
+struct FunctionTable : JNINativeInterface_ {
+  enum class Newer : uint8_t { IsVirtualThread = 234, GetStringUTFLengthAsLong };
+
+  template <typename Function>
+  void set(Newer position, Function* function) {
+    reinterpret_cast<Function**>(this)[static_cast<size_t>(position)] = function;
+  }
+
+  std::array<void*, 2> room_for_newer;
+};
+
+// Each fills in one topic of the table.
 void add_array_functions(FunctionTable& table);
 void add_buffer_functions(FunctionTable& table);
 void add_call_functions(FunctionTable& table);

@@ -4,17 +4,14 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "vm/jdk/installation.hpp"
+#include "vm/jdk/upcalls.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
 
 namespace craton::vm::jni {
 namespace {
-
-constinit const KnownMethod kFindNative{"java/lang/ClassLoader", "findNative"};
 
 // As in "Resolving Native Method Names" of the JNI specification.
 std::string mangle(std::string_view text) {
@@ -32,13 +29,13 @@ std::string mangle(std::string_view text) {
   return symbol;
 }
 
-void* find_symbol(Thread& thread, const Loader& loader, const std::string& symbol) {
+void* find_symbol(Thread& thread, const Method& method, const std::string& symbol) {
   // The VM opens libjava itself, so Java's list of libraries lacks it.
-  if (loader.is_boot()) {
+  if (method.holder->loader->is_boot()) {
     const SafeRegion region(thread);
     if (void* function = dlsym(jdk::libjava(), symbol.c_str())) return function;
   }
-  return reinterpret_cast<void*>(kFindNative.call<int64_t>(thread, loader.object(), new_string(thread, symbol)));
+  return jdk::find_in_loaded_libraries(thread, method, symbol);
 }
 
 void register_native(Thread& thread, Class& klass, const JNINativeMethod& entry) {
@@ -71,11 +68,10 @@ jint unregister_natives(JNIEnv* env, jclass mirror) {
 }  // namespace
 
 void* find_native_function(Thread& thread, const Method& method) {
-  const Loader& loader = *method.holder->loader;
   const std::string short_name = fmt::format("Java_{}_{}", mangle(method.holder->name), mangle(method.name));
-  if (void* function = find_symbol(thread, loader, short_name)) return function;
+  if (void* function = find_symbol(thread, method, short_name)) return function;
   const std::string_view parameters = method.descriptor.substr(1, method.descriptor.rfind(')') - 1);
-  if (void* function = find_symbol(thread, loader, short_name + "__" + mangle(parameters))) return function;
+  if (void* function = find_symbol(thread, method, short_name + "__" + mangle(parameters))) return function;
   throw_new(thread, "java/lang/UnsatisfiedLinkError", fmt::format("'{}'", method.pretty_name()));
 }
 

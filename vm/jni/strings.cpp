@@ -55,10 +55,13 @@ jsize get_length(JNIEnv* env, jstring string) {
   return enter(env, [&](Thread& thread) { return chars_of(string_at(thread, string)).length(); });
 }
 
+jlong get_long_utf8_length(JNIEnv* env, jstring string) {
+  return enter(env,
+               [&](Thread& thread) { return static_cast<jlong>(to_modified_utf8(string_at(thread, string)).size()); });
+}
+
 jsize get_utf8_length(JNIEnv* env, jstring string) {
-  return enter(env, [&](Thread& thread) {
-    return static_cast<jsize>(std::min<size_t>(to_modified_utf8(string_at(thread, string)).size(), INT32_MAX));
-  });
+  return static_cast<jsize>(std::min<jlong>(get_long_utf8_length(env, string), INT32_MAX));
 }
 
 const jchar* get_chars(JNIEnv* env, jstring string, jboolean* is_copy) {
@@ -105,6 +108,7 @@ void add_string_functions(FunctionTable& table) {
   table.NewStringUTF = new_string_utf8;
   table.GetStringLength = get_length;
   table.GetStringUTFLength = get_utf8_length;
+  table.set(FunctionTable::Newer::GetStringUTFLengthAsLong, get_long_utf8_length);
   table.GetStringChars = get_chars;
   table.ReleaseStringChars = release_copy<jchar>;
   table.GetStringUTFChars = get_utf8_chars;

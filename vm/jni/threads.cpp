@@ -3,6 +3,9 @@
 #include <atomic>
 
 #include "vm/jdk/boot.hpp"
+#include "vm/jdk/installation.hpp"
+#include "vm/jdk/java_threads.hpp"
+#include "vm/jdk/releases.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/threads/monitor.hpp"
@@ -76,7 +79,11 @@ constexpr JNIInvokeInterface_ kInvokeFunctions{
 };
 constinit JavaVM the_vm{&kInvokeFunctions};
 
-jint get_version(JNIEnv* /*env*/) { return JNI_VERSION_10; }
+jint get_version(JNIEnv* /*env*/) { return jdk::newest_jni_version(); }
+
+jboolean is_virtual_thread(JNIEnv* env, jobject handle) {
+  return enter(env, [&](Thread& /*thread*/) { return handle != nullptr && jdk::is_virtual(object_of(handle)); });
+}
 
 jint get_java_vm(JNIEnv* /*env*/, JavaVM** vm) {
   *vm = &the_vm;
@@ -105,7 +112,9 @@ jint exit_monitor(JNIEnv* env, jobject handle) {
 JavaVM* java_vm() { return &the_vm; }
 bool vm_is_destroyed() { return destroyed; }
 
+// A host asks before there is a JDK to hold it to.
 bool is_supported_version(jint version) {
+  constexpr std::array kNewerVersions{19 << 16, 20 << 16, 21 << 16, 24 << 16};
   switch (version) {
     case JNI_VERSION_1_1:
     case JNI_VERSION_1_2:
@@ -114,7 +123,9 @@ bool is_supported_version(jint version) {
     case JNI_VERSION_1_8:
     case JNI_VERSION_9:
     case JNI_VERSION_10: return true;
-    default: return false;
+    default:
+      return std::ranges::count(kNewerVersions, version) > 0 &&
+             (jdk::libjava() == nullptr || version <= jdk::newest_jni_version());
   }
 }
 
@@ -123,6 +134,7 @@ void add_thread_functions(FunctionTable& table) {
   table.GetJavaVM = get_java_vm;
   table.MonitorEnter = enter_monitor;
   table.MonitorExit = exit_monitor;
+  table.set(FunctionTable::Newer::IsVirtualThread, is_virtual_thread);
 }
 
 }  // namespace craton::vm::jni

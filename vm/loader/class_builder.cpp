@@ -6,11 +6,13 @@
 #include "classfile/annotations.hpp"
 #include "vm/heap/size_classes.hpp"
 #include "vm/interpreter/translator.hpp"
+#include "vm/jdk/natives.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/low_memory.hpp"
+#include "vm/runtime/options.hpp"
 
 namespace craton::vm {
 namespace {
@@ -21,7 +23,7 @@ constinit const KnownField<Object*> kMirrorComponent{"java/lang/Class", "compone
 constinit const KnownField<Object*> kMirrorData{"java/lang/Class", "classData"};
 
 constexpr std::string_view kWithNativeRecord[] = {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Module",
-                                                  "java/lang/invoke/MemberName"};
+                                                  "java/lang/invoke/MemberName", "java/lang/invoke/ResolvedMethodName"};
 
 constexpr std::pair<std::string_view, ReferenceStrength> kReferenceClasses[] = {
     {"java/lang/ref/SoftReference", ReferenceStrength::Soft},
@@ -130,7 +132,7 @@ void classify_instances(Class& klass) {
     if (is_boot_class(klass, name)) klass.strength = strength;
   }
   const Method* finalize = klass.declared_method("finalize", "()V");
-  if (finalize == nullptr || finalize->is_static()) {
+  if (finalize == nullptr || finalize->is_static() || !options().finalization) {
     klass.has_finalizer = klass.super->has_finalizer;
   } else {
     klass.has_finalizer = !finalize->info->code || finalize->info->code->bytecode.size() > 1;
@@ -195,6 +197,7 @@ void create_mirror(Thread& thread, Class& klass, Object* class_data) {
     if (field.is_static()) field.offset = static_cast<std::byte*>(field.static_address) - &mirror->at<std::byte>(0);
   }
   klass.mirror = mirror;
+  jdk::complete_mirror(klass);
   set_mirror_module(klass);
 }
 

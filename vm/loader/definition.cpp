@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "classfile/modified_utf8.hpp"
-#include "vm/jdk/installation.hpp"
+#include "vm/jdk/releases.hpp"
 #include "vm/loader/class_builder.hpp"
 #include "vm/loader/constraints.hpp"
 #include "vm/loader/loader.hpp"
@@ -60,10 +60,9 @@ void publish(Thread& thread, Class& klass, Object* class_data = nullptr) {
 }
 
 std::unique_ptr<classfile::ClassFile> parse(Thread& thread, Loader& loader, Definition& definition) {
-  constexpr int kMajorVersionOfFeatureZero = 44;
   const classfile::ParseOptions parse_options{
       .name = definition.name.empty() ? "<Unknown>" : definition.name,
-      .newest_major_version = static_cast<uint16_t>(jdk::installation().feature + kMajorVersionOfFeatureZero),
+      .newest_major_version = jdk::newest_class_version(),
       .enable_preview = options().enable_preview,
       .trusted = loader.is_boot() && (definition.source.starts_with("jrt:") || definition.hidden),
   };
@@ -73,6 +72,7 @@ std::unique_ptr<classfile::ClassFile> parse(Thread& thread, Loader& loader, Defi
     std::string_view error = "java/lang/ClassFormatError";
     if (file.error().kind == Kind::UnsupportedVersion) error = "java/lang/UnsupportedClassVersionError";
     if (file.error().kind == Kind::ModuleDescriptor) error = kNoDefinition;
+    if (const uint16_t version = file.error().newer_version) jdk::warn_of_newer_class(parse_options.name, version);
     throw_new(thread, error, file.error().message);
   }
   const std::string_view name = (*file)->name;
@@ -107,9 +107,10 @@ Class& load_supertype(Thread& thread, Class& klass, std::string_view name, bool 
     refuse("class {} can not implement {}, because it is not an interface");
   if (supertype.is(classfile::kFinal)) refuse("class {} cannot inherit from final class {}");
   if (supertype.file->permitted_subclasses && !permits(supertype, klass)) {
-    if (!as_interface) refuse("class {} cannot inherit from sealed class {}");
-    if (klass.is_interface()) refuse("class {} cannot extend sealed interface {}");
-    refuse("class {} cannot implement sealed interface {}");
+    const char* relation = klass.is_interface() ? "extend sealed interface" : "implement sealed interface";
+    if (!as_interface) relation = "inherit from sealed class";
+    throw_new(thread, kIncompatible,
+              jdk::unpermitted_subclass_message(klass.java_name(), relation, supertype.java_name()));
   }
   check_class_access(thread, klass, supertype);
   return supertype;
@@ -150,8 +151,8 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
   if (definition.hidden_frames) {
     for (Method& method : klass.methods) method.is_hidden = true;
   }
-  publish(thread, klass, definition.class_data);
   klass.protection_domain = definition.protection_domain;
+  publish(thread, klass, definition.class_data);
   if (options().verbose_class) {
     fmt::print("[class,load] {} source: {}\n", classfile::to_standard_utf8(klass.java_name()), definition.source);
     std::fflush(stdout);

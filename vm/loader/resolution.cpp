@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/invoke/call_sites.hpp"
+#include "vm/jdk/releases.hpp"
 #include "vm/loader/constraints.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
@@ -117,7 +118,9 @@ Method* lookup_method(Class& klass, std::string_view name, std::string_view desc
 Field& resolve_field(Thread& thread, Class* accessor, Class& klass, std::string_view name,
                      std::string_view descriptor) {
   Field* field = lookup_field(klass, name, descriptor);
-  if (field == nullptr) throw_new(thread, "java/lang/NoSuchFieldError", name);
+  if (field == nullptr) {
+    throw_new(thread, "java/lang/NoSuchFieldError", jdk::missing_field_message(klass.java_name(), name, descriptor));
+  }
   return admit(thread, accessor, klass, *field);
 }
 

@@ -76,13 +76,13 @@ void copy_backtrace(Object* from, Object* to) {
   kDepth.set(to, kDepth.get(from));
 }
 
-Backtrace backtrace_of(Object* throwable) {
-  Backtrace backtrace;
-  if (Array* words = kBacktrace.get(throwable)) {
-    if (words->klass().element_type == Type::Reference) words = words->data<Array*>()[0];
-    backtrace.starts_in_hidden_frame = words->data<uint64_t>()[0] != 0;
-    for (const uint64_t word : words->elements<uint64_t>().subspan(1)) backtrace.entries.push_back(unpack(word));
-  }
+Backtrace backtrace_of(Object* throwable) { return read_backtrace(kBacktrace.get(throwable)); }
+
+Backtrace read_backtrace(Array* stored) {
+  if (stored == nullptr) return {};
+  Array* words = stored->klass().element_type == Type::Reference ? stored->data<Array*>()[0] : stored;
+  Backtrace backtrace{{}, words->data<uint64_t>()[0] != 0};
+  for (const uint64_t word : words->elements<uint64_t>().subspan(1)) backtrace.entries.push_back(unpack(word));
   return backtrace;
 }
 

@@ -68,5 +68,7 @@ struct Backtrace {
   bool starts_in_hidden_frame = false;
 };
 Backtrace backtrace_of(Object* throwable);
+// `stored` is what Throwable.backtrace holds.
+Backtrace read_backtrace(Array* stored);
 
 }  // namespace craton::vm

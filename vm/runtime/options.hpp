@@ -36,6 +36,7 @@ struct Options {
   std::vector<AssertionRule> assertion_rules;
 
   bool enable_preview = false;
+  bool finalization = true;
   bool verify = true;
   bool verbose_class = false;
   bool verbose_gc = false;

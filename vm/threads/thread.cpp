@@ -73,12 +73,12 @@ void unregister_thread(Thread& thread) {
   munmap(thread.java_stack,
          reinterpret_cast<std::byte*>(thread.frames_end) - reinterpret_cast<std::byte*>(thread.java_stack));
   const std::scoped_lock lock(registry.mutex);
-  if (thread.object != nullptr) {
+  if (thread.object != nullptr && !jdk::is_virtual(thread.object)) {
     --registry.counts.live;
     registry.counts.daemons -= thread.is_daemon ? 1 : 0;
   }
   thread.jni_env = nullptr;
-  thread.object = thread.exception = nullptr;
+  thread.object = thread.exception = thread.scoped_value_cache = nullptr;
   thread.buffers = {};
   thread.os_thread = 0;
   thread.times_blocked = thread.times_waited = 0;
@@ -147,6 +147,7 @@ void adopt_thread_object(Thread& thread, Object* thread_object, bool daemon) {
   const std::scoped_lock lock(registry.mutex);
   thread.object = thread_object;
   thread.is_daemon = daemon;
+  if (jdk::is_virtual(thread_object)) return;
   ThreadCounts& counts = registry.counts;
   counts.peak = std::max(counts.peak, ++counts.live);
   counts.daemons += daemon ? 1 : 0;

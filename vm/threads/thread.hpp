@@ -37,6 +37,7 @@ class Thread {
   Object* object = nullptr;
   Object* exception = nullptr;   // In flight as a JavaThrow, or pending for JNI.
   Object* blocked_on = nullptr;  // The monitor that it is entering or waiting on.
+  Object* scoped_value_cache = nullptr;
 
   jni::Env* jni_env = nullptr;
   bool is_daemon = false;
@@ -85,6 +86,7 @@ void detach_current_thread(Thread& thread);
 // Every attached thread. The list stays true only while the world is stopped.
 std::vector<Thread*> attached_threads();
 
+// Of platform threads. Virtual ones are daemons.
 struct ThreadCounts {
   size_t live;
   size_t daemons;

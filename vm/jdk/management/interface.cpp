@@ -17,8 +17,6 @@ namespace {
 using std::chrono::duration_cast;
 using std::chrono::milliseconds;
 
-constexpr jint kInterfaceVersion = 0x20030000;
-
 enum class Counter : jint {
   LoadedClasses = 1,
   UnloadedClasses,
@@ -44,7 +42,7 @@ std::atomic<bool> measures_thread_time = true;
   throw_new(thread, kUnsupportedOperation, fmt::format("cratonvm does not support {}", feature));
 }
 
-jint version() { return kInterfaceVersion; }
+jint version() { return since(21) ? 0x20040000 : 0x20030000; }
 
 // For the other options, the MXBeans themselves throw UnsupportedOperationException.
 jint optional_support(JNIEnv* /*env*/, uint32_t* bits) {
@@ -119,9 +117,8 @@ jlong internal_entry(JNIEnv* env) {
   return 0;
 }
 
-const Table kTable = [] {
-  Table table;
-  for (size_t i = 0; i < static_cast<size_t>(Entry::Count); ++i) table.set(static_cast<Entry>(i), internal_entry);
+Table make_table() {
+  Table table(internal_entry);
   table.set(Entry::Version, version);
   table.set(Entry::OptionalSupport, optional_support);
   table.set(Entry::LongAttribute, long_attribute);
@@ -133,7 +130,7 @@ const Table kTable = [] {
   add_memory_entries(table);
   add_thread_entries(table);
   return table;
-}();
+}
 
 }  // namespace
 
@@ -141,8 +138,9 @@ int64_t uptime_at(std::chrono::steady_clock::time_point time) {
   return duration_cast<milliseconds>(time - start_time()).count();
 }
 
-extern "C" JNIEXPORT const void* JVM_GetManagement(jint version) {
-  return version == kInterfaceVersion ? &kTable : nullptr;
+extern "C" JNIEXPORT const void* JVM_GetManagement(jint wanted) {
+  static const Table table = make_table();  // The caller is native code, so it may wait here.
+  return wanted == version() ? &table : nullptr;
 }
 
 }  // namespace craton::vm::jdk::management

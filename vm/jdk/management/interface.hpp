@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "vm/jdk/releases.hpp"
+
 // The binary interface between the VM and the JDK's libmanagement, which stands behind every platform MXBean. The JDK
 // ships no header for it.
 namespace craton::vm::jdk::management {
 
-// Positions in the table of functions.
+// Positions in the table of functions, as JDK 17 has it.
 enum class Entry : uint8_t {
   Version = 2,
   OptionalSupport,
@@ -34,18 +36,24 @@ enum class Entry : uint8_t {
   Deadlocks,
   DumpThreads = 33,
   SetCollectionNotifications,
-  Count = 40,
 };
 
 class Table {
  public:
   template <typename Function>
+  explicit Table(Function* otherwise) {
+    entries_.fill(reinterpret_cast<void*>(otherwise));
+  }
+
+  template <typename Function>
   void set(Entry entry, Function* function) {
-    entries_[static_cast<size_t>(entry)] = reinterpret_cast<void*>(function);
+    // JDK 21 inserted one.
+    const bool has_moved = since(21) && entry > Entry::PeakPoolUsage;
+    entries_[static_cast<size_t>(entry) + (has_moved ? 1 : 0)] = reinterpret_cast<void*>(function);
   }
 
  private:
-  std::array<void*, static_cast<size_t>(Entry::Count)> entries_{};
+  std::array<void*, 41> entries_{};
 };
 
 void add_memory_entries(Table& table);

@@ -3,18 +3,17 @@
 
 #include <algorithm>
 #include <ctime>
-#include <deque>
 
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/management/interface.hpp"
-#include "vm/jdk/management/locks.hpp"
+#include "vm/jdk/management/snapshots.hpp"
 #include "vm/jdk/stack_traces.hpp"
 
 namespace craton::vm::jdk::management {
 namespace {
 
-constinit const KnownField<int64_t> kThreadId{"java/lang/Thread", "tid"};
+constinit const KnownClass kThread{"java/lang/Thread"};
 constinit const KnownMethod kNewThreadInfo{"java/lang/management/ThreadInfo", "<init>",
                                            "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
                                            "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
@@ -27,9 +26,9 @@ std::vector<const Thread*> select_threads(Array* ids) {
   std::vector<const Thread*> selected;
   std::unordered_map<int64_t, const Thread*> by_id;
   for (const Thread* thread : attached_threads()) {
-    if (thread->object == nullptr || Thread::of(thread->object) == nullptr) continue;
+    if (!is_listed(*thread)) continue;
     selected.push_back(thread);
-    by_id[kThreadId.get(thread->object)] = thread;
+    by_id[id_of(thread->object)] = thread;
   }
   if (ids == nullptr) return selected;
   selected.clear();
@@ -37,80 +36,27 @@ std::vector<const Thread*> select_threads(Array* ids) {
   return selected;
 }
 
-// Keeps what was seen with the world stopped alive while it is turned into Java objects.
-class Roots {
- public:
-  void keep(Object* object) {
-    if (object != nullptr) roots_.emplace_back(object);
-  }
-
- private:
-  std::deque<GlobalRoot> roots_;
-};
-
-struct Snapshot {
-  Object* thread = nullptr;
-  int32_t state = 0;
-  int64_t times_blocked = 0;
-  int64_t times_waited = 0;
-  AwaitedLock awaited;
-  std::vector<StackEntry> stack;
-  std::vector<HeldMonitor> monitors;
-  std::vector<Object*> synchronizers;
-};
-
-int32_t state_of(const Thread& thread) {
-  constexpr int32_t kInNative = 0x400000;
-  const ThreadStatus status = status_of(thread.object);
-  const std::optional<StackEntry> top = StackWalk(thread).next();
-  const bool is_in_native =
-      status == ThreadStatus::Runnable && &thread != Thread::current() && (!top || top->method->is(classfile::kNative));
-  return static_cast<int32_t>(status) | (is_in_native ? kInNative : 0);
-}
-
-std::vector<Snapshot> take_snapshots(Thread& self, Array* ids, size_t max_depth, bool with_monitors,
-                                     bool with_synchronizers, Roots& roots) {
-  load_lock_classes();
-  const StoppedWorld world(self);
-  std::unordered_map<Object*, std::vector<Object*>> synchronizers;
-  if (with_synchronizers) synchronizers = owned_synchronizers();
-  std::vector<Snapshot> snapshots;
-  for (const Thread* thread : select_threads(ids)) {
-    Snapshot& snapshot = snapshots.emplace_back();
-    if (thread == nullptr) continue;
-    snapshot = {.thread = thread->object,
-                .state = state_of(*thread),
-                .times_blocked = thread->times_blocked,
-                .times_waited = thread->times_waited,
-                .awaited = awaited_lock(*thread),
-                .stack = stack_of(*thread, max_depth),
-                .monitors = held_monitors(*thread, with_monitors ? max_depth : 0),
-                .synchronizers = synchronizers[thread->object]};
-    for (Object* object : {snapshot.thread, snapshot.awaited.object, snapshot.awaited.owner}) roots.keep(object);
-    for (const HeldMonitor& monitor : snapshot.monitors) roots.keep(monitor.object);
-    for (Object* synchronizer : snapshot.synchronizers) roots.keep(synchronizer);
-  }
-  return snapshots;
-}
-
 Object* to_thread_info(Thread& thread, const Snapshot& snapshot) {
   if (snapshot.thread == nullptr) return nullptr;
+  constexpr int32_t kInNative = 0x400000;
+  const int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.is_in_native ? kInNative : 0);
   Array* stack = make_stack_trace(thread, snapshot.stack);
   Array* monitors =
       map_to_array(thread, *kObjectClass, snapshot.monitors, [](HeldMonitor held) { return held.object; });
   Array* depths = new_array(thread, Type::Int, monitors->length);
   std::ranges::transform(snapshot.monitors, depths->data<int32_t>(), &HeldMonitor::depth);
   Array* synchronizers = map_to_array(thread, *kObjectClass, snapshot.synchronizers, std::identity());
-  return kNewThreadInfo.construct(thread, snapshot.thread, snapshot.state, snapshot.awaited.object,
-                                  snapshot.awaited.owner, snapshot.times_blocked, kUnknown, snapshot.times_waited,
-                                  kUnknown, stack, monitors, depths, synchronizers);
+  return kNewThreadInfo.construct(thread, snapshot.thread, state, snapshot.awaited.object, snapshot.awaited.owner,
+                                  snapshot.times_blocked, kUnknown, snapshot.times_waited, kUnknown, stack, monitors,
+                                  depths, synchronizers);
 }
 
 // A negative depth is the whole stack.
 Array* describe_threads(Thread& thread, Array* ids, bool with_monitors, bool with_synchronizers, int32_t max_depth) {
   Roots roots;
-  const std::vector<Snapshot> snapshots =
-      take_snapshots(thread, ids, max_depth < 0 ? SIZE_MAX : max_depth, with_monitors, with_synchronizers, roots);
+  const std::vector<Snapshot> snapshots = take_snapshots(
+      thread, [&] { return select_threads(ids); },
+      {max_depth < 0 ? SIZE_MAX : max_depth, with_monitors, with_synchronizers}, roots);
   return map_to_array(thread, *kNewThreadInfo->holder, snapshots,
                       [&](const Snapshot& snapshot) { return to_thread_info(thread, snapshot); });
 }
@@ -163,7 +109,7 @@ Array* find_deadlocks(Thread& thread, bool monitors_only) {
     deadlocked = deadlocked_threads(monitors_only);
     for (Object* member : deadlocked) roots.keep(member);
   }
-  return deadlocked.empty() ? nullptr : map_to_array(thread, *kThreadId->holder, deadlocked, std::identity());
+  return deadlocked.empty() ? nullptr : map_to_array(thread, *kThread, deadlocked, std::identity());
 }
 
 }  // namespace
