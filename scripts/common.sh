@@ -35,6 +35,16 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
+# has_jdk FEATURE: whether cmake/Java.cmake will find a JDK whose feature number matches this regular expression.
+has_jdk() {
+  local home javac
+  javac=$(realpath --quiet "$(command -v javac)") || true
+  for home in "${JAVA_HOME:-}" "${javac%/bin/javac}" /usr/lib/jvm/* .tools/jdk*/lib/jvm; do
+    [[ -x $home/bin/javac ]] && grep --quiet --no-messages -E "^JAVA_VERSION=\"($1)[.\"]" "$home/release" && return
+  done
+  return 1
+}
+
 # install_from_conda_forge FOLDER NAME...: installs these packages, which Debian 12 lacks, in .tools/FOLDER.
 install_from_conda_forge() {
   command -v micromamba >/dev/null || fail "install ${*:2}, or micromamba to fetch that with"

@@ -1,6 +1,14 @@
 foreach(suite annotations hazards natural streams programs compiled)
   craton_add_java(${suite} ${suite})
 endforeach()
+if(CRATONVM_JDK_21)
+  craton_add_java(java21 java21 JDK 21)
+elseif(CRATONVM_JDK_25)
+  craton_add_java(java21 java21 JDK 25)
+endif()
+if(CRATONVM_JDK_25)
+  craton_add_java(java25 java25 JDK 25)
+endif()
 
 # Debian's jars name optional jars in their manifests, which -Xlint:path would report as missing.
 set(library_jars /usr/share/java/gson.jar /usr/share/java/h2.jar /usr/share/java/js.jar)

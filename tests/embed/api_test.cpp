@@ -107,7 +107,9 @@ TEST(Api, CreatesAndCallsObjects) {
   EXPECT_ERROR(map.as<Class>(), "expected java.lang.Class, but got java.util.HashMap");
   EXPECT_ERROR(Object().call("toString"), "cannot use toString of null");
   EXPECT_ERROR(vm().find_class("java.lang.Number").create(), "java.lang.InstantiationException: java.lang.Number");
-  EXPECT_ERROR(vm().find_class("java.lang.Class").create(nullptr, nullptr),
+  const Class classes = vm().find_class("java.lang.Class");
+  EXPECT_ERROR(harness::feature_of_jdk() < 25 ? classes.create(nullptr, nullptr)
+                                              : classes.create(nullptr, nullptr, u'0', nullptr, false),
                "java.lang.IllegalAccessException: java.lang.Class");
   EXPECT_ERROR(vm().find_class("no.Such"), "java.lang.ClassNotFoundException: no.Such");
   for (const char* name : {"", "[", "[L;", "a;b"}) EXPECT_THROW(vm().find_class(name), JavaException) << name;

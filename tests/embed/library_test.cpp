@@ -114,7 +114,7 @@ TEST(Installation, WorksAfterBeingMoved) {
   step({"sh", "-c", R"sh(cd "$1" && eval "$2 $3 -x c tiny.c $(pkg-config --cflags --libs cratonvm)" && ./a.out)sh",
         "sh", folder.path(), CXX_PROGRAM, flags},
        {{"PKG_CONFIG_PATH", prefix + "/lib/pkgconfig"}});
-  EXPECT_TRUE(contains(step({prefix + "/bin/cratonvm", "--version"}), "openjdk 17"));
+  EXPECT_TRUE(contains(step({prefix + "/bin/cratonvm", "--version"}), "openjdk " + std::to_string(feature_of_jdk())));
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 namespace craton::harness {
 namespace {
@@ -31,6 +33,25 @@ std::string source_path(std::string_view relative) {
 }
 
 std::string java_home() { return setting("CRATONVM_TEST_JAVA_HOME", CRATONVM_TEST_JAVA_HOME); }
+
+int feature_of_jdk(const std::string& home) {
+  constexpr std::string_view kKey = "JAVA_VERSION=\"";
+  std::ifstream release(home + "/release");
+  for (std::string line; std::getline(release, line);) {
+    if (line.starts_with(kKey)) return std::stoi(line.substr(kKey.size()));
+  }
+  return 0;
+}
+
+std::optional<std::string> installed_jdk(int feature) {
+  std::istringstream homes(CRATONVM_TEST_JDKS);
+  for (std::string home; std::getline(homes, home, ':');) {
+    if (feature_of_jdk(home) == feature) return home;
+  }
+  return std::nullopt;
+}
+
+bool jdks_required() { return setting("CRATONVM_REQUIRE_JDKS", "") == "1"; }
 
 std::optional<std::string> toolkit_tool(std::string_view name) { return in_toolkit("bin", name, X_OK); }
 

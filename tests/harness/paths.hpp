@@ -10,6 +10,7 @@ namespace craton::harness {
 
 std::string build_path(std::string_view relative);
 std::string source_path(std::string_view relative);
+// The JDK of the build, unless the test has chosen another with CRATON_USE_JDK.
 std::string java_home();
 
 inline std::string launcher() { return build_path("bin/cratonvm"); }
@@ -21,6 +22,15 @@ inline std::string classes(std::string_view name) { return build_path("classes/"
 
 // "java" (HotSpot), "javac", "jar" and so on.
 inline std::string jdk_tool(std::string_view name) { return (java_home() + "/bin/").append(name); }
+
+// The 17 of "17.0.2", for the JDK at `home`. Zero if there is none.
+int feature_of_jdk(const std::string& home = java_home());
+
+// The home of a JDK 17, 21 or 25, if installed.
+std::optional<std::string> installed_jdk(int feature);
+
+// Whether a missing JDK is a failure and not a reason to skip: CRATONVM_REQUIRE_JDKS=1.
+bool jdks_required();
 
 // "ptxas" or "nvcc", if installed.
 std::optional<std::string> toolkit_tool(std::string_view name);

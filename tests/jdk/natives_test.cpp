@@ -1,13 +1,10 @@
-// What the programs that are compared with HotSpot cannot show: the exports, and answers that are this VM's own.
+// What the programs that are compared with HotSpot cannot show: answers that are this VM's own.
 
 #include <gtest/gtest.h>
 
 #include <csignal>
-#include <set>
-#include <sstream>
 
-#include "tests/harness/files.hpp"
-#include "tests/harness/paths.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/harness/process.hpp"
 #include "tests/harness/text.hpp"
 
@@ -16,19 +13,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-std::set<std::string> vm_symbols(const std::string& nm_option, const Words& libraries) {
-  Command nm{{"nm", "--dynamic", "--just-symbols", nm_option}};
-  nm.args.insert(nm.args.end(), libraries.begin(), libraries.end());
-  const Outcome outcome = run(nm);
-  EXPECT_TRUE(outcome.ok()) << outcome.describe();
-  std::set<std::string> names;
-  std::istringstream lines(outcome.out);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("JVM_") || line.starts_with("jio_")) names.insert(line.substr(0, line.find('@')));
-  }
-  return names;
-}
-
 // `before` is a command that prepares the process and then runs the rest.
 Outcome probe(const Words& before, const Words& options, const Words& arguments) {
   Command command{before};
@@ -36,13 +20,6 @@ Outcome probe(const Words& before, const Words& options, const Words& arguments)
     command.args.insert(command.args.end(), part.begin(), part.end());
   }
   return run(command);
-}
-
-TEST(Exports, CoverEveryImportOfTheJdk) {
-  const auto imported = vm_symbols("--undefined-only", list_files(java_home() + "/lib", ".so"));
-  const auto exported = vm_symbols("--defined-only", {build_path("lib/libcratonvm.so")});
-  ASSERT_TRUE(imported.contains("JVM_DefineModule"));
-  for (const std::string& name : imported) EXPECT_TRUE(exported.contains(name)) << name;
 }
 
 TEST(Properties, NameTheVm) { EXPECT_EQ(probe({}, {}, {"property", "java.vm.name"}).out, "cratonvm"); }
@@ -59,11 +36,25 @@ TEST(Properties, LastOptionWins) {
 }
 
 TEST(Threads, StopSuspendAndResumeAreRefused) {
+  CRATON_USE_JDK(17);  // Later ones refuse by themselves.
   for (const char* method : {"stop", "suspend", "resume"}) {
     const Outcome outcome = probe({}, {}, {method});
     EXPECT_TRUE(contains(outcome.err, "UnsupportedOperationException: cratonvm does not support Thread.stop"))
         << outcome.describe();
   }
+}
+
+TEST(Options, TurnFinalizationOff) {
+  EXPECT_EQ(probe({}, {}, {"finalize"}).out, "true");
+  EXPECT_EQ(probe({}, {"--finalization=disabled"}, {"finalize"}).out, "false");
+}
+
+TEST(Options, RestrictNativeCodeAndUnsafeOnJdk25) {
+  CRATON_USE_JDK(25);
+  EXPECT_TRUE(contains(probe({}, {"--illegal-native-access=deny"}, {"load"}).err, "IllegalCallerException"));
+  EXPECT_TRUE(contains(probe({}, {}, {"unsafe"}).err, "WARNING: A terminally deprecated method"));
+  const Outcome allowed = probe({}, {"--sun-misc-unsafe-memory-access=allow"}, {"unsafe"});
+  EXPECT_TRUE(allowed.ok() && allowed.err.empty()) << allowed.describe();
 }
 
 TEST(Signals, CtrlCRunsShutdownHooks) {

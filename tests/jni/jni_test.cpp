@@ -3,7 +3,7 @@
 #include <csignal>
 #include <string>
 
-#include "tests/harness/paths.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/harness/process.hpp"
 
 namespace craton::harness {
@@ -13,24 +13,36 @@ Outcome run_topic(const std::string& vm, const std::string& topic) {
   return run({{vm, "-Xmx64m", "-Djava.library.path=" + classes("jni-library"), "-cp", classes("jni"), "Tour", topic}});
 }
 
-class SameAsHotSpot : public testing::TestWithParam<const char*> {};
-
-TEST_P(SameAsHotSpot, Prints) {
-  const Outcome expected = run_topic(jdk_tool("java"), GetParam());
+void expect_same_as_hotspot(const std::string& topic) {
+  const Outcome expected = run_topic(jdk_tool("java"), topic);
   ASSERT_TRUE(expected.ok() && expected.out.ends_with("done\n")) << expected.describe();
-  const Outcome actual = run_topic(launcher(), GetParam());
+  const Outcome actual = run_topic(launcher(), topic);
   EXPECT_TRUE(actual.ok()) << actual.describe();
   EXPECT_EQ(actual.out, expected.out);
   EXPECT_EQ(actual.err, expected.err);
 }
+
+class SameAsHotSpot : public testing::TestWithParam<const char*> {};
+
+TEST_P(SameAsHotSpot, Prints) { expect_same_as_hotspot(GetParam()); }
 
 INSTANTIATE_TEST_SUITE_P(Jni, SameAsHotSpot,
                          testing::Values("calls", "fields", "arrays", "strings", "classes", "exceptions", "references",
                                          "buffers", "threads", "binding", "loaders"),
                          [](const auto& topic) { return topic.param; });
 
+class LaterJdk : public testing::TestWithParam<int> {};
+
+TEST_P(LaterJdk, PrintsAsHotSpotDoes) {
+  CRATON_USE_JDK(GetParam());
+  for (const char* topic : {"additions", "classes", "threads", "binding"}) expect_same_as_hotspot(topic);
+}
+
+INSTANTIATE_TEST_SUITE_P(Jni, LaterJdk, testing::Values(21, 25), testing::PrintToStringParamName());
+
 // Where JNI leaves the result open, or HotSpot would crash.
 TEST(Jni, SharesElementsAndRefusesMisuse) {
+  CRATON_USE_JDK(17);
   const Outcome outcome = run_topic(launcher(), "choices");
   EXPECT_EQ(outcome.out,
             "elements are a copy: 0\n"

@@ -235,9 +235,10 @@ TEST_F(Launcher, NamesWhatIsWrongWithItsInput) {
 TEST_F(Launcher, PrintsHelpAndVersionOnJavasStreams) {
   EXPECT_TRUE(contains(ours({"--help"}).out, "--gpu-min-work N"));
   EXPECT_TRUE(contains(ours({"-h"}).err, "Examples:"));
-  EXPECT_TRUE(ours({"--version"}).out.starts_with("openjdk 17"));
+  const std::string feature = std::to_string(feature_of_jdk());
+  EXPECT_TRUE(ours({"--version"}).out.starts_with("openjdk " + feature));
   const Outcome shown = ours({"-showversion", "-cp", "classes", "Probe", "x"});
-  EXPECT_TRUE(shown.err.starts_with("openjdk version \"17") && shown.out == "[x] 1\n") << shown.describe();
+  EXPECT_TRUE(shown.err.starts_with("openjdk version \"" + feature) && shown.out == "[x] 1\n") << shown.describe();
 }
 
 TEST_F(Launcher, SaysWhetherItCompiles) {

@@ -2,7 +2,11 @@ craton_add_tests(programs craton-harness)
 add_dependencies(programs-tests cratonvm-cli cuda-sim java-churn)
 
 # CTest lists a program's tests anew only when it is relinked, so a change to a suite must relink it.
-foreach(suite annotations hazards natural streams programs compiled libraries life startup workloads benchmarks unseen)
+foreach(suite annotations hazards natural streams programs java21 java25 compiled libraries life startup workloads
+              benchmarks unseen)
+  if(NOT TARGET java-${suite} AND suite MATCHES ^java)
+    continue()
+  endif()
   add_dependencies(programs-tests java-${suite})
   set_property(TARGET programs-tests APPEND PROPERTY LINK_DEPENDS ${CRATONVM_CLASSES_DIR}/${suite}.stamp)
 endforeach()

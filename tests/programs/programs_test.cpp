@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "tests/harness/compiler_log.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/harness/offloaded_run.hpp"
 #include "tests/harness/toolkit.hpp"
 
@@ -131,18 +132,47 @@ class ProgramTest : public testing::Test {
   std::function<void()> body_;
 };
 
-void add_test(const Case& test, const char* mode, void (*check)(const Case&)) {
+void add_test(const Case& test, const std::string& mode, const std::function<void(const Case&)>& check) {
   std::string name = test.program.name() + "_" + mode;
   testing::RegisterTest(test.program.suite_name().c_str(), name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
                         [=] { return new ProgramTest([=] { check(test); }); });
 }
 
+void check_on_jdk(const Case& test, int feature) {
+  CRATON_USE_JDK(feature);
+  if (test.program.header("needs").empty()) return check_with_compiler(test, {}, {});
+  expect_clean_launches(test, run_offloaded(test.program, test.arguments, test_driver()));
+}
+
+// The header `until` names the last JDK that has what the program uses.
+bool runs_on(const Program& program, int feature) {
+  const Words last = program.words("until");
+  return last.empty() || feature <= std::stoi(last[0]);
+}
+
+void add_tests_on_jdks(const Case& test, const std::function<bool(int)>& is_wanted) {
+  for (const int feature : kJdkFeatures) {
+    if (!is_wanted(feature) || !runs_on(test.program, feature)) continue;
+    add_test(test, "jdk" + std::to_string(feature), [=](const Case& each) { check_on_jdk(each, feature); });
+  }
+}
+
+// For a suite that is written in a later Java than 17.
+void add_suite_since(int first_feature) {
+  for (const Program& program : Program::suite("test_classes/java" + std::to_string(first_feature))) {
+    add_tests_on_jdks({program, {}}, [=](int feature) { return feature >= first_feature; });
+  }
+}
+
 // Beside these, a program's `needs` header gives it tests of offload.
-enum Modes : uint8_t { Interpreted = 0, Compiled = 1, Stressed = 2, Resident = 4 };
+enum Modes : uint8_t { Interpreted = 0, Compiled = 1, Stressed = 2, Resident = 4, OtherJdks = 8 };
 
 void add_suite(std::string_view folder, int modes = Interpreted, const Words& arguments = {}) {
+  const int own_feature = feature_of_jdk();
   for (const Program& program : Program::suite(folder)) {
     Case test{program, arguments};
+    if ((modes & OtherJdks) != 0) add_tests_on_jdks(test, [=](int feature) { return feature != own_feature; });
+    if (!runs_on(program, own_feature)) continue;
     add_test(test, "interp", check_interpreted);
     if ((modes & Compiled) != 0) add_test(test, "compiled", check_compiled);
     if ((modes & Stressed) != 0) add_test(test, "stressed", check_stressed);
@@ -154,12 +184,14 @@ void add_suite(std::string_view folder, int modes = Interpreted, const Words& ar
 }
 
 void add_suites() {
-  for (const char* folder :
-       {"test_classes/annotations", "test_classes/natural", "test_classes/streams", "examples/life", "bench/startup"}) {
+  for (const char* folder : {"test_classes/annotations", "test_classes/natural", "examples/life", "bench/startup"}) {
     add_suite(folder);
   }
-  add_suite("test_classes/hazards", Resident);
-  add_suite("test_classes/programs", Stressed | Resident);
+  add_suite("test_classes/streams", OtherJdks);
+  add_suite("test_classes/hazards", Resident | OtherJdks);
+  add_suite("test_classes/programs", Stressed | Resident | OtherJdks);
+  add_suite_since(21);
+  add_suite_since(25);
   add_suite("test_classes/compiled", Compiled | Stressed);
   add_suite("test_classes/libraries", Compiled);
   for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen"})

@@ -471,6 +471,22 @@ void loaders() {
   on_attached_thread(false, nullptr, [] { show("on an attached thread", loader_name(env->FindClass("Base"))); });
 }
 
+// By position, because the jni.h of JDK 17 lacks them.
+void additions() {
+  const auto* const table = reinterpret_cast<void* const*>(env->functions);
+  const auto is_virtual = reinterpret_cast<jboolean (*)(JNIEnv*, jobject)>(table[234]);
+  jclass threads = env->FindClass("java/lang/Thread");
+  jobject platform = env->NewObject(threads, env->GetMethodID(threads, "<init>", "()V"));
+  jobject started = env->CallStaticObjectMethod(
+      threads, env->GetStaticMethodID(threads, "startVirtualThread", "(Ljava/lang/Runnable;)Ljava/lang/Thread;"),
+      platform);
+  show("virtual", is_virtual(env, started), is_virtual(env, platform), is_virtual(env, nullptr));
+  void* same = nullptr;
+  show("versions", vm->GetEnv(&same, 21 << 16), vm->GetEnv(&same, 24 << 16), vm->GetEnv(&same, 22 << 16));
+  if (env->GetVersion() < 24 << 16) return;
+  show("long length", reinterpret_cast<jlong (*)(JNIEnv*, jstring)>(table[235])(env, env->NewStringUTF("zw\u00f6lf")));
+}
+
 void choices() {
   jintArray ints = env->NewIntArray(1);
   jboolean is_copy = JNI_TRUE;
@@ -511,11 +527,10 @@ JNIEXPORT jint JNI_OnLoad(JavaVM* loading_vm, void* /*reserved*/) {
 
 JNIEXPORT void Java_Tour_run(JNIEnv* /*env*/, jclass /*klass*/, jstring topic) {
   const std::map<std::string, void (*)()> topics = {
-      {"calls", calls},           {"fields", fields},       {"arrays", arrays},
-      {"strings", strings},       {"classes", classes},     {"exceptions", exceptions},
-      {"references", references}, {"buffers", buffers},     {"threads", threads},
-      {"binding", binding},       {"unbinding", unbinding}, {"loaders", loaders},
-      {"choices", choices},       {"fatal", fatal}};
+      {"calls", calls},     {"fields", fields},         {"arrays", arrays},         {"strings", strings},
+      {"classes", classes}, {"exceptions", exceptions}, {"references", references}, {"buffers", buffers},
+      {"threads", threads}, {"binding", binding},       {"unbinding", unbinding},   {"loaders", loaders},
+      {"choices", choices}, {"fatal", fatal},           {"additions", additions}};
   topics.at(text_of(topic))();
 }
 
