@@ -1,6 +1,6 @@
 # CPack's settings: a Debian package, and an archive that can be unpacked anywhere.
 
-set(CPACK_GENERATOR DEB TXZ)
+set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME cratonvm-${PROJECT_VERSION}-linux-x86_64)
