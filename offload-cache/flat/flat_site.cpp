@@ -37,8 +37,12 @@ struct FlatSite::Variant {
   bool is_provisional() const { return !flat.layout.awaited.empty() || flat.layout.has_unlinked; }
 };
 
-FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener)
-    : targets_(targets), record_(record), loop_(std::move(loop)), listener_(std::move(listener)) {}
+FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener, std::string where)
+    : targets_(targets),
+      record_(record),
+      loop_(std::move(loop)),
+      listener_(std::move(listener)),
+      where_(std::move(where)) {}
 
 FlatSite::~FlatSite() = default;
 
@@ -77,7 +81,7 @@ FlatSite::Variant* FlatSite::specialize(vm::Thread& thread, const vm::Slot* slot
   auto variant =
       std::make_unique<Variant>(analyzer::flatten(world, &census, method, *loop_.body, loop_.id, loop_.hints));
   if (const Result<analyzer::Nest, analyzer::Rejected>& nest = variant->flat.nest) {
-    variant->runner.emplace(targets_, record_, nest->plans, nest->where);
+    variant->runner.emplace(targets_, record_, nest->plans, where_.empty() ? nest->where : where_);
     variant->grid_inputs = analyzer::grid_inputs(nest->plans.front());
   }
   const std::scoped_lock lock(mutex_);

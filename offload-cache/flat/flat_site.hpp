@@ -30,7 +30,9 @@ class FlatSite {
   using Listener = std::function<void(const analyzer::Verdict&)>;
 
   // `record` is told of the counts, and of verdicts unless `listener` is. It need not be that of the loop's own method.
-  FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener = {});
+  // Nor need messages name the loop's own place in the source: `where` replaces it.
+  FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener = {},
+           std::string where = {});
   ~FlatSite();
 
   // As NestRunner::run, on the frame of the loop's method at its header. It may run Java code, and throw.
@@ -53,6 +55,7 @@ class FlatSite {
   MethodRecord& record_;
   const MethodLoop loop_;
   const Listener listener_;
+  const std::string where_;
   std::mutex mutex_;  // For adding a variant.
   std::array<std::unique_ptr<Variant>, kMostVariants> variants_;
   std::atomic<size_t> count_ = 0;

@@ -52,7 +52,8 @@ FlatSite& StreamSite::site_for(vm::Object* job) {
   const auto on_verdict = [this, is_tentative](const analyzer::Verdict& verdict) {
     if (!is_tentative || std::holds_alternative<analyzer::Eligible>(verdict)) publish(verdict);
   };
-  return sites_.try_emplace(key, targets, host_.record_of(owner_), MethodLoop{loop, body, 0, hints}, on_verdict)
+  const MethodLoop job_loop = {loop, body, 0, hints};
+  return sites_.try_emplace(key, targets, host_.record_of(owner_), job_loop, on_verdict, source().where(bci_))
       .first->second;
 }
 

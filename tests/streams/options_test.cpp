@@ -64,6 +64,11 @@ TEST(StreamOptions, VerdictsNeedNoOffload) {
   EXPECT_TRUE(sums.logs("Sums.tickets(I)I -> Rejected(Invoke) Sums.java:25")) << sums.outcome.err;
 }
 
+TEST(StreamOptions, StatsNameTheLineOfTheStream) {
+  const SumsRun sums({"--gpu", "--gpu-stats", "--gpu-min-work", "0"}, "10");
+  EXPECT_TRUE(sums.logs("Sums.roots at Sums.java:8\n")) << sums.outcome.err;
+}
+
 TEST(StreamOptions, VerifyComparesTheirKernels) {
   const SumsRun sums({"--gpu", "--gpu-verify", "--gpu-min-work", "0"}, "10000");
   EXPECT_EQ(sums.outcome.out, SumsRun({}, "10000").outcome.out);
