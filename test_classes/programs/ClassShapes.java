@@ -56,6 +56,8 @@ public class ClassShapes {
                 java.util.zip.CRC32.class, Checked.class)) {
             describe(c);
         }
+        Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null);
+        show("packages", Arrays.stream(Package.getPackages()).map(Package::getName).filter(n -> n.matches("java.lang|.*proxy.*")).toList());
         Class<?> lambda = ((Supplier<String>) () -> "").getClass();
         show("lambda", lambda.getModifiers(), lambda.isHidden(), lambda.isSynthetic(), lambda.getNestHost(), lambda.getCanonicalName(),
                 lambda.getDeclaringClass(), lambda.getName().replaceAll("\\d*/0x\\p{XDigit}+", "N"), lambda.arrayType().isHidden());

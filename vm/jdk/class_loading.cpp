@@ -84,10 +84,14 @@ std::string_view system_package_of(const Class& klass) {
   return klass.file != nullptr && klass.loader->is_boot() ? classfile::package_of(klass.name) : "";
 }
 
+// Java fails on a package without a location, as one that holds only proxy classes is.
 Array* system_packages(Thread& thread) {
   std::set<std::string_view> packages;
-  for (const Class* klass : loaded_classes()) packages.insert(system_package_of(*klass));
-  packages.erase("");
+  for (const Class* klass : loaded_classes()) {
+    const std::string_view package = system_package_of(*klass);
+    if (package.empty() || packages.contains(package)) continue;
+    if (!boot_class_source(thread, klass->name).empty()) packages.insert(package);
+  }
   return string_array(thread, packages);
 }
 
