@@ -32,7 +32,7 @@ JNIEXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*klass*/) {}
 extern "C" {
 // Without continuations, Java binds each virtual thread to an OS thread.
 JNIEXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
-// Linker.nativeLinker() then throws UnsupportedOperationException.
+// Java then makes foreign calls through foreign_linker.cpp.
 JNIEXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
 // There is no Flight Recorder to tell.
 JNIEXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*finalized*/) {}
