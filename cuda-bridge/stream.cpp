@@ -77,7 +77,7 @@ Result<void> Stream::launch_packed(const Function& function, const LaunchShape& 
   void* extra[] = {reinterpret_cast<void*>(kLaunchBuffer), const_cast<std::byte*>(arguments.data()),
                    reinterpret_cast<void*>(kLaunchBufferBytes), &bytes, nullptr};
   return stream_.device().call(&Api::cuLaunchKernel, function.raw_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                               shared_bytes, stream_.get(), nullptr, &extra[0]);
+                               shared_bytes, stream_.get(), nullptr, bytes != 0 ? &extra[0] : nullptr);
 }
 
 Result<void> Stream::record(Event& event) {
