@@ -34,7 +34,7 @@ class Deadline {
 };
 
 template <typename T>
-T must(cuda::Result<T> result) {
+T must(cuda::Result<T>&& result) {
   if (!result) throw std::runtime_error("no GPU: " + result.error().message);
   if constexpr (!std::is_void_v<T>) return *std::move(result);
 }

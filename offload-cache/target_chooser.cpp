@@ -145,7 +145,7 @@ void TargetChooser::announce(Target target, const Demand& demand, const Estimate
   const int news = 2 * static_cast<int>(target) + (is_starting ? 1 : 0);
   if (last_announced_.load(std::memory_order_relaxed) == news) return;
   last_announced_ = news;
-  const bool is_first = announcements_ < kMostAnnouncements && ++announcements_ <= kMostAnnouncements;
+  const bool is_first = announcements_ < kMostAnnouncements && announcements_.fetch_add(1) < kMostAnnouncements;
   const Logger& logger = is_first ? kDecisions : kDetails;
   const LogLevel level = is_first ? LogLevel::Info : LogLevel::Debug;
   if (!logger.enabled(level)) return;

@@ -59,8 +59,8 @@ cuda::Result<void> copy_rows(Gpu& gpu, Ledger& ledger, const RowCopy& copy) {
       has_short_rows ? copy_in_batches(lane->bus, copy) : copy_one_by_one(lane->bus, copy);
   const cuda::Result<void> waited = lane->bus.stream().synchronize();
   gpu.give_back(*std::move(lane));
-  CRATON_TRY(queued);
-  CRATON_TRY(waited);
+  if (!queued) return queued.error();
+  if (!waited) return waited.error();
 
   const size_t bytes = copy.rows.size() * copy.row_bytes;
   span.add_bytes(static_cast<int64_t>(bytes));

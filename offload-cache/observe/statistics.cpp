@@ -49,6 +49,7 @@ Ledger& Statistics::ledger_for(std::string_view method, std::string_view where) 
 std::string Statistics::table() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::pair<int64_t, const Ledger*>> by_time;
+  by_time.reserve(ledgers_.size());
   for (const Ledger& ledger : ledgers_) by_time.emplace_back(-ledger.on_gpu.nanos - ledger.on_cores.nanos, &ledger);
   std::ranges::sort(by_time, {}, [](const auto& entry) { return std::tie(entry.first, entry.second->name()); });
 

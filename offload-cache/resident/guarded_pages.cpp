@@ -57,7 +57,10 @@ std::byte* GuardedPages::find(int64_t offset) const {
 
 bool GuardedPages::tighten(size_t chunk, Guard guard) {
   if (guards_[chunk] >= guard) return true;
-  if (guard == Guard::Hidden && hideout_ == nullptr && (hideout_ = map_zeroes(pages_.size())) == nullptr) return false;
+  if (guard == Guard::Hidden && hideout_ == nullptr) {
+    hideout_ = map_zeroes(pages_.size());
+    if (hideout_ == nullptr) return false;
+  }
   const analyzer::Extent bytes = bytes_of(chunk);
   std::byte* const home = pages_.data() + bytes.begin;
   if (mprotect(home, bytes.size(), protection_of(guard)) != 0) return false;
