@@ -50,10 +50,11 @@ std::string Statistics::to_json() const {
     by_kernel += fmt::format("{}\n  \"{}\": {{{}}}", by_kernel.empty() ? "" : ",", name, members(kernel));
   }
   return fmt::format(R"({{{},
- "bytes_to_device": {}, "bytes_to_host": {}, "violations": {}, "calls": {}, "modules": {},
+ "bytes_to_device": {}, "bytes_to_host": {}, "peak_bytes": {}, "violations": {}, "calls": {}, "modules": {},
  "kernels": {{{}}}}}
 )",
-                     members(total()), bytes_to_device, bytes_to_host, violations.load(), calls, modules, by_kernel);
+                     members(total()), bytes_to_device, bytes_to_host, peak_bytes, violations.load(), calls, modules,
+                     by_kernel);
 }
 
 }  // namespace craton::sim

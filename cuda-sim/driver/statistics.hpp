@@ -17,6 +17,7 @@ struct Statistics {
   uint64_t modules = 0;
   uint64_t bytes_to_device = 0;
   uint64_t bytes_to_host = 0;
+  uint64_t peak_bytes = 0;  // The most that any one device has had allocated.
   std::map<std::string, KernelCounters> kernels;
 
   KernelCounters total() const;

@@ -453,5 +453,14 @@ TEST(SimulatorCounters, CountWhatRan) {
   for (const auto& [name, value] : expected) EXPECT_EQ(simulation.counters.at(name), value) << name;
 }
 
+TEST(SimulatorCounters, KeepTheMostThatWasAllocatedAtOnce) {
+  Simulation simulation = expect_clean([] {
+    allocate(100);
+    EXPECT_OK(cuMemFree_v2(allocate(700)));
+    allocate(300);
+  });
+  EXPECT_EQ(simulation.counters.at("/peak_bytes"), 800U);
+}
+
 }  // namespace
 }  // namespace craton::sim
