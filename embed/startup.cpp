@@ -51,15 +51,12 @@ Result<void> set_log_levels(const std::string& chosen) {
   return {};
 }
 
-// Without a hook the VM spends nothing on offload.
+// The explicit APIs need no option, so there is always a cache. It does nothing until it is asked to.
 Result<void> wire_offload(Settings& settings) {
   cache = nullptr;
   offload::configure_devices(settings.offload);
-  // The explicit APIs use devices, and resident arrays, with no option given.
   offload::register_manual_natives(settings.offload.device);
   settings.vm.smallest_protected_array = settings.offload.smallest_resident_array;
-  vm::at_end_without_hook(offload::close_devices);
-  if (!settings.offload.needs_cache()) return {};
   settings.offload.use_cores = !settings.jit.interpret_only;
   Result<std::unique_ptr<offload::OffloadCache>> created = offload::create_offload_cache(settings.offload);
   if (!created) return created.error();

@@ -29,8 +29,16 @@ Gpu& device_at(int ordinal) {
   const std::scoped_lock lock(devices.mutex);
   if (const auto known = devices.made.find(ordinal); known != devices.made.end()) return known->second;
   Options options = devices.options;
-  if (std::exchange(options.device, ordinal) != ordinal) options.smallest_resident_array = 0;
+  options.gpu &= std::exchange(options.device, ordinal) == ordinal;
   return devices.made.try_emplace(ordinal, options).first->second;
+}
+
+std::vector<Gpu*> made_devices() {
+  const std::scoped_lock lock(devices.mutex);
+  std::vector<Gpu*> made;
+  made.reserve(devices.made.size());
+  for (auto& [ordinal, gpu] : devices.made) made.push_back(&gpu);
+  return made;
 }
 
 void close_devices() {

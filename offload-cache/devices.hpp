@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "offload-cache/options.hpp"
 
 namespace craton::offload {
@@ -11,8 +13,10 @@ class Statistics;
 void configure_devices(const Options& options);
 
 // The one Gpu of that ordinal, made at the first need, for transparent offload and the explicit APIs alike. It may
-// wait. An array is resident on one device only, that of --gpu-device; the others copy it plainly.
+// wait.
 Gpu& device_at(int ordinal);
+// By ordinal.
+std::vector<Gpu*> made_devices();
 
 // What --gpu-stats prints, likewise shared.
 Statistics& statistics();

@@ -41,7 +41,7 @@ Gpu::Visit::~Visit() {
 
 Gpu::Gpu(const Options& options)
     : ordinal_(options.device),
-      measures_rates_(!options.is_repeatable()),
+      measures_rates_(options.gpu && !options.is_repeatable()),
       times_every_kernel_(!options.report_file.empty() || options.shows_statistics || !options.trace_file.empty()),
       first_rates_(options.rates.value_or(Rates())),
       copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : jit::available_cores(), kMostCopiers)),

@@ -130,7 +130,7 @@ cuda::Result<void> Launch::upload_plain(const Copy& copy, LoggedLaunch::Operand&
   CRATON_TRY(clear(copy.mask + buffer.written.begin, copy.mask_bytes_wanted()));
   if (copy.resident != nullptr) return {};
 
-  gpu_.residency().fetch(buffer);
+  Residency::fetch(buffer);
   const cuda::DevicePtr written = copy.elements + copy.offset_of(buffer.written);
   if (buffer.fold) {
     clear_bins(buffer, result_at(copy.values_at));
@@ -238,14 +238,10 @@ cuda::Result<void> Launch::start() {
   return request_.plan.may_fault ? cuda::Result<void>() : download_outputs();
 }
 
-cuda::Result<void> Launch::wait() {
-  const timeline::Span span("wait for", request_.ledger.name());
-  CRATON_TRY(turn_ ? turn_->wait() : stream().synchronize());
-  return timer_ ? std::exchange(timer_, std::nullopt)->report() : cuda::Result<void>();
-}
+cuda::Result<void> Launch::wait() { return turn_ ? turn_->wait() : stream().synchronize(); }
 
-cuda::Result<LaunchOutcome> Launch::await_outcome() {
-  CRATON_TRY(wait());
+cuda::Result<LaunchOutcome> Launch::read_outcome() {
+  if (timer_) CRATON_TRY(std::exchange(timer_, std::nullopt)->report());
   LaunchOutcome outcome;
   const auto* const cells = reinterpret_cast<const ir::Bits*>(result_at(0));
   if (request_.plan.may_fault) outcome.fault = std::bit_cast<ptx::FaultRecord>(cells[ptx::kFaultCell]);
@@ -266,34 +262,43 @@ cuda::Result<LaunchOutcome> Launch::await_outcome() {
   return outcome;
 }
 
-void Launch::commit() {
-  is_lane_busy_ = false;
-  if (turn_) {
-    turn_->commit({&request_.plan, request_.on_cores, request_.binding, std::move(operands_), request_.operations},
-                  request_.ledger);
-    turn_.reset();
+void Launch::commit_residents() {
+  turn_->commit({&request_.plan, request_.on_cores, request_.binding, std::move(operands_), request_.operations},
+                request_.ledger);
+}
+
+// It touches no Java array, and may run on any thread.
+cuda::Result<LaunchOutcome> Launch::conclude(const cuda::Result<void>& waited) {
+  if (!waited) return waited.error();
+  cuda::Result<LaunchOutcome> outcome = read_outcome();
+  if (!outcome || !turn_) return outcome;
+  if (outcome->holds()) {
+    commit_residents();
+  } else {
+    CRATON_TRY(copy_snapshots(true));
+    CRATON_TRY(wait());
+    turn_->undo();
   }
-  for (const Copy& copy : copies_) {
-    if (copy.resident == nullptr) write_back(copy.buffer, result_at(copy.values_at), result_at(copy.mask_at));
-  }
+  return outcome;
 }
 
 cuda::Result<LaunchOutcome> Launch::finish() {
+  cuda::Result<LaunchOutcome> outcome = LaunchOutcome();
   if (turn_ && result_bytes_ == 0 && !request_.must_wait) {
     turn_->keep_until_done(std::exchange(borrowed_, {}), std::exchange(timer_, std::nullopt));
-    commit();
-    return LaunchOutcome();
+    commit_residents();
+  } else if (const timeline::Span span("wait for", request_.ledger.name()); turn_) {
+    turn_->wait_then([&](const cuda::Result<void>& waited) { outcome = conclude(waited); });
+  } else {
+    outcome = conclude(wait());
   }
-  cuda::Result<LaunchOutcome> outcome = await_outcome();
   if (!outcome) return outcome;
-  if (outcome->fault.finished() && !outcome->collided) {
-    commit();
-  } else if (turn_) {
-    CRATON_TRY(copy_snapshots(true));
-    turn_->keep_until_done(std::exchange(borrowed_, {}), std::nullopt);
-    turn_->undo();
-  }
   is_lane_busy_ = false;
+  turn_.reset();
+  if (!outcome->holds()) return outcome;
+  for (const Copy& copy : copies_) {
+    if (copy.resident == nullptr) write_back(copy.buffer, result_at(copy.values_at), result_at(copy.mask_at));
+  }
   return outcome;
 }
 

@@ -25,14 +25,16 @@ struct LaunchOutcome {
   ptx::FaultRecord fault;
   std::vector<ir::Bits> partials;  // One for each reduction.
   bool collided = false;           // Two stores to a scattered array met.
+
+  bool holds() const { return fault.finished() && !collided; }
 };
 
 // One run of a kernel, during a Gpu::Visit. It is all or nothing: Java gets the kernel's writes only if every point has
 // finished, none has collided, and `finish` succeeds. It waits only if the host needs something back.
 class Launch {
  public:
-  // Its error when an array cannot be resident after all. Nothing has run, and plain copies may still do.
-  static constexpr int kRefused = -1;
+  // Its error when an array cannot be resident after all.
+  static constexpr int kRefused = Residency::Turn::kRefused;
 
   Launch(Gpu& gpu, LaunchRequest request);
   Launch(const Launch&) = delete;
@@ -80,8 +82,9 @@ class Launch {
   cuda::Result<void> download(size_t result_offset, cuda::DevicePtr from, size_t bytes);
   cuda::Result<void> download_outputs();
   cuda::Result<void> wait();
-  cuda::Result<LaunchOutcome> await_outcome();
-  void commit();
+  cuda::Result<LaunchOutcome> read_outcome();
+  cuda::Result<LaunchOutcome> conclude(const cuda::Result<void>& waited);
+  void commit_residents();
 
   Gpu& gpu_;
   const LaunchRequest request_;

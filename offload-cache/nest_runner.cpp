@@ -202,8 +202,8 @@ class NestRunner::Attempt {
     Choice& choice = *piece.choice;
     const bool on_device = piece.pick.target == Target::Device;
     const timeline::Span span(on_device ? "launch" : "run on cores", runner_.ledger_.name());
-    if (!on_device && runner_.gpu_ != nullptr && runner_.gpu_->is_open()) {
-      for (const analyzer::Buffer& buffer : binding.buffers) runner_.gpu_->residency().fetch(buffer);
+    if (!on_device) {
+      for (const analyzer::Buffer& buffer : binding.buffers) Residency::fetch(buffer);
     }
     const int64_t start = now_nanos();
     Progress progress = !on_device                   ? choice.on_cores->run(frame, binding)

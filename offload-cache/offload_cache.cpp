@@ -12,6 +12,8 @@
 #include "classfile/modified_utf8.hpp"
 #include "classfile/names.hpp"
 #include "cpu-jit/engine.hpp"
+#include "offload-cache/async/natives.hpp"
+#include "offload-cache/async/submitted_loops.hpp"
 #include "offload-cache/cross_check.hpp"
 #include "offload-cache/devices.hpp"
 #include "offload-cache/flat/lazy_site.hpp"
@@ -28,12 +30,15 @@ namespace {
 
 using classfile::to_standard_utf8;
 
+// A warp.
+constexpr uint64_t kFewestSubmittedPoints = 32;
+
 bool is_initializer(const vm::Method& method) {
   return method.name == classfile::kConstructorName || method.name == classfile::kInitializerName;
 }
 
 std::unique_ptr<Cores> open_cores(const Options& options) {
-  if (!options.gpu || !options.use_cores || !jit::has_plugin()) return nullptr;
+  if (!options.use_cores || !jit::has_plugin()) return nullptr;
   return std::make_unique<Cores>(options);
 }
 
@@ -43,10 +48,11 @@ class Cache final : public OffloadCache {
       : options_(options),
         files_(std::move(files)),
         gpu_(options.gpu ? &device_at(options.device) : nullptr),
-        cores_(open_cores(options)),
+        cores_(options.gpu ? open_cores(options) : nullptr),
         cross_check_(options.verify ? std::make_unique<CrossCheck>() : nullptr) {}
 
   void class_linked(vm::Thread& thread, const vm::Class& klass) override {
+    submitted_.note_class(klass);
     if (!options_.gpu) return;
     if (cross_check_) cross_check_->note_program_start();
     const int32_t requested = analyzer::read_warmup(*klass.file).value_or(0);
@@ -56,16 +62,17 @@ class Cache final : public OffloadCache {
 
   std::vector<vm::LoopSite*> loops_of(vm::Thread& thread, const vm::Method& method) override {
     std::vector<vm::LoopSite*> sites;
-    if (Entry* entry = entry_of(thread, method)) {
+    if (method.holder->name.starts_with(kAsyncPackage)) return sites;
+    if (Entry* entry = options_.judges_methods() ? entry_of(thread, method) : nullptr) {
       for (NestSite& site : entry->sites) sites.push_back(&site);
       for (LazySite& site : entry->lazy_sites) sites.push_back(&site);
     }
-    return sites;
+    return submitted_.add_sites(thread, method, std::move(sites));
   }
 
   std::optional<vm::Substitute> substitute_for(vm::Thread& thread, const vm::Method& caller, uint32_t bci,
                                                const vm::Method& callee) override {
-    return streams_.substitute_for(thread, caller, bci, callee);
+    return options_.judges_methods() ? streams_.substitute_for(thread, caller, bci, callee) : std::nullopt;
   }
 
   void shut_down() override {
@@ -78,7 +85,12 @@ class Cache final : public OffloadCache {
 
   Report report() const override {
     Report report;
-    if (has_device()) report = {gpu_->info()->name, gpu_->bytes_to_device(), gpu_->bytes_to_host(), {}};
+    if (has_device()) report.device = gpu_->info()->name;
+    for (Gpu* const gpu : made_devices()) {
+      if (!report.device && gpu->is_open()) report.device = gpu->info()->name;
+      report.bytes_to_device += gpu->bytes_to_device();
+      report.bytes_to_host += gpu->bytes_to_host();
+    }
     if (cross_check_) report.verification = cross_check_->score();
     const std::scoped_lock lock(mutex_);
     for (const std::unique_ptr<Entry>& entry : entries_) {
@@ -120,7 +132,18 @@ class Cache final : public OffloadCache {
     return host;
   }
 
-  // The method has been called, so if it has no entry it has no loop.
+  // Whoever submits a kernel has chosen the device, so no cost model is asked.
+  Targets targets_for_submissions(Gpu* gpu) {
+    std::call_once(has_spare_cores_, [&] { spare_cores_ = options_.gpu ? nullptr : open_cores(options_); });
+    Targets chosen = targets();
+    chosen.gpu = gpu;
+    if (!options_.gpu) chosen.cores = spare_cores_.get();
+    if (gpu != nullptr) chosen.min_work = options_.min_work.value_or(kFewestSubmittedPoints);
+    chosen.is_repeatable |= gpu != nullptr;
+    return chosen;
+  }
+
+  // The method has been called, so if it has no entry it needs no verdict of its own.
   MethodRecord& record_of(const vm::Method& method) {
     const std::scoped_lock lock(mutex_);
     Entry*& entry = by_method_[&method];
@@ -242,6 +265,10 @@ class Cache final : public OffloadCache {
   const std::unique_ptr<Cores> cores_;  // Null if there is no compiler either.
   const std::unique_ptr<CrossCheck> cross_check_;
   StreamInterception streams_{stream_host()};
+  std::once_flag has_spare_cores_;
+  std::unique_ptr<Cores> spare_cores_;  // For submissions without --gpu.
+  SubmittedLoops submitted_{{[this](Gpu* gpu) { return targets_for_submissions(gpu); },
+                             [this](const vm::Method& method) -> MethodRecord& { return record_of(method); }}};
 
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Entry>> entries_;
@@ -255,6 +282,7 @@ Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& option
   Result<OutputFiles> files = OutputFiles::create(options);
   if (!files) return files.error();
   CRATON_TRY(timeline::open(options.trace_file));
+  register_async_natives();
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);
   return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, *std::move(files)));
 }

@@ -31,8 +31,8 @@ struct Options {
   // Whether no choice may depend on a clock, or on how far a background thread has got.
   bool is_repeatable() const { return min_work || rates; }
 
-  // Whether anything would come of a cache. If not, the VM is better off without one.
-  bool needs_cache() const {
+  // Whether anything would come of judging the methods that are not submitted to an executor.
+  bool judges_methods() const {
     return gpu || print_decisions || shows_statistics || !report_file.empty() || !trace_file.empty();
   }
 };

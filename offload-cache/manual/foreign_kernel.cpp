@@ -12,8 +12,7 @@
 namespace craton::offload {
 namespace {
 
-// An array cannot be resident after all. Nothing has run, and plain copies may still do.
-constexpr int kRefused = -1;
+constexpr int kRefused = Residency::Turn::kRefused;
 
 constexpr size_t kResultAlignment = 64;
 constexpr size_t kResultGranule = size_t{1} << 16;
@@ -91,7 +90,7 @@ class ForeignKernel::Launch {
   cuda::Result<void> upload_plain() {
     for (const Operand& operand : operands_) {
       if (operand.resident != nullptr) continue;
-      gpu_.residency().fetch(operand.array.buffer);
+      Residency::fetch(operand.array.buffer);
       timeline::Span span("upload for", kernel_.ledger_.name());
       is_busy_ = true;
       CRATON_TRY(lane_.bus.upload(operand.address(), java_elements(operand.array.buffer), operand.bytes()));
@@ -126,8 +125,8 @@ class ForeignKernel::Launch {
     }
     is_busy_ = true;
     if (gpu_.times_every_kernel()) CRATON_TRY(start_timer());
-    const cuda::Result<void> launched = stream().launch_packed(
-        kernel_.function_, call_.shape, std::as_bytes(std::span(call_.words)).first(call_.bytes));
+    cuda::Result<void> launched = stream().launch_packed(kernel_.function_, call_.shape,
+                                                         std::as_bytes(std::span(call_.words)).first(call_.bytes));
     if (!launched) {
       // A shape that the driver refuses is no reason to distrust the resident arrays.
       if (turn_ && turn_->wait()) turn_->undo();

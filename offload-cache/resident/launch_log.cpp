@@ -17,6 +17,9 @@ using analyzer::Extent;
 
 constexpr size_t kMostLaunches = 16'384;
 constexpr size_t kMostBytes = size_t{1} << 30;
+// Of the 65,530 that a process has. Small arrays would use them up long before the bytes.
+constexpr size_t kMostMappings = 8192;
+constexpr size_t kMappingsBesideChunks = 2;  // An array's header, and where its pages hide.
 // A few seconds of a large GPU, and some minutes of the cores.
 constexpr double kMostOperations = 1e13;
 // The evaluator is a thousand times slower.
@@ -85,17 +88,20 @@ void LaunchLog::release(Mirror& mirror, size_t chunk, bool is_replaced) {
   if (index < 0 || !pledges_[index].is_read || pledges_[index].saved != nullptr) return;
   pledges_[index].saved = mirror.pages.save(chunk, is_replaced);
   bytes_ += mirror.pages.bytes_of(chunk).size();
+  ++mappings_;
 }
 
 void LaunchLog::dispose_of(std::unique_ptr<Mirror> dead) {
   std::ranges::for_each(dead->chunks, [](Mirror::Chunk& chunk) { chunk.dirty = {}; });
   if (!dead->is_logged) return dead->array.unmap();
   bytes_ += dead->pages.all().size();
+  mappings_ += dead->mappings + kMappingsBesideChunks;
   dead_.push_back(std::move(dead));
 }
 
 bool LaunchLog::is_full() const {
-  return launches_.size() >= kMostLaunches || bytes_ >= kMostBytes || operations_ >= kMostOperations;
+  return launches_.size() >= kMostLaunches || bytes_ >= kMostBytes || mappings_ >= kMostMappings ||
+         operations_ >= kMostOperations;
 }
 
 void LaunchLog::replay() {

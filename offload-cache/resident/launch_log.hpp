@@ -56,6 +56,7 @@ class LaunchLog {
   std::vector<Pledge> pledges_;
   std::vector<std::unique_ptr<Mirror>> dead_;
   size_t bytes_ = 0;
+  size_t mappings_ = 0;
   double operations_ = 0;
 };
 

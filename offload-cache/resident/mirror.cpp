@@ -206,7 +206,7 @@ Extent Mirror::read_ahead(const PageFault& fault) {
 // A launch is futile if the host has been at the array since the last, and plain copies would move little more.
 void Mirror::judge_benefit(const Reach& reach) {
   next_in_order_ = chunks_in_order_ = 0;
-  if (!std::exchange(was_loosened_, false) && futile_launches_ == 0) return;
+  if (array.is_for_device || (!std::exchange(was_loosened_, false) && futile_launches_ == 0)) return;
   int64_t spared = 0;
   for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
     spared += intersection(read, chunks[i].valid).size() + intersection(written, chunks[i].dirty).size();

@@ -7,6 +7,7 @@
 #include "offload-cache/bus.hpp"
 #include "offload-cache/cost_model.hpp"
 #include "offload-cache/resident/guarded_pages.hpp"
+#include "offload-cache/resident/launch_queue.hpp"
 #include "offload-cache/resident/page_faults.hpp"
 #include "vm/heap/paged_array.hpp"
 
@@ -45,6 +46,8 @@ class Mirror final : public vm::PageKeeper {
 
   void open_pages() override;
   void inherit_pages() override;
+
+  Residency& residency() const { return residency_; }
 
   // Calls `visit(chunk, read, written)` for each chunk in which either is not empty.
   template <typename Visit>
@@ -86,6 +89,9 @@ class Mirror final : public vm::PageKeeper {
   cuda::DeviceBuffer memory;
   Ledger* last_writer = nullptr;
   uint64_t last_launch = 0;
+  TurnsByQueue used_at = {};
+  uint64_t changed_at = 0;  // The latest turn to write the memory, by a kernel or an upload, and its queue.
+  size_t changed_in = 0;
   size_t mappings = 0;   // How many its chunks may make.
   bool is_busy = false;  // A launch before the latest may still be using the memory.
   bool is_logged = false;

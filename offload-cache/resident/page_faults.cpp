@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <mutex>
 #include <system_error>
 
 #include "support/service_thread.hpp"
@@ -24,11 +25,24 @@ struct Request {
   std::atomic<int> answer = kPending;
 };
 
+struct Server {
+  FaultServer serve;
+  const Turnstile& turnstile;
+  const Server* next;
+};
+
+std::atomic<const Server*> servers = nullptr;
 std::atomic<Request*> requests = nullptr;
 std::atomic<uint32_t> doorbell = 0;
-std::atomic<const Turnstile*> servers_lock = nullptr;
 std::atomic<pid_t> servers_process = 0;  // A forked child has the handler, but not the thread.
 std::atomic<const struct sigaction*> next_handler = nullptr;
+
+template <typename Test>
+bool any_server(const Test& test) {
+  const Server* server = servers;
+  while (server != nullptr && !test(*server)) server = server->next;
+  return server != nullptr;
+}
 
 bool ask_server(const PageFault& fault) {
   Request request = {fault, requests};
@@ -40,12 +54,13 @@ bool ask_server(const PageFault& fault) {
   return request.answer == Request::kServed;
 }
 
-[[noreturn]] void serve(const FaultServer& server) {
+[[noreturn]] void serve() {
   for (uint32_t rung = doorbell;; rung = doorbell) {
     for (Request* request = requests.exchange(nullptr); request != nullptr;) {
       Request* const next = request->next;
       std::atomic<int>& answer = request->answer;
-      answer = server(request->fault) ? Request::kServed : Request::kForeign;
+      const bool is_served = any_server([&](const Server& server) { return server.serve(request->fault); });
+      answer = is_served ? Request::kServed : Request::kForeign;
       answer.notify_one();  // It may be gone by now, but only its address is used.
       request = next;
     }
@@ -74,7 +89,8 @@ void handle_fault(int number, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   const greg_t error_code = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR];
   const bool is_served =
-      info->si_code == SEGV_ACCERR && getpid() == servers_process && !servers_lock.load()->is_held_by_caller() &&
+      info->si_code == SEGV_ACCERR && getpid() == servers_process &&
+      !any_server([](const Server& server) { return server.turnstile.is_held_by_caller(); }) &&
       ask_server({static_cast<std::byte*>(info->si_addr), (error_code & kWasWrite) != 0, pthread_self()});
   errno = saved_errno;
   if (!is_served) pass_on(number, info, context);
@@ -82,9 +98,11 @@ void handle_fault(int number, siginfo_t* info, void* context) {
 
 }  // namespace
 
-bool start_fault_server(FaultServer server, const Turnstile& turnstile) try {
-  start_service_thread("craton-faults", [server = std::move(server)] { serve(server); });
-  servers_lock = &turnstile;
+bool add_fault_server(FaultServer server, const Turnstile& turnstile) try {
+  static std::mutex adding;
+  const std::scoped_lock lock(adding);
+  if (servers == nullptr) start_service_thread("craton-faults", serve);
+  servers = new Server{std::move(server), turnstile, servers};
   servers_process = getpid();
   return true;
 } catch (const std::system_error&) {

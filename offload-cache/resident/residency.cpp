@@ -17,10 +17,13 @@ constexpr size_t kMostMappings = 12'000;
 constexpr size_t kMappingsIfOnlyRead = 2;
 
 // What launches that nobody has waited for may hold.
-constexpr size_t kMostQueuedItems = 1024;
+constexpr size_t kMostLoans = 512;
 constexpr size_t kQueuedShareOfDevice = 16;
 
 constexpr std::string_view kSubject = "resident arrays";
+
+std::atomic<size_t> all_mappings = 0;
+thread_local size_t own_queue = 0;
 
 Extent all_of(const Mirror& mirror) { return {0, std::ssize(mirror.pages.all())}; }
 
@@ -36,16 +39,16 @@ vm::PagedArray* paged_array_of(const analyzer::Buffer& buffer) {
 
 vm::PagedArray* Residency::candidate(const analyzer::Buffer& buffer) const {
   const size_t bytes = static_cast<size_t>(buffer.length) * classfile::size_of(buffer.element);
-  if (smallest_array_ == 0 || bytes < smallest_array_) return nullptr;
-  if (buffer.fold || hull(buffer.read, buffer.written).empty()) return nullptr;
+  if (smallest_array_ == 0 || buffer.fold || hull(buffer.read, buffer.written).empty()) return nullptr;
   vm::PagedArray* const array = paged_array_of(buffer);
+  if (array == nullptr || array->is_pinned() || (bytes < smallest_array_ && !array->is_for_device)) return nullptr;
   Mirror* const mirror = known_mirror_of(array);
-  return array == nullptr || array->is_pinned() || (mirror != nullptr && mirror->is_left_to_host()) ? nullptr : array;
+  return mirror != nullptr && (&mirror->residency() != this || mirror->is_left_to_host()) ? nullptr : array;
 }
 
 Stake Residency::appraise(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
   if (const Mirror* const mirror = known_mirror_of(&candidate)) {
-    const std::scoped_lock lock(turnstile_);
+    const std::scoped_lock lock(mirror->residency().turnstile_);
     return mirror->appraise(buffer);
   }
   const Reach reach(buffer);
@@ -55,8 +58,28 @@ Stake Residency::appraise(vm::PagedArray& candidate, const analyzer::Buffer& buf
 void Residency::fetch(const analyzer::Buffer& buffer) {
   Mirror* const mirror = known_mirror_of(paged_array_of(buffer));
   if (mirror == nullptr) return;
+  const std::scoped_lock lock(mirror->residency().turnstile_);
+  mirror->residency().bring_back(*mirror, Reach(buffer));
+}
+
+void Residency::fetch_all(Mirror& mirror) {
   const std::scoped_lock lock(turnstile_);
-  bring_back(*mirror, Reach(buffer));
+  bring_back(mirror, {all_of(mirror), {}});
+}
+
+bool Residency::has_any_of(const Mirror& mirror) {
+  const std::scoped_lock lock(turnstile_);
+  return std::ranges::any_of(mirror.chunks, [](const Mirror::Chunk& chunk) { return !chunk.valid.empty(); });
+}
+
+void Residency::discard(Mirror& mirror, bool frees_memory) {
+  const std::scoped_lock lock(turnstile_);
+  conclude_users_of(mirror, true);
+  if (mirror.is_dirty()) --dirty_mirrors_;
+  for (Mirror::Chunk& chunk : mirror.chunks) chunk.dirty = {};
+  bring_back(mirror, {{}, all_of(mirror)});
+  if (!frees_memory) return;
+  if (const Gpu::Visit visit{gpu_}) free_memory_of(mirror);
 }
 
 void Residency::open(Mirror& mirror) {
@@ -78,6 +101,7 @@ bool Residency::serve(const PageFault& fault) {
 
 // Lets the host read and write as far as `reach` says.
 void Residency::bring_back(Mirror& mirror, const Reach& reach) {
+  conclude_users_of(mirror, true);
   if (const cuda::Result<void> fetched = download(mirror, reach); !fetched) {
     gpu_.note_failure(kSubject, fetched.error().message);
     recover();
@@ -111,7 +135,8 @@ cuda::Result<void> Residency::download(Mirror& mirror, const Reach& reach) {
     pieces.back().bytes += dirty.size();
     bytes += dirty.size();
   }
-  CRATON_TRY(launches_->download(pieces));
+  CRATON_TRY(follow(0, mirror.changed_in, mirror.changed_at));
+  CRATON_TRY(queues_[0].bus->download(pieces));
   span.add_bytes(bytes);
   gpu_.count_download(*mirror.last_writer, bytes);
   for (const size_t chunk : chunks) {
@@ -126,6 +151,7 @@ cuda::Result<void> Residency::download(Mirror& mirror, const Reach& reach) {
 void Residency::trim_log() {
   if (log_.is_full()) {
     kDetails.log(LogLevel::Debug, "the launch log is full, so every resident array is fetched");
+    while (!paused_.empty()) conclude(*paused_.back(), paused_.back()->wait());
     for (const auto& [start, mirror] : mirrors_) {
       const cuda::Result<void> fetched = download(*mirror, {all_of(*mirror), {}});
       if (fetched) continue;
@@ -136,31 +162,120 @@ void Residency::trim_log() {
   if (dirty_mirrors_ == 0 && !log_.is_empty()) log_.clear();
 }
 
-cuda::Result<void> Residency::wait() {
-  if (!launches_) return {};
-  cuda::Result<void> waited = launches_->stream().synchronize();
-  last_waited_for_ = is_in_turn_ ? launch_ - 1 : launch_;
-  for (cuda::DeviceBuffer& memory : std::exchange(queued_memory_, {})) gpu_.memory().give_back(std::move(memory));
-  queued_bytes_ = 0;
-  for (KernelTimer& timer : std::exchange(queued_timers_, {})) {
-    if (waited) waited = timer.report();
+bool Residency::is_in_use(const Mirror& mirror) const {
+  return !std::ranges::equal(mirror.used_at, queues_, std::less_equal(), {}, &LaunchQueue::waited_for);
+}
+
+cuda::Result<void> Residency::follow(size_t follower, size_t leader, uint64_t turn) {
+  uint64_t& followed = queues_[follower].followed[leader];
+  if (follower == leader || turn <= std::max(followed, queues_[leader].waited_for)) return {};
+  CRATON_TRY(queues_[follower].bus->follow(*queues_[leader].bus));
+  followed = last_queued();
+  return {};
+}
+
+// For the current turn. Whatever changes the memory follows all that use it, and all else follows the latest change.
+cuda::Result<void> Residency::order_use(Mirror& mirror, size_t queue, bool changes) {
+  CRATON_TRY(follow(queue, mirror.changed_in, mirror.changed_at));
+  for (size_t other = 0; changes && other < kLaunchQueues; ++other) {
+    CRATON_TRY(follow(queue, other, mirror.used_at[other]));
+  }
+  mirror.is_busy = is_in_use(mirror);
+  mirror.used_at[queue] = launch_;
+  if (changes) {
+    mirror.changed_at = launch_;
+    mirror.changed_in = queue;
+  }
+  return {};
+}
+
+// A wait that has failed leaves the stream idle too.
+cuda::Result<void> Residency::note_reached(LaunchQueue& queue, uint64_t turn, cuda::Result<void> waited) {
+  queue.waited_for = std::max(queue.waited_for, turn);
+  for (; !queue.loans.empty() && queue.loans.front().turn <= turn; queue.loans.pop_front()) {
+    LaunchQueue::Loan& loan = queue.loans.front();
+    for (cuda::DeviceBuffer& memory : loan.memory) {
+      queue.lent_bytes -= memory.size();
+      gpu_.memory().give_back(std::move(memory));
+    }
+    if (waited && loan.timer) waited = loan.timer->report();
   }
   return waited;
 }
 
-void Residency::drain() {
-  const std::scoped_lock lock(turnstile_);
-  if (last_waited_for_ == launch_) return;
+cuda::Result<void> Residency::wait(LaunchQueue& queue) {
+  return queue.bus ? note_reached(queue, last_queued(), queue.bus->stream().synchronize()) : cuda::Result<void>();
+}
+
+// The caller holds the turnstile once, and is in no turn.
+cuda::Result<void> Residency::wait_unlocked(LaunchQueue& queue) {
+  const uint64_t turn = launch_;
+  turnstile_.unlock();
+  cuda::Result<void> waited = queue.bus->stream().synchronize();
+  turnstile_.lock();
+  return note_reached(queue, turn, std::move(waited));
+}
+
+void Residency::drain(LaunchQueue& queue) {
+  if (!queue.is_busy()) return;
   const Gpu::Visit visit(gpu_);
   if (!visit) return;
-  if (const cuda::Result<void> waited = wait(); !waited) gpu_.note_failure(kSubject, waited.error().message);
+  if (const cuda::Result<void> waited = wait(queue); !waited) gpu_.note_failure(kSubject, waited.error().message);
+}
+
+void Residency::drain() {
+  const std::scoped_lock lock(turnstile_);
+  for (LaunchQueue& queue : queues_) drain(queue);
+}
+
+void Residency::choose_queue(size_t queue) { own_queue = queue; }
+
+void Residency::drain_own_queue() {
+  const std::scoped_lock lock(turnstile_);
+  LaunchQueue& queue = queues_[own_queue];
+  if (!queue.is_busy()) return;
+  const Gpu::Visit visit(gpu_);
+  if (!visit) return;
+  if (const cuda::Result<void> waited = wait_unlocked(queue); !waited) {
+    gpu_.note_failure(kSubject, waited.error().message);
+  }
+}
+
+void Residency::free_memory_of(Mirror& mirror) {
+  for (size_t queue = 0; queue < kLaunchQueues; ++queue) {
+    if (mirror.used_at[queue] > queues_[queue].waited_for) drain(queues_[queue]);
+  }
+  gpu_.memory().give_back(std::move(mirror.memory));
+}
+
+void Residency::conclude(Turn& paused, const cuda::Result<void>& waited) {
+  std::erase(paused_, &paused);
+  (*std::exchange(paused.conclusion_, nullptr))(waited);
+  if (std::exchange(paused.is_writing_, false)) recover();
+}
+
+// Until then their writes may yet be undone, and neither the chunks nor the log know of them.
+void Residency::conclude_users_of(const Mirror& mirror, bool readers_too) {
+  const auto is_user = [&](const Turn* turn) {
+    return std::ranges::any_of(turn->uses_,
+                               [&](Turn::Use use) { return use.mirror == &mirror && (use.writes || readers_too); });
+  };
+  for (auto user = paused_.end(); (user = std::ranges::find_if(paused_, is_user)) != paused_.end();) {
+    conclude(**user, (*user)->wait());
+  }
 }
 
 // After an error of any kind, nothing on the device is trusted.
 void Residency::recover() {
   const Gpu::Visit visit(gpu_);
   if (visit && uploads_) (void)uploads_->stream().synchronize();
-  if (visit) (void)wait();
+  for (LaunchQueue& queue : queues_) {
+    if (visit) (void)wait(queue);
+  }
+  for (Turn* const paused : std::exchange(paused_, {})) {
+    paused->is_writing_ = false;
+    (*std::exchange(paused->conclusion_, nullptr))(cuda::DriverError{Turn::kRefused, "another launch has failed"});
+  }
   if (dirty_mirrors_ > 0) {
     const timeline::Span span("replay on the CPU", "");
     kDetails.log(LogLevel::Debug, "the CPU repeats the launches whose results were on the device");
@@ -177,9 +292,8 @@ void Residency::recover() {
 void Residency::evict(Mirror& mirror) {
   kDetails.log(LogLevel::Debug, "an array of {} bytes is evicted", mirror.pages.all().size());
   bring_back(mirror, {{}, all_of(mirror)});
-  if (mirror.last_launch > last_waited_for_) drain();
   mirror.array.regret = 0;
-  gpu_.memory().give_back(std::move(mirror.memory));
+  free_memory_of(mirror);
 }
 
 cuda::Result<cuda::DeviceBuffer> Residency::take_memory(size_t bytes) {
@@ -214,23 +328,24 @@ void Residency::bury(Mirror& mirror) {
 }
 
 void Residency::reap() {
-  std::vector<Mirror*> dead;
-  if (const std::scoped_lock lock(dead_mutex_); (dead = std::exchange(dead_, {})).empty()) return;
+  std::unique_lock lock(dead_mutex_);
+  const std::vector<Mirror*> dead = std::exchange(dead_, {});
+  lock.unlock();
+  if (dead.empty()) return;
   const Gpu::Visit visit(gpu_);
   if (!visit) return;
   for (Mirror* const mirror : dead) {
-    if (mirror->last_launch > last_waited_for_) drain();
     kDetails.log(LogLevel::Debug, "a resident array of {} bytes has died", mirror->pages.all().size());
-    gpu_.memory().give_back(std::move(mirror->memory));
+    free_memory_of(*mirror);
     if (mirror->is_dirty()) --dirty_mirrors_;
-    mappings_ -= mirror->mappings;
+    all_mappings -= mirror->mappings;
     log_.dispose_of(std::move(mirrors_.extract(mirror->pages.all().data()).mapped()));
   }
   trim_log();
 }
 
-bool Residency::start() {
-  for (std::optional<Bus>* const bus : {&uploads_, &launches_}) {
+bool Residency::start(size_t queue) {
+  for (std::optional<Bus>* const bus : {&uploads_, &queues_[0].bus, &queues_[queue].bus}) {
     if (bus->has_value()) continue;
     cuda::Result<Bus> made = Bus::create(gpu_.device(), gpu_.copiers());
     if (!made) {
@@ -240,21 +355,21 @@ bool Residency::start() {
     *bus = *std::move(made);
   }
   has_fault_server_ =
-      has_fault_server_ || start_fault_server([this](const PageFault& fault) { return serve(fault); }, turnstile_);
+      has_fault_server_ || add_fault_server([this](const PageFault& fault) { return serve(fault); }, turnstile_);
   return has_fault_server_;
 }
 
-Mirror& Residency::mirror_of(vm::PagedArray& array) {
-  if (Mirror* const known = known_mirror_of(&array)) return *known;
-  Mirror& made = *(mirrors_[array.pages().data()] = std::make_unique<Mirror>(*this, array));
-  array.entrust(&made);
-  return made;
+// Null if another device has come first.
+Mirror* Residency::mirror_of(vm::PagedArray& array) {
+  if (Mirror* const known = known_mirror_of(&array)) return &known->residency() == this ? known : nullptr;
+  auto made = std::make_unique<Mirror>(*this, array);
+  return array.entrust(made.get()) ? (mirrors_[array.pages().data()] = std::move(made)).get() : nullptr;
 }
 
-Residency::Turn::Turn(Residency& residency) : residency_(residency) {
+Residency::Turn::Turn(Residency& residency) : residency_(residency), queue_(own_queue) {
   residency.turnstile_.lock();
   residency.reap();
-  ++residency.launch_;
+  residency.queues_[queue_].latest = ++residency.launch_;
   residency.is_in_turn_ = true;
 }
 
@@ -262,9 +377,10 @@ Residency::Turn::~Turn() {
   Residency& all = residency_;
   all.is_in_turn_ = false;
   if (is_writing_) all.recover();
-  if (all.queued_memory_.size() + all.queued_timers_.size() >= kMostQueuedItems ||
-      all.queued_bytes_ > all.gpu_.device().info().memory_bytes / kQueuedShareOfDevice) {
-    all.drain();
+  LaunchQueue& queue = all.queues_[queue_];
+  if (queue.loans.size() >= kMostLoans ||
+      queue.lent_bytes > all.gpu_.device().info().memory_bytes / kQueuedShareOfDevice) {
+    all.drain(queue);
   }
   all.trim_log();
   all.turnstile_.unlock();
@@ -272,22 +388,44 @@ Residency::Turn::~Turn() {
 
 Mirror* Residency::Turn::admit(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
   Residency& all = residency_;
-  if (!all.start()) return nullptr;
-  Mirror& mirror = all.mirror_of(candidate);
-  const size_t mappings =
-      std::max(mirror.mappings, buffer.written.empty() ? kMappingsIfOnlyRead : mirror.chunks.size());
-  const bool has_mappings = all.mappings_ - mirror.mappings + mappings <= kMostMappings;
-  if (has_mappings) all.mappings_ += mappings - std::exchange(mirror.mappings, mappings);
-  mirror.is_busy = mirror.last_launch > all.last_waited_for_;
+  Mirror* const found = all.start(queue_) ? all.mirror_of(candidate) : nullptr;
+  if (found == nullptr) return nullptr;
+  Mirror& mirror = *found;
+  const Reach reach(buffer);
+  const bool writes = !reach.written.empty();
+  all.conclude_users_of(mirror, writes || mirror.lacks_any_of(reach));
+  const size_t mappings = std::max(mirror.mappings, writes ? mirror.chunks.size() : kMappingsIfOnlyRead);
+  const bool has_mappings = all_mappings - mirror.mappings + mappings <= kMostMappings;
+  if (has_mappings) all_mappings += mappings - std::exchange(mirror.mappings, mappings);
   mirror.last_launch = all.launch_;
   if (has_mappings && mirror.memory.size() == 0) {
     cuda::Result<cuda::DeviceBuffer> memory = all.take_memory(mirror.pages.all().size());
-    if (memory) mirror.memory = *std::move(memory);
-    if (!memory && !memory.error().out_of_memory()) all.gpu_.note_failure(kSubject, memory.error().message);
+    if (memory) {
+      mirror.memory = *std::move(memory);
+    } else if (!memory.error().out_of_memory()) {
+      all.gpu_.note_failure(kSubject, memory.error().message);
+    }
   }
-  if (has_mappings && mirror.memory.size() != 0 && mirror.protect(Reach(buffer))) return &mirror;
-  if (!candidate.is_pinned()) mirror.leave_to_host();
-  return nullptr;
+  if (!has_mappings || mirror.memory.size() == 0 || !mirror.protect(reach)) {
+    if (!candidate.is_pinned()) mirror.leave_to_host();
+    return nullptr;
+  }
+  if (const cuda::Result<void> ordered = all.order_use(mirror, queue_, writes || mirror.lacks_any_of(reach));
+      !ordered) {
+    all.gpu_.note_failure(kSubject, ordered.error().message);
+    return nullptr;
+  }
+  uses_.push_back({&mirror, writes});
+  return &mirror;
+}
+
+void Residency::Turn::wait_then(const Conclusion& conclusion) {
+  Residency& all = residency_;
+  conclusion_ = &conclusion;
+  all.paused_.push_back(this);
+  all.is_in_turn_ = false;
+  const cuda::Result<void> waited = all.wait_unlocked(all.queues_[queue_]);
+  if (conclusion_ != nullptr) all.conclude(*this, waited);
 }
 
 cuda::Result<void> Residency::Turn::upload(std::span<const LoggedLaunch::Operand> operands,
@@ -338,11 +476,10 @@ void Residency::Turn::checkpoint(Mirror& mirror, std::span<const std::byte> cont
 }
 
 void Residency::Turn::keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer) {
-  for (cuda::DeviceBuffer& buffer : memory) {
-    residency_.queued_bytes_ += buffer.size();
-    residency_.queued_memory_.push_back(std::move(buffer));
-  }
-  if (timer) residency_.queued_timers_.push_back(*std::move(timer));
+  if (memory.empty() && !timer) return;
+  LaunchQueue& queue = residency_.queues_[queue_];
+  for (const cuda::DeviceBuffer& buffer : memory) queue.lent_bytes += buffer.size();
+  queue.loans.push_back({residency_.launch_, std::move(memory), std::move(timer)});
 }
 
 }  // namespace craton::offload

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -15,8 +16,11 @@ namespace craton::offload {
 
 class Gpu;
 
-// Keeps large arrays on the device between launches, and brings them back as the host touches them. Every launch that
-// has one runs on one stream, in order. Safe from any thread; all but `bury` may wait, and take no lock of the VM's.
+// Keeps large arrays on the device between launches, and brings them back as the host touches them. An array belongs to
+// the first device that keeps it. Safe from any thread; all but `bury` may wait, and take no lock of the VM's.
+//
+// A launch goes to its thread's queue, and waits only for those in other queues with which it shares an array that
+// either changes. So the results are those of the order of the turns, which is the order of the log.
 //
 // Whoever holds the turnstile must not touch a Java array, since the fault would need it too.
 class Residency {
@@ -29,10 +33,14 @@ class Residency {
   Stake appraise(vm::PagedArray& candidate, const analyzer::Buffer& buffer);
 
   // Brings back what the CPU is about to touch, which is quicker than faults.
-  void fetch(const analyzer::Buffer& buffer);
+  static void fetch(const analyzer::Buffer& buffer);
   // For a Mirror.
   void open(Mirror& mirror);
   void bury(Mirror& mirror);
+  bool has_any_of(const Mirror& mirror);
+  void fetch_all(Mirror& mirror);
+  // Drops the device's copy unread, which leaves any elements in the host's.
+  void discard(Mirror& mirror, bool frees_memory);
 
   // Evicts the arrays that were used longest ago, if the pool has no room. Call it during a Gpu::Visit.
   cuda::Result<cuda::DeviceBuffer> take_memory(size_t bytes);
@@ -40,9 +48,17 @@ class Residency {
   // Waits for the launches that are queued, so that their times are known and their errors seen.
   void drain();
 
+  // The calling thread's, on every device.
+  static void choose_queue(size_t queue);
+  // As `drain`, for that queue alone, and without holding up the others.
+  void drain_own_queue();
+
   // One launch's hold on all this, during a Gpu::Visit.
   class Turn {
    public:
+    // The code of an error after which nothing has run, as far as Java can tell, and plain copies may still do.
+    static constexpr int kRefused = -1;
+
     explicit Turn(Residency& residency);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
@@ -53,7 +69,7 @@ class Residency {
     // Sends what the device lacks, ahead of whatever is queued on `bus()` later.
     cuda::Result<void> upload(std::span<const LoggedLaunch::Operand> operands, const analyzer::Binding& binding,
                               Ledger& ledger);
-    Bus& bus() { return *residency_.launches_; }
+    Bus& bus() { return *residency_.queues_[queue_].bus; }
 
     // From here on, unless one of the next three is called, the device's copies cannot be trusted.
     void begin_writing() { is_writing_ = true; }
@@ -66,43 +82,66 @@ class Residency {
 
     // For a launch that is not waited for.
     void keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer);
-    cuda::Result<void> wait() { return residency_.wait(); }
+    cuda::Result<void> wait() { return residency_.wait(residency_.queues_[queue_]); }
+
+    // Commits or undoes, unless it fails or is told of a failure. It may queue more work, if it waits for that too.
+    using Conclusion = std::function<void(const cuda::Result<void>& waited)>;
+    // Lets others have their turns while it waits. One that needs these arrays calls `conclusion` on its own thread.
+    void wait_then(const Conclusion& conclusion);
 
    private:
+    friend class Residency;
+
+    struct Use {
+      const Mirror* mirror;
+      bool writes;
+    };
+
     Residency& residency_;
+    const size_t queue_;
+    std::vector<Use> uses_;
+    const Conclusion* conclusion_ = nullptr;  // While it is paused.
     bool is_writing_ = false;
   };
 
  private:
-  bool start();
-  Mirror& mirror_of(vm::PagedArray& array);
+  bool start(size_t queue);
+  Mirror* mirror_of(vm::PagedArray& array);
   bool serve(const PageFault& fault);
   void bring_back(Mirror& mirror, const Reach& reach);
   cuda::Result<void> download(Mirror& mirror, const Reach& reach);
   void evict(Mirror& mirror);
   void reap();
   void trim_log();
-  cuda::Result<void> wait();
   void recover();
+
+  uint64_t last_queued() const { return is_in_turn_ ? launch_ - 1 : launch_; }
+  bool is_in_use(const Mirror& mirror) const;
+  cuda::Result<void> follow(size_t follower, size_t leader, uint64_t turn);
+  cuda::Result<void> order_use(Mirror& mirror, size_t queue, bool changes);
+  cuda::Result<void> note_reached(LaunchQueue& queue, uint64_t turn, cuda::Result<void> waited);
+  cuda::Result<void> wait(LaunchQueue& queue);
+  cuda::Result<void> wait_unlocked(LaunchQueue& queue);
+  void drain(LaunchQueue& queue);
+  void free_memory_of(Mirror& mirror);
+
+  void conclude(Turn& paused, const cuda::Result<void>& waited);
+  void conclude_users_of(const Mirror& mirror, bool readers_too);
 
   Gpu& gpu_;
   const size_t smallest_array_;
   Turnstile turnstile_;
 
   bool has_fault_server_ = false;
-  std::optional<Bus> launches_;  // With the downloads.
+  std::array<LaunchQueue, kLaunchQueues> queues_;  // The first has the downloads too.
   std::optional<Bus> uploads_;
   std::map<const std::byte*, std::unique_ptr<Mirror>> mirrors_;  // By their first byte.
-  size_t mappings_ = 0;
   size_t dirty_mirrors_ = 0;
   LaunchLog log_;
 
-  uint64_t launch_ = 0;           // The latest turn's number.
-  uint64_t last_waited_for_ = 0;  // It and all before it are done.
+  uint64_t launch_ = 0;  // The latest turn's number.
   bool is_in_turn_ = false;
-  std::vector<cuda::DeviceBuffer> queued_memory_;
-  size_t queued_bytes_ = 0;
-  std::vector<KernelTimer> queued_timers_;
+  std::vector<Turn*> paused_;
 
   std::mutex dead_mutex_;
   std::vector<Mirror*> dead_;

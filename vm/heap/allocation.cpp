@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "vm/heap/dead_stack.hpp"
+#include "vm/heap/paged_array.hpp"
 #include "vm/heap/spaces.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/exceptions.hpp"
@@ -38,7 +39,10 @@ namespace {
 
 constinit const KnownMethod kRegisterFinalizer{"java/lang/ref/Finalizer", "register"};
 
+constexpr uint32_t kLongestArray = INT32_MAX - 2;  // HotSpot's limit, which programs probe for.
+
 std::mutex collection_turn;
+thread_local bool favours_device = false;
 
 bool has_room_for(size_t bytes) { return heap->committed() + bytes <= heap->ceiling; }
 
@@ -110,7 +114,17 @@ bool gets_own_pages(const Class& klass, size_t bytes) {
   return klass.element_type != Type::Reference || bytes >= BlockSpace::kLargeObjectSize;
 }
 
+[[gnu::noinline]] Array* allocate_paged_for_device(Thread& thread, Class& array_class, size_t bytes) {
+  auto* const array = reinterpret_cast<Array*>(take_slowly(thread, bytes, true));
+  array->class_word = reinterpret_cast<uintptr_t>(&array_class);
+  PagedArray::of(array)->is_for_device = true;
+  return array;
+}
+
 Object* allocate(Thread& thread, Class& klass, size_t bytes) {
+  if (size_class_of(bytes) == 0 && favours_device && klass.is_array() && klass.element_type != Type::Reference) {
+    return allocate_paged_for_device(thread, klass, bytes);
+  }
   const bool is_paged = gets_own_pages(klass, bytes);
   std::byte* memory = thread.buffers[is_paged ? 0 : size_class_of(bytes)].take();
   if (memory == nullptr) memory = take_slowly(thread, bytes, is_paged);
@@ -139,12 +153,20 @@ Object* allocate_object(Thread& thread, Class& klass) {
 }
 
 Array* allocate_array(Thread& thread, Class& array_class, int32_t length) {
-  constexpr uint32_t kLongest = INT32_MAX - 2;  // HotSpot's limit, which programs probe for.
-  if (static_cast<uint32_t>(length) > kLongest) throw_bad_length(thread, length);
+  if (static_cast<uint32_t>(length) > kLongestArray) throw_bad_length(thread, length);
   auto* array = static_cast<Array*>(allocate(thread, array_class, array_bytes(array_class, length)));
   array->length = length;
   return array;
 }
+
+Array* allocate_for_device(Thread& thread, Class& array_class, int32_t length) {
+  if (length == 0 || static_cast<uint32_t>(length) > kLongestArray) return allocate_array(thread, array_class, length);
+  Array* const array = allocate_paged_for_device(thread, array_class, array_bytes(array_class, length));
+  array->length = length;
+  return array;
+}
+
+void favour_device_in_this_thread() { favours_device = true; }
 
 Array* allocate_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths) {
   for (const int32_t length : lengths) {

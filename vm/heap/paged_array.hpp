@@ -9,6 +9,8 @@
 
 namespace craton::vm {
 
+class Thread;
+
 // Takes charge of one array's pages. It may protect them, so long as it answers the faults.
 class PageKeeper {
  public:
@@ -33,7 +35,11 @@ class PagedArray {
   // The elements, up to the end of their last page.
   std::span<std::byte> pages();
 
-  void entrust(PageKeeper* keeper) { keeper_ = keeper; }  // Once, and for good.
+  // For good. False if it has a keeper already.
+  bool entrust(PageKeeper* keeper) {
+    PageKeeper* none = nullptr;
+    return keeper_.compare_exchange_strong(none, keeper);
+  }
   PageKeeper* keeper() const { return keeper_; }
 
   // A system call on a protected page fails where an instruction would fault, so native code that is handed the
@@ -46,6 +52,8 @@ class PagedArray {
 
   // For the offload hook: the time that it has lost so far by leaving the elements where they are.
   std::atomic<float> regret = 0;
+  // The program has made it to be kept on a device, whatever its size.
+  bool is_for_device = false;
 
  private:
   const size_t mapped_bytes_;
@@ -56,5 +64,10 @@ class PagedArray {
 // From now on a primitive array is paged if its elements take this many bytes. Large ones always are.
 void set_smallest_paged_array(size_t bytes);
 size_t smallest_paged_array();  // With its header.
+
+// A primitive array that is paged and `is_for_device`, unless it is empty. Otherwise as allocate_array.
+Array* allocate_for_device(Thread& thread, Class& array_class, int32_t length);
+// From now on the same holds for the calling thread's primitive arrays that are too large for a cell.
+void favour_device_in_this_thread();
 
 }  // namespace craton::vm

@@ -88,18 +88,14 @@ Result<void> boot(Thread& thread) {
   }
 }
 
-void (*end_without_hook)() = [] {};
-
 // Daemon threads may need the device to get at their arrays, so they are stopped first.
 void end_java() {
   static std::once_flag once;
   freeze_world();
-  std::call_once(once, [] { options().offload != nullptr ? options().offload->shut_down() : end_without_hook(); });
+  if (options().offload != nullptr) std::call_once(once, [] { options().offload->shut_down(); });
 }
 
 }  // namespace
-
-void at_end_without_hook(void (*action)()) { end_without_hook = action; }
 
 const Options& options() { return current_options; }
 std::chrono::steady_clock::time_point start_time() { return started_at; }

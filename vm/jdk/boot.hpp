@@ -27,7 +27,4 @@ void stop_vm(Thread& thread);
 // Prints the message, runs Options::on_abort and aborts. Only for faults that leave no way to go on.
 [[noreturn]] void abort_vm(std::string_view message);
 
-// `action` stands in for the offload hook's shut_down, in a VM that has no hook. Call it before the VM starts.
-void at_end_without_hook(void (*action)());
-
 }  // namespace craton::vm

@@ -23,7 +23,7 @@ public enum AdmissionHint {
      */
     ALLOW_INTRINSIC_CALLS,
 
-    /** Reserved for admitting whatever can run with Java's exact semantics. This VM accepts it, and lifts nothing. */
+    /** Admits any loop that can run with Java's exact semantics, with calls, fields, objects and arrays of arrays. */
     AUTO,
 
     /** Admits float and double sums, added up in another order. On a given target, that order is always the same. */

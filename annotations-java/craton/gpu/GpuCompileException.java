@@ -1,0 +1,65 @@
+package craton.gpu;
+
+/** A kernel that is named does not exist, or is not a static method that can be called. */
+public class GpuCompileException extends GpuException {
+    private static final long serialVersionUID = 1L;
+
+    /**
+     * Makes one with a message.
+     *
+     * @param message what went wrong
+     */
+    public GpuCompileException(String message) {
+        super(message);
+    }
+
+    /**
+     * Makes one with a message and a code.
+     *
+     * @param message what went wrong
+     * @param errorCode the driver's code, or -1
+     */
+    public GpuCompileException(String message, int errorCode) {
+        super(message, errorCode);
+    }
+
+    /**
+     * Makes one with a cause.
+     *
+     * @param cause what the kernel or the system threw
+     */
+    public GpuCompileException(Throwable cause) {
+        super(cause);
+    }
+
+    /**
+     * Makes one with a cause and a code.
+     *
+     * @param cause what the kernel or the system threw
+     * @param errorCode the driver's code, or -1
+     */
+    public GpuCompileException(Throwable cause, int errorCode) {
+        super(cause, errorCode);
+    }
+
+    /**
+     * Makes one with a message and a cause.
+     *
+     * @param message what went wrong
+     * @param cause what the kernel or the system threw
+     */
+    public GpuCompileException(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    /**
+     * Makes one with a message, a cause and a code.
+     *
+     * @param message what went wrong
+     * @param cause what the kernel or the system threw
+     * @param errorCode the driver's code, or -1
+     */
+    public GpuCompileException(String message, Throwable cause, int errorCode) {
+        super(message, cause, errorCode);
+    }
+}
