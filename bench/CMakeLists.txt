@@ -19,7 +19,7 @@ add_dependencies(cratonvm-bench java-benchmarks java-unseen java-startup java-la
 target_compile_options(craton-comparison PRIVATE -O0)
 target_compile_options(cratonvm-bench PRIVATE -O0)
 
-craton_add_java(proxy-calls manual)
-add_library(idle-driver MODULE manual/idle_driver.cpp)
+craton_add_java(calls calls)
+add_library(idle-driver MODULE calls/idle_driver.cpp)
 target_link_libraries(idle-driver PRIVATE cuda-sim ${CMAKE_DL_LIBS})
 target_link_options(idle-driver PRIVATE LINKER:--no-as-needed)

@@ -32,11 +32,11 @@ set(CRATONVM_JNI_INCLUDE_DIRS ${CRATONVM_JAVA_HOME}/include ${CRATONVM_JAVA_HOME
 # A tool that runs for a second or two never earns back the optimising compiler or a parallel collector.
 set(CRATONVM_JDK_TOOL_FLAGS -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData)
 
-# craton_add_java(NAME FOLDER [WITHOUT_API] [JDK feature] [CLASS_PATH jar...] [OPTIONS option...])
-# The target java-NAME compiles every source under FOLDER into classes/NAME, against craton.gpu unless WITHOUT_API.
+# craton_add_java(NAME FOLDER [WITHOUT_API] [JDK feature] [SOURCES file...] [CLASS_PATH jar...] [OPTIONS option...])
+# The target java-NAME compiles SOURCES and all under FOLDER into classes/NAME, against craton.gpu unless WITHOUT_API.
 # The classes run on JDK 17, unless JDK names a later one to compile with.
 function(craton_add_java name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg WITHOUT_API JDK "CLASS_PATH;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg WITHOUT_API JDK "SOURCES;CLASS_PATH;OPTIONS")
   set(home ${CRATONVM_JAVA_HOME})
   if(arg_JDK)
     set(home ${CRATONVM_JDK_${arg_JDK}})
@@ -48,6 +48,7 @@ function(craton_add_java name folder)
   endif()
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.java)
+  list(APPEND sources ${arg_SOURCES})
   set(classes ${CRATONVM_CLASSES_DIR}/${name})
   if(NOT arg_WITHOUT_API)
     list(APPEND arg_CLASS_PATH ${CRATONVM_JAR})

@@ -1,3 +1,7 @@
+set(png ${CMAKE_CURRENT_SOURCE_DIR}/png/Png.java)
+
 # With -g the decisions name variables, and not their slots.
 craton_add_java(life life WITHOUT_API OPTIONS -g)
-craton_add_java(heat heat OPTIONS -g)
+craton_add_java(heat heat SOURCES ${png} OPTIONS -g)
+craton_add_java(pipeline pipeline OPTIONS -g)
+craton_add_java(render render SOURCES ${png} OPTIONS -g)

@@ -1,16 +1,9 @@
 import edu.rit.gpu.Gpu;
 import edu.rit.gpu.Kernel;
 import edu.rit.gpu.ReadOnly;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.zip.CRC32;
-import java.util.zip.DeflaterOutputStream;
 
 /**
  * A torch circles over a cooling plate. {@link #warm} and {@link #shade} are plain Java, which {@code --gpu} offloads.
@@ -36,8 +29,12 @@ public class Heat {
         }
     }
 
-    static void shade(float[] plate, byte[] pixels) {
-        for (int i = 0; i < plate.length; i++) pixels[i] = (byte) (int) (255 * plate[i] / (plate[i] + 0.6f));
+    /** From black through red and yellow to white. */
+    static void shade(float[] plate, int[] pixels) {
+        for (int i = 0; i < plate.length; i++) {
+            int glow = (int) (3 * 255 * plate[i] / (plate[i] + 0.6f));
+            pixels[i] = glow < 255 ? glow << 16 : glow < 510 ? 0xFF0000 | glow - 255 << 8 : 0xFFFF00 | glow - 510;
+        }
     }
 
     /** What the kernel must give, to the bit. */
@@ -75,51 +72,16 @@ public class Heat {
             plate = diffused;
         }
 
-        byte[] pixels = new byte[size * size];
+        int[] pixels = new int[size * size];
         shade(plate, pixels);
-        Files.write(picture, Png.encode(pixels, size));
+        Png png = new Png(size);
+        png.addRows(pixels);
+        png.write(picture);
         System.out.println(steps + " steps on " + gpu + ". The picture is " + picture + ".");
 
         float[] expected = new float[size * size];
         diffuseInJava(before, expected, size);
         if (!Arrays.equals(expected, plate)) throw new AssertionError("the kernel's last step is not Java's");
         System.out.println("The kernel and Java agree on every cell.");
-    }
-
-    /** A square picture whose 256 colours go from black through red and yellow to white. */
-    static final class Png {
-        private Png() {}
-
-        static byte[] encode(byte[] pixels, int size) throws IOException {
-            byte[] palette = new byte[3 * 256];
-            for (int i = 0; i < palette.length; i++) {
-                palette[i] = (byte) Math.max(0, Math.min(255, i / 3 * 3 - i % 3 * 255));
-            }
-            ByteArrayOutputStream rows = new ByteArrayOutputStream();
-            try (DeflaterOutputStream deflater = new DeflaterOutputStream(rows)) {
-                for (int y = 0; y < size; y++) {
-                    deflater.write(0);
-                    deflater.write(pixels, y * size, size);
-                }
-            }
-            ByteArrayOutputStream file = new ByteArrayOutputStream();
-            DataOutputStream out = new DataOutputStream(file);
-            out.writeLong(0x89504E470D0A1A0AL);
-            chunk(out, "IHDR", ByteBuffer.allocate(13).putInt(size).putInt(size).put(new byte[] {8, 3}).array());
-            chunk(out, "PLTE", palette);
-            chunk(out, "IDAT", rows.toByteArray());
-            chunk(out, "IEND", new byte[0]);
-            return file.toByteArray();
-        }
-
-        private static void chunk(DataOutputStream out, String type, byte[] data) throws IOException {
-            CRC32 checksum = new CRC32();
-            checksum.update(type.getBytes(StandardCharsets.US_ASCII));
-            checksum.update(data);
-            out.writeInt(data.length);
-            out.writeBytes(type);
-            out.write(data);
-            out.writeInt((int) checksum.getValue());
-        }
     }
 }

@@ -84,10 +84,7 @@ std::string traffic_of(const std::string& table, const std::string& name) {
 }
 
 TEST_F(ManualOnDevice, EveryTypeMakesARoundTripThroughPtxInAJar) {
-  modules = scratch / "kernels.jar";
-  ASSERT_TRUE(harness::run({{harness::jdk_tool("jar"), "-J-Xint", "-J-Xshare:auto", "cf", modules, "-C",
-                             module_path(""), "kernels.ptx"}})
-                  .ok());
+  modules = module_path("kernels.jar");
   EXPECT_EQ(run({"RoundTrips", "kernels.ptx"}).err, "");
 }
 
@@ -146,9 +143,10 @@ TEST_F(ManualOnDevice, ACrashLosesNoArray) {
 }
 
 TEST_F(ManualOnDevice, TheExampleDrawsItsPicture) {
-  const std::string out =
-      run({"--gpu", "--gpu-min-work", "0", "--gpu-resident-min", "4k", "Heat", scratch / "heat.png", "48", "6"}).out;
-  EXPECT_TRUE(contains(out, "The kernel and Java agree on every cell.")) << out;
+  const harness::Outcome heat = run(with(kResident, {"Heat", scratch / "heat.png", "48", "6"}));
+  EXPECT_TRUE(contains(heat.out, "The kernel and Java agree on every cell.")) << heat.out;
+  EXPECT_EQ(traffic_of(heat.err, "diffuse at heat.ptx"), "6, 9.2 kB, 55.3 kB");
+  EXPECT_EQ(traffic_of(heat.err, "Heat.warm at Heat.java:22"), "6, 9.2 kB, 0 B");
   EXPECT_TRUE(harness::read_file(scratch / "heat.png").starts_with("\x89PNG"));
 }
 

@@ -9,6 +9,8 @@
 CRATON_IDLE(cuLaunchKernel)
 CRATON_IDLE(cuMemcpyHtoDAsync_v2)
 CRATON_IDLE(cuMemcpyDtoHAsync_v2)
+CRATON_IDLE(cuMemcpyDtoDAsync_v2)
+CRATON_IDLE(cuMemsetD32Async)
 CRATON_IDLE(cuStreamSynchronize)
 CRATON_IDLE(cuStreamWaitEvent)
 CRATON_IDLE(cuEventRecord)
