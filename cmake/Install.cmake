@@ -1,7 +1,7 @@
 # A relocatable installation. The folders are fixed, since the library finds the shim and the jar from its own place.
 
 add_custom_target(cratonvm-product)
-add_dependencies(cratonvm-product cratonvm-cli cuda-sim cratonvm-manual craton-maven-repo)
+add_dependencies(cratonvm-product cratonvm-cli cuda-sim cratonvm-manual craton-maven-repo craton-javadoc)
 
 # craton_install(TARGET FOLDER [OPTION...]): the binary also looks for libraries where the archive keeps its own copies.
 function(craton_install target folder)
@@ -19,7 +19,7 @@ craton_install(cuda-sim lib/cratonvm/sim LIBRARY NAMELINK_SKIP)
 if(TARGET cratonvm-jit)
   craton_install(cratonvm-jit lib/cratonvm OPTIONAL)
 endif()
-install(FILES ${CRATONVM_JAR} DESTINATION share/java)
+install(FILES ${CRATONVM_JAR} ${CRATONVM_JAVADOC_JAR} DESTINATION share/java)
 install(PROGRAMS packaging/cratonvm-java-home DESTINATION bin)
 foreach(folder maven-repo man bash-completion zsh fish)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder} DESTINATION share)

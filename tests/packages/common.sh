@@ -37,7 +37,7 @@ pack() { cpack --config "$build/CPackConfig.cmake" -B "$PWD" -G "$@"; }
 check_installation() {
   local part
   for part in include/cratonvm/cratonvm.hpp lib/{libcratonvm.so,pkgconfig/cratonvm.pc,cmake/cratonvm/cratonvm-config.cmake} \
-    share/{java/craton-gpu-annotations.jar,man/man1/cratonvm{,-java-home}.1*,bash-completion/completions/cratonvm} \
+    share/{java/craton-gpu-annotations{,-javadoc}.jar,man/man1/cratonvm{,-java-home}.1*,bash-completion/completions/cratonvm} \
     share/maven-repo/craton/gpu/craton-gpu-annotations/*/*{[0-9].jar,.pom,-sources.jar}; do
     compgen -G "$1/$part" >/dev/null || fail "$1 has no $part"
   done
