@@ -53,7 +53,7 @@ std::string spell(const Instruction& instruction) {
 }
 
 // A string of C, in which no byte of a name can end the line or the string.
-std::string quoted(std::string_view name) {
+std::string string_literal(std::string_view name) {
   constexpr size_t kLongestName = 1000;
   std::string text;
   for (const unsigned char c : name.substr(0, kLongestName)) {
@@ -148,7 +148,7 @@ Assembler::Text Assembler::finish() {
       const size_t file = std::ranges::find(files, line->file) - files.begin();
       if (file == files.size()) {
         files.emplace_back(line->file);
-        text.files += fmt::format(".file {} {}\n", file + 1, quoted(line->file));
+        text.files += fmt::format(".file {} {}\n", file + 1, string_literal(line->file));
       }
       text.body += fmt::format("  .loc {} {} 0\n", file + 1, line->number);
     }
