@@ -81,7 +81,8 @@ TEST(Verdicts, ReadAsTheContractSays) {
             "Rejected(FloatRemainder) Rules.java:101, it takes a floating-point remainder; "
             "add @GpuKernel(admit = AdmissionHint.ALLOW_DIV_BY_ZERO)");
   EXPECT_EQ(describe(*verdict_of(*file, harness::method_of(*file, "allHints"))),
-            "Eligible(loop at Rules.java:108, 1-D grid, reads [a, d], writes [out])");
+            "Eligible(loop at Rules.java:108, 1-D grid, reads [a, d], writes [out], ROW_PER_THREAD, "
+            "block 96x1x1 and not 96x-1x0 (a size cannot be negative), up to 64 shared bytes)");
 }
 
 TEST(Plans, MatchTheirGolden) {

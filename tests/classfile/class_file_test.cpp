@@ -84,8 +84,10 @@ TEST(Parser, RefusesEveryCutAndAnyExtraByte) {
 }
 
 TEST(Parser, FollowsItsOptions) {
-  EXPECT_EQ(outcome(bytes_of("class T minor 65535"), {.name = "T", .enable_preview = true}), "ok");
-  EXPECT_EQ(outcome(bytes_of("class T version 69"), {.name = "T", .newest_major_version = 69}), "ok");
+  EXPECT_EQ(outcome(bytes_of("class T minor 65535"), {.name = "T", .newest_major_version = 61, .enable_preview = true}),
+            "ok");
+  EXPECT_EQ(outcome(bytes_of("class T version 69"), {.name = "T"}), "ok");
+  EXPECT_NE(outcome(bytes_of("class T version 69"), {.name = "T", .newest_major_version = 65}), "ok");
   EXPECT_EQ(outcome(bytes_of("class T abstract final, use class:a.b"), {.name = "T", .trusted = true}), "ok");
   EXPECT_NE(outcome(bytes_of("class T, constant u1:7 99"), {.name = "T", .trusted = true}), "ok");
 }

@@ -28,7 +28,9 @@ const classfile::ClassFile& Library::load(const std::string& name) {
   if (file) return *file;
   auto bytes = defined_.contains(name) ? defined_.at(name).bytes : *java_base().read("classes/" + name + ".class");
   if (!bytes) throw LinkageError("NoClassDefFoundError: " + name);
-  auto parsed = classfile::parse_class(*std::move(bytes), {.name = name});
+  // The cases are written for JDK 17, and java.base may be a later one's.
+  const uint16_t newest = defined_.contains(name) ? classfile::kJava17 : classfile::kJava25;
+  auto parsed = classfile::parse_class(*std::move(bytes), {.name = name, .newest_major_version = newest});
   if (!parsed) throw LinkageError(error_name(parsed.error().kind) + ": " + parsed.error().message);
   file = *std::move(parsed);
   return *file;

@@ -6,6 +6,7 @@
 
 #include "tests/assembler/cases.hpp"
 #include "tests/harness/files.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/harness/paths.hpp"
 #include "tests/harness/process.hpp"
 #include "tests/verifier/library.hpp"
@@ -80,9 +81,15 @@ void expect_cases_hold_on(const std::string& java) {
   }
 }
 
-TEST(AllCases, HoldOnHotSpot) { expect_cases_hold_on(harness::jdk_tool("java")); }
+TEST(AllCases, HoldOnHotSpot) {
+  CRATON_USE_JDK(17);
+  expect_cases_hold_on(harness::jdk_tool("java"));
+}
 
-TEST(AllCases, HoldOnOurVm) { expect_cases_hold_on(harness::launcher()); }
+TEST(AllCases, HoldOnOurVm) {
+  CRATON_USE_JDK(17);
+  expect_cases_hold_on(harness::launcher());
+}
 
 TEST(DamagedClasses, EndAsOnHotSpot) {
   auto run_on = [](const std::string& java) {
