@@ -11,7 +11,7 @@ add_library(craton-comparison STATIC comparison.cpp)
 target_link_libraries(craton-comparison PUBLIC craton-harness)
 add_dependencies(craton-comparison cratonvm-cli cuda-sim cuda-twin java-workloads)
 
-add_executable(cratonvm-bench chart.cpp device_tables.cpp figures.cpp main.cpp speed.cpp tables.cpp)
+add_executable(cratonvm-bench chart.cpp device_tables.cpp figures.cpp jdk_table.cpp main.cpp speed.cpp tables.cpp)
 target_link_libraries(cratonvm-bench PRIVATE craton-comparison craton-cuda-bridge CLI11::CLI11)
 add_dependencies(cratonvm-bench java-benchmarks java-unseen java-startup java-launches java-class-path)
 

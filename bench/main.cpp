@@ -40,6 +40,11 @@ int main(int argc, char** argv) try {
   startup->add_option("--runs", startup_runs)->check(CLI::PositiveNumber);
   startup->callback([&] { print_startup_table(startup_runs); });
 
+  int jdk_runs = 3;
+  CLI::App* jdks = app.add_subcommand("jdks", "Time the workloads on JDK 21 and 25, beside JDK 17");
+  jdks->add_option("--runs", jdk_runs)->check(CLI::PositiveNumber);
+  jdks->callback([&] { print_jdk_table(jdk_runs); });
+
   app.add_subcommand("class-path", "Time the loading of 10,000 and of 100,000 classes, beside HotSpot")
       ->callback(print_class_path_table);
 

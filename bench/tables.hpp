@@ -25,6 +25,7 @@ void print_kernel_table();
 void print_device_tables(const DeviceOptions& options);
 void print_interpreter_table(const std::string& size, int runs);
 void print_startup_table(int runs);
+void print_jdk_table(int runs);
 void print_class_path_table();
 
 }  // namespace craton::bench
