@@ -1,4 +1,5 @@
 // compiles: CompiledDomains$Relay.apply
+// until: 21
 // A class without a permission is denied it whether its frame is interpreted, compiled or inlined.
 import java.io.IOException;
 import java.io.InputStream;

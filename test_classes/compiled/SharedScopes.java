@@ -1,5 +1,6 @@
 // options: --add-modules=jdk.incubator.foreign
 // compiles: SharedScopes.load
+// until: 17
 // Closing a shared scope never unmaps memory under a compiled access, and an access to another scope never stops it.
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel.MapMode;

@@ -8,6 +8,7 @@
 
 #include "ir/verifier.hpp"
 #include "tests/harness/golden.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/ir/classes.hpp"
 
 namespace craton::analyzer {
@@ -158,6 +159,7 @@ TEST(Limits, RefuseLargeMethods) {
 }
 
 TEST(Jdk, EveryMethodOfJavaBaseIsJudged) {
+  CRATON_USE_JDK(17);
   int eligible = 0;
   harness::for_each_jdk_method("", [&](const classfile::ClassFile& file, const classfile::MethodInfo& method) {
     const std::optional<Verdict> verdict = verdict_of(file, method);

@@ -12,6 +12,7 @@
 #include "ir/schedule.hpp"
 #include "ir/verifier.hpp"
 #include "tests/harness/golden.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/ir/classes.hpp"
 
 namespace craton::ir {
@@ -102,6 +103,7 @@ TEST(Schedule, JammedRowsShareWhatDoesNotDependOnThem) {
 }
 
 TEST(Jdk, MethodsTranslateAndOptimize) {
+  CRATON_USE_JDK(17);
   int methods = 0;
   for (const char* package : {"java/math/", "java/util/concurrent/", "java/util/regex/", "java/lang/S", "java/io/"}) {
     harness::for_each_jdk_method(package, [&](const classfile::ClassFile& file, const classfile::MethodInfo& method) {

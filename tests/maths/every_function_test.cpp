@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tests/harness/compiler_log.hpp"
+#include "tests/harness/jdks.hpp"
 #include "tests/harness/offloaded_run.hpp"
 #include "tests/harness/toolkit.hpp"
 #include "tests/ir/classes.hpp"
@@ -55,6 +56,7 @@ Words expect_offloaded(const Words& options, const std::string& driver, const ch
 }
 
 TEST(EveryFunction, LeavesOutNoneOfMath) {
+  CRATON_USE_JDK(17);
   const harness::OwnedClass program = harness::compiled_class("maths", "EveryFunction");
   std::set<std::pair<std::string_view, std::string_view>> called = {{"random", "()D"}};
   for (size_t index = 0; index < program->pool.size(); ++index) {

@@ -93,6 +93,7 @@ TEST(Residency, ALaunchMovesOnlyWhatItTouches) {
 }
 
 TEST(Residency, EveryPathOfTheHostSeesTheDevicesDataAndIsSeenByIt) {
+  if (harness::feature_of_jdk() > 21) GTEST_SKIP() << "this JDK has no atomic views of byte arrays";
   for (const char* tier : {"-Xint", "-Xbatch"}) {
     Setting setting = resident_on_any_device();
     setting.options.emplace_back(tier);

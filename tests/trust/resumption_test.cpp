@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "tests/harness/jdks.hpp"
 #include "tests/harness/paths.hpp"
 #include "tests/trust/reported_run.hpp"
 
@@ -66,6 +67,7 @@ TEST(CallBacks, ComeFromTheCompiledCodeOfAnInnerLoop) {
 }
 
 TEST(CallBacks, ASiteMayThrowIntoCompiledCode) {
+  CRATON_USE_JDK(17);
   const ReportedRun run(Target::Cores, {"--gpu-admit", "auto", "--gpu-min-work", "16", "-Xbatch", "-verbose:jit"},
                         {"-cp", harness::classes("trust"), "-Xmx16m", "Exhaustion"});
   EXPECT_TRUE(run.logs("compiled Exhaustion.fill([LExhaustion$Wide;)I:")) << run.err;

@@ -40,6 +40,7 @@ std::string times(int count, std::string_view format) {
 class Cases : public testing::TestWithParam<std::string> {};
 
 TEST_P(Cases, GiveTheirMessages) {
+  CRATON_USE_JDK(17);
   const std::vector<Case> cases = cases_in(GetParam());
   ASSERT_FALSE(cases.empty());
   for (const Case& test : cases) EXPECT_EQ(link(test.classes), test.expected) << test.title;
@@ -117,6 +118,7 @@ TEST(RandomCode, ComputesAsOnHotSpot) {
 }
 
 TEST(RealCode, AllOfJavaBasePasses) {
+  CRATON_USE_JDK(17);
   constexpr std::string_view kFolder = "classes/";
   constexpr std::string_view kSuffix = ".class";
   Library library;
@@ -131,6 +133,7 @@ TEST(RealCode, AllOfJavaBasePasses) {
 
 // With its stack maps ignored, javac's output is a large test of type inference.
 TEST(RealCode, JavaUtilPassesByInference) {
+  CRATON_USE_JDK(17);
   Library library;
   int count = 0;
   for (const std::string& entry : Library::java_base().entries()) {
