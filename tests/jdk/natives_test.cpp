@@ -44,6 +44,20 @@ TEST(Threads, StopSuspendAndResumeAreRefused) {
   }
 }
 
+// The address space holds about a dozen such stacks.
+TEST(Threads, AVirtualOneWaitsForRoomWhereAPlatformOneFails) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer's shadow memory would be counted";
+#endif
+  CRATON_USE_JDK(21);
+  const Words limit{"env", "MALLOC_ARENA_MAX=1", "prlimit", "--as=25769803776"};
+  const Words options{"-Xint", "-Xmx32m", "-Xss256m"};
+  const Outcome platform = probe(limit, options, {"crowd", "ofPlatform"});
+  EXPECT_TRUE(contains(platform.err, "OutOfMemoryError: unable to create native thread")) << platform.describe();
+  const Outcome waited = probe(limit, options, {"crowd", "ofVirtual"});
+  EXPECT_EQ(waited.out, "all ran") << waited.describe();
+}
+
 TEST(Options, TurnFinalizationOff) {
   EXPECT_EQ(probe({}, {}, {"finalize"}).out, "true");
   EXPECT_EQ(probe({}, {"--finalization=disabled"}, {"finalize"}).out, "false");

@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <csignal>
+#include <fstream>
 #include <mutex>
 
 #include "vm/jdk/boot.hpp"
@@ -26,6 +28,8 @@ constexpr size_t kSmallestStack = size_t{128} << 10;
 constexpr size_t kLargestStack = size_t{1} << 30;
 // Left to the VM and to native methods, below the deepest call into Java.
 constexpr size_t kNativeStackReserve = size_t{256} << 10;
+// How long a virtual thread that cannot start waits for another thread to end.
+constexpr std::chrono::seconds kPatienceForRoom{10};
 
 struct Registry {
   std::mutex mutex;
@@ -34,6 +38,7 @@ struct Registry {
   std::vector<Thread*> spare;
   uint32_t last_id = 0;
   ThreadCounts counts{};
+  std::atomic<uint64_t> ends = 0;  // Of threads that have run.
 };
 Registry& registry = *new Registry;
 
@@ -138,6 +143,33 @@ bool spawn(Thread& thread, size_t stack_size) {
   return error == 0;
 }
 
+// A thread takes three of the mappings that a process may have, and a collection cannot do without a few.
+bool has_mappings_for_a_thread() {
+  static const size_t most_threads = [] {
+    size_t mappings = 65530;
+    std::ifstream("/proc/sys/vm/max_map_count") >> mappings;
+    return (mappings - mappings / 16) / 3;
+  }();
+  const std::scoped_lock lock(registry.mutex);
+  return registry.attached.size() < most_threads;
+}
+
+bool try_to_start(Object* thread_object, size_t stack_size) {
+  Thread* child = has_mappings_for_a_thread() ? register_thread(stack_size) : nullptr;
+  if (child == nullptr) return false;
+  adopt_thread_object(*child, thread_object, jdk::is_daemon(thread_object));
+  if (spawn(*child, stack_size)) return true;
+  jdk::mark_ended(thread_object, jdk::ThreadStatus::New);
+  unregister_thread(*child);
+  return false;
+}
+
+bool await_another_end(Thread& thread, uint64_t ends) {
+  const SafeRegion region(thread);
+  std::unique_lock lock(registry.mutex);
+  return registry.thread_ended.wait_for(lock, kPatienceForRoom, [&] { return registry.ends != ends; });
+}
+
 }  // namespace
 
 Thread* Thread::current() { return current_thread; }
@@ -156,12 +188,13 @@ void adopt_thread_object(Thread& thread, Object* thread_object, bool daemon) {
 
 void start_thread(Thread& thread, Object* thread_object, size_t stack_size) {
   if (Thread::of(thread_object) != nullptr) throw_new(thread, "java/lang/IllegalThreadStateException");
-  stack_size = effective_stack_size(stack_size);
-  if (Thread* child = register_thread(stack_size)) {
-    adopt_thread_object(*child, thread_object, jdk::is_daemon(thread_object));
-    if (spawn(*child, stack_size)) return;
-    jdk::mark_ended(thread_object, jdk::ThreadStatus::New);
-    unregister_thread(*child);
+  // Programs start virtual threads by the hundred thousand, and most end soon. A thread is counted as ended just before
+  // its room is free, so a wait in vain is followed by one more try.
+  for (bool may_wait = jdk::is_virtual(thread_object);;) {
+    const uint64_t ends = registry.ends;
+    if (try_to_start(thread_object, effective_stack_size(stack_size))) return;
+    if (!may_wait) break;
+    may_wait = await_another_end(thread, ends);
   }
   throw_out_of_memory(thread,
                       "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -194,6 +227,7 @@ void detach_current_thread(Thread& thread) {
     jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
     monitor_notify_all(thread, thread.object);
   }
+  ++registry.ends;
   unregister_thread(thread);
   current_thread = nullptr;
 }
