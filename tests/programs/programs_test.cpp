@@ -19,7 +19,9 @@ struct Case {
 };
 
 void expect_same_as_hotspot(const Case& test, const Outcome& ours) {
-  Outcome hotspot = run(test.program.command({jdk_tool("java"), "-XX:+UseSerialGC"}, test.arguments));
+  // By default HotSpot drops the message of a hot throw, from a moment that depends on its compiler's thread.
+  const Words peer = {jdk_tool("java"), "-XX:+UseSerialGC", "-XX:-OmitStackTraceInFastThrow"};
+  Outcome hotspot = run(test.program.command(peer, test.arguments));
   ASSERT_TRUE(hotspot.ok()) << "on HotSpot itself: " << hotspot.describe();
   ASSERT_NE(hotspot.out, "") << "a program that prints nothing proves nothing";
   ASSERT_TRUE(ours.ok()) << ours.describe();
