@@ -18,6 +18,7 @@ namespace {
 
 // Read only from instances of Reference, so finding them never has to load it.
 constinit const KnownField<Object*> kReferent{"java/lang/ref/Reference", "referent"};
+constinit const KnownField<Object*> kQueue{"java/lang/ref/Reference", "queue"};
 constinit const KnownField<Object*> kNext{"java/lang/ref/Reference", "next"};
 constinit const KnownField<Object*> kDiscovered{"java/lang/ref/Reference", "discovered"};
 
@@ -116,7 +117,9 @@ class Marker {
     if (referent == nullptr) return;
     const bool is_kept_soft = strength == ReferenceStrength::Soft && soft_ == SoftReferences::Keep;
     const bool awaits_finalizer = strength == ReferenceStrength::Final && kNext.get(reference) != nullptr;
-    if (is_kept_soft || awaits_finalizer) return push(referent);
+    // The constructor stores the referent first, and the thread that enqueues would fail on a missing queue.
+    const bool is_unfinished = kQueue.get(reference) == nullptr;
+    if (is_kept_soft || awaits_finalizer || is_unfinished) return push(referent);
     if (strength == ReferenceStrength::Final) return final_.push_back(reference);
     (strength == ReferenceStrength::Phantom ? phantom_ : weak_).push_back(reference);
   }
