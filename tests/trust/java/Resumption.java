@@ -109,7 +109,7 @@ public class Resumption {
         });
         collector.setDaemon(true);
         collector.start();
-        while (calls.incrementAndGet() < 50 && !collected.get()) churn(new int[64], rounds);
+        while (calls.incrementAndGet() < 2000 && !collected.get()) churn(new int[64], rounds);
         System.out.println(collected.get());
     }
 
