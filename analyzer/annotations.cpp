@@ -13,6 +13,14 @@ namespace {
 using classfile::Annotation;
 using classfile::AnnotationValue;
 
+// STRICT lifts no rule.
+constexpr std::pair<std::string_view, bool Hints::*> kHints[] = {{"STRICT", nullptr},
+                                                                 {"ALLOW_ALLOCATION", &Hints::allocation},
+                                                                 {"ALLOW_DIV_BY_ZERO", &Hints::div_by_zero},
+                                                                 {"ALLOW_INTRINSIC_CALLS", &Hints::intrinsic_calls},
+                                                                 {"ALLOW_FP_REASSOCIATION", &Hints::fp_reassociation},
+                                                                 {"AUTO", &Hints::automatic}};
+
 std::vector<Annotation> annotations_in(const classfile::ClassFile& file, const classfile::Attributes& attributes) {
   Result<std::vector<Annotation>> annotations = classfile::read_annotations(file.pool, attributes);
   return annotations ? std::move(*annotations) : std::vector<Annotation>{};
@@ -30,11 +38,7 @@ std::string_view text(const Annotation& annotation, std::string_view name) {
 
 // `admit` is one hint or an array of them, depending on the jar that the class was compiled against.
 void add_hints(const AnnotationValue& admit, Hints& hints) {
-  hints.allocation |= admit.text == "ALLOW_ALLOCATION";
-  hints.div_by_zero |= admit.text == "ALLOW_DIV_BY_ZERO";
-  hints.intrinsic_calls |= admit.text == "ALLOW_INTRINSIC_CALLS";
-  hints.fp_reassociation |= admit.text == "ALLOW_FP_REASSOCIATION";
-  hints.automatic |= admit.text == "AUTO";
+  hints.add(admit.text);
   for (const AnnotationValue& item : admit.children) add_hints(item, hints);
 }
 
@@ -66,6 +70,18 @@ void add_specialized(int64_t number, const classfile::MethodInfo& method, Method
 }
 
 }  // namespace
+
+void Hints::add(std::string_view name) {
+  for (const auto& [known, rule] : kHints) {
+    if (known == name && rule != nullptr) this->*rule = true;
+  }
+}
+
+std::vector<std::string_view> hint_names() {
+  std::vector<std::string_view> names;
+  for (const auto& [name, rule] : kHints) names.push_back(name);
+  return names;
+}
 
 MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, const classfile::MethodInfo& method) {
   MethodAnnotations result;

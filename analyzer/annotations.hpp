@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analyzer/launch_hints.hpp"
@@ -19,7 +20,12 @@ struct Hints {
   bool fp_reassociation = false;
   bool automatic = false;
   LaunchHints launch = {};  // As written.
+
+  // By its name in AdmissionHint. An unknown one adds nothing.
+  void add(std::string_view name);
 };
+
+std::vector<std::string_view> hint_names();
 
 struct MethodAnnotations {
   bool kernel = false;  // Has @GpuKernel.
@@ -29,6 +35,7 @@ struct MethodAnnotations {
   std::vector<std::string> remarks;  // For the user: what was made of each element that cannot be taken at its word.
 };
 
+// As the class file has them. To judge a method, ask Directives::annotations_of, which heeds the options too.
 MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, const classfile::MethodInfo& method);
 
 // The `warmup` of the class's @EnableGpuAsync, if it has one.

@@ -140,7 +140,8 @@ class Tracer {
     const ClassFile& owner = source_.owner;
     const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, at);
     if (!target) return std::nullopt;
-    const Hints hints = read_method_annotations(owner, source_method_of(owner, source_.method)).hints;
+    const MethodInfo& holder = source_method_of(owner, source_.method);
+    const Hints hints = surroundings_.world->directives().annotations_of(owner, holder).hints;
     std::optional<Rejected> rejected =
         probe_lambda(owner, *target, owner.pool.dynamic(at.index).descriptor, hints, surroundings_);
     return rejected ? std::optional(in_terms_of_stream(*std::move(rejected), source_.where(at.bci))) : std::nullopt;

@@ -97,8 +97,7 @@ class DeviceBench {
 
   // As a user runs it, with the cost model choosing.
   Outcome run_freely(const Program& workload, const std::string& driver) const {
-    const char* const rules = workload.words("needs") == Words{"auto"} ? "auto" : "strict";
-    return run(workload, {"--gpu", "--gpu-admit", rules}, driver, arguments_, deadline_.seconds_left());
+    return run(workload, workload.gpu_options(), driver, arguments_, deadline_.seconds_left());
   }
 
   // At the size "gpu" it would use up the budget by itself.

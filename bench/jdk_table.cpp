@@ -21,8 +21,8 @@ using harness::Words;
 Outcome run_on_cores(const Program& program, int feature) {
   const std::optional<std::string> home = harness::installed_jdk(feature);
   if (!home) throw std::runtime_error(fmt::format("there is no JDK {}; run scripts/install-jdks", feature));
-  Words vm = {harness::launcher(), "--java-home", *home, "--gpu"};
-  if (program.words("needs") == Words{"auto"}) vm.emplace_back("--gpu-admit=auto");
+  Words vm = program.gpu_options();
+  vm.insert(vm.begin(), {harness::launcher(), "--java-home", *home});
   harness::Command command = program.command(vm, {"cpu", "6"});
   command.env = {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}};
   return harness::run(command);

@@ -96,9 +96,9 @@ struct Measurement {
 
 Measurement measure(const Program& program, const Words& arguments, const std::set<std::string>& hotspots) {
   const harness::TempDir scratch;
-  Words vm = {harness::launcher()};
-  if (offloads(program)) vm.insert(vm.end(), {"--gpu", "--gpu-report", scratch / "report.json"});
-  if (program.words("needs") == Words{"auto"}) vm.emplace_back("--gpu-admit=auto");
+  Words vm = offloads(program) ? program.gpu_options() : Words();
+  if (offloads(program)) vm.insert(vm.end(), {"--gpu-report", scratch / "report.json"});
+  vm.insert(vm.begin(), harness::launcher());
   harness::Command command = program.command(vm, arguments);
   command.env = {{"CRATONVM_CUDA_DRIVER", scratch / "no-such-driver.so"}};
   const Outcome ours = harness::run(command);

@@ -122,9 +122,12 @@ class Builder {
 
   Result<void> admit(Text value) {
     if (value != "strict" && value != "auto") return Error{"expected strict or auto"};
-    settings.offload.admit = value == "auto" ? offload::Admit::Auto : offload::Admit::Strict;
+    settings.offload.directives.admit = value == "auto" ? analyzer::Admit::Auto : analyzer::Admit::Strict;
     return {};
   }
+
+  Result<void> exclude(Text pattern) { return settings.offload.directives.add_exclusion(pattern); }
+  Result<void> hint(Text value) { return settings.offload.directives.add_hint(value); }
 
   Result<void> rates(Text value) {
     const Result<offload::Rates> rates = offload::parse_rates(value);
@@ -196,6 +199,8 @@ constexpr Option kOptions[] = {
     {"--print-gpu-decisions", Flag, &B::flag<&Offload::print_decisions>},
     {"--gpu-verify", Flag, &B::flag<&Offload::verify>},
     {"--gpu-admit", Long, &B::admit},
+    {"--gpu-exclude", Long, &B::exclude},
+    {"--gpu-hint", Long, &B::hint},
     {"--gpu-min-work", Long, &B::min_work},
     {"--gpu-rates", Long, &B::rates},
     {"--gpu-resident-min", Long, &B::resident_min},

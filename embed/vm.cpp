@@ -34,6 +34,8 @@ std::vector<std::string> spell_out(const Options& options) {
   if (options.max_heap != 0) spelt.push_back(fmt::format("-Xmx{}", options.max_heap));
   if (options.gpu) spelt.emplace_back("--gpu");
   if (options.gpu_min_work) spelt.push_back(fmt::format("--gpu-min-work={}", *options.gpu_min_work));
+  for (const std::string& pattern : options.gpu_exclude) spelt.push_back("--gpu-exclude=" + pattern);
+  for (const auto& [pattern, hint] : options.gpu_hints) spelt.push_back(fmt::format("--gpu-hint={}={}", pattern, hint));
   spelt.insert(spelt.end(), options.arguments.begin(), options.arguments.end());
   return spelt;
 }
@@ -121,7 +123,7 @@ Explanation explain(const std::string& path, const Options& options) {
       value_or_throw(craton::offload::explain({.subject = path.empty() ? class_path : embed::expand_wildcards(path),
                                                .libraries = class_path,
                                                .java_home = settings.vm.java_home,
-                                               .admit = settings.offload.admit}));
+                                               .directives = settings.offload.directives}));
   return {to_text(explanation), to_json(explanation), explanation.rejected_kernels(), explanation.unreadable.size()};
 }
 

@@ -16,6 +16,7 @@
 #include "offload-cache/async/submitted_loops.hpp"
 #include "offload-cache/cross_check.hpp"
 #include "offload-cache/devices.hpp"
+#include "offload-cache/directives.hpp"
 #include "offload-cache/flat/lazy_site.hpp"
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
@@ -108,12 +109,6 @@ class Cache final : public OffloadCache {
     std::deque<NestSite> sites;
     std::deque<LazySite> lazy_sites;
   };
-
-  analyzer::MethodAnnotations annotations_of(const vm::Method& method) const {
-    analyzer::MethodAnnotations annotations = analyzer::read_method_annotations(*method.holder->file, *method.info);
-    annotations.hints.automatic |= options_.admit == Admit::Auto;
-    return annotations;
-  }
 
   // It waits for the driver.
   bool has_device() const { return gpu_ && gpu_->info() != nullptr; }
@@ -282,6 +277,7 @@ Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& option
   Result<OutputFiles> files = OutputFiles::create(options);
   if (!files) return files.error();
   CRATON_TRY(timeline::open(options.trace_file));
+  set_directives(options.directives);
   register_async_natives();
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);
   return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, *std::move(files)));

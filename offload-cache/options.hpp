@@ -4,17 +4,16 @@
 #include <optional>
 #include <string>
 
+#include "analyzer/directives.hpp"
 #include "offload-cache/rates.hpp"
 
 namespace craton::offload {
-
-enum class Admit : uint8_t { Strict, Auto };
 
 struct Options {
   bool gpu = false;  // Without it methods are still judged, but no driver is loaded.
   bool print_decisions = false;
   bool verify = false;  // Kernels only rehearse; the CPU then makes their iterations, and the results are compared.
-  Admit admit = Admit::Strict;
+  analyzer::Directives directives;
   std::optional<uint64_t> min_work;  // Iterations; replaces the cost model.
   std::optional<Rates> rates;        // For the cost model, which then neither measures nor learns.
   bool immediate_streams = false;    // As a `min_work` of 0 for parallel streams alone.

@@ -201,8 +201,8 @@ const Body& Translator::body_to_inline(const Method& method, std::span<const Val
 
   std::unique_ptr<Body>& body = bodies_[method.info];
   if (body != nullptr) return *body;
-  if (!world_.is_jdk(method.holder) && read_method_annotations(owner, *method.info).excluded) {
-    refuse(Reason::Invoke, ", which has @GpuExclude", kMove);
+  if (!world_.is_jdk(method.holder) && world_.directives().annotations_of(owner, *method.info).excluded) {
+    refuse(Reason::Invoke, ", which has @GpuExclude or matches --gpu-exclude", kMove);
   }
   if (method.info->code->bytecode.size() > kMaxBytecodes) refuse(Reason::TooLarge, ", which is very long", kMove);
   Result<ir::Function> fn = ir::build_function(owner, *method.info);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "analyzer/directives.hpp"
 #include "classfile/class_file.hpp"
 #include "classfile/descriptor.hpp"
 
@@ -48,6 +49,8 @@ class World {
   virtual ClassId component_of(ClassId array) = 0;  // Of an array of references.
   virtual bool is_subtype(ClassId klass, ClassId of) = 0;
   virtual bool is_jdk(ClassId klass) = 0;
+
+  virtual const Directives& directives() const = 0;
 };
 
 }  // namespace craton::analyzer

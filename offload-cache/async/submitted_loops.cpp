@@ -7,6 +7,7 @@
 #include "analyzer/rules.hpp"
 #include "analyzer/source.hpp"
 #include "classfile/bytecode.hpp"
+#include "offload-cache/directives.hpp"
 #include "offload-cache/flat/lazy_site.hpp"
 #include "offload-cache/nest_site.hpp"
 #include "vm/threads/safepoint.hpp"
@@ -180,7 +181,7 @@ std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const v
                                                      std::vector<vm::LoopSite*> usual) {
   if (!is_api_in_use_ || !classfile::check_instructions(method.info->code->bytecode)) return usual;
   if (!jumps_back(method.info->code->bytecode)) return usual;
-  analyzer::MethodAnnotations annotations = analyzer::read_method_annotations(*method.holder->file, *method.info);
+  analyzer::MethodAnnotations annotations = annotations_of(method);
   if (annotations.excluded) return usual;
   annotations.hints.automatic = true;
   Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening({*method.holder->file, *method.info});

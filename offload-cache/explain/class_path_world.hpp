@@ -19,7 +19,8 @@ class ClassPathWorld final : public analyzer::World {
  public:
   using ClassId = analyzer::ClassId;
 
-  explicit ClassPathWorld(const classfile::ClassPath& path) : path_(path) {}
+  ClassPathWorld(const classfile::ClassPath& path, const analyzer::Directives& directives)
+      : path_(path), directives_(directives) {}
 
   // Unlike find_class, it takes a class whose supertypes are missing, and says why there is none.
   Result<ClassId> load(std::string_view name);
@@ -36,6 +37,8 @@ class ClassPathWorld final : public analyzer::World {
   ClassId component_of(ClassId array) override { return of(array).component; }
   bool is_subtype(ClassId klass, ClassId of) override;
   bool is_jdk(ClassId klass) override { return of(klass).is_jdk; }
+
+  const analyzer::Directives& directives() const override { return directives_; }
 
  private:
   struct Class {
@@ -55,6 +58,7 @@ class ClassPathWorld final : public analyzer::World {
   void inherit(Class& klass);
 
   const classfile::ClassPath& path_;
+  const analyzer::Directives& directives_;
   std::map<std::string, Class, std::less<>> classes_;
   int depth_ = 0;
 };

@@ -35,11 +35,10 @@ Finding describe(const analyzer::LoopVerdict& loop) {
   return {Kind::Loop, Verdict::Rejected, loop.where, "", std::get<analyzer::Rejected>(loop.verdict)};
 }
 
-ExplainedMethod explain_method(const analyzer::Surroundings& surroundings, const classfile::MethodInfo& method,
-                               Admit admit) {
+ExplainedMethod explain_method(const analyzer::Surroundings& surroundings, const classfile::MethodInfo& method) {
   const classfile::ClassFile& file = *surroundings.world->file_of(surroundings.holder);
-  analyzer::MethodAnnotations annotations = analyzer::read_method_annotations(file, method);
-  annotations.hints.automatic |= admit == Admit::Auto;
+  const analyzer::Directives& directives = surroundings.world->directives();
+  analyzer::MethodAnnotations annotations = directives.annotations_of(file, method);
   const std::optional<std::string> excluded = std::exchange(annotations.excluded, std::nullopt);
 
   std::vector<Finding> findings;
@@ -55,7 +54,12 @@ ExplainedMethod explain_method(const analyzer::Surroundings& surroundings, const
     findings.push_back({Kind::Method, Verdict::Rejected, rejected.where, "", rejected});
   }
   for (Finding& finding : findings) {
-    if (excluded) finding = {finding.kind, Verdict::Excluded, finding.where, *excluded};
+    // A stream in a lambda belongs to the method whose source holds it.
+    const std::optional<std::string> reason =
+        finding.kind == Kind::Stream
+            ? directives.annotations_of(file, analyzer::source_method_of(file, method)).excluded
+            : excluded;
+    if (reason) finding = {finding.kind, Verdict::Excluded, finding.where, *reason};
   }
   return {classfile::binary_name(file.name), std::string(method.name), std::string(method.descriptor),
           annotations.kernel, std::move(findings)};
@@ -67,9 +71,9 @@ Result<Explanation> explain(const ExplainRequest& request) {
   const Result<ProgramFiles> files = find_program_files(request.subject, request.libraries);
   if (!files) return files.error();
   CRATON_TRY(open_jdk(request.java_home));
-  ClassPathWorld world(files->path);
+  ClassPathWorld world(files->path, request.directives);
   Explanation explanation;
-  explanation.admits_automatically = request.admit == Admit::Auto;
+  explanation.admit = request.directives.admit;
   for (const std::string& name : files->classes) {
     const Result<analyzer::ClassId> klass = world.load(name);
     if (!klass) {
@@ -81,7 +85,7 @@ Result<Explanation> explain(const ExplainRequest& request) {
     ++explanation.classes;
     for (const classfile::MethodInfo& method : world.file_of(*klass)->methods) {
       if (!method.code) continue;
-      ExplainedMethod explained = explain_method({&world, *klass}, method, request.admit);
+      ExplainedMethod explained = explain_method({&world, *klass}, method);
       if (!explained.findings.empty()) explanation.methods.push_back(std::move(explained));
     }
   }

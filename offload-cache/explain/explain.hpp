@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "analyzer/directives.hpp"
 #include "offload-cache/explain/explanation.hpp"
-#include "offload-cache/options.hpp"
 
 namespace craton::offload {
 
@@ -11,7 +11,7 @@ struct ExplainRequest {
   std::string subject;  // These two as for find_program_files.
   std::string libraries;
   std::string java_home;
-  Admit admit;
+  analyzer::Directives directives;
 };
 
 // Judges every loop and parallel stream of the subject's classes, and runs none of their code. A class that cannot be

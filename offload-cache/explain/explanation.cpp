@@ -19,6 +19,7 @@ using Verdict = Finding::Verdict;
 
 constexpr int kSchema = 1;
 constexpr const char* kKinds[] = {"loop", "stream", "method"};
+constexpr const char* kRules[] = {"strict", "auto"};
 constexpr const char* kVerdicts[] = {"Eligible", "Enclosed", "Rejected", "Excluded"};
 
 const char* name_of(Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
@@ -73,7 +74,7 @@ std::string summary_of(const Explanation& explanation) {
   std::vector<std::string> reasons;
   for (const auto& [reason, count] : count_reasons(explanation)) reasons.push_back(fmt::format("{} {}", reason, count));
   if (!reasons.empty()) text += fmt::format("Rejected for: {}.\n", fmt::join(reasons, ", "));
-  if (!explanation.admits_automatically && loops.admitted < loops.found) {
+  if (explanation.admit == analyzer::Admit::Strict && loops.admitted < loops.found) {
     text += "These are the strict rules; --gpu-admit auto may admit more.\n";
   }
   for (const auto& [name, cause] : explanation.unreadable)
@@ -142,7 +143,7 @@ std::string to_json(const Explanation& explanation) {
   const Tally loops = tally(explanation, Kind::Loop);
   const Tally streams = tally(explanation, Kind::Stream);
   Json root = {{"schema", kSchema},
-               {"admit", explanation.admits_automatically ? "auto" : "strict"},
+               {"admit", explanation.admit ? kRules[static_cast<size_t>(*explanation.admit)] : "default"},
                {"classes", explanation.classes},
                {"loops", loops.found},
                {"loops_admitted", loops.admitted},

@@ -43,7 +43,7 @@ struct UnreadableClass {
 };
 
 struct Explanation {
-  bool admits_automatically = false;
+  std::optional<analyzer::Admit> admit;  // As --gpu-admit gave it.
   size_t classes = 0;
   std::vector<ExplainedMethod> methods;
   std::vector<UnreadableClass> unreadable;

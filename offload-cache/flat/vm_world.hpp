@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/flatten/world.hpp"
+#include "offload-cache/directives.hpp"
 #include "vm/runtime/class.hpp"
 
 namespace craton::offload {
@@ -31,6 +32,8 @@ class VmWorld final : public analyzer::World {
   ClassId component_of(ClassId array) override;
   bool is_subtype(ClassId klass, ClassId of) override { return class_of(klass).is_subtype_of(class_of(of)); }
   bool is_jdk(ClassId klass) override { return class_of(klass).is_jdk; }
+
+  const analyzer::Directives& directives() const override { return offload::directives(); }
 
  private:
   // Null if the question throws.

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/annotations.hpp"
+#include "offload-cache/directives.hpp"
 #include "offload-cache/streams/classes.hpp"
 #include "vm/runtime/builtins.hpp"
 #include "vm/runtime/known.hpp"
@@ -92,7 +92,7 @@ std::optional<vm::Substitute> StreamInterception::substitute_for(vm::Thread& thr
   const classfile::ClassFile& file = *caller.holder->file;
   const vm::Method& owner =
       caller.holder->methods[&analyzer::source_method_of(file, *caller.info) - file.methods.data()];
-  if (analyzer::read_method_annotations(file, *owner.info).excluded) return std::nullopt;
+  if (annotations_of(owner).excluded) return std::nullopt;
 
   std::unique_lock lock(mutex_);
   StreamSite& site = sites_.emplace_back(host_, owner, caller, bci);

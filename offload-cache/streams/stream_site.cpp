@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyzer/annotations.hpp"
 #include "ir/builder.hpp"
+#include "offload-cache/directives.hpp"
 #include "vm/runtime/known.hpp"
 
 namespace craton::offload {
@@ -48,7 +48,7 @@ FlatSite& StreamSite::site_for(vm::Object* job) {
   Targets targets = host_.targets;
   if (targets.min_work) targets.min_work = 0;
   const auto body = std::make_shared<const analyzer::Body>(*ir::build_function(*loop.holder->file, *loop.info));
-  const analyzer::Hints hints = analyzer::read_method_annotations(*owner_.holder->file, *owner_.info).hints;
+  const analyzer::Hints hints = annotations_of(owner_).hints;
   const auto on_verdict = [this, is_tentative](const analyzer::Verdict& verdict) {
     if (!is_tentative || std::holds_alternative<analyzer::Eligible>(verdict)) publish(verdict);
   };

@@ -327,6 +327,7 @@ void offload_and_report() {
   Options options = guest_options();
   options.gpu = true;
   options.gpu_min_work = 0;
+  options.arguments = {"--gpu-admit=strict"};
   options.log_levels = "cratonvm_vm::runtime::offload=info";
   options.log = [](LogLevel level, std::string_view /*logger*/, std::string_view message) {
     if (level == LogLevel::Info && contains(message, "Guest.scale")) say("logged;");
@@ -369,6 +370,20 @@ void use_a_resident_array() {
   std::FILE* const file = std::tmpfile();
   if (write(fileno(file), values.span().data(), 65'536) == 65'536 && kept.back() == 16) say("saved;");
   *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 1;
+}
+
+TEST(Explain, HeedsExclusionsAndHints) {
+  const auto verdict_on = [](const std::string& method, Options options) {
+    options.java_home = harness::java_home();
+    const std::string text = explain(harness::classes("embed"), options).text;
+    const size_t verdict = text.find("loop: ", text.find("Guest." + method)) + 6;
+    return text.substr(verdict, text.find('\n', verdict) - verdict);
+  };
+  EXPECT_EQ(verdict_on("scale", {.gpu_exclude = {"Guest.s*"}}), "Excluded(--gpu-exclude Guest.s*)");
+  Options strict = {.arguments = {"--gpu-admit=strict"}};
+  EXPECT_EQ(verdict_on("transpose", strict), "Rejected(ReferenceArray)");
+  strict.gpu_hints = {{"Guest.transpose", "AUTO"}};
+  EXPECT_NE(verdict_on("transpose", strict), "Rejected(ReferenceArray)");
 }
 
 TEST_F(Life, SharesResidentArraysWithTheHostAndPassesOnItsCrashes) {

@@ -42,12 +42,11 @@ Environment driver_environment(const std::string& driver, const std::string& cou
 OffloadedRun run_offloaded(const Program& program, const Words& arguments, const std::string& driver,
                            int timeout_seconds, int min_work, const Words& options) {
   TempDir scratch;
-  const char* const rules = program.words("needs") == Words{"auto"} ? "auto" : "strict";
-  Command command = program.command(
-      {launcher(), "--gpu", "--gpu-admit", rules, "--gpu-min-work", std::to_string(min_work), "--print-gpu-decisions",
-       "--gpu-report", scratch / "report.json", "--gpu-dump-ptx", scratch / "ptx"},
-      arguments);
-  command.args.insert(command.args.begin() + 1, options.begin(), options.end());
+  Command command = program.command({launcher(), "--gpu-min-work", std::to_string(min_work), "--print-gpu-decisions",
+                                     "--gpu-report", scratch / "report.json", "--gpu-dump-ptx", scratch / "ptx"},
+                                    arguments);
+  for (const Words& more : {options, program.gpu_options()})
+    command.args.insert(command.args.begin() + 1, more.begin(), more.end());
   command.env = driver_environment(driver, scratch / "counts.json");
   command.timeout_seconds = timeout_seconds;
 

@@ -43,6 +43,12 @@ Words Program::words(std::string_view key) const {
   return words;
 }
 
+Words Program::gpu_options() const {
+  const Words needs = words("needs");
+  if (needs == Words{"strict"} || needs == Words{"auto"}) return {"--gpu", "--gpu-admit", needs[0]};
+  return {"--gpu"};
+}
+
 Command Program::command(Words vm, const Words& arguments) const {
   std::string class_path = classes(suite_name_);
   for (const std::string& jar : words("jars")) class_path += ":/usr/share/java/" + jar;

@@ -25,6 +25,8 @@ class Program {
 
   // Whether its loops are written for the STRICT admission rules.
   bool strict() const { return words("needs") == Words{"strict"}; }
+  // --gpu, and the admission rules if `needs` names any.
+  Words gpu_options() const;
 
   // `vm` is a launcher and its options.
   Command command(Words vm, const Words& arguments) const;

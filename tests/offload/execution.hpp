@@ -49,7 +49,7 @@ inline const std::string& hotspot_output(const Words& program) {
   return known[program];
 }
 
-// A run that has ended well, and printed what HotSpot prints.
+// A run that has ended well, and printed what HotSpot prints. The rules are strict, unless the setting names others.
 class Execution {
  public:
   Execution(const std::string& scenario, int size, const Setting& setting = {})
@@ -62,7 +62,8 @@ class Execution {
 
   Execution(const Words& program, Setting setting) {
     const harness::TempDir scratch;
-    setting.options.insert(setting.options.begin(), {harness::launcher(), "--gpu-report", scratch / "report.json"});
+    setting.options.insert(setting.options.begin(),
+                           {harness::launcher(), "--gpu-admit=strict", "--gpu-report", scratch / "report.json"});
     setting.env.insert({{"CRATONVM_CUDA_DRIVER", setting.driver}, {"CUDA_SIM_STATS", scratch / "simulator.json"}});
     outcome = run_on(setting.options, program, setting.env);
     EXPECT_TRUE(outcome.ok()) << outcome.describe();

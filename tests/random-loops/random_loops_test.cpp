@@ -17,6 +17,7 @@ GeneratedProgram random_loops(int seed) { return {"random-loops", "Generator", "
 void compare_offloaded(const GeneratedProgram& program, Words options, const Environment& env, const char* counter,
                        const std::string& main = "Loops", int generated = kKernels) {
   const std::string report_file = program.folder / "report.json";
+  options.insert(options.begin(), "--gpu-admit=strict");
   options.insert(options.end(), {"--gpu", "--gpu-min-work", "0", "--gpu-report", report_file});
   const std::string err = program.compare(std::move(options), env).err;
   EXPECT_EQ(err.substr(err.find("no GPU is available") != std::string::npos ? err.find('\n') + 1 : 0), "")

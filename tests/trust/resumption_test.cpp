@@ -8,7 +8,7 @@ namespace craton::trust {
 namespace {
 
 ReportedRun run_strict(Target target, const char* scenario, int size, Words options = {}) {
-  options.insert(options.begin(), {"--gpu-min-work", "16", "--print-gpu-decisions"});
+  options.insert(options.begin(), {"--gpu-admit=strict", "--gpu-min-work", "16", "--print-gpu-decisions"});
   return {target, std::move(options), {"Resumption", scenario, std::to_string(size)}};
 }
 

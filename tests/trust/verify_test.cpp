@@ -6,7 +6,10 @@ namespace craton::trust {
 namespace {
 
 ReportedRun verify(Target target, const char* scenario, harness::Environment env = {}) {
-  return {target, {"--gpu-verify", "--gpu-min-work", "16"}, {"Resumption", scenario, "40"}, std::move(env)};
+  return {target,
+          {"--gpu-verify", "--gpu-admit=strict", "--gpu-min-work", "16"},
+          {"Resumption", scenario, "40"},
+          std::move(env)};
 }
 
 ReportedRun verify_auto(Target target, Words methods, harness::Environment env = {}) {

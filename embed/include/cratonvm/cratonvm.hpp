@@ -171,8 +171,13 @@ struct Options {
 
   bool gpu = false;
   std::optional<uint64_t> gpu_min_work = {};  // Offload every admitted nest of at least so many iterations.
+  // For code that one cannot annotate. A pattern is a glob over "package.Class.method", and a hint is named as in
+  // AdmissionHint.
+  std::vector<std::string> gpu_exclude = {};
+  std::vector<std::pair<std::string, std::string>> gpu_hints =
+      {};  // As in {"com.example.*", "ALLOW_FP_REASSOCIATION"}.
 
-  // Any of the launcher's VM options, as in "-ea" or "--gpu-admit=auto". They win over the fields above.
+  // Any of the launcher's VM options, as in "-ea" or "--gpu-admit=strict". They win over the fields above.
   std::vector<std::string> arguments = {};
 
   bool allow_exit = false;     // Whether Java may end the process.
@@ -238,8 +243,8 @@ struct Explanation {
 };
 
 // The verdict on every loop and parallel stream in `path`: jars, folders and "folder/*", joined by colons. It runs none
-// of their code, and needs no Vm. Of the options it heeds the JDK, --gpu-admit, and the class path, which supplies the
-// libraries, and stands in for an empty `path`. Throws an Error if a part of `path` cannot be read.
+// of their code, and needs no Vm. Of the options it heeds the JDK, --gpu-admit, exclusions, hints, and the class path,
+// which supplies the libraries, and stands in for an empty `path`. Throws an Error if a part of `path` cannot be read.
 Explanation explain(const std::string& path, const Options& options = {});
 
 }  // namespace cratonvm
