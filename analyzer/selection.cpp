@@ -29,10 +29,29 @@ struct Detour {
   BlockId meeting;
 };
 
+// By value: whether it is the same in every iteration of the root. That holds for a load from an unchanging place,
+// since the guards fail if any iteration writes an element that all of them read.
+std::vector<bool> find_invariants(const LoopNest& nest) {
+  std::vector<bool> invariant(nest.users.size());
+  for (ValueId value = 0; value < invariant.size(); ++value) {
+    const ir::Inst& inst = nest.fn[value];
+    const bool follows_operands = inst.effect() == ir::Effect::Pure || inst.effect() == ir::Effect::Reads;
+    invariant[value] =
+        !nest.contains(kRoot, value) ||
+        (follows_operands && std::ranges::all_of(inst.operands, [&](ValueId each) -> bool { return invariant[each]; }));
+  }
+  return invariant;
+}
+
 class ExtremeFinder {
  public:
   ExtremeFinder(const LoopNest& nest, ValueId phi)
-      : nest_(nest), fn_(nest.fn), phi_(phi), chain_{{phi}, Versions(nest, phi, true)}, leader_(chain_.leader) {}
+      : nest_(nest),
+        fn_(nest.fn),
+        phi_(phi),
+        invariant_(find_invariants(nest)),
+        chain_{{phi}, Versions(nest, phi, true)},
+        leader_(chain_.leader) {}
 
   std::optional<SelectionChain> find() {
     if (!read_contests()) return std::nullopt;
@@ -100,9 +119,10 @@ class ExtremeFinder {
     return true;
   }
 
-  // Whether `theirs` is what `ours` would be with another value in the leader's place.
+  // Whether `theirs` is what `ours` would be with another value in the leader's place. Shares are merged by
+  // the measures that their winners had when they won, so the measure must be one function in every iteration.
   bool is_analogue(ValueId ours, ValueId theirs) {
-    if (!depends_on_leader(ours)) return ours == theirs;
+    if (!depends_on_leader(ours)) return ours == theirs && invariant_[ours];
     if (depends_on_leader(theirs)) return false;
     const auto [known, is_new] = analogues_.try_emplace(ours, theirs);
     if (!is_new || leader_.contains(ours)) return known->second == theirs;
@@ -116,7 +136,7 @@ class ExtremeFinder {
   bool challenger_passes(ValueId check, BlockId contest) const {
     std::vector<ValueId> operands = fn_[check].operands;
     for (ValueId& operand : operands) {
-      if (!depends_on_leader(operand)) continue;
+      if (invariant_[operand]) continue;
       if (!analogues_.contains(operand)) return false;
       operand = analogues_.at(operand);
     }
@@ -277,6 +297,7 @@ class ExtremeFinder {
   const LoopNest& nest_;
   const ir::Function& fn_;
   const ValueId phi_;
+  const std::vector<bool> invariant_;
   SelectionChain chain_;
   const Versions& leader_;
   std::set<ValueId> measuring_;           // What depends on the leader, up to the comparisons.

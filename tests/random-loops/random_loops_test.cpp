@@ -1,6 +1,7 @@
 // Random loops, on good inputs and bad, must do on every target what they do in the interpreter.
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tests/harness/compiler_log.hpp"
 #include "tests/harness/generated.hpp"
@@ -98,6 +99,35 @@ TEST(RandomLoops, OverObjects) {
     }
     compare_offloaded(program, {"--gpu-admit", "auto"}, {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}},
                       "cpu_parallel_runs", "SceneLoops", kMethods);
+  });
+}
+
+// A near miss of a shape may be refused or offloaded. The shape itself must be offloaded, or its misses test nothing.
+void compare_near_misses(const GeneratedProgram& program, Words options, const Environment& env, const char* counter) {
+  const std::string report_file = program.folder / "report.json";
+  options.insert(options.end(), {"--gpu", "--gpu-admit", "auto", "--gpu-min-work", "0", "--gpu-report", report_file});
+  program.compare(std::move(options), env);
+  std::set<std::string> offloaded;
+  const nlohmann::json report = nlohmann::json::parse(read_file(report_file));
+  for (const nlohmann::json& method : report.at("methods")) {
+    if (method.at("class") == "Loops" && method.at(counter) > 0) offloaded.insert(method.at("name").get<std::string>());
+  }
+  std::istringstream exact(read_file(program.folder / "exact.txt"));
+  size_t shapes = 0;
+  for (std::string method; exact >> method; ++shapes) {
+    EXPECT_TRUE(offloaded.contains(method)) << program.source_of(method);
+  }
+  EXPECT_GT(shapes, 0U);
+}
+
+TEST(RandomLoops, NearMisses) {
+  for_each_seed(1, [](int seed) {
+    constexpr int kWithTwoMisses = 30;
+    const GeneratedProgram program("random-loops", "NearMissGenerator", "Loops", seed, kWithTwoMisses);
+    compare_near_misses(program, {"-Xint"}, {{"CRATONVM_CUDA_DRIVER", test_driver()}, {"CUDA_SIM_PTXAS", "off"}},
+                        "gpu_launches");
+    compare_near_misses(program, {"--cpu-threads", "3"}, {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}},
+                        "cpu_parallel_runs");
   });
 }
 
