@@ -1,5 +1,7 @@
 // Lambdas and method references that an iteration makes. One that exists before the loop is an object like any other.
 
+#include <algorithm>
+
 #include "analyzer/flatten/translator.hpp"
 
 namespace craton::analyzer::flat {
@@ -23,6 +25,12 @@ std::optional<classfile::Type> unboxed_type(std::string_view descriptor) {
   return std::nullopt;
 }
 
+bool declares_default_method(const classfile::ClassFile& interface) {
+  return std::ranges::any_of(interface.methods, [](const classfile::MethodInfo& method) {
+    return (method.access & (classfile::kAbstract | classfile::kStatic)) == 0 && method.name != "<clinit>";
+  });
+}
+
 }  // namespace
 
 Value Translator::box(const Value& primitive, classfile::Type type) {
@@ -43,9 +51,20 @@ Value Translator::make_lambda(uint16_t index, std::span<const Value> captures) {
     code_.abandon(Reason::Invoke, concatenates ? "it builds a string" : "it calls through a bootstrap method",
                   "move that out of the loop, or make it rare");
   }
+  // Marker interfaces and bridges, which follow their counts, change which method a call selects.
+  if (!std::all_of(arguments.begin() + 3, arguments.end(),
+                   [&](uint16_t each) { return pool.tag(each) == classfile::Tag::Integer; })) {
+    code_.abandon(Reason::Invoke, "it makes a lambda that has several types", "make it before the loop");
+  }
   const std::string_view interface = class_name_in(classfile::split_method_descriptor(site.descriptor).result);
   const ClassId klass = world_.find_class(top_->method.holder, interface);
   if (klass == ClassId::None) abandon_unlinked(interface);
+  // The lambda's class is initialised, and with it each of its interfaces that has a default method (JVMS 5.5).
+  std::vector<ClassId> interfaces = world_.interfaces_of(klass);
+  interfaces.push_back(klass);
+  for (const ClassId each : interfaces) {
+    if (declares_default_method(*world_.file_of(each))) members_.require_initialized(each);
+  }
   const SiteId id = objects_.site_at(origin());
   lambdas_[id] = {top_->method.holder, site.name, pool.method_type(arguments[0]), pool.method_type(arguments[2]),
                   pool.method_handle(arguments[1])};

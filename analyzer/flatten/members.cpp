@@ -195,6 +195,7 @@ Value Members::unknown(classfile::Type type) {
 
 void Members::require_initialized(ClassId klass) {
   using enum Surveyor::Readiness;
+  world_.initialize_if_trivial(klass);
   const Surveyor::Readiness readiness = is_live() ? surveyor_->readiness_of(klass) : Initialized;
   if (readiness == InitializingHere) add_once(layout.borrowed, klass);
   if (readiness != Uninitialized) return;

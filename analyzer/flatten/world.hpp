@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "analyzer/directives.hpp"
 #include "classfile/class_file.hpp"
@@ -28,8 +29,8 @@ struct Method {
   bool is(uint16_t flags) const { return (info->access & flags) != 0; }
 };
 
-// The classes that a method can reach: those of a running VM, or of a bare class path. No question initialises a class
-// or throws. Where Java would throw a LinkageError, or the answer cannot be had yet, there is none.
+// The classes that a method can reach: those of a running VM, or of a bare class path. No question runs the program's
+// code or throws. Where Java would throw a LinkageError, or the answer cannot be had yet, there is none.
 class World {
  public:
   virtual ~World() = default;
@@ -45,12 +46,16 @@ class World {
 
   virtual const classfile::ClassFile* file_of(ClassId klass) = 0;  // Null for an array.
   virtual ClassId superclass_of(ClassId klass) = 0;
+  virtual std::vector<ClassId> interfaces_of(ClassId klass) = 0;  // Direct and indirect ones.
   virtual ClassId array_of(ClassId component) = 0;
   virtual ClassId component_of(ClassId array) = 0;  // Of an array of references.
   virtual bool is_subtype(ClassId klass, ClassId of) = 0;
   virtual bool is_jdk(ClassId klass) = 0;
 
   virtual const Directives& directives() const = 0;
+
+  // Initialises a class early if no program could tell, because that runs no code.
+  virtual void initialize_if_trivial(ClassId /*klass*/) {}
 };
 
 }  // namespace craton::analyzer

@@ -171,6 +171,14 @@ ClassId ClassPathWorld::superclass_of(ClassId klass) {
   return find_class(klass, file != nullptr ? file->super_name : classfile::kObjectName);
 }
 
+std::vector<ClassId> ClassPathWorld::interfaces_of(ClassId klass) {
+  std::vector<ClassId> interfaces = of(klass).supertypes;
+  std::erase_if(interfaces, [&](ClassId each) {
+    return each == klass || file_of(each) == nullptr || (file_of(each)->access & classfile::kInterface) == 0;
+  });
+  return interfaces;
+}
+
 ClassId ClassPathWorld::array_of(ClassId component) {
   const std::string& name = of(component).name;
   return find_class(component, name.starts_with('[') ? "[" + name : "[L" + name + ";");

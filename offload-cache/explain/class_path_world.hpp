@@ -33,6 +33,7 @@ class ClassPathWorld final : public analyzer::World {
 
   const classfile::ClassFile* file_of(ClassId klass) override { return of(klass).file.get(); }
   ClassId superclass_of(ClassId klass) override;
+  std::vector<ClassId> interfaces_of(ClassId klass) override;
   ClassId array_of(ClassId component) override;
   ClassId component_of(ClassId array) override { return of(array).component; }
   bool is_subtype(ClassId klass, ClassId of) override;

@@ -1,5 +1,8 @@
 #include "offload-cache/flat/vm_world.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/linking.hpp"
 #include "vm/loader/loader.hpp"
@@ -24,6 +27,18 @@ vm::Method& method_of(const analyzer::Method& method) {
 std::optional<analyzer::Method> describe(const vm::Method* method) {
   if (method == nullptr || method->info != &method->holder->file->methods[method->index]) return std::nullopt;
   return analyzer::Method{id_of(*method->holder), method->info};
+}
+
+// Verifying may load classes, and a program could tell if a loader of its own were asked.
+bool may_link_early(const vm::Class& klass) {
+  return klass.state != vm::Class::State::Loaded || klass.loader->mortal_object() == nullptr;
+}
+
+bool initializes_without_code(const vm::Class* klass) {
+  if (klass == nullptr || klass->is_initialized()) return true;
+  if (klass->state > vm::Class::State::Linked || klass->declared_method("<clinit>") != nullptr) return false;
+  return klass->is_interface() || (initializes_without_code(klass->super) &&
+                                   std::ranges::all_of(klass->all_interfaces, initializes_without_code));
 }
 
 }  // namespace
@@ -94,10 +109,9 @@ std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t i
       vm::check_kind_of_holder(thread_, class_of(holder), names_interface);
       method = &vm::resolve_method(thread_, &accessor, class_of(holder), named.name, named.descriptor);
     }
-    // Only verified code may be translated. Verifying may load classes.
-    vm::Class& owner = *method->holder;
-    if (owner.state == vm::Class::State::Loaded && owner.loader->mortal_object() != nullptr) return nullptr;
-    vm::link(thread_, owner);
+    // Only verified code may be translated.
+    if (!may_link_early(*method->holder)) return nullptr;
+    vm::link(thread_, *method->holder);
     return method;
   }));
 }
@@ -115,6 +129,12 @@ std::optional<analyzer::Method> VmWorld::select(ClassId receiver, const analyzer
 
 ClassId VmWorld::superclass_of(ClassId klass) { return id_or_none(class_of(klass).super); }
 
+std::vector<ClassId> VmWorld::interfaces_of(ClassId klass) {
+  std::vector<ClassId> interfaces;
+  std::ranges::transform(class_of(klass).all_interfaces, std::back_inserter(interfaces), id_or_none);
+  return interfaces;
+}
+
 ClassId VmWorld::array_of(ClassId component) {
   return id_or_none(quietly([&] { return &vm::array_class_of(thread_, class_of(component)); }));
 }
@@ -122,6 +142,15 @@ ClassId VmWorld::array_of(ClassId component) {
 ClassId VmWorld::component_of(ClassId array) {
   const vm::Class* component = class_of(array).component;
   return id_or_none(component != nullptr && !component->is_primitive() ? component : nullptr);
+}
+
+void VmWorld::initialize_if_trivial(ClassId klass) {
+  vm::Class& wanted = class_of(klass);
+  if (!may_link_early(wanted) || !initializes_without_code(&wanted)) return;
+  quietly([&] {
+    vm::initialize(thread_, wanted);
+    return &wanted;
+  });
 }
 
 }  // namespace craton::offload

@@ -28,12 +28,15 @@ class VmWorld final : public analyzer::World {
 
   const classfile::ClassFile* file_of(ClassId klass) override { return class_of(klass).file.get(); }
   ClassId superclass_of(ClassId klass) override;
+  std::vector<ClassId> interfaces_of(ClassId klass) override;
   ClassId array_of(ClassId component) override;
   ClassId component_of(ClassId array) override;
   bool is_subtype(ClassId klass, ClassId of) override { return class_of(klass).is_subtype_of(class_of(of)); }
   bool is_jdk(ClassId klass) override { return class_of(klass).is_jdk; }
 
   const analyzer::Directives& directives() const override { return offload::directives(); }
+
+  void initialize_if_trivial(ClassId klass) override;
 
  private:
   // Null if the question throws.
