@@ -2,7 +2,7 @@ package java.util.stream;
 
 /**
  * A terminal operation, as a loop over independent units of work. The VM compiles {@link #loop} for the classes of the
- * objects that it finds here, with every call inlined. The CPU runs only those units that a kernel leaves to it.
+ * objects that it finds here, with every call inlined. The pool runs the elements that a kernel leaves.
  */
 abstract class OffloadJob {
     final OffloadPipeline pipeline;

@@ -2,6 +2,7 @@ package java.util.stream;
 
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.function.IntFunction;
 
 /**
  * A parallel pipeline whose source and stages suit a kernel. Running a job on it takes elements off the front of the
@@ -10,8 +11,6 @@ import java.util.Spliterators;
  */
 final class OffloadPipeline {
     private static final int LONGEST_SLICE = 1 << 30;
-    /** Fewer may each be a long task, and must not wait for the calling thread to run one of them. */
-    private static final int FEWEST_TO_RUN_IN_PLACE = 64;
 
     final OffloadSite site;
     final OffloadSource source;
@@ -25,6 +24,8 @@ final class OffloadPipeline {
     private final OffloadInternals.Layout layout;
     private long taken;
     private boolean hasLaunched;
+    /** The next element needs the CPU. It may wait there, so the pool must run it beside all those that follow. */
+    private boolean needsPool;
 
     private OffloadPipeline(OffloadSite site, AbstractPipeline<?, ?, ?> last, Spliterator<?> spliterator,
             OffloadInternals.Layout layout) {
@@ -75,6 +76,7 @@ final class OffloadPipeline {
      * also returns false, and the next job must go on from what it has collected.
      */
     boolean run(OffloadJob job) {
+        if (needsPool) return false;
         try {
             boolean isAdmitted = judge(job);
             if (!isAdmitted && job.isTentative) return false;
@@ -83,27 +85,34 @@ final class OffloadPipeline {
             OffloadInternals.markConsumed(last);
             throw thrown;
         }
-        site.note(size, hasLaunched);
+        site.note(size, hasLaunched && (job.isSettled() || taken >= size / 2));
         if (taken == 0) return false;
         if (taken == size) job.noteWhole();
         layout.skip(spliterator, job.isSettled() ? size : taken);
         return true;
     }
 
+    /** Asks the program for the array that is to hold every element, as the JDK does before it runs one. */
+    Object[] generate(IntFunction<Object[]> generator) {
+        try {
+            return generator.apply((int) size);
+        } catch (Throwable thrown) {
+            OffloadInternals.markConsumed(last);
+            throw thrown;
+        }
+    }
+
+    /** Only a stream that an option has forced waits for its first element to initialise the classes that it needs. */
     private boolean judge(OffloadJob job) {
         while (taken < size && !job.isSettled()) {
             job.layOut(nextSlice());
             int verdict = site.judge(job);
             if (verdict != OffloadSite.UNDECIDED) return verdict == OffloadSite.ADMITTED;
-            if (size < site.fewestElements || !mayRunInPlace()) continue;
+            if (size < site.fewestElements || !(site.isForced || site.verifies)) continue;
             job.run(0);
             advance(job, 1);
         }
         return true;
-    }
-
-    private boolean mayRunInPlace() {
-        return size >= FEWEST_TO_RUN_IN_PLACE || site.isForced || site.verifies;
     }
 
     private int nextSlice() {
@@ -129,18 +138,20 @@ final class OffloadPipeline {
             int units = job.layOut(nextSlice());
             int made = takeSlice(job, units);
             advance(job, made);
-            if (made < units && (units == size - taken || made > 0 || !job.widen())) return;
+            if (made < units && (needsPool || units == size - taken || made > 0 || !job.widen())) return;
         }
     }
 
-    /** Returns how many units have been made. The CPU makes those at which a kernel asks for it. */
+    /** Returns how many units have been made. The calling thread makes only those of a rehearsal. */
     private int takeSlice(OffloadJob job, int units) {
         for (int unit = 0; ; unit++) {
             int stop = site.launch(job, unit, units, hasLaunched || unit > 0);
             int reached = stop >= 0 ? stop : ~stop;
             hasLaunched |= reached > unit;
             unit = reached;
-            if (stop >= 0 || unit == units || !mayRunInPlace() || (job.isSettled() && !site.verifies)) return unit;
+            if (stop >= 0 || unit == units) return unit;
+            needsPool = !site.verifies;
+            if (needsPool) return unit;
             job.run(unit);
         }
     }

@@ -51,9 +51,10 @@ final class OffloadSite {
         return true;
     }
 
-    void note(long size, boolean hasLaunched) {
+    /** A stream has gained if kernels have done most of its work. */
+    void note(long size, boolean hasGained) {
         refusedSize = size;
-        refusals = hasLaunched ? 0 : Math.min(refusals + 1, 4 * MOST_SKIPS);
+        refusals = hasGained ? 0 : Math.min(refusals + 1, 4 * MOST_SKIPS);
         skips = isForced && size >= fewestElements
                 ? 0
                 : (int) Math.min(refusals / 4 * (1 + size / LONG_STREAM), MOST_SKIPS);
@@ -63,8 +64,8 @@ final class OffloadSite {
     native int judge(OffloadJob job);
 
     /**
-     * Runs that loop from {@code unit}, and returns the first unit that it has not made. The complement of that asks
-     * the CPU to make one unit, and to launch the rest. A slice that {@code continues} a stream is not counted again.
+     * Runs that loop from {@code unit}, and returns the first unit that it has not made. The complement of that says
+     * that this unit needs the CPU. A slice that {@code continues} a stream is not counted again.
      */
     native int launch(OffloadJob job, int unit, int end, boolean continues);
 

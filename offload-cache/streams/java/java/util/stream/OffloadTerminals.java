@@ -261,9 +261,11 @@ final class OffloadTerminals {
     }
 
     static Object[] toArray(Stream<?> stream, IntFunction<Object[]> generator, OffloadSite site) {
-        OffloadToArray head = OffloadToArray.of(site.open(stream, generator), Object.class);
-        if (head == null) return stream.toArray(generator);
-        return Arrays.stream((Object[]) head.followedBy(stream.toArray())).toArray(generator);
+        OffloadPipeline pipeline = site.open(stream, generator);
+        if (pipeline == null) return stream.toArray(generator);
+        return pipeline.filters
+                ? OffloadToArray.generateLast(pipeline, stream, generator)
+                : OffloadToArray.generateFirst(pipeline, stream, generator);
     }
 
     static void parallelSetAll(int[] array, IntUnaryOperator generator, OffloadSite site) {

@@ -1,6 +1,7 @@
 package java.util.stream;
 
 import java.lang.reflect.Array;
+import java.util.function.IntFunction;
 
 /** {@code toArray}. Without a filter a kernel writes the result itself; with one, the host closes the gaps. */
 final class OffloadToArray extends OffloadJob implements Sink<Object> {
@@ -16,11 +17,13 @@ final class OffloadToArray extends OffloadJob implements Sink<Object> {
     private int capacity;
     private int length;
 
-    private OffloadToArray(OffloadPipeline pipeline, Class<?> elementType) {
+    /** Without a filter, {@code array} has room for every element. */
+    private OffloadToArray(OffloadPipeline pipeline, Object array) {
         super(pipeline);
-        this.elementType = elementType;
+        elementType = array.getClass().getComponentType();
         stages = pipeline.stages;
-        resize(pipeline.filters ? 0 : (int) pipeline.size);
+        result = array;
+        capacity = Array.getLength(array);
         column = pipeline.filters
                 ? new OffloadColumn.Sparse(elementType, (int) Math.min(pipeline.size, LONGEST_SPARSE_SLICE))
                 : new OffloadColumn(result);
@@ -31,11 +34,52 @@ final class OffloadToArray extends OffloadJob implements Sink<Object> {
         if (pipeline == null || (!pipeline.filters && pipeline.size >= TOO_LONG)) return null;
         OffloadToArray job;
         try {
-            job = new OffloadToArray(pipeline, elementType);
+            int room = pipeline.filters ? 0 : (int) pipeline.size;
+            job = new OffloadToArray(pipeline, Array.newInstance(elementType, room));
         } catch (OutOfMemoryError e) {
             return null; // The JDK may need less.
         }
         return pipeline.run(job) ? job : null;
+    }
+
+    /** For a stream of known length, the generator runs before any element. Its array may be longer than was asked. */
+    static Object[] generateFirst(OffloadPipeline pipeline, Stream<?> stream, IntFunction<Object[]> generator) {
+        if (pipeline.size >= TOO_LONG) return stream.toArray(generator);
+        Object[] array = pipeline.generate(generator);
+        boolean fits = array != null && array.length >= pipeline.size;
+        OffloadToArray head = fits ? new OffloadToArray(pipeline, array) : null;
+        if (head == null || !pipeline.run(head)) return stream.toArray(new Generated(array));
+        Object[] rest = stream.toArray(new NewArray(head.elementType));
+        System.arraycopy(rest, 0, array, head.length, rest.length);
+        return array;
+    }
+
+    /** After a filter, it runs once the elements have been counted. */
+    static Object[] generateLast(OffloadPipeline pipeline, Stream<?> stream, IntFunction<Object[]> generator) {
+        OffloadToArray head = of(pipeline, Object.class);
+        if (head == null) return stream.toArray(generator);
+        Object[] rest = stream.toArray();
+        int count = checked((long) head.length + rest.length);
+        Object[] array = generator.apply(count);
+        if (array.length < count) throw new IndexOutOfBoundsException("does not fit");
+        System.arraycopy(head.result, 0, array, 0, head.length);
+        System.arraycopy(rest, 0, array, head.length, rest.length);
+        return array;
+    }
+
+    /** Hands the JDK what the program's generator has returned, to fill or to refuse. */
+    private record Generated(Object[] array) implements IntFunction<Object[]> {
+        @Override
+        public Object[] apply(int length) {
+            return array;
+        }
+    }
+
+    private record NewArray(Class<?> elementType) implements IntFunction<Object[]> {
+        @Override
+        public Object[] apply(int length) {
+            return (Object[]) Array.newInstance(elementType, length);
+        }
     }
 
     /** The elements that it has taken, and then those of {@code rest}. */
@@ -97,7 +141,7 @@ final class OffloadToArray extends OffloadJob implements Sink<Object> {
     }
 
     private void resize(int wanted) {
-        if (result != null && wanted == capacity) return;
+        if (wanted == capacity) return;
         Object resized = Array.newInstance(elementType, wanted);
         if (length > 0) System.arraycopy(result, 0, resized, 0, length);
         result = resized;
