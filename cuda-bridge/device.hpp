@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "cuda-bridge/driver.hpp"
@@ -15,6 +16,31 @@ namespace craton::cuda {
 // driver, and handles are dropped without being released.
 class Device {
  public:
+  // Lends the calling thread to the device. The thread may be an embedding host's, with a context of its own, and
+  // another thread may be capturing a graph, which by default forbids this one to allocate or wait. So the first call
+  // in a scope makes our context current and relaxes the capture mode, and the end of the scope puts both back. A call
+  // outside any scope has one of its own.
+  class Scope {
+   public:
+    explicit Scope(Device& device);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+    // Puts them back now, for a caller that wants to know of a failure.
+    Result<void> leave();
+
+   private:
+    friend class Device;
+
+    Result<void> enter();
+
+    Device& device_;
+    Scope* const outer_;
+    std::optional<RawContext*> host_context_;
+    std::optional<int> host_capture_mode_;
+  };
+
   static Result<std::unique_ptr<Device>> open(const Driver& driver, int ordinal);
   static Result<std::unique_ptr<Device>> open(const Driver& driver, const DeviceInfo& info);
   ~Device();
@@ -30,8 +56,7 @@ class Device {
   // Waits for the work of every stream.
   Result<void> synchronize();
 
-  // Treats the device as lost from now on. Call it before the process exits while handles or threads are still alive:
-  // the driver must not be called once exit has begun.
+  // Treats the device as lost from now on.
   void abandon() { lose(kDeinitialized); }
 
   // Whether the driver has a function that older ones lack.
@@ -53,6 +78,7 @@ class Device {
 
   Result<void> in_context(const char* function, const std::function<Result<void>()>& invoke);
   Result<void> note(Result<void> result);
+  bool answers() const;
   void lose(int code);
 
   const Api api_;

@@ -52,6 +52,12 @@ std::string Driver::default_path() {
   return path != nullptr && *path != '\0' ? path : "libcuda.so.1";
 }
 
+// RTLD_NOLOAD searches as a load would, and reports an error only if it finds no file.
+bool Driver::is_installed(const std::string& path) {
+  dlerror();
+  return dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr || dlerror() == nullptr;
+}
+
 Result<Driver> Driver::load(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return DriverError{kNoDevice, dlerror()};
@@ -87,6 +93,7 @@ Result<DeviceInfo> Driver::describe(int ordinal) const {
                                   {kDeviceMultiprocessors, &info.multiprocessors},
                                   {kDeviceThreadsPerMultiprocessor, &info.threads_per_multiprocessor},
                                   {kDeviceSharedBytesPerBlock, &info.shared_bytes_per_block},
+                                  {kDeviceFloatToDoubleSpeed, &info.float_to_double_speed},
                                   {kDeviceHasWatchdog, &has_watchdog}}) {
     CRATON_TRY(api_.cuDeviceGetAttribute(value, attribute, info.id));
   }

@@ -6,6 +6,9 @@
 
 namespace craton::cuda {
 
+// As DeviceInfo::architecture. The PTX that we emit runs on nothing older.
+inline constexpr int kOldestArchitecture = 75;
+
 struct DeviceInfo {
   int ordinal = 0;
   DeviceId id = 0;
@@ -18,6 +21,9 @@ struct DeviceInfo {
   int threads_per_multiprocessor = 0;
   int shared_bytes_per_block = 0;  // Static plus dynamic, once a function has opted in.
   bool has_watchdog = false;       // A kernel that runs for seconds is ended, with a sticky error.
+  int float_to_double_speed = 1;
+
+  int architecture() const { return 10 * major + minor; }
 };
 
 // A loaded and initialised driver library that has at least one device. It is never unloaded, since its threads
@@ -26,6 +32,9 @@ class Driver {
  public:
   // CRATONVM_CUDA_DRIVER, else libcuda.so.1.
   static std::string default_path();
+
+  // Whether there is such a library. It is only looked for, not loaded, so this is quick.
+  static bool is_installed(const std::string& path = default_path());
 
   // Any failure means "there is no GPU": no such library, the toolkit's stub, a driver too old, no device.
   static Result<Driver> load(const std::string& path = default_path());

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
 namespace craton::cuda {
 namespace {
 
-enum class Persistence { Passing, Sticky };
+std::atomic<bool> calls_have_ended = false;
 
 struct KnownError {
   std::string_view name;
@@ -35,10 +37,12 @@ DriverError DriverError::from_call(std::string_view function, int code) {
   return {code, fmt::format("{}: CUDA error {}", function, code)};
 }
 
-// Nothing says that the device can be trusted after an error that we do not know.
-bool DriverError::sticky() const {
+Persistence DriverError::persistence() const {
   const KnownError* known = find_error(code);
-  return known == nullptr || known->persistence == Persistence::Sticky;
+  return known != nullptr ? known->persistence : Persistence::Unknown;
 }
+
+void end_driver_calls() { calls_have_ended = true; }
+bool have_driver_calls_ended() { return calls_have_ended; }
 
 }  // namespace craton::cuda

@@ -37,19 +37,25 @@ struct RawCopy2D {
 #define CRATON_CUDA_CONSTANT(name, cuda_name, value) inline constexpr int name = value;
 #include "cuda-bridge/driver_api.def"
 
+// A sticky error ends all use of the device, and what only the device held is lost. After a passing one it still works.
+enum class Persistence { Passing, Sticky, Unknown };
+
 struct DriverError {
   int code;             // The driver's.
   std::string message;  // "cuMemAlloc: out of memory (CUDA_ERROR_OUT_OF_MEMORY)"
 
   static DriverError from_call(std::string_view function, int code);
 
-  // A sticky error ends all use of the device, and what only the device held is lost. After any other, it still works.
-  bool sticky() const;
+  Persistence persistence() const;
   bool out_of_memory() const { return code == kOutOfMemory; }
 };
 
 template <typename T>
 using Result = craton::Result<T, DriverError>;
+
+// The driver must not be called once exit has begun. After this, every call in the process fails without reaching it.
+void end_driver_calls();
+bool have_driver_calls_ended();
 
 template <typename Signature>
 struct EntryPoint {
@@ -58,7 +64,8 @@ struct EntryPoint {
 
   template <typename... Args>
   Result<void> operator()(Args... args) const {
-    if (int code = address(args...); code != kSuccess) return DriverError::from_call(name, code);
+    const int code = have_driver_calls_ended() ? kDeinitialized : address(args...);
+    if (code != kSuccess) return DriverError::from_call(name, code);
     return {};
   }
 };

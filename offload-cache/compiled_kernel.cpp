@@ -9,6 +9,10 @@ namespace {
 // smaller ones do better. Left alone, the query picks the largest.
 constexpr int kLargestChosenBlock = 256;
 
+// Under a watchdog, the less patience a point has, the more points a launch may take.
+constexpr uint64_t kFirstPatience = 64;
+constexpr uint64_t kFirstPatienceUnderWatchdog = 4;
+
 DiskCache::Key key_of(const cuda::DeviceInfo& device, const ptx::Kernel& source) {
   return DiskCache::Key({device.name, fmt::format("sm_{}{}", device.major, device.minor), device.driver, source.text});
 }
@@ -27,7 +31,8 @@ cuda::Result<std::unique_ptr<CompiledKernel>> load(cuda::Device& device, const s
   occupancy.largest_block = function->attributes().max_threads_per_block;
   occupancy.blocks_to_fill_device = best->blocks_to_fill_device;
   occupancy.multiprocessors = device.info().multiprocessors;
-  return std::make_unique<CompiledKernel>(source, *std::move(module), *function, occupancy);
+  return std::make_unique<CompiledKernel>(source, *std::move(module), *function, occupancy,
+                                          device.info().has_watchdog ? kFirstPatienceUnderWatchdog : kFirstPatience);
 }
 
 }  // namespace

@@ -20,8 +20,13 @@ class CompiledKernel {
   static cuda::Result<std::unique_ptr<CompiledKernel>> compile(cuda::Device& device, DiskCache& cache,
                                                                const ptx::Kernel& source);
 
-  CompiledKernel(ptx::Kernel source, cuda::Module module, cuda::Function function, ptx::Occupancy occupancy)
-      : source_(std::move(source)), module_(std::move(module)), function_(function), occupancy_(occupancy) {}
+  CompiledKernel(ptx::Kernel source, cuda::Module module, cuda::Function function, ptx::Occupancy occupancy,
+                 uint64_t patience)
+      : source_(std::move(source)),
+        module_(std::move(module)),
+        function_(function),
+        occupancy_(occupancy),
+        patience_(patience) {}
 
   const ptx::Kernel& source() const { return source_; }
   const cuda::Function& function() const { return function_; }
@@ -37,7 +42,7 @@ class CompiledKernel {
   const cuda::Module module_;
   const cuda::Function function_;
   const ptx::Occupancy occupancy_;
-  std::atomic<uint64_t> patience_ = 64;
+  std::atomic<uint64_t> patience_;
 };
 
 }  // namespace craton::offload

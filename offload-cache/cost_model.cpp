@@ -18,7 +18,8 @@ constexpr double kShareOfQueueing = 0.3;
 constexpr double kCpuTimePerRetry = 100;
 
 double kernel_nanos(const Rates& rates, const Demand& demand) {
-  return std::max({demand.operations / rates.gpu_operations_per_nano, demand.bytes_touched / rates.gpu_bytes_per_nano,
+  return std::max({rates.gpu_nanos_for(demand.operations, demand.double_operations),
+                   demand.bytes_touched / rates.gpu_bytes_per_nano,
                    demand.operations / demand.points * kGpuThreadNanos});
 }
 

@@ -16,6 +16,7 @@ struct Demand {
   bool waits = false;       // The host needs something back before it can go on.
   int cores = 0;            // That could share it; 0 if the CPU would run it in place.
   bool is_interpreted = false;
+  double double_operations = 0;  // Among `operations`.
 };
 
 // An array of that entry which is, or could become, resident.

@@ -22,12 +22,13 @@ bool any_constant_gains(analyzer::Role /*role*/, ir::Bits /*bits*/) { return tru
 }  // namespace
 
 DeviceKernels::DeviceKernels(Gpu& gpu, const OutputFiles& files, MethodRecord& method, const analyzer::KernelPlan& plan,
-                             bool is_forced)
+                             const WorkEstimate& work, bool is_forced)
     : gpu_(gpu),
       files_(files),
       disk_(DiskCache::of_user()),
       method_(method),
       plan_(plan),
+      work_(work),
       is_forced_(is_forced),
       variants_(plan, {.fixes_trips = true, .gains = any_constant_gains}) {}
 
@@ -67,10 +68,9 @@ bool DeviceKernels::must_wait_for_variants() const {
   return is_forced_ || !has_general() || analyzer::has_floating_sum(plan_);
 }
 
-double DeviceKernels::share_of_compile(const analyzer::Binding& binding) {
+double DeviceKernels::share_of_compile(const analyzer::Binding& binding) const {
   if (is_forced_) return Variants::kShareOfForcedLaunch;
-  if (!work_) work_.emplace(plan_);
-  return (kNanosPerLaunch + kNanosPerOperation * work_->operations(binding)) / kNanosPerVariant;
+  return (kNanosPerLaunch + kNanosPerOperation * work_.operations(binding)) / kNanosPerVariant;
 }
 
 void DeviceKernels::queue(Variants::Id id) {
@@ -83,7 +83,7 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
   if (slot.is_loaded) return slot.kernel.get();
   const std::scoped_lock lock(slot.compiling);
   if (slot.is_loaded || is_given_up(id)) return slot.kernel.get();
-  const Gpu::Visit visit(gpu_);
+  const Gpu::Visit visit(gpu_, Gpu::Visit::AtExit::Dropped);
   if (!visit) return nullptr;
   Result<std::unique_ptr<CompiledKernel>> loaded = id == kGeneral ? load(plan_) : load(variants_.plan_of(id));
   if (!loaded) {
@@ -105,8 +105,10 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
   return slot.kernel.get();
 }
 
-Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(const analyzer::KernelPlan& plan) {
+Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(analyzer::KernelPlan plan) {
   const timeline::Span span("compile", method_.title());
+  // Only the points of a kernel that may fault give up, and nothing else bounds the time of such a loop.
+  plan.may_fault |= gpu_.device().info().has_watchdog && work_.has_unbounded_loop();
   Result<ptx::Kernel> source = ptx::emit_kernel(plan, method_.short_title());
   if (!source) return source.error();
   files_.write(*source);

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "analyzer/binding.hpp"
 #include "offload-cache/compiled_kernel.hpp"
@@ -21,7 +20,7 @@ class DeviceKernels {
  public:
   // Under --gpu-min-work `is_forced`: nothing then depends on timing, so nothing is compiled in the background.
   DeviceKernels(Gpu& gpu, const OutputFiles& files, MethodRecord& method, const analyzer::KernelPlan& plan,
-                bool is_forced);
+                const WorkEstimate& work, bool is_forced);
 
   // Whether for_launch would have no need to compile. It never waits.
   bool is_ready(const analyzer::Binding& binding) const;
@@ -47,20 +46,20 @@ class DeviceKernels {
   bool has_general() const { return slots_[Variants::kGeneral].is_loaded; }
   bool is_given_up(Variants::Id id) const;
   bool must_wait_for_variants() const;
-  double share_of_compile(const analyzer::Binding& binding);
+  double share_of_compile(const analyzer::Binding& binding) const;
   void queue(Variants::Id id);
   CompiledKernel* kernel(Variants::Id id);
-  Result<std::unique_ptr<CompiledKernel>> load(const analyzer::KernelPlan& plan);
+  Result<std::unique_ptr<CompiledKernel>> load(analyzer::KernelPlan plan);
 
   Gpu& gpu_;
   const OutputFiles& files_;
   DiskCache& disk_;
   MethodRecord& method_;
   const analyzer::KernelPlan& plan_;
+  const WorkEstimate& work_;
   const bool is_forced_;
 
   Variants variants_;
-  std::optional<WorkEstimate> work_;  // Made at the first need, under the lock of `variants_`.
   std::array<Slot, Variants::kIds> slots_;
 };
 

@@ -16,9 +16,10 @@ Result<std::string> describe_devices() {
       text += fmt::format("Device {}: {}\n", ordinal, device.error().message);
       continue;
     }
-    text += fmt::format("Device {}: {}, sm_{}{}, {} MiB, {} multiprocessors{}\n", ordinal, device->name, device->major,
-                        device->minor, device->memory_bytes >> 20, device->multiprocessors,
-                        device->has_watchdog ? ", with a time limit on kernels" : "");
+    text += fmt::format("Device {}: {}, sm_{}{}, {} MiB, {} multiprocessors, doubles at 1/{} speed{}{}\n", ordinal,
+                        device->name, device->major, device->minor, device->memory_bytes >> 20, device->multiprocessors,
+                        device->float_to_double_speed, device->has_watchdog ? ", with a time limit on kernels" : "",
+                        device->architecture() < cuda::kOldestArchitecture ? ", too old to use" : "");
   }
   return text;
 }

@@ -9,6 +9,7 @@
 #include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/recovery.hpp"
+#include "offload-cache/watchdog.hpp"
 
 namespace craton::offload {
 namespace {
@@ -106,7 +107,10 @@ Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& bin
       request.on_cores = subject_.on_cores;
       request.operations = subject_.work.operations(binding);
     }
-    const uint64_t patience = kernel.patience();
+    const uint64_t patience = request.patience = kernel.patience();
+    if (const int64_t most = most_trips(kernel, patience, binding); most < binding.grid.trips[0]) {
+      return {.stop = Stop::TooLong, .cause = "an iteration could outlast the device's watchdog", .most_trips = most};
+    }
     cuda::Result<LaunchOutcome> outcome = [&]() -> cuda::Result<LaunchOutcome> {
       Launch launch(gpu_, std::move(request));
       CRATON_TRY(launch.start());
@@ -131,6 +135,13 @@ Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& bin
   return {.stop = Stop::Failed, .cause = "the device is closed"};
 }
 
+int64_t DevicePlan::most_trips(const CompiledKernel& kernel, uint64_t patience,
+                               const analyzer::Binding& binding) const {
+  if (!gpu_.device().info().has_watchdog) return binding.grid.trips[0];
+  return trips_within_watchdog(gpu_.rates(), most_work_per_point(subject_.work, kernel.source(), patience, binding),
+                               binding.grid);
+}
+
 // All of them, unless stages may commit one by one, and their results add up alike however the range is cut.
 int64_t DevicePlan::trips_per_stage(const analyzer::Frame& frame, const analyzer::Binding& binding) const {
   const analyzer::KernelPlan& plan = subject_.plan;
@@ -139,6 +150,11 @@ int64_t DevicePlan::trips_per_stage(const analyzer::Frame& frame, const analyzer
   const int64_t stages = std::min({bytes / kBytesPerStage, binding.grid.points / kFewestPointsPerStage, trips});
   if (stages < 2 || plan.may_fault || analyzer::scatters(plan)) return trips;
   if (!plan.selections.empty() || analyzer::has_floating_sum(plan)) return trips;
+  if (gpu_.device().info().has_watchdog &&
+      (subject_.work.has_unbounded_loop() ||
+       trips_within_watchdog(gpu_.rates(), subject_.work.per_point(binding), binding.grid) < trips)) {
+    return trips;
+  }
   const int64_t per_stage = (trips + stages - 1) / stages;
   const int64_t staged_bytes = stages * bytes_moved(analyzer::bind_prefix(plan, frame, per_stage));
   return static_cast<double>(staged_bytes) <= kMostOverlapOfStages * static_cast<double>(bytes) ? per_stage : trips;

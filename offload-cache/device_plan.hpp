@@ -40,7 +40,7 @@ class DevicePlan {
   };
 
   DevicePlan(Gpu& gpu, const OutputFiles& files, const Subject& subject, bool is_forced)
-      : gpu_(gpu), subject_(subject), kernels_(gpu, files, subject.method, subject.plan, is_forced) {}
+      : gpu_(gpu), subject_(subject), kernels_(gpu, files, subject.method, subject.plan, subject.work, is_forced) {}
 
   DeviceKernels& kernels() { return kernels_; }
 
@@ -56,6 +56,7 @@ class DevicePlan {
   LaunchRequest request_for(const CompiledKernel& kernel, const analyzer::Binding& binding,
                             const std::function<void(double)>& on_timed) const;
   Progress launch(CompiledKernel& kernel, const analyzer::Binding& binding, const Manner& manner);
+  int64_t most_trips(const CompiledKernel& kernel, uint64_t patience, const analyzer::Binding& binding) const;
   int64_t trips_per_stage(const analyzer::Frame& frame, const analyzer::Binding& binding) const;
   Progress run_in_stages(const analyzer::Frame& frame, int64_t trips, int64_t per_stage);
   Progress fail(const cuda::DriverError& error) const;

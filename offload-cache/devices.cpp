@@ -44,6 +44,7 @@ std::vector<Gpu*> made_devices() {
 void close_devices() {
   const std::scoped_lock lock(devices.mutex);
   for (auto& [ordinal, gpu] : devices.made) gpu.close();
+  cuda::end_driver_calls();
 }
 
 }  // namespace craton::offload

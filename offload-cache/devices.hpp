@@ -21,7 +21,7 @@ std::vector<Gpu*> made_devices();
 // What --gpu-stats prints, likewise shared.
 Statistics& statistics();
 
-// Closes those that have been made.
+// Closes those that have been made. No thread reaches the driver afterwards, not even one that was starting it.
 void close_devices();
 
 }  // namespace craton::offload

@@ -1,5 +1,7 @@
 #include "offload-cache/gpu.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -23,18 +25,19 @@ constexpr int kMostCopiers = 8;
 
 }  // namespace
 
-Gpu::Visit::Visit(Gpu& gpu) : gpu_(gpu) {
-  {
-    const std::scoped_lock lock(gpu.mutex_);
-    let_in_ = !gpu.is_gone_;
-    ++gpu.visits_;
-  }
-  if (!let_in_ || gpu.is_open()) return;
-  std::call_once(gpu.device_opened_, &Gpu::open_device, &gpu);
-  let_in_ = gpu.is_open();
+Gpu::Visit::Visit(Gpu& gpu, AtExit at_exit) : gpu_(gpu) {
+  if (!gpu.is_open() && !gpu.is_gone_) std::call_once(gpu.device_opened_, &Gpu::open_device, &gpu);
+  const std::scoped_lock lock(gpu.mutex_);
+  if (gpu.is_gone_ || !gpu.is_open()) return;
+  scope_.emplace(*gpu.device_);
+  is_awaited_ = at_exit == AtExit::Awaited;
+  if (is_awaited_) ++gpu.visits_;
 }
 
 Gpu::Visit::~Visit() {
+  if (!scope_) return;
+  if (const cuda::Result<void> left = scope_->leave(); !left) gpu_.note_failure("a loop", left.error().message);
+  if (!is_awaited_) return;
   const std::scoped_lock lock(gpu_.mutex_);
   if (--gpu_.visits_ == 0 && gpu_.is_gone_) gpu_.visit_ended_.notify_all();
 }
@@ -49,16 +52,21 @@ Gpu::Gpu(const Options& options)
       rates_(first_rates_) {
   if (options.is_repeatable()) {
     const Visit opening(*this);
-  } else {
-    background_.post([this] { info(); });
+  } else if (!cuda::Driver::is_installed()) {
+    info();  // It fails at once, and says why.
   }
 }
 
 Gpu::~Gpu() = default;
 
+bool Gpu::earn_start(double nanos_forgone) {
+  if (is_described_ || nanos_forgone_ >= kNanosToEarnStart) return true;
+  return nanos_forgone_.fetch_add(nanos_forgone) + nanos_forgone >= kNanosToEarnStart;
+}
+
 const cuda::DeviceInfo* Gpu::info() {
   std::call_once(driver_loaded_, &Gpu::load_driver, this);
-  return is_absent_ ? nullptr : &*info_;
+  return known_info();
 }
 
 void Gpu::load_driver() {
@@ -67,8 +75,14 @@ void Gpu::load_driver() {
   if (!driver) return give_up(driver.error());
   cuda::Result<cuda::DeviceInfo> described = driver->describe(ordinal_);
   if (!described) return give_up(described.error());
+  if (described->architecture() < cuda::kOldestArchitecture) {
+    return give_up(
+        {cuda::kInvalidDevice, fmt::format("{} is sm_{}, and the oldest that works is sm_{}", described->name,
+                                           described->architecture(), cuda::kOldestArchitecture)});
+  }
   driver_ = *driver;
   info_ = *std::move(described);
+  is_described_ = true;
 }
 
 void Gpu::open_device() {
@@ -84,12 +98,14 @@ void Gpu::open_device() {
     kDetails.log(LogLevel::Debug, "{}: --gpu-rates {}", measured ? "measured" : measured.error().message,
                  spell(rates_));
   }
+  rates_.float_to_double_speed = info_->float_to_double_speed;
   if (device_->lost()) return give_up(device_->synchronize().error());
   is_open_.store(true, std::memory_order_release);
 }
 
 void Gpu::give_up(const cuda::DriverError& error) {
-  is_gone_ = is_absent_ = true;
+  is_absent_ = true;
+  if (is_gone_.exchange(true)) return;  // The process is exiting, which is what has stopped the driver.
   kDecisions.log(LogLevel::Warn, "no GPU is available, so all loops run on the CPU: {}", error.message);
 }
 
@@ -155,7 +171,6 @@ void Gpu::count_download(Ledger& ledger, uint64_t bytes) {
 }
 
 void Gpu::close() {
-  info();  // The process must not exit under a driver that is starting.
   std::unique_lock lock(mutex_);
   // A daemon thread's kernel may hold the residency for any length of time.
   if (visits_ == 0 && is_open()) {

@@ -26,24 +26,31 @@ struct Lane {
 };
 
 // The chosen device, if there turns out to be one, shared by all Java threads. Starting a driver takes up to seconds,
-// so it is loaded in the background, and the device is opened only once a loop would gain.
+// so it is left alone until loops have earned it or the user asks for the device, and exit does not wait for it.
 class Gpu {
  public:
   // Opens the device, unless that has been done, and keeps close() waiting. The driver may be called, and the
   // functions that return a part of the device, only during a visit that was let in.
   class Visit {
    public:
-    explicit Visit(Gpu& gpu);
+    // Exit does not wait for work that leaves nothing running on the device, such as a compile.
+    enum class AtExit : bool { Awaited, Dropped };
+
+    explicit Visit(Gpu& gpu, AtExit at_exit = AtExit::Awaited);
     ~Visit();
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
 
-    explicit operator bool() const { return let_in_; }
+    explicit operator bool() const { return scope_.has_value(); }
 
    private:
     Gpu& gpu_;
-    bool let_in_;
+    bool is_awaited_ = false;
+    std::optional<cuda::Device::Scope> scope_;  // If it was let in.
   };
+
+  // The driver starts once the device would have saved this much. It then takes a core for about a second.
+  static constexpr double kNanosToEarnStart = 100e6;
 
   // It must then never be destroyed.
   explicit Gpu(const Options& options);
@@ -54,7 +61,12 @@ class Gpu {
   bool is_open() const { return is_open_.load(std::memory_order_acquire); }
   const Rates& rates() const { return is_open() ? rates_ : first_rates_; }
   const Rates& first_rates() const { return first_rates_; }  // Given or guessed, and never measured.
-  // Waits for the driver. Null if there is no device.
+  // Null until the driver has started, and if there is no device.
+  const cuda::DeviceInfo* known_info() const { return is_described_ && !is_absent_ ? &*info_ : nullptr; }
+  // Adds time that the device would have saved, and says whether that has paid for starting the driver.
+  bool earn_start(double nanos_forgone);
+
+  // Starts the driver, and waits for it. Null if there is no device.
   const cuda::DeviceInfo* info();
 
   Background& background() { return background_; }
@@ -77,7 +89,7 @@ class Gpu {
   uint64_t bytes_to_device() const { return bytes_to_device_; }
   uint64_t bytes_to_host() const { return bytes_to_host_; }
 
-  // Lets running launches end, within reason, and makes no driver call after that.
+  // Lets running launches end, within reason, and lets no more visits in.
   void close();
 
  private:
@@ -100,6 +112,8 @@ class Gpu {
   std::unique_ptr<cuda::Device> device_;
   std::optional<MemoryPool> memory_;
   Rates rates_;
+  std::atomic<double> nanos_forgone_ = 0;
+  std::atomic<bool> is_described_ = false;
   std::atomic<bool> is_open_ = false;
   std::atomic<bool> is_absent_ = false;
   std::atomic<bool> is_gone_ = false;  // Absent or closed.

@@ -31,8 +31,7 @@ Launch::Launch(Gpu& gpu, LaunchRequest request)
       request_(std::move(request)),
       source_(request_.kernel.source()),
       geometry_(ptx::choose_geometry(source_.mapping, request_.binding, request_.kernel.occupancy())),
-      patience_(request_.kernel.patience()),
-      is_tentative_(request_.plan.may_fault || analyzer::scatters(request_.plan)),
+      is_tentative_(source_.may_fault || analyzer::scatters(request_.plan)),
       operands_(request_.binding.buffers.size()) {
   copies_.reserve(operands_.size());
   for (const Buffer& buffer : request_.binding.buffers) {
@@ -186,7 +185,7 @@ cuda::Argument Launch::argument_for(const ptx::Parameter& parameter, const ptx::
     case Mask: return copies_[binding.buffer_of[parameter.index]].mask;
     case Scalar: return binding.scalars[parameter.index];
     case Status: return status_;
-    case Patience: return patience_;
+    case Patience: return request_.patience;
     case Setting: return slice.settings[parameter.index];
   }
   __builtin_unreachable();
@@ -235,7 +234,7 @@ cuda::Result<void> Launch::start() {
   if (has_residents_) CRATON_TRY(take_turn());
   CRATON_TRY(start_kernel());
   CRATON_TRY(download(0, status_, status_bytes()));
-  return request_.plan.may_fault ? cuda::Result<void>() : download_outputs();
+  return source_.may_fault ? cuda::Result<void>() : download_outputs();
 }
 
 cuda::Result<void> Launch::wait() { return turn_ ? turn_->wait() : stream().synchronize(); }
@@ -244,9 +243,9 @@ cuda::Result<LaunchOutcome> Launch::read_outcome() {
   if (timer_) CRATON_TRY(std::exchange(timer_, std::nullopt)->report());
   LaunchOutcome outcome;
   const auto* const cells = reinterpret_cast<const ir::Bits*>(result_at(0));
-  if (request_.plan.may_fault) outcome.fault = std::bit_cast<ptx::FaultRecord>(cells[ptx::kFaultCell]);
+  if (source_.may_fault) outcome.fault = std::bit_cast<ptx::FaultRecord>(cells[ptx::kFaultCell]);
   if (!outcome.fault.finished()) return outcome;
-  if (request_.plan.may_fault && result_bytes_ > vm::align_up(status_bytes(), kResultAlignment)) {
+  if (source_.may_fault && result_bytes_ > vm::align_up(status_bytes(), kResultAlignment)) {
     CRATON_TRY(download_outputs());
     CRATON_TRY(wait());
   }

@@ -19,6 +19,7 @@ struct LaunchRequest {
   double operations = 0;
   KernelTimer::Listener on_timed = {};  // Called now or much later, if it is set.
   bool must_wait = false;
+  uint64_t patience = 1;  // As in ptx::Parameter.
 };
 
 struct LaunchOutcome {
@@ -44,8 +45,6 @@ class Launch {
   // Other launches may be started between these two, unless this one has a resident array.
   cuda::Result<void> start();
   cuda::Result<LaunchOutcome> finish();
-
-  uint64_t patience() const { return patience_; }
 
  private:
   // The touched part of one Java array, on the device. Both addresses are where element 0 would be.
@@ -90,7 +89,6 @@ class Launch {
   const LaunchRequest request_;
   const ptx::Kernel& source_;
   const ptx::Geometry geometry_;
-  const uint64_t patience_;
   const bool is_tentative_;
 
   std::optional<Lane> lane_;

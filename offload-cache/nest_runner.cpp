@@ -258,6 +258,10 @@ class NestRunner::Attempt {
       case Stop::LeftEarly: return Outcome::Finished;
       case Stop::Faulted: return recover(binding, progress.outer_trips);
       case Stop::NoRoom: return progress.outer_trips > 0 ? std::nullopt : make_room(piece, progress.cause);
+      case Stop::TooLong:
+        if (progress.most_trips == 0) return give_up_target(true, progress.cause);
+        longest_slice_ = progress.most_trips;
+        return std::nullopt;
       case Stop::Failed: return give_up_target(on_device, progress.cause);
       case Stop::Collided: break;
     }
@@ -363,7 +367,7 @@ class NestRunner::Attempt {
   Staging* const staging_;
   double operations_ = 0;                // Of the iterations that it has made.
   int64_t trips_made_ = 0;               // Of the latest piece.
-  int64_t longest_slice_ = kWholeRange;  // That the device has room for.
+  int64_t longest_slice_ = kWholeRange;  // That the device has room and time for.
   bool avoids_device_ = false;
   std::string failed_guard_;
 };

@@ -86,7 +86,7 @@ class Cache final : public OffloadCache {
 
   Report report() const override {
     Report report;
-    if (has_device()) report.device = gpu_->info()->name;
+    if (const cuda::DeviceInfo* const info = gpu_ ? gpu_->known_info() : nullptr) report.device = info->name;
     for (Gpu* const gpu : made_devices()) {
       if (!report.device && gpu->is_open()) report.device = gpu->info()->name;
       report.bytes_to_device += gpu->bytes_to_device();
@@ -110,7 +110,7 @@ class Cache final : public OffloadCache {
     std::deque<LazySite> lazy_sites;
   };
 
-  // It waits for the driver.
+  // It starts the driver, and waits for it.
   bool has_device() const { return gpu_ && gpu_->info() != nullptr; }
   Gpu* gpu_if_usable() const { return gpu_ && gpu_->usable() ? gpu_ : nullptr; }
   bool has_targets() const { return gpu_if_usable() != nullptr || cores_; }

@@ -16,13 +16,15 @@ struct Progress {
     Faulted,    // The next iteration, or one soon after it, needs the CPU.
     Collided,   // Two iterations of a scatter chose one element.
     NoRoom,     // The device lacks the memory; fewer iterations may fit.
+    TooLong,    // The device's watchdog might end the launch; `most_trips` are safe, and that may be none.
     Failed,     // The target could not go on.
   };
 
   int64_t outer_trips = 0;
   std::vector<ir::Bits> partials = {};
   Stop stop = Stop::Finished;
-  std::string cause = {};  // Of the last two, if it is known.
+  std::string cause = {};  // Of the last three, if it is known.
+  int64_t most_trips = 0;
 };
 
 }  // namespace craton::offload

@@ -14,6 +14,13 @@ struct Rates {
   double gpu_bytes_per_nano = 250;
   double core_operations_per_nano = 10;  // Of one core, with SIMD.
   double host_bytes_per_nano = 20;       // Of all cores together.
+  // The device tells it. Until then it is the best that there is, lest a guess keep the driver from ever starting.
+  double float_to_double_speed = 2;
+
+  // For so many operations, some of which are on doubles.
+  double gpu_nanos_for(double operations, double on_doubles) const {
+    return (operations + on_doubles * (float_to_double_speed - 1)) / gpu_operations_per_nano;
+  }
 };
 
 // The text of --gpu-rates, such as "bus=20,launch=8". What it does not name keeps the value above.

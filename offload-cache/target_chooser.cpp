@@ -13,8 +13,8 @@ namespace {
 constexpr double kLeastOperations = 30'000;
 constexpr uint64_t kFewestPoints = 32;
 
-// The device is opened, and a kernel compiled, once they would have saved this much. That takes a core meanwhile.
-constexpr double kNanosPerStart = 2e6;
+// A kernel is compiled once it would have saved this much, and the driver has been earned. That takes a core meanwhile.
+constexpr double kNanosPerCompile = 2e6;
 // Until they are ready, a long entry runs on the cores in parts of this length, with enough points for every lane.
 constexpr double kNanosPerPart = 25e6;
 constexpr int64_t kFewestPointsPerPart = 4096;
@@ -61,6 +61,7 @@ Demand TargetChooser::demand_of(const analyzer::Binding& binding, double operati
   const CoresPlan* const on_cores = subject_.on_cores;
   Demand demand = {static_cast<double>(binding.grid.points), operations};
   demand.waits = subject_.plan.may_fault || !subject_.plan.reductions.empty();
+  demand.double_operations = subject_.work.per_point(binding).double_operations * demand.points;
   demand.is_interpreted = on_cores == nullptr;
   if (on_cores != nullptr && static_cast<uint64_t>(binding.grid.points) >= on_cores->fewest_points()) {
     demand.cores = on_cores->threads();
@@ -77,9 +78,17 @@ Demand TargetChooser::demand_of(const analyzer::Binding& binding, double operati
 }
 
 // The two targets round a floating-point sum differently, so neither the clock nor history may choose between them.
+// It has to wait for the device, then, and must earn the driver's start by itself.
 TargetChooser::Pick TargetChooser::choose_by_work(const analyzer::Binding& binding, const Demand& demand) {
-  const Estimate estimate = CostModel().choose(gpu_->first_rates(), demand, {});
-  const bool launches = estimate.prefers_gpu && Gpu::Visit(*gpu_);
+  Rates rates = gpu_->first_rates();
+  Estimate estimate = CostModel().choose(rates, demand, {});
+  const double least_gain = policy_.learns ? Gpu::kNanosToEarnStart : 0;
+  bool launches = estimate.cpu - estimate.gpu > least_gain && Gpu::Visit(*gpu_);
+  if (launches) {
+    rates.float_to_double_speed = gpu_->rates().float_to_double_speed;
+    estimate = CostModel().choose(rates, demand, {});
+    launches = estimate.prefers_gpu;
+  }
   Pick pick = {launches ? Target::Device : cpu_target(binding)};
   if (launches) pick.manner.residents = on_device_->choose_residents(binding);
   announce(pick.target, demand, estimate, false);
@@ -114,8 +123,9 @@ bool TargetChooser::is_ready_or_awaited(const analyzer::Binding& binding, const 
   if (gpu_->is_open() && on_device_->kernels().is_ready(binding)) return true;
   const double gain = estimate.cpu - estimate.gpu;
   if (pick.demand->cores == 0 && gain >= kNanosWorthWaiting) return static_cast<bool>(Gpu::Visit(*gpu_));
-  if (nanos_forgone_ < kNanosPerStart) nanos_forgone_ = nanos_forgone_ + gain;
-  if (nanos_forgone_ >= kNanosPerStart) on_device_->kernels().prepare(binding);
+  if (nanos_forgone_ < kNanosPerCompile) nanos_forgone_ = nanos_forgone_ + gain;
+  if (!gpu_->earn_start(gain)) return false;
+  if (nanos_forgone_ >= kNanosPerCompile) on_device_->kernels().prepare(binding);
   const double parts = std::min(estimate.cpu / kNanosPerPart, pick.demand->points / kFewestPointsPerPart);
   if (parts >= 2) pick.trips_meanwhile = std::max<int64_t>(binding.grid.trips[0] / static_cast<int64_t>(parts), 1);
   return false;

@@ -28,6 +28,25 @@ std::optional<ir::Bits> typical_value(const ir::Function& fn, ir::ValueId value,
   return ir::evaluate({inst.op, inst.type, fn[inst.operands[0]].type, inst.immediate}, operands);
 }
 
+// Whether typical_value is the value at every point.
+bool is_uniform(const ir::Function& fn, ir::ValueId value, int depth = kDeepestBound) {
+  const ir::Inst& inst = fn[value];
+  if (inst.op == Op::Const || inst.op == Op::Param) return true;
+  if (inst.effect() != ir::Effect::Pure || inst.operands.empty() || depth == 0) return false;
+  return std::ranges::all_of(inst.operands, [&](ir::ValueId operand) { return is_uniform(fn, operand, depth - 1); });
+}
+
+bool has_uniform_trips(const ir::Function& fn, const ir::CountedLoop& loop) {
+  return is_uniform(fn, loop.counter.start) && is_uniform(fn, loop.counter.step) && is_uniform(fn, loop.bound);
+}
+
+Work work_of(const ir::Function& fn, const ir::Inst& inst) {
+  const bool computes =
+      inst.effect() == ir::Effect::Pure && !inst.operands.empty() && inst.op != Op::Select && inst.op != Op::Bitcast;
+  const bool is_double = computes && (inst.type == ir::Type::Double || fn[inst.operands[0]].type == ir::Type::Double);
+  return {1, is_double ? 1.0 : 0.0, inst.op == Op::Load || inst.op == Op::Store ? 1.0 : 0.0};
+}
+
 }  // namespace
 
 WorkEstimate::WorkEstimate(const analyzer::KernelPlan& plan) : body_(plan.body) {
@@ -35,26 +54,31 @@ WorkEstimate::WorkEstimate(const analyzer::KernelPlan& plan) : body_(plan.body) 
   const ir::Loops loops(body_, dominators);
   for (ir::LoopId loop = 0; loop < loops.all().size(); ++loop) {
     loops_.push_back({loops[loop].parent, ir::find_counted_loop(body_, dominators, loops, loop)});
+    has_unbounded_loop_ |= !loops_.back().counted || !has_uniform_trips(body_, *loops_.back().counted);
   }
   for (const ir::Inst& inst : body_.insts) {
     if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi) continue;
     const ir::LoopId loop = loops.innermost(inst.block);
-    ++(loop == ir::kNoLoop ? operations_outside_loops_ : loops_[loop].operations);
+    (loop == ir::kNoLoop ? outside_loops_ : loops_[loop].work).add(work_of(body_, inst), 1);
   }
 }
 
 uint64_t WorkEstimate::fewest_points_for(double operations) const {
-  return loops_.empty() ? static_cast<uint64_t>(operations / operations_outside_loops_) : 0;
+  return loops_.empty() ? static_cast<uint64_t>(operations / outside_loops_.operations) : 0;
 }
 
-double WorkEstimate::operations(const analyzer::Binding& binding) const {
-  double operations = operations_outside_loops_;
+Work WorkEstimate::per_point(const analyzer::Binding& binding) const {
+  Work work = outside_loops_;
   std::vector<double> trips_in_all;
   for (const InnerLoop& loop : loops_) {
     trips_in_all.push_back(trips_of(loop, binding) * (loop.parent == ir::kNoLoop ? 1 : trips_in_all[loop.parent]));
-    operations += trips_in_all.back() * loop.operations;
+    work.add(loop.work, trips_in_all.back());
   }
-  return operations * static_cast<double>(binding.grid.points);
+  return work;
+}
+
+double WorkEstimate::operations(const analyzer::Binding& binding) const {
+  return per_point(binding).operations * static_cast<double>(binding.grid.points);
 }
 
 double WorkEstimate::trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const {

@@ -9,12 +9,27 @@
 
 namespace craton::offload {
 
+struct Work {
+  double operations = 0;
+  double double_operations = 0;  // Among them, as are the next.
+  double accesses = 0;
+
+  void add(const Work& more, double times) {
+    operations += more.operations * times;
+    double_operations += more.double_operations * times;
+    accesses += more.accesses * times;
+  }
+};
+
 // Guesses how many operations of the IR a launch of a plan makes. The plan must outlive it.
 class WorkEstimate {
  public:
   explicit WorkEstimate(const analyzer::KernelPlan& plan);
 
+  Work per_point(const analyzer::Binding& binding) const;
   double operations(const analyzer::Binding& binding) const;
+  // Whether a point may do far more than the guess: a loop's trips depend on memory, or on the point.
+  bool has_unbounded_loop() const { return has_unbounded_loop_; }
   // No smaller grid makes that many. It is 0 if the body has a loop.
   uint64_t fewest_points_for(double operations) const;
 
@@ -22,13 +37,14 @@ class WorkEstimate {
   struct InnerLoop {
     ir::LoopId parent;
     std::optional<ir::CountedLoop> counted;
-    int operations = 0;  // On one trip, without those of the loops in it.
+    Work work = {};  // On one trip, without those of the loops in it.
   };
 
   double trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const;
 
   const ir::Function& body_;
-  int operations_outside_loops_ = 0;
+  Work outside_loops_;
+  bool has_unbounded_loop_ = false;
   std::vector<InnerLoop> loops_;
 };
 

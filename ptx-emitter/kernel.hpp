@@ -111,6 +111,16 @@ struct ThreadMapping {
   bool strides() const { return reduces || !bins.empty(); }
 };
 
+// A look at the fault record goes all the way to the L2 cache, so loops take one only now and then.
+inline constexpr int32_t kTripsBetweenLooks = 256;
+
+// Of a kernel's text. A point runs none of them twice without making a trip of some loop.
+struct InstructionCounts {
+  int all = 0;
+  int on_doubles = 0;
+  int on_global_memory = 0;
+};
+
 struct Kernel {
   std::string entry;
   std::string text;
@@ -118,6 +128,8 @@ struct Kernel {
   ThreadMapping mapping;
   uint32_t status_cells = 0;  // With one record of the reductions.
   bool records_by_warp = false;
+  bool may_fault = false;  // The fault cell must be read.
+  InstructionCounts instructions;
 };
 
 }  // namespace craton::ptx

@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
@@ -26,6 +27,7 @@ class Process {
   Process() : driver(Settings::from_environment()) {
     const std::string& path = driver.settings.statistics_file;
     if (!path.empty()) statistics_file_.emplace(path, O_WRONLY | O_CREAT | O_TRUNC);
+    save_statistics();
   }
 
   CUresult injected_error(std::string_view function) {
@@ -128,6 +130,19 @@ void check_needs(const Driver& driver, Needs needs) {
   }
 }
 
+// While a thread captures a graph in the global mode, no thread in that mode may do what could wait for the device. No
+// thread at all may wait for a whole context.
+void check_capture(std::string_view function) {
+  constexpr std::string_view kUnsafe[] = {
+      "cuMemAlloc_v2",        "cuMemFree_v2",        "cuMemAllocHost_v2", "cuMemHostAlloc",     "cuMemFreeHost",
+      "cuMemHostRegister_v2", "cuMemHostUnregister", "cuModuleLoadData",  "cuModuleLoadDataEx", "cuModuleUnload",
+      "cuStreamQuery",        "cuStreamSynchronize", "cuEventQuery",      "cuEventSynchronize"};
+  const bool is_unsafe = std::ranges::find(kUnsafe, function) != std::end(kUnsafe);
+  if (function.starts_with("cuCtxSynchronize") || (is_unsafe && capture_mode() == CU_STREAM_CAPTURE_MODE_GLOBAL)) {
+    violate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "it ruins the graph that another thread is capturing");
+  }
+}
+
 void run(std::string_view function, Needs needs, const std::function<void(Driver&)>& body) {
   Driver& driver = process->driver;
   CUresult injected = process->injected_error(function);
@@ -136,6 +151,7 @@ void run(std::string_view function, Needs needs, const std::function<void(Driver
   // while the device is using the caller's memory.
   if (injected == CUDA_SUCCESS || function.find("Synchronize") != std::string_view::npos) {
     check_needs(driver, needs);
+    if (driver.settings.is_capturing) check_capture(function);
     body(driver);
   }
   if (injected != CUDA_SUCCESS) throw Failure(injected);
@@ -165,6 +181,11 @@ CUresult call(std::string_view function, Needs needs, const std::function<void(D
   }
   process->save_statistics();
   return result;
+}
+
+int& capture_mode() {
+  thread_local int mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  return mode;
 }
 
 void run_host_function(void (*function)(void*), void* data) {

@@ -18,6 +18,9 @@ enum class Needs : uint8_t {
 // driver's lock and turns what that throws into a result.
 CUresult call(std::string_view function, Needs needs, const std::function<void(Driver&)>& body);
 
+// The calling thread's CUstreamCaptureMode.
+int& capture_mode();
+
 // Runs a host function, which must not call the driver.
 void run_host_function(void (*function)(void*), void* data);
 

@@ -5,7 +5,7 @@
 namespace craton::sim {
 namespace {
 
-int attribute_of(const Profile& profile, int attribute) {
+int attribute_of(const Profile& profile, const Settings& settings, int attribute) {
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return kMaxThreadsPerBlock;
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
@@ -36,7 +36,7 @@ int attribute_of(const Profile& profile, int attribute) {
     case CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS:
     case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return 1;
-    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return settings.has_watchdog ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED:
     case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
     case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY: return 0;
@@ -70,8 +70,9 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, int attribute, CUdevice device) {
-  return call(__func__, Needs::Init,
-              [&](Driver& driver) { non_null(value) = attribute_of(*driver.device(device).profile, attribute); });
+  return call(__func__, Needs::Init, [&](Driver& driver) {
+    non_null(value) = attribute_of(*driver.device(device).profile, driver.settings, attribute);
+  });
 }
 
 CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {

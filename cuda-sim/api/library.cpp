@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <thread>
 
 #include "cuda-sim/api/call.hpp"
 
@@ -73,6 +74,7 @@ CUresult cuInit(unsigned flags) {
   return call(__func__, Needs::Nothing, [&](Driver& driver) {
     require_flags(flags, 0);
     if (driver.devices.empty()) throw Failure(CUDA_ERROR_NO_DEVICE);
+    if (!driver.is_initialized) std::this_thread::sleep_for(std::chrono::milliseconds(driver.settings.start_millis));
     driver.is_initialized = true;
   });
 }

@@ -28,13 +28,14 @@ JitOptions checked(JitOptions jit) {
   return jit;
 }
 
-std::unique_ptr<Module> compile_logging(Driver& driver, std::string_view image, const JitOptions& jit) {
+std::unique_ptr<Module> compile_logging(Driver& driver, std::string_view image, const JitOptions& jit,
+                                        CodeForm form = CodeForm::WholeProgram) {
   auto write_logs = [&](std::string_view information, std::string_view error) {
     write_log(jit, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, information);
     write_log(jit, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, error);
   };
   try {
-    auto module = std::make_unique<Module>(driver, image);
+    auto module = std::make_unique<Module>(driver, image, form);
     write_logs(module->assembler_log, "");
     return module;
   } catch (const Failure& failure) {
@@ -112,7 +113,7 @@ CUresult cuLinkAddData_v2(CUlinkState link, int type, void* data, size_t bytes, 
     std::string_view text(&non_null(static_cast<const char*>(data)), bytes);
     if (!text.ends_with('\0')) violate(CUDA_ERROR_INVALID_PTX, "the PTX does not end in NUL");
     text = text.substr(0, text.find('\0'));
-    std::string log = compile_logging(driver, text, state.options)->assembler_log;
+    std::string log = compile_logging(driver, text, state.options, CodeForm::Relocatable)->assembler_log;
     state.cubin = std::make_unique<std::string>(make_cubin(text, log, state.context->device->profile->architecture));
   });
 }

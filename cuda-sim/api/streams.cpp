@@ -55,6 +55,15 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   });
 }
 
+CUresult cuThreadExchangeStreamCaptureMode(int* mode) {
+  return call(__func__, Needs::Init, [&](Driver&) {
+    if (non_null(mode) < CU_STREAM_CAPTURE_MODE_GLOBAL || *mode > CU_STREAM_CAPTURE_MODE_RELAXED) {
+      violate(CUDA_ERROR_INVALID_VALUE, "there is no capture mode {}", *mode);
+    }
+    std::swap(*mode, capture_mode());
+  });
+}
+
 CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void*), void* data) {
   return call(__func__, Needs::Context, [&](Driver& driver) {
     auto run = [function = &non_null(function), data] {

@@ -33,8 +33,12 @@ struct Profile {
   int float_to_double_speed;
 };
 
-// Shaped like a T4 and an H100.
-inline constexpr std::array<Profile, 2> kProfiles = {{
+// The ptxas of CUDA 13 knows no older one.
+inline constexpr int kOldestAssembledArchitecture = 75;
+
+// Shaped like a V100, a T4 and an H100.
+inline constexpr std::array<Profile, 3> kProfiles = {{
+    {"sm_70", 70, 80, 2048, 32, 96 << 10, 96 << 10, 1530000, 877000, 4096, 6 << 20, 2},
     {"sm_75", 75, 40, 1024, 16, 64 << 10, 64 << 10, 1590000, 5001000, 256, 4 << 20, 32},
     {"sm_90", 90, 132, 2048, 32, 228 << 10, 227 << 10, 1980000, 2619000, 5120, 50 << 20, 2},
 }};

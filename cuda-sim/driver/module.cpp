@@ -4,7 +4,6 @@
 
 #include "cuda-sim/driver/cubin.hpp"
 #include "cuda-sim/driver/driver.hpp"
-#include "cuda-sim/driver/ptxas.hpp"
 
 namespace craton::sim {
 namespace {
@@ -37,7 +36,8 @@ int Kernel::blocks_per_multiprocessor(int threads, size_t dynamic_shared_bytes) 
                    profile.shared_bytes_per_multiprocessor / std::max(shared_bytes, 1)});
 }
 
-Module::Module(Driver& driver, std::string_view image) : context(&driver.context()), variables(driver.memory) {
+Module::Module(Driver& driver, std::string_view image, CodeForm form)
+    : context(&driver.context()), variables(driver.memory) {
   int architecture = context->device->profile->architecture;
   auto [text, earlier_log] = read_image(image, architecture);
   ptx::Module syntax = ptx::parse(text, kRelease.newest_ptx_version);
@@ -51,8 +51,9 @@ Module::Module(Driver& driver, std::string_view image) : context(&driver.context
   variables.initialize(syntax);
   assembler_log = earlier_log.value_or("");
   for (const Profile& profile : kProfiles) {
-    if (earlier_log || driver.settings.ptxas.empty() || profile.architecture < ptx_architecture) continue;
-    std::string log = assemble(driver.settings.ptxas, text, profile.architecture);
+    if (earlier_log || driver.settings.ptxas.empty()) break;
+    if (profile.architecture < std::max(ptx_architecture, kOldestAssembledArchitecture)) continue;
+    std::string log = assemble(driver.settings.ptxas, text, profile.architecture, form);
     if (profile.architecture == architecture) assembler_log = std::move(log);
   }
 }

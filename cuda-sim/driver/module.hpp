@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "cuda-sim/driver/ptxas.hpp"
 #include "cuda-sim/driver/scheduler.hpp"
 #include "cuda-sim/isa/compile.hpp"
 #include "cuda-sim/machine/memory.hpp"
@@ -27,7 +28,7 @@ struct Kernel {
 
 struct Module {
   // Checks and decodes an image, and allocates its variables in the current context.
-  Module(Driver& driver, std::string_view image);
+  Module(Driver& driver, std::string_view image, CodeForm form);
 
   Kernel kernel(const Function& function);
 

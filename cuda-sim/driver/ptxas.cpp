@@ -51,12 +51,14 @@ bool run(std::vector<std::string> command, const std::string& log) {
 
 }  // namespace
 
-std::string assemble(const std::string& ptxas, std::string_view ptx, int architecture) {
+std::string assemble(const std::string& ptxas, std::string_view ptx, int architecture, CodeForm form) {
   TemporaryFolder folder;
   std::string source = folder / "module.ptx";
   File(source, O_WRONLY | O_CREAT).write_at(0, ptx.data(), ptx.size());
-  bool succeeded =
-      run({ptxas, "-v", fmt::format("-arch=sm_{}", architecture), "-o", folder / "cubin", source}, folder / "log");
+  std::vector<std::string> command = {ptxas, "-v", fmt::format("-arch=sm_{}", architecture), "-o", folder / "cubin",
+                                      source};
+  if (form == CodeForm::Relocatable) command.emplace_back("-c");
+  bool succeeded = run(std::move(command), folder / "log");
   std::string log = File(folder / "log", O_RDONLY).read_rest();
   if (!succeeded) {
     violate(CUDA_ERROR_INVALID_PTX, "refused for sm_{}: {}", architecture, log.substr(0, log.find('\n')));

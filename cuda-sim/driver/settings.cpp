@@ -97,7 +97,7 @@ std::vector<const Profile*> read_devices() {
   std::vector<const Profile*> profiles;
   for (std::string_view item : devices.items()) {
     const Profile* profile = std::ranges::find(kProfiles, lower_case(trim(item)), &Profile::name);
-    if (profile == kProfiles.end()) devices.refuse("sm_75 or sm_90, or several with commas");
+    if (profile == kProfiles.end()) devices.refuse("sm_70, sm_75 or sm_90, or several with commas");
     profiles.push_back(profile);
   }
   return profiles;
@@ -128,7 +128,11 @@ Settings Settings::from_environment() {
   settings.injections = read_injections();
   settings.memory_bytes = Switch("CUDA_SIM_MEMORY").number_or(settings.memory_bytes);
   settings.seed = Switch("CUDA_SIM_SEED").number_or(settings.seed);
-  settings.watchdog_instructions = Switch("CUDA_SIM_WATCHDOG").number_or(settings.watchdog_instructions);
+  const Switch watchdog("CUDA_SIM_WATCHDOG");
+  settings.watchdog_instructions = watchdog.number_or(settings.watchdog_instructions);
+  settings.has_watchdog = !watchdog.text().empty();
+  settings.start_millis = Switch("CUDA_SIM_START_MS").number_or(0);
+  settings.is_capturing = Switch("CUDA_SIM_CAPTURE").chooses("on", "off");
   if (const Switch corrupt("CUDA_SIM_CORRUPT"); !corrupt.text().empty()) settings.corrupt_byte = corrupt.number_or(0);
   settings.eager = Switch("CUDA_SIM_STREAMS").chooses("eager", "deferred");
   settings.random_nans = Switch("CUDA_SIM_NAN").chooses("random", "fixed");

@@ -27,6 +27,9 @@ struct Settings {
   uint64_t memory_bytes = uint64_t{8} << 30;
   uint64_t seed = 1;
   uint64_t watchdog_instructions = 10'000'000'000;
+  bool has_watchdog = false;  // whether the devices admit to that limit
+  uint64_t start_millis = 0;
+  bool is_capturing = false;
   std::optional<uint64_t> corrupt_byte;  // counted from 0 among all that are downloaded
   bool eager = false;
   bool random_nans = false;

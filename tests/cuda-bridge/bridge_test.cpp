@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <cstdlib>
 #include <numeric>
 #include <thread>
@@ -196,6 +198,50 @@ TEST_F(OnDevice, RefusesWorkOnceAbandoned) {
   EXPECT_TRUE(fails_with(device_->synchronize(), "CUDA_ERROR_DEINITIALIZED"));
 }
 
+// What a host could see of the calling thread.
+std::pair<RawContext*, int> thread_state(const Api& api) {
+  RawContext* context = nullptr;
+  int mode = 0;
+  EXPECT_TRUE(succeeds(api.cuCtxGetCurrent(&context)));
+  EXPECT_TRUE(succeeds(api.cuThreadExchangeStreamCaptureMode(&mode)));
+  int found = mode;
+  EXPECT_TRUE(succeeds(api.cuThreadExchangeStreamCaptureMode(&found)));
+  return {context, mode};
+}
+
+TEST(HostThread, IsLeftAsItWasFound) {
+  setenv("CUDA_SIM_DEVICE", "sm_90,sm_75", 1);
+  const FailingSimulator simulator("cuLaunchKernel:4:719");
+  const Result<Driver> driver = Driver::load(simulator.path());
+  unsetenv("CUDA_SIM_DEVICE");
+  ASSERT_TRUE(succeeds(driver));
+  const Api& api = driver->api();
+  const Result<std::unique_ptr<Device>> device = Device::open(*driver, 0);
+  ASSERT_TRUE(succeeds(device));
+  RawContext* hosts = nullptr;
+  ASSERT_TRUE(succeeds(api.cuDevicePrimaryCtxRetain(&hosts, 1)));
+  for (RawContext* const context : {static_cast<RawContext*>(nullptr), hosts}) {
+    ASSERT_TRUE(succeeds(api.cuCtxSetCurrent(context)));
+    EXPECT_TRUE(succeeds(add_on(**device, 1)));
+    EXPECT_EQ(thread_state(api), std::pair(context, 0));
+    {
+      const Device::Scope scope(**device);
+      EXPECT_EQ(static_cast<bool>(add_on(**device, 1)), context == nullptr) << "the fourth launch loses the device";
+      EXPECT_EQ(thread_state(api).second, kRelaxedCaptureMode);
+    }
+    EXPECT_EQ(thread_state(api), std::pair(context, 0));
+  }
+}
+
+TEST(Installed, IsToldWithoutLoadingTheDriver) {
+  const FailingSimulator simulator("");
+  EXPECT_TRUE(Driver::is_installed(simulator.path()));
+  EXPECT_EQ(dlopen(simulator.path().c_str(), RTLD_LAZY | RTLD_NOLOAD), nullptr);
+  EXPECT_TRUE(Driver::is_installed("libm.so.6"));
+  EXPECT_FALSE(Driver::is_installed("no-such-driver.so"));
+  EXPECT_FALSE(Driver::is_installed(simulator.path() + ".absent"));
+}
+
 TEST(OlderDriver, LoadsWithoutTheNewestSymbols) {
   Result<Driver> driver = Driver::load(harness::build_path("lib/cratonvm/sim/12.0/libcuda.so.1"));
   ASSERT_TRUE(succeeds(driver));
@@ -216,15 +262,16 @@ TEST(NoDriver, IsWhatTheToolkitsStubCountsAs) {
 }
 
 TEST(Failure, ThatPassesLeavesTheDeviceWorking) {
-  for (const char* failure : {"cuMemAlloc:1:2", "cuModuleLoadDataEx:1:222", "cuLaunchKernel:1:701",
-                              "cuMemcpyDtoHAsync:1:1", "cuStreamSynchronize:1:1", "cuCtxSetCurrent:1:201"}) {
+  for (const char* failure :
+       {"cuMemAlloc:1:2", "cuModuleLoadDataEx:1:222", "cuLaunchKernel:1:701", "cuMemcpyDtoHAsync:1:1",
+        "cuStreamSynchronize:1:1", "cuCtxSetCurrent:1:201", "cuMemAlloc:1:900", "cuMemAlloc:1:998"}) {
     SCOPED_TRACE(failure);
     FailingSimulator simulator(failure);
     Result<std::unique_ptr<Device>> device = open_device(simulator.path());
     ASSERT_TRUE(succeeds(device));
     Result<std::vector<int>> failed = add_on(**device, 1);
     ASSERT_FALSE(failed);
-    EXPECT_FALSE(failed.error().sticky());
+    EXPECT_FALSE((*device)->lost());
     Result<std::vector<int>> again = add_on(**device, 2);
     ASSERT_TRUE(succeeds(again));
     EXPECT_EQ(*again, counting_from(2));
@@ -232,14 +279,13 @@ TEST(Failure, ThatPassesLeavesTheDeviceWorking) {
 }
 
 TEST(Failure, ThatSticksLosesTheDevice) {
-  for (const char* failure : {"cuLaunchKernel:1:719", "cuStreamSynchronize:1:702", "cuMemAlloc:1:998"}) {
+  for (const char* failure : {"cuLaunchKernel:1:719", "cuStreamSynchronize:1:702", "cuMemAlloc:1:226"}) {
     SCOPED_TRACE(failure);
     FailingSimulator simulator(failure);
     Result<std::unique_ptr<Device>> device = open_device(simulator.path());
     ASSERT_TRUE(succeeds(device));
     Result<std::vector<int>> failed = add_on(**device, 1);
     ASSERT_FALSE(failed);
-    EXPECT_TRUE(failed.error().sticky());
     EXPECT_TRUE((*device)->lost());
     Result<DeviceBuffer> later = DeviceBuffer::allocate(**device, 1);
     ASSERT_FALSE(later);

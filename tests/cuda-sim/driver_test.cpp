@@ -436,7 +436,7 @@ TEST(SimulatorSettings, AreCheckedWithAClearMessage) {
       {"CUDA_SIM_FAIL", "*:0:2", "a call number from 1"},
       {"CUDA_SIM_MEMORY", "4G", "a whole number in place of '4G'"},
       {"CUDA_SIM_STREAMS", "lazy", "deferred or eager"},
-      {"CUDA_SIM_DEVICE", "sm_61", "sm_75 or sm_90, or several with commas"},
+      {"CUDA_SIM_DEVICE", "sm_61", "sm_70, sm_75 or sm_90, or several with commas"},
       {"CUDA_SIM_PTXAS", "no/such/ptxas", "off, or the path of ptxas"},
   };
   for (const auto& [name, value, expected] : rows) {
@@ -445,6 +445,29 @@ TEST(SimulatorSettings, AreCheckedWithAClearMessage) {
   }
   expect_no_start({{"CUDA_SIM_STATS", "no/such/stats"}}, CUDA_ERROR_UNKNOWN,
                   "cuda-sim: cannot start: no/such/stats: No such file or directory\n");
+}
+
+TEST(SimulatorSettings, ShowAWatchdogOnlyIfOneIsAskedFor) {
+  for (const std::string limit : {"", "1000"}) {
+    const auto scenario = [&] {
+      int has_watchdog = -1;
+      EXPECT_OK(cuDeviceGetAttribute(&has_watchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 0));
+      EXPECT_EQ(has_watchdog, limit.empty() ? 0 : 1);
+    };
+    expect_clean(scenario, {{"CUDA_SIM_WATCHDOG", limit}});
+  }
+}
+
+TEST(SimulatorSettings, CanPlayAHostThatCapturesAGraph) {
+  const auto scenario = [] {
+    CUdeviceptr address = 0;
+    EXPECT_EQ(cuMemAlloc_v2(&address, 4), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    int mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    EXPECT_OK(cuThreadExchangeStreamCaptureMode(&mode));
+    EXPECT_EQ(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    EXPECT_OK(cuMemAlloc_v2(&address, 4));
+  };
+  expect_violation("ruins the graph", scenario, {{"CUDA_SIM_CAPTURE", "on"}});
 }
 
 CUresult launch_empty(const Shape& shape, const char* directive = "") {

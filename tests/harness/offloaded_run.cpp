@@ -63,7 +63,7 @@ Outcome assemble(const std::string& ptx, const std::string& architecture) {
   TempDir scratch;
   write_file(scratch / "module.ptx", ptx);
   return run(
-      {.args = {toolkit_tool("ptxas").value(), "-v", "-arch=" + architecture, "-o", "module.cubin", "module.ptx"},
+      {.args = {toolkit_tool("ptxas").value(), "-v", "-c", "-arch=" + architecture, "-o", "module.cubin", "module.ptx"},
        .directory = scratch.path()});
 }
 

@@ -40,7 +40,8 @@ OffloadedRun run_offloaded(const Program& program, const Words& arguments, const
                            int timeout_seconds = Command{}.timeout_seconds, int min_work = 0,
                            const Words& options = {});
 
-// Runs `ptxas -v`, which must be installed, for an architecture such as "sm_90".
+// Runs `ptxas -v`, which must be installed, for an architecture such as "sm_90". It makes relocatable code, as the
+// driver's linker does, and that may take more registers.
 Outcome assemble(const std::string& ptx, const std::string& architecture);
 
 }  // namespace craton::harness

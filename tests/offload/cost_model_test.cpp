@@ -42,6 +42,16 @@ TEST(CostModel, KnowsThatOneGpuThreadIsSlow) {
   EXPECT_TRUE(prefers_gpu({.points = 32, .operations = 1e9}));
 }
 
+TEST(CostModel, WeighsDoublesByTheDevicesRatio) {
+  Demand doubles = kHeavy;
+  doubles.double_operations = kHeavy.operations;
+  Rates rates = kRates;
+  EXPECT_TRUE(CostModel().choose(rates, doubles, {}).prefers_gpu);
+  rates.float_to_double_speed = 64;
+  EXPECT_FALSE(CostModel().choose(rates, doubles, {}).prefers_gpu);
+  EXPECT_TRUE(CostModel().choose(rates, kHeavy, {}).prefers_gpu);
+}
+
 TEST(CostModel, UploadsWhenTheCallsSoFarWouldHavePaidForIt) {
   CostModel model;
   std::array<Stake, 2> stakes = {{{.bytes_to_settle = 2e7}, {.bytes_to_settle = 6e7}}};

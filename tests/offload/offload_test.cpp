@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include "tests/harness/text.hpp"
 #include "tests/harness/toolkit.hpp"
 #include "tests/offload/execution.hpp"
 
 namespace craton::offload {
 namespace {
+
+using harness::contains;
 
 void check_arithmetic(Setting setting, const char* counter) {
   const Words kernels = {"ints", "intsByConstants", "longs", "longsByConstants", "floats", "doubles"};
@@ -152,9 +155,14 @@ void fail_each_call(int code, bool sticky) {
     EXPECT_EQ(run.lines("").size(), 1) << run.outcome.err;
     EXPECT_EQ(run.lines(kWarning).size(), 1);
     if (run.report.at("device").is_null()) continue;
+    // After an error that passes, the other entry goes to the device as if nothing had happened. So does this one, if
+    // the call was only to give the thread its own context back.
+    const bool may_be_tidying =
+        contains(run.outcome.err, "cuCtxSetCurrent") || contains(run.outcome.err, "CaptureMode");
+    EXPECT_GE(run.launches("everything"), sticky ? 0 : 1);
+    if (may_be_tidying) continue;
     EXPECT_GE(run.method("everything").at("deopts"), 1);
-    // After an error that passes, the other entry goes to the device as if nothing had happened.
-    EXPECT_TRUE(run.launches("everything") == 1 || (sticky && run.launches("everything") == 0));
+    EXPECT_LE(run.launches("everything"), 1);
   }
 }
 

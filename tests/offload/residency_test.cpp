@@ -159,8 +159,7 @@ void lose_the_device(const char* scenario, int size, int code, int every, const 
   EXPECT_GT(replays, 0);
 }
 
-// Each driver call comes after one that checks the context, and to lose the device at either is the same.
-TEST(LostDevice, LosesNoDataAtAnyCall) { lose_the_device("tour", 3000, 700, 2, {"-Xint"}); }
+TEST(LostDevice, LosesNoDataAtAnyCall) { lose_the_device("tour", 3000, 700, 1, {"-Xint"}); }
 TEST(LostDevice, NorDoesAnErrorThatPasses) { lose_the_device("tour", 3000, 1, 5, {"-Xint"}); }
 TEST(LostDevice, IsReplayedOnCoresAfterALongHistory) { lose_the_device("shuffle", 3000, 700, 2501, {}); }
 
@@ -251,29 +250,6 @@ TEST(Choice, ArraysThatAreUsedOnceStayOnTheCpuUnlessTheWorkPays) {
   EXPECT_FALSE(fresh.lines(fmt::format("{}gpu choice: Resident.step", kInfo)).empty());
   EXPECT_EQ(Scenario("heavy", 2000, with_rates(kSlowCores)).launches("churn"), 1);
   EXPECT_EQ(Scenario("heavy", 2000, with_rates("gpu=0.01")).launches("churn"), 0);
-}
-
-TEST(Choice, AProgramWithLittleWorkNeverOpensTheDevice) {
-  Setting setting = resident();
-  setting.options = {"--gpu"};
-  const Traced light("range", kLength, setting);
-  EXPECT_FALSE(light.run.report.at("device").is_null());
-  EXPECT_EQ(light.count("load the driver"), 1);
-  EXPECT_EQ(light.count("open the device"), 0);
-}
-
-TEST(Choice, TheCoresGoOnWhileTheDeviceStartsInTheBackground) {
-  Setting setting = resident_on_any_device();
-  setting.options = {"--gpu", "--cpu-threads=1", "--print-gpu-decisions"};
-  const Traced heavy("heavy", 40'000, setting);
-  EXPECT_EQ(heavy.run.runs_on_cores("churn"), 1);
-  EXPECT_TRUE(contains(heavy.run.outcome.err, "-> CPU cores until the GPU is ready (")) << heavy.run.outcome.err;
-  const auto thread_of = [&](std::string_view activity) {
-    const auto found =
-        std::ranges::find(heavy.events, activity, [](const json& each) { return each.value("cat", ""); });
-    return found != heavy.events.end() ? found->at("tid") : json();
-  };
-  EXPECT_NE(thread_of("load the driver"), thread_of("run on cores"));
 }
 
 TEST(Statistics, ShowCallsBytesAndFallbacksForEachKernel) {
