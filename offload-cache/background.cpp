@@ -16,7 +16,11 @@ struct Background::Queue {
       const std::function<void()> job = std::move(jobs.front());
       jobs.pop_front();
       lock.unlock();
-      job();
+      try {
+        job();
+      } catch (const std::bad_alloc&) {
+        continue;
+      }
     }
   }
 

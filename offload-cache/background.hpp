@@ -11,7 +11,7 @@ class Background {
  public:
   explicit Background(const char* thread_name);
 
-  // If the system has no thread to give, the caller does the job.
+  // If the system has no thread to give, the caller does the job. One that runs out of memory is dropped.
   void post(std::function<void()> job);
 
  private:

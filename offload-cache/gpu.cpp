@@ -50,6 +50,7 @@ Gpu::Gpu(const Options& options)
       copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : jit::available_cores(), kMostCopiers)),
       residency_(std::make_unique<Residency>(*this, options.smallest_resident_array)),
       rates_(first_rates_) {
+  idle_lanes_.reserve(kMostIdleLanes);  // A destructor gives them back.
   if (options.is_repeatable()) {
     const Visit opening(*this);
   } else if (!cuda::Driver::is_installed()) {

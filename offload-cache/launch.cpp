@@ -22,6 +22,9 @@ bool has_unset_gaps(const Buffer& buffer) {
   return !buffer.read.contains(buffer.written) && !dense;
 }
 
+// Its message is short enough to need no memory.
+cuda::DriverError host_out_of_memory() { return {cuda::kOutOfMemory, "out of memory"}; }
+
 int64_t mask_bytes_of(const Buffer& buffer) { return buffer.masked ? buffer.written.size() : 0; }
 
 }  // namespace
@@ -224,7 +227,7 @@ cuda::Result<void> Launch::download_outputs() {
   return {};
 }
 
-cuda::Result<void> Launch::start() {
+cuda::Result<void> Launch::start() try {
   cuda::Result<Lane> lane = gpu_.take_lane();
   if (!lane) return lane.error();
   lane_ = *std::move(lane);
@@ -235,6 +238,8 @@ cuda::Result<void> Launch::start() {
   CRATON_TRY(start_kernel());
   CRATON_TRY(download(0, status_, status_bytes()));
   return source_.may_fault ? cuda::Result<void>() : download_outputs();
+} catch (const std::bad_alloc&) {
+  return host_out_of_memory();
 }
 
 cuda::Result<void> Launch::wait() { return turn_ ? turn_->wait() : stream().synchronize(); }
@@ -261,36 +266,45 @@ cuda::Result<LaunchOutcome> Launch::read_outcome() {
   return outcome;
 }
 
-void Launch::commit_residents() {
-  turn_->commit({&request_.plan, request_.on_cores, request_.binding, std::move(operands_), request_.operations},
-                request_.ledger);
+cuda::Result<void> Launch::commit_residents() {
+  return turn_->commit({&request_.plan, request_.on_cores, request_.binding, std::move(operands_), request_.operations},
+                       request_.ledger);
 }
 
 // It touches no Java array, and may run on any thread.
-cuda::Result<LaunchOutcome> Launch::conclude(const cuda::Result<void>& waited) {
+cuda::Result<LaunchOutcome> Launch::conclude(const cuda::Result<void>& waited) try {
   if (!waited) return waited.error();
   cuda::Result<LaunchOutcome> outcome = read_outcome();
   if (!outcome || !turn_) return outcome;
   if (outcome->holds()) {
-    commit_residents();
+    CRATON_TRY(commit_residents());
   } else {
     CRATON_TRY(copy_snapshots(true));
     CRATON_TRY(wait());
     turn_->undo();
   }
   return outcome;
+} catch (const std::bad_alloc&) {
+  return host_out_of_memory();
 }
 
-cuda::Result<LaunchOutcome> Launch::finish() {
+cuda::Result<LaunchOutcome> Launch::wait_or_queue() try {
   cuda::Result<LaunchOutcome> outcome = LaunchOutcome();
   if (turn_ && result_bytes_ == 0 && !request_.must_wait) {
     turn_->keep_until_done(std::exchange(borrowed_, {}), std::exchange(timer_, std::nullopt));
-    commit_residents();
+    CRATON_TRY(commit_residents());
   } else if (const timeline::Span span("wait for", request_.ledger.name()); turn_) {
     turn_->wait_then([&](const cuda::Result<void>& waited) { outcome = conclude(waited); });
   } else {
     outcome = conclude(wait());
   }
+  return outcome;
+} catch (const std::bad_alloc&) {
+  return host_out_of_memory();
+}
+
+cuda::Result<LaunchOutcome> Launch::finish() {
+  cuda::Result<LaunchOutcome> outcome = wait_or_queue();
   if (!outcome) return outcome;
   is_lane_busy_ = false;
   turn_.reset();

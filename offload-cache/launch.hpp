@@ -83,7 +83,8 @@ class Launch {
   cuda::Result<void> wait();
   cuda::Result<LaunchOutcome> read_outcome();
   cuda::Result<LaunchOutcome> conclude(const cuda::Result<void>& waited);
-  void commit_residents();
+  cuda::Result<LaunchOutcome> wait_or_queue();
+  cuda::Result<void> commit_residents();
 
   Gpu& gpu_;
   const LaunchRequest request_;

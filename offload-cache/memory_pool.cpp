@@ -15,15 +15,16 @@ cuda::Result<cuda::DeviceBuffer> MemoryPool::take(size_t bytes) {
 }
 
 // Half of the device is left to others.
-void MemoryPool::give_back(cuda::DeviceBuffer buffer) {
+void MemoryPool::give_back(cuda::DeviceBuffer buffer) try {
   if (buffer.size() == 0) return;
   const std::scoped_lock lock(mutex_);
-  idle_bytes_ += buffer.size();
-  idle_.push_back(std::move(buffer));
+  idle_bytes_ += idle_.emplace_back(std::move(buffer)).size();
   while (idle_.size() > kMostIdleBuffers || idle_bytes_ > device_.info().memory_bytes / 2) {
     idle_bytes_ -= idle_.front().size();
     idle_.pop_front();
   }
+} catch (const std::bad_alloc&) {
+  return;  // The buffer is freed instead.
 }
 
 // The tightest fit, if it wastes little: a launch that the device can hold should not fail for what it was lent.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <charconv>
+#include <cstring>
 #include <vector>
 
 #include "cuda-sim/base/file.hpp"
@@ -42,6 +43,21 @@ bool all_pages_have(Range range, std::string_view flag) {
 const File& own_memory() {
   static const File& memory = *new File("/proc/self/mem", O_RDWR);
   return memory;
+}
+
+// gVisor refuses. Pinned transfers then heed page protection, unlike hardware's.
+bool can_use_own_memory() {
+  static const bool works = [] {
+    const char written = 1;
+    char target = 0;
+    try {
+      own_memory().write_at(reinterpret_cast<uintptr_t>(&target), &written, 1);
+      return true;
+    } catch (const Failure&) {
+      return false;
+    }
+  }();
+  return works;
 }
 
 }  // namespace
@@ -100,10 +116,12 @@ void PinnedMemory::require_same_pages(const Entry& entry) {
 }
 
 void PinnedMemory::read(uint64_t address, std::span<uint8_t> to) {
+  if (!can_use_own_memory()) return void(std::memcpy(to.data(), reinterpret_cast<const void*>(address), to.size()));
   own_memory().read_at(address, to.data(), to.size());
 }
 
 void PinnedMemory::write(uint64_t address, std::span<const uint8_t> from) {
+  if (!can_use_own_memory()) return void(std::memcpy(reinterpret_cast<void*>(address), from.data(), from.size()));
   own_memory().write_at(address, from.data(), from.size());
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "offload-cache/resident/retry.hpp"
 #include "vm/heap/pages.hpp"
-#include "vm/jdk/boot.hpp"
 
 namespace craton::offload {
 namespace {
@@ -21,25 +21,14 @@ int64_t chunk_bytes_for(size_t bytes) {
   return static_cast<int64_t>(std::max(usual, std::bit_floor(bytes / kMostChunks)));
 }
 
-// In one step for every thread. The source stays mapped, so nothing else can be put there.
-bool move_pages(std::byte* from, std::byte* to, size_t bytes) {
-  return mremap(from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) != MAP_FAILED;
-}
+constexpr int kWritable = PROT_READ | PROT_WRITE;
 
 int protection_of(GuardedPages::Guard guard) {
-  constexpr int kProtections[] = {PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
+  constexpr int kProtections[] = {kWritable, PROT_READ, PROT_NONE};
   return kProtections[static_cast<size_t>(guard)];
 }
 
-void require(bool has_succeeded) {
-  if (!has_succeeded) vm::abort_vm("there is no memory, or no room below vm.max_map_count, for a resident array");
-}
-
 }  // namespace
-
-void Unmapper::operator()(std::byte* pages) const { munmap(pages, bytes); }
-
-Mapping map_zeroes(size_t bytes) { return {vm::map_pages(0, bytes), {bytes}}; }
 
 GuardedPages::GuardedPages(std::span<std::byte> pages)
     : pages_(pages),
@@ -55,46 +44,81 @@ std::byte* GuardedPages::find(int64_t offset) const {
   return (guards_[chunk_at(offset)] == Guard::Hidden ? hideout_.get() : pages_.data()) + offset;
 }
 
+std::span<std::byte> GuardedPages::home_of(size_t chunk) const {
+  return pages_.subspan(bytes_of(chunk).begin, bytes_of(chunk).size());
+}
+
+std::span<std::byte> GuardedPages::hideout_of(size_t chunk) const {
+  return {hideout_.get() + bytes_of(chunk).begin, home_of(chunk).size()};
+}
+
+bool GuardedPages::guard_home(size_t chunk, Guard guard) {
+  if (!protect(home_of(chunk), protection_of(guard))) return false;
+  guards_[chunk] = guard;
+  return true;
+}
+
 bool GuardedPages::tighten(size_t chunk, Guard guard) {
-  if (guards_[chunk] >= guard) return true;
-  if (guard == Guard::Hidden && hideout_ == nullptr) {
-    hideout_ = map_zeroes(pages_.size());
-    if (hideout_ == nullptr) return false;
+  return guards_[chunk] >= guard || (guard == Guard::Hidden ? hide(chunk) : guard_home(chunk, guard));
+}
+
+bool GuardedPages::hide(size_t chunk) {
+  if (hideout_ == nullptr) hideout_ = map_zeroes(pages_.size());
+  if (hideout_ == nullptr) return false;
+  const std::span<std::byte> home = home_of(chunk);
+  const std::span<std::byte> hidden = hideout_of(chunk);
+  if (!protect(hidden, kWritable)) return false;
+  if (!can_move_pages()) {
+    if (!tighten(chunk, Guard::ReadOnly)) return false;
+    std::ranges::copy(home, hidden.begin());
+    if (!guard_home(chunk, Guard::Hidden)) return false;
+  } else if (!guard_home(chunk, Guard::Hidden)) {
+    return false;
+  } else if (move_pages(home.data(), hidden, kWritable)) {
+    // They have come as one whole mapping, so this splits none.
+    retry_until_done([&] { return protect(hidden, kWritable); });
+    return true;
+  } else {
+    retry_until_done([&] { return guard_home(chunk, Guard::ReadOnly) || read_protected(home, hidden.data()); });
+    if (guards_[chunk] != Guard::Hidden) return false;
   }
-  const analyzer::Extent bytes = bytes_of(chunk);
-  std::byte* const home = pages_.data() + bytes.begin;
-  if (mprotect(home, bytes.size(), protection_of(guard)) != 0) return false;
-  if (guard == Guard::Hidden) {
-    std::byte* const hidden = hideout_.get() + bytes.begin;
-    const bool has_moved = move_pages(home, hidden, bytes.size());
-    guard = has_moved ? Guard::Hidden : Guard::ReadOnly;
-    require(mprotect(has_moved ? hidden : home, bytes.size(), has_moved ? PROT_READ | PROT_WRITE : PROT_READ) == 0);
-    guards_[chunk] = guard;
-    return has_moved;
+  discard_pages(home);
+  return true;
+}
+
+bool GuardedPages::loosen(size_t chunk, Guard guard) {
+  if (guards_[chunk] <= guard) return true;
+  return guards_[chunk] == Guard::Hidden ? reveal(chunk, guard) : guard_home(chunk, guard);
+}
+
+bool GuardedPages::reveal(size_t chunk, Guard guard) {
+  const std::span<std::byte> home = home_of(chunk);
+  const std::span<std::byte> hidden = hideout_of(chunk);
+  const int protection = protection_of(guard);
+  if (!can_move_pages() || !protect(hidden, protection) || !move_pages(hidden.data(), home, PROT_NONE)) {
+    if (!replace_with_copy(hidden.data(), home, protection, PROT_NONE)) return false;
+    discard_pages(hidden);
   }
   guards_[chunk] = guard;
   return true;
 }
 
-void GuardedPages::loosen(size_t chunk, Guard guard) {
-  if (guards_[chunk] <= guard) return;
-  const analyzer::Extent bytes = bytes_of(chunk);
-  std::byte* const place = find(bytes.begin);
-  require(mprotect(place, bytes.size(), protection_of(guard)) == 0);
-  if (guards_[chunk] == Guard::Hidden) require(move_pages(place, pages_.data() + bytes.begin, bytes.size()));
-  guards_[chunk] = guard;
+void GuardedPages::open_all() {
+  for (size_t chunk = 0; chunk < chunks(); ++chunk) {
+    if (guards_[chunk] != Guard::Hidden) continue;
+    retry_until_done(
+        [&] { return write_protected(hideout_of(chunk).data(), home_of(chunk)) || reveal(chunk, Guard::Open); });
+  }
+  hideout_.reset();
+  retry_until_done([&] { return protect(pages_, kWritable); });
+  std::ranges::fill(guards_, Guard::Open);
 }
 
-Mapping GuardedPages::save(size_t chunk, bool may_clear) {
-  const analyzer::Extent bytes = bytes_of(chunk);
-  Mapping saved = map_zeroes(bytes.size());
-  require(saved != nullptr);
-  if (may_clear && guards_[chunk] == Guard::Hidden) {
-    require(move_pages(find(bytes.begin), saved.get(), bytes.size()));
-  } else {
-    std::copy_n(find(bytes.begin), bytes.size(), saved.get());
-  }
-  return saved;
+void GuardedPages::save(size_t chunk, std::byte* to, bool may_clear) {
+  std::byte* const from = find(bytes_of(chunk).begin);
+  const size_t bytes = bytes_of(chunk).size();
+  const bool may_move = may_clear && guards_[chunk] == Guard::Hidden && can_move_pages();
+  if (!may_move || !move_pages(from, {to, bytes}, kWritable)) std::copy_n(from, bytes, to);
 }
 
 }  // namespace craton::offload

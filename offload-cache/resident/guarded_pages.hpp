@@ -2,22 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "analyzer/binding.hpp"
+#include "offload-cache/resident/mappings.hpp"
 
 namespace craton::offload {
-
-struct Unmapper {
-  size_t bytes = 0;
-  void operator()(std::byte* pages) const;
-};
-using Mapping = std::unique_ptr<std::byte, Unmapper>;
-
-// Whole pages of zeroes, or null.
-Mapping map_zeroes(size_t bytes);
 
 // An array's pages, in chunks that are protected one by one.
 //
@@ -40,13 +31,21 @@ class GuardedPages {
 
   // False if the system refuses, and then the chunk is as it was, or read-only.
   bool tighten(size_t chunk, Guard guard);
-  // A refusal is fatal, since somebody needs the data.
-  void loosen(size_t chunk, Guard guard);
+  // False if the system refuses. The chunk must then not be written until open_all has been called.
+  [[nodiscard]] bool loosen(size_t chunk, Guard guard);
+  // Opens every chunk. It splits no mapping and makes none, so it works when the process is out of them.
+  void open_all();
 
-  // The chunk's contents, in pages of their own. With `may_clear`, a hidden chunk may be left as zeroes.
-  Mapping save(size_t chunk, bool may_clear);
+  // Puts the chunk's contents into whole pages of a Mapping. With `may_clear`, a hidden chunk may be left as zeroes.
+  void save(size_t chunk, std::byte* to, bool may_clear);
 
  private:
+  std::span<std::byte> home_of(size_t chunk) const;
+  std::span<std::byte> hideout_of(size_t chunk) const;
+  bool guard_home(size_t chunk, Guard guard);
+  bool hide(size_t chunk);
+  bool reveal(size_t chunk, Guard guard);
+
   const std::span<std::byte> pages_;
   const int64_t chunk_bytes_;
   std::vector<Guard> guards_;

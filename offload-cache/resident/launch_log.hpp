@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -27,9 +28,13 @@ struct LoggedLaunch {
 //
 // They started from the host's pages. Each chunk that one touches is *pledged*: the log counts on its contents as they
 // are then, and gets a copy of them before they change. So a read or a write by the host forces no other transfer.
+//
+// The addresses for those copies and for a replay are reserved with each launch, since a refusal later would lose data.
+// They take no memory until they are used.
 class LaunchLog {
  public:
-  void add(LoggedLaunch launch);
+  // Takes the launch's contents. False if there is no room, and then the launch must not count.
+  [[nodiscard]] bool add(LoggedLaunch& launch);
   // Call it before the host's pages of a chunk change. With `is_replaced`, nobody else needs what they hold.
   void release(Mirror& mirror, size_t chunk, bool is_replaced);
   // Unmaps a dead array, once no launch here needs it.
@@ -39,21 +44,32 @@ class LaunchLog {
   // It holds so much memory, or would take so long to replay, that all results should be fetched.
   bool is_full() const;
 
-  // Runs them all on the CPU, and puts the dirty ranges of living arrays into the host's pages.
+  // Runs them all on the CPU, and puts the dirty ranges of living arrays into the host's pages. After
+  // std::bad_alloc it may be called again.
   void replay();
   void clear();
+
+  const LoggedLaunch& latest() const { return launches_.back(); }
 
  private:
   struct Pledge {
     Mirror* mirror;
     size_t chunk;
     size_t launch;  // The first that counts on it.
+    std::byte* copy;
     bool is_read = false;
-    Mapping saved = {};
+    bool is_copied = false;
   };
+
+  bool reserve(const LoggedLaunch& launch, std::vector<Pledge>& pledges);
+  void run_again(const LoggedLaunch& launch);
 
   std::vector<LoggedLaunch> launches_;
   std::vector<Pledge> pledges_;
+  std::vector<Mapping> copies_;
+  // A replay's arrays: one for each resident array, and room for the others of any one launch.
+  std::map<Mirror*, Mapping> stand_ins_;
+  Mapping plain_stand_ins_;
   std::vector<std::unique_ptr<Mirror>> dead_;
   size_t bytes_ = 0;
   size_t mappings_ = 0;

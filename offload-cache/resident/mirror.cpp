@@ -139,6 +139,7 @@ bool Mirror::protect(const Reach& reach) {
   is_guarded_ = true;  // Before the pins are counted: whoever pins then sees one or the other.
   if (array.is_pinned()) return false;
   judge_benefit(reach);
+  if (served_thread_ == pthread_self()) served_address_ = nullptr;
   bool holds = true;
   bool is_first = true;
   for_each_chunk(reach, [&](size_t i, Extent /*read*/, Extent written) {
@@ -183,16 +184,36 @@ void Mirror::commit(const Reach& reach) {
   });
 }
 
-void Mirror::loosen(size_t chunk, Guard guard) {
+bool Mirror::loosen(size_t chunk, Guard guard) {
   was_loosened_ |= pages.guard_of(chunk) > guard;
-  pages.loosen(chunk, guard);
+  if (!pages.loosen(chunk, guard)) return false;
   if (guard == Guard::Open) chunks[chunk] = {};
   served_at_ = now_nanos();
+  return true;
 }
 
-Extent Mirror::read_ahead(const PageFault& fault) {
-  served_thread_ = fault.thread;
+void Mirror::open_all() {
+  pages.open_all();
+  std::ranges::fill(chunks, Chunk{});
+  served_at_ = now_nanos();
+  leave_to_host();
+}
+
+// An access of unknown kind is first taken for a read, and for a write if that has not let it through. Another thread's
+// launch may have hidden the chunk again in between.
+Reach Mirror::reach_of(const PageFault& fault) {
   const size_t chunk = pages.chunk_at(fault.address - pages.all().data());
+  const bool is_repeated = fault.thread == served_thread_ && fault.address == served_address_;
+  const bool writes = fault.access == PageFault::Access::Unknown
+                          ? is_repeated || pages.guard_of(chunk) == Guard::ReadOnly
+                          : fault.access == PageFault::Access::Write;
+  served_thread_ = fault.thread;
+  served_address_ = fault.address;
+  const Extent bytes = read_ahead(chunk);
+  return writes ? Reach({}, bytes) : Reach(bytes, {});
+}
+
+Extent Mirror::read_ahead(size_t chunk) {
   // A read and then a write may each fault in what was fetched last.
   const bool is_behind = chunk < next_in_order_ && chunk + chunks_in_order_ >= next_in_order_;
   if (is_behind) return pages.bytes_of(chunk);

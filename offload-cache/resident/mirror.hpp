@@ -72,12 +72,14 @@ class Mirror final : public vm::PageKeeper {
   bool is_dirty() const {
     return std::ranges::any_of(chunks, [](const Chunk& each) { return !each.dirty.empty(); });
   }
-  // The chunk must not be dirty, and the log must have released it.
-  void loosen(size_t chunk, Guard guard);
+  // The chunk must not be dirty, and the log must have released it. After a refusal, `open_all` must follow.
+  [[nodiscard]] bool loosen(size_t chunk, Guard guard);
+  // Likewise for every chunk, which is never refused. The array then gets plain copies for a while.
+  void open_all();
   void note_all_open() { is_guarded_ = false; }
 
   // What to loosen for a fault: more than its chunk, once the host has been going through the array in order.
-  Extent read_ahead(const PageFault& fault);
+  Reach reach_of(const PageFault& fault);
 
   // Whether its next launch is to copy it plainly, since the host has kept undoing what residency saved.
   bool is_left_to_host();
@@ -99,6 +101,7 @@ class Mirror final : public vm::PageKeeper {
  private:
   Extent replaced_by(const analyzer::Buffer& buffer) const;
   void add_missing(size_t chunk, Extent wanted, Extent replaced, std::vector<Extent>& missing) const;
+  Extent read_ahead(size_t chunk);
   void judge_benefit(const Reach& reach);
 
   Residency& residency_;
@@ -107,6 +110,7 @@ class Mirror final : public vm::PageKeeper {
   size_t next_in_order_ = 0;
   size_t chunks_in_order_ = 0;
   pthread_t served_thread_ = {};
+  const std::byte* served_address_ = nullptr;  // Unless that access is known to have been made.
   int64_t served_at_ = 0;
 
   bool was_loosened_ = false;  // Since the last launch.

@@ -6,15 +6,23 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <memory>
 #include <mutex>
 #include <system_error>
 
 #include "support/service_thread.hpp"
+#include "vm/heap/pages.hpp"
 
 namespace craton::offload {
 namespace {
 
-constexpr greg_t kWasWrite = 2;  // In x86's error code.
+// x86's error code always has a bit set for a fault in user mode. gVisor passes on none of it.
+PageFault::Access access_in(const ucontext_t& context) {
+  constexpr greg_t kWasWrite = 2;
+  const greg_t error_code = context.uc_mcontext.gregs[REG_ERR];
+  if (error_code == 0) return PageFault::Access::Unknown;
+  return (error_code & kWasWrite) != 0 ? PageFault::Access::Write : PageFault::Access::Read;
+}
 
 // It lives on the stack of the thread that faulted. The driver must not be called from a signal handler.
 struct Request {
@@ -85,13 +93,18 @@ void pass_on(int number, siginfo_t* info, void* context) {
   (next.sa_flags & SA_SIGINFO) != 0 ? next.sa_sigaction(number, info, context) : next.sa_handler(number);
 }
 
+// A chunk is unmapped for a moment if an mremap has failed halfway. A null pointer should not have to wait its turn.
+bool may_be_ours(const siginfo_t& info) {
+  return info.si_code == SEGV_ACCERR ||
+         (info.si_code == SEGV_MAPERR && reinterpret_cast<uintptr_t>(info.si_addr) >= vm::kPageSize);
+}
+
 void handle_fault(int number, siginfo_t* info, void* context) {
   const int saved_errno = errno;
-  const greg_t error_code = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR];
-  const bool is_served =
-      info->si_code == SEGV_ACCERR && getpid() == servers_process &&
-      !any_server([](const Server& server) { return server.turnstile.is_held_by_caller(); }) &&
-      ask_server({static_cast<std::byte*>(info->si_addr), (error_code & kWasWrite) != 0, pthread_self()});
+  const bool is_served = may_be_ours(*info) && getpid() == servers_process &&
+                         !any_server([](const Server& server) { return server.turnstile.is_held_by_caller(); }) &&
+                         ask_server({static_cast<std::byte*>(info->si_addr),
+                                     access_in(*static_cast<ucontext_t*>(context)), pthread_self()});
   errno = saved_errno;
   if (!is_served) pass_on(number, info, context);
 }
@@ -101,8 +114,9 @@ void handle_fault(int number, siginfo_t* info, void* context) {
 bool add_fault_server(FaultServer server, const Turnstile& turnstile) try {
   static std::mutex adding;
   const std::scoped_lock lock(adding);
+  auto added = std::make_unique<Server>(Server{std::move(server), turnstile, servers});
   if (servers == nullptr) start_service_thread("craton-faults", serve);
-  servers = new Server{std::move(server), turnstile, servers};
+  servers = added.release();
   servers_process = getpid();
   return true;
 } catch (const std::system_error&) {

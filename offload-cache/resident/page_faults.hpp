@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "offload-cache/resident/turnstile.hpp"
@@ -10,8 +11,10 @@
 namespace craton::offload {
 
 struct PageFault {
+  enum class Access : uint8_t { Read, Write, Unknown };
+
   std::byte* address;
-  bool is_write;
+  Access access;
   pthread_t thread;
 };
 

@@ -5,6 +5,7 @@
 #include "offload-cache/gpu.hpp"
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
+#include "offload-cache/resident/retry.hpp"
 
 namespace craton::offload {
 namespace {
@@ -26,6 +27,13 @@ std::atomic<size_t> all_mappings = 0;
 thread_local size_t own_queue = 0;
 
 Extent all_of(const Mirror& mirror) { return {0, std::ssize(mirror.pages.all())}; }
+
+// The mirror has nothing dirty, and the log has released it.
+void loosen_all(Mirror& mirror, Guard guard) {
+  for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) {
+    if (!mirror.loosen(chunk, guard)) return mirror.open_all();
+  }
+}
 
 Mirror* known_mirror_of(const vm::PagedArray* array) {
   return array != nullptr ? static_cast<Mirror*>(array->keeper()) : nullptr;
@@ -94,23 +102,34 @@ bool Residency::serve(const PageFault& fault) {
   if (after == mirrors_.begin()) return false;
   Mirror& mirror = *std::prev(after)->second;
   if (fault.address >= mirror.pages.all().data() + mirror.pages.all().size()) return false;
-  const Extent bytes = mirror.read_ahead(fault);
-  bring_back(mirror, fault.is_write ? Reach({}, bytes) : Reach(bytes, {}));
+  bring_back(mirror, mirror.reach_of(fault));
   return true;
 }
 
 // Lets the host read and write as far as `reach` says.
 void Residency::bring_back(Mirror& mirror, const Reach& reach) {
-  conclude_users_of(mirror, true);
-  if (const cuda::Result<void> fetched = download(mirror, reach); !fetched) {
-    gpu_.note_failure(kSubject, fetched.error().message);
-    recover();
-  }
+  download_or_recover(mirror, reach);
+  bool holds = true;
   mirror.for_each_chunk(reach, [&](size_t chunk, Extent /*read*/, Extent written) {
     if (!written.empty()) log_.release(mirror, chunk, false);
-    mirror.loosen(chunk, written.empty() ? Guard::ReadOnly : Guard::Open);
+    holds = holds && mirror.loosen(chunk, written.empty() ? Guard::ReadOnly : Guard::Open);
   });
+  if (!holds) {
+    download_or_recover(mirror, {all_of(mirror), {}});
+    for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) log_.release(mirror, chunk, false);
+    mirror.open_all();
+  }
   trim_log();
+}
+
+void Residency::download_or_recover(Mirror& mirror, const Reach& reach) {
+  retry_on_bad_alloc([&] {
+    conclude_users_of(mirror, true);
+    if (const cuda::Result<void> fetched = download(mirror, reach); !fetched) {
+      gpu_.note_failure(kSubject, fetched.error().message);
+      recover();
+    }
+  });
 }
 
 cuda::Result<void> Residency::download(Mirror& mirror, const Reach& reach) {
@@ -151,13 +170,10 @@ cuda::Result<void> Residency::download(Mirror& mirror, const Reach& reach) {
 void Residency::trim_log() {
   if (log_.is_full()) {
     kDetails.log(LogLevel::Debug, "the launch log is full, so every resident array is fetched");
-    while (!paused_.empty()) conclude(*paused_.back(), paused_.back()->wait());
-    for (const auto& [start, mirror] : mirrors_) {
-      const cuda::Result<void> fetched = download(*mirror, {all_of(*mirror), {}});
-      if (fetched) continue;
-      gpu_.note_failure(kSubject, fetched.error().message);
-      return recover();
-    }
+    retry_on_bad_alloc([&] {
+      while (!paused_.empty()) conclude(*paused_.back(), paused_.back()->wait());
+    });
+    for (const auto& [start, mirror] : mirrors_) download_or_recover(*mirror, {all_of(*mirror), {}});
   }
   if (dirty_mirrors_ == 0 && !log_.is_empty()) log_.clear();
 }
@@ -210,8 +226,9 @@ cuda::Result<void> Residency::wait(LaunchQueue& queue) {
 // The caller holds the turnstile once, and is in no turn.
 cuda::Result<void> Residency::wait_unlocked(LaunchQueue& queue) {
   const uint64_t turn = launch_;
+  cuda::Result<void> waited;
   turnstile_.unlock();
-  cuda::Result<void> waited = queue.bus->stream().synchronize();
+  retry_on_bad_alloc([&] { waited = queue.bus->stream().synchronize(); });
   turnstile_.lock();
   return note_reached(queue, turn, std::move(waited));
 }
@@ -220,7 +237,9 @@ void Residency::drain(LaunchQueue& queue) {
   if (!queue.is_busy()) return;
   const Gpu::Visit visit(gpu_);
   if (!visit) return;
-  if (const cuda::Result<void> waited = wait(queue); !waited) gpu_.note_failure(kSubject, waited.error().message);
+  retry_on_bad_alloc([&] {
+    if (const cuda::Result<void> waited = wait(queue); !waited) gpu_.note_failure(kSubject, waited.error().message);
+  });
 }
 
 void Residency::drain() {
@@ -265,26 +284,33 @@ void Residency::conclude_users_of(const Mirror& mirror, bool readers_too) {
   }
 }
 
-// After an error of any kind, nothing on the device is trusted.
-void Residency::recover() {
+void Residency::abandon_launches() {
   const Gpu::Visit visit(gpu_);
   if (visit && uploads_) (void)uploads_->stream().synchronize();
   for (LaunchQueue& queue : queues_) {
     if (visit) (void)wait(queue);
   }
+  const cuda::Result<void> refusal = cuda::DriverError{Turn::kRefused, "another launch has failed"};
   for (Turn* const paused : std::exchange(paused_, {})) {
     paused->is_writing_ = false;
-    (*std::exchange(paused->conclusion_, nullptr))(cuda::DriverError{Turn::kRefused, "another launch has failed"});
+    (*std::exchange(paused->conclusion_, nullptr))(refusal);
   }
-  if (dirty_mirrors_ > 0) {
+}
+
+// After an error of any kind, nothing on the device is trusted.
+void Residency::recover() {
+  const Gpu::Visit visit(gpu_);
+  retry_on_bad_alloc([&] {
+    abandon_launches();
+    if (dirty_mirrors_ == 0) return;
     const timeline::Span span("replay on the CPU", "");
     kDetails.log(LogLevel::Debug, "the CPU repeats the launches whose results were on the device");
     log_.replay();
-  }
+    dirty_mirrors_ = 0;
+  });
   log_.clear();
-  dirty_mirrors_ = 0;
   for (const auto& [start, mirror] : mirrors_) {
-    for (size_t chunk = 0; chunk < mirror->chunks.size(); ++chunk) mirror->loosen(chunk, Guard::Open);
+    loosen_all(*mirror, Guard::Open);
     if (visit) gpu_.memory().give_back(std::move(mirror->memory));
   }
 }
@@ -315,7 +341,8 @@ cuda::Result<cuda::DeviceBuffer> Residency::take_memory(size_t bytes) {
   return memory;
 }
 
-void Residency::bury(Mirror& mirror) {
+// It stays mapped, for ever or until the next launch, if there is no memory to note that it is dead.
+void Residency::bury(Mirror& mirror) try {
   std::unique_lock lock(dead_mutex_);
   dead_.push_back(&mirror);
   const bool is_first = dead_.size() == 1;
@@ -325,6 +352,8 @@ void Residency::bury(Mirror& mirror) {
     const std::scoped_lock turn(turnstile_);
     reap();
   });
+} catch (const std::bad_alloc&) {
+  return;
 }
 
 void Residency::reap() {
@@ -376,6 +405,7 @@ Residency::Turn::Turn(Residency& residency) : residency_(residency), queue_(own_
 Residency::Turn::~Turn() {
   Residency& all = residency_;
   all.is_in_turn_ = false;
+  std::erase(all.paused_, this);  // Only if std::bad_alloc has cut its wait short.
   if (is_writing_) all.recover();
   LaunchQueue& queue = all.queues_[queue_];
   if (queue.loans.size() >= kMostLoans ||
@@ -421,8 +451,8 @@ Mirror* Residency::Turn::admit(vm::PagedArray& candidate, const analyzer::Buffer
 
 void Residency::Turn::wait_then(const Conclusion& conclusion) {
   Residency& all = residency_;
-  conclusion_ = &conclusion;
   all.paused_.push_back(this);
+  conclusion_ = &conclusion;
   all.is_in_turn_ = false;
   const cuda::Result<void> waited = all.wait_unlocked(all.queues_[queue_]);
   if (conclusion_ != nullptr) all.conclude(*this, waited);
@@ -446,21 +476,27 @@ cuda::Result<void> Residency::Turn::upload(std::span<const LoggedLaunch::Operand
   return bus().follow(uploads);
 }
 
-void Residency::Turn::commit(LoggedLaunch launch, Ledger& ledger) {
+cuda::Result<void> Residency::Turn::commit(LoggedLaunch launch, Ledger& ledger) {
+  const LoggedLaunch* made = &launch;
+  if (std::ranges::any_of(uses_, &Use::writes)) {
+    if (!residency_.log_.add(launch)) {
+      for (const Use use : uses_) use.mirror->leave_to_host();
+      return cuda::DriverError{kRefused, "there is no memory for the log of launches"};
+    }
+    made = &residency_.log_.latest();
+  }
   is_writing_ = false;
-  bool writes = false;
-  for (size_t i = 0; i < launch.operands.size(); ++i) {
-    Mirror* const mirror = launch.operands[i].mirror;
+  for (size_t i = 0; i < made->operands.size(); ++i) {
+    Mirror* const mirror = made->operands[i].mirror;
     if (mirror == nullptr) continue;
-    const Reach reach(launch.binding.buffers[i]);
+    const Reach reach(made->binding.buffers[i]);
     if (!reach.written.empty()) {
-      writes = true;
       mirror->last_writer = &ledger;
       if (!mirror->is_dirty()) ++residency_.dirty_mirrors_;
     }
     mirror->commit(reach);
   }
-  if (writes) residency_.log_.add(std::move(launch));
+  return {};
 }
 
 void Residency::Turn::checkpoint(Mirror& mirror, std::span<const std::byte> contents) {
@@ -471,8 +507,8 @@ void Residency::Turn::checkpoint(Mirror& mirror, std::span<const std::byte> cont
   copy_bytes(residency_.gpu_.copiers(), mirror.pages.find(0), contents.data(), contents.size());
   for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) {
     mirror.chunks[chunk] = {.valid = mirror.chunks[chunk].valid, .dirty = {}};
-    mirror.pages.loosen(chunk, Guard::ReadOnly);
   }
+  loosen_all(mirror, Guard::ReadOnly);
 }
 
 void Residency::Turn::keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer) {

@@ -73,7 +73,8 @@ class Residency {
 
     // From here on, unless one of the next three is called, the device's copies cannot be trusted.
     void begin_writing() { is_writing_ = true; }
-    void commit(LoggedLaunch launch, Ledger& ledger);
+    // It is refused if the log has no room, and then counts as never called.
+    cuda::Result<void> commit(LoggedLaunch launch, Ledger& ledger);
     void undo() { is_writing_ = false; }
 
     // The CPU cannot replay a hand-written kernel, so what one writes goes to the host at once, and is no launch's to
@@ -93,7 +94,7 @@ class Residency {
     friend class Residency;
 
     struct Use {
-      const Mirror* mirror;
+      Mirror* mirror;
       bool writes;
     };
 
@@ -109,11 +110,13 @@ class Residency {
   Mirror* mirror_of(vm::PagedArray& array);
   bool serve(const PageFault& fault);
   void bring_back(Mirror& mirror, const Reach& reach);
+  void download_or_recover(Mirror& mirror, const Reach& reach);
   cuda::Result<void> download(Mirror& mirror, const Reach& reach);
   void evict(Mirror& mirror);
   void reap();
   void trim_log();
   void recover();
+  void abandon_launches();
 
   uint64_t last_queued() const { return is_in_turn_ ? launch_ - 1 : launch_; }
   bool is_in_use(const Mirror& mirror) const;

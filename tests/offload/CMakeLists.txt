@@ -7,4 +7,7 @@ add_library(nvtx-tool MODULE profiler/nvtx_tool.cpp)
 if(CRATONVM_CUDA_INCLUDE_DIR)
   target_include_directories(nvtx-tool SYSTEM PRIVATE ${CRATONVM_CUDA_INCLUDE_DIR})
 endif()
-add_dependencies(offload-tests java-offload java-workloads cratonvm-cli cuda-sim nvtx-tool)
+add_library(grudging-system MODULE system/grudging_system.cpp)
+target_link_libraries(grudging-system PRIVATE ${CMAKE_DL_LIBS})
+
+add_dependencies(offload-tests grudging-system java-offload java-workloads cratonvm-cli cuda-sim nvtx-tool)

@@ -172,6 +172,51 @@ TEST(LostDevice, IsReplayedForEveryTypeWithOrWithoutACompiler) {
   }
 }
 
+// See system/grudging_system.cpp.
+Setting grudged(const std::string& grudge, harness::Environment env = {}) {
+  env.insert({{"LD_PRELOAD", "libgrudging-system.so"}, {"GRUDGE", grudge}});
+  // LD_PRELOAD cannot name a path that has a space.
+  const char* const others = std::getenv("LD_LIBRARY_PATH");
+  env["LD_LIBRARY_PATH"] = harness::build_path("tests/offload") + (others != nullptr ? fmt::format(":{}", others) : "");
+  return resident(std::move(env), {"-Xint"});
+}
+
+TEST(UnderGvisor, OutputsStayResidentAndTheHostMovesOnlyWhatItTouches) {
+  const Scenario chain("chain", kLength / 4, grudged("gvisor"));
+  EXPECT_EQ(chain.sent(), 2 * kBytes / 4);
+  EXPECT_EQ(chain.fetched(), kBytes / 4);
+  EXPECT_FALSE(contains(chain.outcome.err, "LD_PRELOAD")) << chain.outcome.err;
+  const Scenario peek("peek", kLength, grudged("gvisor"));
+  EXPECT_EQ(peek.sent(), 2 * kBytes + 9 * kPage);
+  EXPECT_EQ(peek.fetched(), kBytes + 9 * kPage);
+}
+
+TEST(UnderGvisor, HostWritesGetThroughBesideAnyLaunches) {
+  EXPECT_GT(Scenario("shuffle", 3000, grudged("gvisor")).launches("step"), 5);
+  EXPECT_GT(Scenario("rivals", 3000, grudged("gvisor")).launches("part"), 0);
+}
+
+// One run for each of the first calls. The scenario repeats itself after those.
+void refuse_each(const std::string& grudge, int calls, const harness::Environment& env = {}) {
+  for (int nth = 1; nth <= calls && !testing::Test::HasFailure(); ++nth) {
+    SCOPED_TRACE(nth);
+    const Scenario run("peek", 3000, grudged(fmt::format("{}:{}", grudge, nth), env));
+    EXPECT_EQ(run.lines("the system refuses").size(), 1);
+    EXPECT_LE(run.lines(kWarning).size(), env.size()) << run.outcome.err;
+    EXPECT_TRUE(!env.empty() || run.launches("step") == 10);
+  }
+}
+
+TEST(RefusedMemory, CostsNoDataAtAnyCall) { refuse_each("once", 36); }
+TEST(RefusedMemory, NorWhenAMoveFailsHalfway) { refuse_each("halfway", 11); }
+TEST(RefusedMemory, NorWhenThereAreNoMoreMappings) { refuse_each("full", 36); }
+
+TEST(RefusedMemory, NorWhileALostDeviceIsReplayed) {
+  const harness::Environment lost = {{"CUDA_SIM_FAIL", "cuMemcpyDtoHAsync:1:700"}};
+  refuse_each("full", 24, lost);
+  refuse_each("new", 8, lost);
+}
+
 TEST(Slices, RunWhatIsLargerThanTheDeviceWithItsHalos) {
   const Scenario run("blur", kLength, resident({{"CUDA_SIM_MEMORY", std::to_string(kBytes / 2)}}));
   EXPECT_EQ(run.launches("blur"), 1);
