@@ -124,8 +124,12 @@ TEST(Retirement, SparesAKernelThatFaultsAfterMuchWork) {
 }
 
 TEST(LongKernels, LetOtherThreadsAndTheCollectorRun) {
-  EXPECT_GE(run_strict(Target::Simulator, "collect", 100'000).runs("churn"), 1);
-  EXPECT_GE(run_strict(Target::Cores, "collect", 5'000'000).runs("churn"), 1);
+  for (const Target target : kTargets) {
+    // The program fails unless it collects during a call, and each call has been a kernel from start to end.
+    const ReportedRun run = run_strict(target, "collect", target == Target::Cores ? 250'000 : 10'000);
+    EXPECT_TRUE(run.logs("calls of churn: " + std::to_string(run.runs("churn")) + ".")) << run.err << run.report;
+    EXPECT_EQ(run.count("churn", "deopts"), 0);
+  }
 }
 
 }  // namespace

@@ -90,8 +90,12 @@ public class Resumption {
         System.out.println(caught);
     }
 
-    /** Whether another thread can sleep and collect the heap, while this one stays in one call of a kernel. */
+    /**
+     * Fails unless another thread can sleep and collect the heap while this one stays in one call of a kernel. Each call
+     * is twice as long as the last, so a slow machine only takes more of them. Prints their number on stderr.
+     */
     static void collectDuringKernel(int rounds) {
+        churn(new int[64], rounds); // Compiling the kernel is a wait too, but not the one in question.
         Thread main = Thread.currentThread();
         AtomicInteger calls = new AtomicInteger();
         AtomicBoolean collected = new AtomicBoolean();
@@ -109,8 +113,9 @@ public class Resumption {
         });
         collector.setDaemon(true);
         collector.start();
-        while (calls.incrementAndGet() < 2000 && !collected.get()) churn(new int[64], rounds);
-        System.out.println(collected.get());
+        while (calls.incrementAndGet() <= 12 && !collected.get()) churn(new int[64], rounds << calls.get());
+        if (!collected.get()) throw new AssertionError("no collection fell within a call");
+        System.err.println("calls of churn: " + calls.get() + ".");
     }
 
     public static void main(String[] args) {
