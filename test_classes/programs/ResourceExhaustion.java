@@ -21,7 +21,7 @@ public class ResourceExhaustion {
             action.run();
             System.out.println(label + ": finished");
         } catch (Throwable e) {
-            for (Link link; (link = hoard) != null; link.next = null) hoard = link.next;
+            hoard = null;
             while (e instanceof InvocationTargetException || e instanceof ExecutionException) e = e.getCause();
             System.out.println(label + ": " + e);
         }
@@ -66,11 +66,7 @@ public class ResourceExhaustion {
         }
     }
 
-    // Stacks are scanned conservatively, and a stray word that points into one long chain would keep all the rest of it.
-    static void fillWithSmallObjects() {
-        Link[] chains = new Link[256];
-        for (int i = 0; ; i = (i + 1) % chains.length) chains[i] = new Link(chains[i]);
-    }
+    static void fillWithSmallObjects() { for (Link own = null; ; ) own = new Link(own); }
 
     static void heaps() {
         attempt("small objects", ResourceExhaustion::fillWithSmallObjects);

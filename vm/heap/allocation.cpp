@@ -79,7 +79,7 @@ std::byte* take_shared(Thread& thread, size_t bytes, bool is_paged, std::unique_
 }
 
 // The caller must give the memory its class before it can next be stopped.
-[[gnu::noinline]] std::byte* take_slowly(Thread& thread, size_t bytes, bool is_paged) {
+[[gnu::noinline]] std::byte* take_slowly(Thread& thread, size_t bytes, bool is_paged, bool passes_limit = false) {
   AllocationBuffer& buffer = thread.buffers[is_paged ? 0 : size_class_of(bytes)];
   if (buffer.block != nullptr && heap->blocks.advance(buffer)) return buffer.take();
 
@@ -102,6 +102,7 @@ std::byte* take_shared(Thread& thread, size_t bytes, bool is_paged, std::unique_
     for (const SoftReferences soft : {SoftReferences::Keep, SoftReferences::Clear}) {
       collect_stopped(thread, soft);
       heap->discount_free_cells(bytes);
+      if (passes_limit) heap->ceiling = std::max(heap->ceiling, heap->committed() + kBlockSize);
       if (std::byte* memory = attempt(false)) return memory;
     }
   }
@@ -127,7 +128,10 @@ Object* allocate(Thread& thread, Class& klass, size_t bytes) {
   }
   const bool is_paged = gets_own_pages(klass, bytes);
   std::byte* memory = thread.buffers[is_paged ? 0 : size_class_of(bytes)].take();
-  if (memory == nullptr) memory = take_slowly(thread, bytes, is_paged);
+  if (memory == nullptr) {
+    clear_dead_stack_if_exhausted();
+    memory = take_slowly(thread, bytes, is_paged);
+  }
   auto* object = reinterpret_cast<Object*>(memory);
   object->class_word = reinterpret_cast<uintptr_t>(&klass);
   return object;
@@ -149,6 +153,14 @@ void create_heap(size_t initial, size_t limit) { heap = new Heap(initial, limit)
 Object* allocate_object(Thread& thread, Class& klass) {
   Object* object = allocate(thread, klass, klass.instance_size);
   if (klass.has_finalizer) kRegisterFinalizer.call(thread, object);
+  return object;
+}
+
+Object* allocate_beyond_limit(Thread& thread, Class& klass) {
+  std::byte* memory = thread.buffers[klass.size_class].take();
+  auto* object =
+      reinterpret_cast<Object*>(memory != nullptr ? memory : take_slowly(thread, klass.instance_size, false, true));
+  object->class_word = reinterpret_cast<uintptr_t>(&klass);
   return object;
 }
 

@@ -1,15 +1,18 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "vm/heap/heap.hpp"
 #include "vm/runtime/exceptions.hpp"
+#include "vm/threads/safepoint.hpp"
 
 namespace craton::vm {
 namespace {
 
 constexpr std::string_view kArrayStore = "java/lang/ArrayStoreException";
 constexpr std::string_view kOutOfBounds = "java/lang/ArrayIndexOutOfBoundsException";
+constexpr int32_t kElementsBetweenPolls = 1 << 22;
 
 std::string_view kind_of(const Class& array_class) {
   return array_class.element_type == Type::Reference ? "object array" : classfile::keyword(array_class.element_type);
@@ -75,13 +78,24 @@ bool is_in_range(const Array* source, int32_t from, const Array* target, int32_t
   return (from | to | count) >= 0 && count <= source->length - from && count <= target->length - to;
 }
 
+void copy_in_pieces(Thread& thread, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+  const bool goes_down = source == target && from < to;
+  for (int32_t left = count; left > 0;) {
+    const int32_t piece = std::min(left, kElementsBetweenPolls);
+    const int32_t offset = goes_down ? left - piece : count - left;
+    copy_array(thread, source, from + offset, target, to + offset, piece);
+    left -= piece;
+    poll_safepoint(thread);
+  }
+}
+
 }  // namespace
 
 bool try_copy_array(Object* source, int32_t from, Object* target, int32_t to, int32_t count) noexcept {
   if (source == nullptr || target == nullptr || !are_alike(source->klass(), target->klass())) return false;
   auto* input = static_cast<Array*>(source);
   auto* output = static_cast<Array*>(target);
-  if (!is_in_range(input, from, output, to, count)) return false;
+  if (!is_in_range(input, from, output, to, count) || count > kElementsBetweenPolls) return false;
   const Class& klass = source->klass();
   if (klass.element_type != Type::Reference) {
     auto bytes = [&](int32_t elements) { return static_cast<size_t>(elements) << klass.element_shift; };
@@ -101,6 +115,7 @@ void copy_array(Thread& thread, Object* source, int32_t from, Object* target, in
   auto* input = static_cast<Array*>(source);
   auto* output = static_cast<Array*>(target);
   if (!is_in_range(input, from, output, to, count)) throw_bad_range(thread, input, from, output, to, count);
+  if (count > kElementsBetweenPolls) return copy_in_pieces(thread, input, from, output, to, count);
   copy_checking_each(thread, source_class, input->elements<Object*>().subspan(from, count), *target_class.component,
                      output->data<Object*>() + to);
 }

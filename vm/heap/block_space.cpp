@@ -120,6 +120,17 @@ void BlockSpace::for_each_object(const std::function<void(Object*)>& visit) cons
   }
 }
 
+void BlockSpace::forget_marks() {
+  for (Block& block : std::span(blocks_, uses_.size())) block.marked = {};
+}
+
+// With no memory for the list, the block's free cells wait for the next collection.
+void BlockSpace::offer_partial(Block& block, size_t free_bytes) try {
+  partial_[block.size_class].push_back({&block, free_bytes});
+} catch (const std::bad_alloc&) {
+  return;
+}
+
 size_t BlockSpace::finish_collection() {
   for (auto& candidates : partial_) candidates.clear();
   block_rover_ = span_rover_ = 0;
@@ -139,9 +150,7 @@ size_t BlockSpace::finish_collection() {
     block.live = block.marked;
     block.marked = {};
     block.cursor = 0;
-    if (live_cells < block.cell_count) {
-      partial_[block.size_class].push_back({&block, (block.cell_count - live_cells) * block.cell_size});
-    }
+    if (live_cells < block.cell_count) offer_partial(block, (block.cell_count - live_cells) * block.cell_size);
   }
   return live_bytes;
 }

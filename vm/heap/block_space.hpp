@@ -67,6 +67,7 @@ class BlockSpace {
     return true;
   }
 
+  void forget_marks();
   // Frees what is unmarked, and returns the bytes that are live.
   size_t finish_collection();
   // Gives free blocks back to the system, but for the first `kept_bytes`.
@@ -88,6 +89,7 @@ class BlockSpace {
   std::byte* start_of(const Block& block) const { return base_ + (&block - blocks_) * kBlockSize; }
   Block* take_blocks(size_t count, size_t& rover);
   void release_unused_end(const Block& span) const;
+  void offer_partial(Block& block, size_t free_bytes);
   void become_frugal();
 
   size_t size_;

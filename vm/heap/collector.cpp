@@ -1,10 +1,11 @@
-#include <fmt/core.h>
-
+#include <cinttypes>
 #include <condition_variable>
+#include <cstdio>
 
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/spaces.hpp"
-#include "vm/interpreter/code.hpp"
+#include "vm/interpreter/interpreter.hpp"
+#include "vm/interpreter/reference_locals.hpp"
 #include "vm/jni/jni.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/known.hpp"
@@ -132,6 +133,18 @@ class Marker {
     }
   }
 
+  // From `callee_slots` on, the arguments of a call have become the locals of another frame.
+  void scan_slots(const Frame& frame, const Slot* callee_slots) {
+    const Slot* slot = frame.slots;
+    if (const std::vector<bool>* locals = frame.ip != nullptr ? reference_locals(frame) : nullptr) {
+      for (const bool is_reference : *locals) {
+        if (is_reference) scan_words(slot, slot + 1);
+        ++slot;
+      }
+    }
+    scan_words(slot, std::min<const Slot*>(frame.slots + live_slots(frame), callee_slots));
+  }
+
   void scan_stacks(const Thread& thread, const StackAnchor& anchor) {
     if (anchor.stack_pointer != nullptr) {
       scan_words(anchor.callee_saved.begin(), anchor.callee_saved.end());
@@ -140,7 +153,7 @@ class Marker {
     for (const Frame* frame = thread.frame; frame != thread.frames_end; ++frame) {
       if (frame->method == nullptr) continue;
       push(frame->method->holder->mortal_loader);
-      scan_words(frame->slots, frame->slots + live_slots(*frame));
+      scan_slots(*frame, frame != thread.frame ? frame[-1].slots : free_slots(thread));
       if (frame->method->is(classfile::kSynchronized)) scan_words(&frame->locked, &frame->locked + 1);
     }
   }
@@ -167,8 +180,9 @@ class Marker {
   std::vector<Object*> phantom_;
 };
 
-[[gnu::noinline]] void collect_below(Thread& thread, const StackAnchor& anchor, SoftReferences soft) {
-  const auto start = std::chrono::steady_clock::now();
+// False if the collector's own lists have found no memory. A mark left over would hide what its object refers to from
+// the next collection.
+bool find_garbage(Thread& thread, const StackAnchor& anchor, SoftReferences soft) try {
   Marker marker(soft);
   marker.mark_roots(thread, anchor);
   marker.process_references();
@@ -176,7 +190,18 @@ class Marker {
   forget_interned_strings(is_dead);
   deflate_monitors(is_dead);
   Loader::unload_dead(is_dead);
+  return true;
+} catch (const std::bad_alloc&) {
+  heap->blocks.forget_marks();
+  heap->large.forget_marks();
+  return false;
+}
+
+[[gnu::noinline]] void collect_below(Thread& thread, const StackAnchor& anchor, SoftReferences soft) {
+  const auto start = std::chrono::steady_clock::now();
+  const bool is_complete = find_garbage(thread, anchor, soft);
   if (has_pending_references()) pending_changed.notify_all();
+  if (!is_complete) return;
 
   const std::scoped_lock lock(heap->mutex);
   const HeapUsage before = heap->measure();
@@ -190,8 +215,8 @@ class Marker {
   heap->last_collection = {start, end, before, heap->measure()};
   heap->time_collecting += end - start;
   if (options().verbose_gc) {
-    fmt::print("[gc] GC({}) Pause Full {}M->{}M({}M) {:.3f}ms\n", heap->collections, before.used >> 20,
-               heap->live >> 20, heap->limit >> 20, std::chrono::duration<double, std::milli>(end - start).count());
+    std::printf("[gc] GC(%" PRIu64 ") Pause Full %zuM->%zuM(%zuM) %.3fms\n", heap->collections, before.used >> 20,
+                heap->live >> 20, heap->limit >> 20, std::chrono::duration<double, std::milli>(end - start).count());
     std::fflush(stdout);
   }
   ++heap->collections;

@@ -4,7 +4,7 @@
 
 // A new C++ frame inherits, in the slots that it never writes, what a dead one left there, and the collector takes that
 // for roots. Mostly it costs nothing. But a program that recovers from OutOfMemoryError needs what it has dropped to be
-// freed at once.
+// freed at once, so the stack is then cleared where an exception is caught, and ahead of the VM's deeper calls.
 namespace craton::vm {
 
 // From an OutOfMemoryError until a collection finds plenty of room.

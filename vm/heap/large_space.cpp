@@ -32,6 +32,10 @@ Object* LargeSpace::find(const void* address) const {
   return byte < start + size ? array_in(start) : nullptr;
 }
 
+void LargeSpace::forget_marks() {
+  for (const auto& [start, size] : mappings_) mark_of(array_in(start)) = false;
+}
+
 void LargeSpace::finish_collection() {
   std::erase_if(mappings_, [&](const auto& mapping) {
     const auto& [start, size] = mapping;

@@ -25,6 +25,7 @@ class LargeSpace {
   // Whether it was unmarked.
   static bool mark(Object* object) { return !std::exchange(mark_of(object), true); }
 
+  void forget_marks();
   // Unmaps what is unmarked.
   void finish_collection();
 

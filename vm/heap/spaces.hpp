@@ -49,6 +49,9 @@ enum class SoftReferences : uint8_t { Keep, Clear };
 // A full collection. The caller has stopped the world.
 void collect_stopped(Thread& thread, SoftReferences soft);
 
+// As allocate_object, for a class without a finalizer, but it fails only if the system has no memory.
+Object* allocate_beyond_limit(Thread& thread, Class& klass);
+
 // The objects of make_permanent and of every GlobalRoot.
 void visit_global_roots(const std::function<void(Object*)>& visit);
 

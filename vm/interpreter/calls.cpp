@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "vm/heap/dead_stack.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/interpreter/translator.hpp"
 #include "vm/invoke/call_sites.hpp"
@@ -86,10 +87,13 @@ EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls) : thread_(thread
 
 Outcome run_until_entry_frame(Thread& thread) {
   for (;;) {
+    clear_dead_stack_if_exhausted();
     try {
       if (!interpret(thread)) break;
       return {thread.frame->slots[0], Outcome::Status::Returned};
     } catch (const JavaThrow&) {  // NOLINT(bugprone-empty-catch): unwinding may run Java, so it waits until below.
+    } catch (const std::bad_alloc& error) {
+      raise_in_java(thread, error);
     }
     if (!unwind(thread)) break;
   }

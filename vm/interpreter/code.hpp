@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -59,8 +60,9 @@ struct Translation {
 
   std::vector<Insn> code;
   std::vector<Origin> origins;
-  size_t ordered_size = 0;        // This much of the code is in the order of its bytecodes.
-  std::vector<Handler> handlers;  // In the order of the exception table.
+  size_t ordered_size = 0;                                 // This much of the code is in the order of its bytecodes.
+  std::vector<Handler> handlers;                           // In the order of the exception table.
+  std::map<uint16_t, std::vector<bool>> reference_locals;  // By bci, where a collection has found a frame.
   // The rest is for the compiler, and empty without one.
   std::vector<Label> labels;
   std::vector<LoopSite*> loops;
@@ -70,6 +72,13 @@ struct Translation {
   const Insn& insn_for(uint32_t bci) const {
     const auto after = std::ranges::upper_bound(std::span(origins).first(ordered_size), bci, {}, &Origin::bci);
     return code[std::to_address(after) - origins.data() - 1];
+  }
+  // Of a synchronized method. It follows the Tick at the method's start.
+  const Insn* lock_instruction() const { return &code[1]; }
+  // Null unless that bytecode is the target of a backward jump.
+  EntryPoint* loop_entry(uint32_t bci) const {
+    const auto found = std::ranges::find(entry_points, static_cast<int32_t>(bci), &EntryPoint::bci);
+    return found != entry_points.end() ? found->get() : nullptr;
   }
   // Null unless control can jump to that bytecode.
   const Insn* body_of_label(uint32_t bci) const {

@@ -48,6 +48,12 @@ const Insn* find_case(const Insn* lookup, int32_t key) {
   return enter + 2 + back_edge.a;
 }
 
+// After an OutOfMemoryError the interpreter starts afresh, since its registers may hold what the program has dropped.
+bool unwind_from_interpreter(Thread& thread) {
+  if (heap_is_exhausted.load(std::memory_order_relaxed)) throw JavaThrow();
+  return unwind(thread);
+}
+
 }  // namespace
 
 [[gnu::noinline]] Array* allocate_from_slots(Thread& thread, Class& array_class, std::span<const Slot> lengths) {
@@ -205,7 +211,7 @@ Tick: {
   slots[point.method->frame_slots - 1] = Slot::of(frame->locked);
   thread.frame = ++frame;
   const Outcome outcome = code(&thread, slots);
-  if (outcome.status == Outcome::Status::Threw && !unwind(thread)) return false;
+  if (outcome.status == Outcome::Status::Threw && !unwind_from_interpreter(thread)) return false;
   if (outcome.status != Outcome::Status::Returned) goto resume;
   ip = frame->ip;
   slots = frame->slots;
@@ -314,11 +320,16 @@ Monitorexit: {
   if (!try_thin_unlock(thread, object)) monitor_exit(thread, object);
   NEXT();
 }
-LockMethod:
+LockMethod: {
   SAVE();
-  frame->locked = frame->method->is_static() ? frame->method->holder->mirror : slots[0].as<Object*>();
-  if (!try_thin_lock(thread, frame->locked)) monitor_enter(thread, frame->locked);
+  Object* object = frame->method->is_static() ? frame->method->holder->mirror : slots[0].as<Object*>();
+  if (!try_thin_lock(thread, object)) {
+    frame->locked = nullptr;  // In case this throws.
+    monitor_enter(thread, object);
+  }
+  frame->locked = object;
   NEXT();
+}
 UnlockMethod: {
   SAVE();
   Object* object = std::exchange(frame->locked, nullptr);
@@ -329,7 +340,7 @@ Athrow: {
   NON_NULL(Object, exception, B);
   SAVE();
   thread.exception = exception;
-  if (!unwind(thread)) return false;
+  if (!unwind_from_interpreter(thread)) return false;
   goto resume;
 }
 

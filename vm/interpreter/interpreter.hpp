@@ -14,6 +14,9 @@ bool interpret(Thread& thread);
 // The same, with the unwinding done. A result comes from the entry frame's slot.
 Outcome run_until_entry_frame(Thread& thread);
 
+// Sets the thread's exception for a failure in C++: OutOfMemoryError for an allocation, and otherwise InternalError.
+void raise_in_java(Thread& thread, const std::exception& error);
+
 // Marks a call from C++ or compiled code for its lifetime. It needs no check for room: every frame leaves it some.
 class EntryFrame {
  public:

@@ -188,7 +188,7 @@ class Translator {
 
   void store_local(int width) {
     const Operand value = stack_.pop(width);
-    stack_.settle_copies_of(at_.index);
+    for (int i = 0; i < width; ++i) stack_.settle_copies_of(at_.index + i);
     if (value.is_constant) return use(Op::Constant, at_.index, 0, 0, value.constant);
     if (!value.is_at_home() || !out_.redirect_result(value.home, at_.index)) out_.emit_move(at_.index, value.slot);
   }

@@ -1,3 +1,4 @@
+#include "vm/heap/dead_stack.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
@@ -13,6 +14,9 @@ void replacing_on_error(Thread& thread, Object*& exception, Step step) {
   try {
     step();
   } catch (const JavaThrow&) {
+    exception = take_exception(thread);
+  } catch (const std::bad_alloc& error) {
+    raise_in_java(thread, error);
     exception = take_exception(thread);
   }
 }
@@ -35,7 +39,25 @@ const Insn* find_handler(Thread& thread, const Frame& frame, Object*& exception)
   return nullptr;
 }
 
+// An operand's slot is written late or never, so it may show the collector what a frame that has ended left there.
+void clear_dead_slots(Frame& top) {
+  constexpr ptrdiff_t kSlots = 2048;
+  Slot* const first = top.slots + top.method->local_slots;
+  std::fill_n(first, std::min(kSlots, reinterpret_cast<Slot*>(&top) - first), Slot{});
+}
+
 }  // namespace
+
+void raise_in_java(Thread& thread, const std::exception& error) {
+  try {
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) throw_out_of_memory(thread, "Native memory");
+    throw_new(thread, "java/lang/InternalError", error.what());
+  } catch (const JavaThrow&) {
+    return;
+  } catch (const std::bad_alloc& second) {
+    raise_in_java(thread, second);
+  }
+}
 
 bool unwind(Thread& thread) {
   poll_safepoint(thread);  // A handler can close a cycle that has no backward jump.
@@ -43,6 +65,7 @@ bool unwind(Thread& thread) {
   for (; thread.frame->method != nullptr; ++thread.frame) {
     Frame& frame = *thread.frame;
     if (const Insn* handler = find_handler(thread, frame, exception)) {
+      if (heap_is_exhausted.load(std::memory_order_relaxed)) clear_dead_slots(frame);
       frame.slots[frame.method->local_slots] = Slot::of(exception);
       frame.ip = handler;
       return true;

@@ -93,7 +93,7 @@ void throw_out_of_memory(Thread& thread, std::string_view message) {
   if (std::exchange(is_reporting, true)) throw_object(thread, reserved_out_of_memory);
   try {
     thread.exception = construct_without_java(thread, *kOutOfMemoryError, message);
-  } catch (const JavaThrow&) {
+  } catch (...) {  // There is no room in the heap, or outside it.
     thread.exception = reserved_out_of_memory;
   }
   is_reporting = false;

@@ -202,6 +202,7 @@ Thread* monitor_owner(Object* object) {
 }
 
 void deflate_monitors(bool (*is_dead)(Object*)) {
+  spare_monitors.reserve(spare_monitors.size() + monitors_in_use.size());  // So that it cannot fail midway.
   std::erase_if(monitors_in_use, [&](Monitor* monitor) {
     if (monitor->visitors > 0 || (monitor->owner != 0 && !is_dead(monitor->object))) return false;
     monitor->object->lock_word = 0;

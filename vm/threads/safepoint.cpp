@@ -36,12 +36,27 @@ std::mutex stopper_mutex;  // Held for as long as the world is stopped.
 std::mutex resume_mutex;
 auto& resumed = *new std::condition_variable;
 
+void resume_others() {
+  {
+    const std::scoped_lock lock(resume_mutex);
+    stop_requested = false;
+  }
+  resumed.notify_all();
+  stopper_mutex.unlock();
+}
+
 // A thread publishes its state and then reads the request; the stopper does the reverse. Both are sequentially
 // consistent, so at least one sees the other.
-void stop_others(const Thread* self) {
+void stop_others(const Thread* self) try {
   stop_requested = true;
   constexpr int kYields = 100;
-  for (Thread* thread : attached_threads()) {
+  const std::vector<Thread*> threads = attached_threads();
+  // All are asked before any is awaited, so that they make for their polls together.
+  for (Thread* thread : threads) {
+    if (thread != self && thread->anchor == nullptr)
+      thread->compiled_limit.store(kStopCompiledCode, std::memory_order_relaxed);
+  }
+  for (Thread* thread : threads) {
     for (int attempt = 0; thread != self; ++attempt) {
       thread->stopped_at = thread->anchor;
       if (thread->stopped_at != nullptr) break;
@@ -53,6 +68,9 @@ void stop_others(const Thread* self) {
       }
     }
   }
+} catch (const std::bad_alloc&) {
+  resume_others();
+  throw;
 }
 
 }  // namespace
@@ -83,14 +101,7 @@ StoppedWorld::StoppedWorld(Thread& thread) {
   stop_others(&thread);
 }
 
-StoppedWorld::~StoppedWorld() {
-  {
-    const std::scoped_lock lock(resume_mutex);
-    stop_requested = false;
-  }
-  resumed.notify_all();
-  stopper_mutex.unlock();
-}
+StoppedWorld::~StoppedWorld() { resume_others(); }
 
 void freeze_world() {
   static std::once_flag once;
