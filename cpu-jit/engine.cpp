@@ -51,7 +51,8 @@ void list_for_perf(const MachineCode::Function& function, std::string_view title
   if (map == nullptr) return;
   std::string name(title);
   std::ranges::replace(name, '\n', ' ');
-  fmt::print(map, "{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(function.address), function.size, name);
+  std::fputs(fmt::format("{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(function.address), function.size, name).c_str(),
+             map);
   std::fflush(map);
 }
 
@@ -60,8 +61,9 @@ Result<MachineCode> make_code(const Module& module, std::string_view title) {
   kLog.log(LogLevel::Trace, "{}\n{}", title, module.text);
   const auto start = std::chrono::steady_clock::now();
   MachineCode code;
-  plugin()->compile(module, code);
+  plugin()->compile(module, kLog.enabled(LogLevel::Trace), code);
   if (!code.error.empty()) return Error{code.error};
+  kLog.log(LogLevel::Trace, "optimised {}\n{}", title, code.optimized);
 
   size_t bytes = 0;
   for (const MachineCode::Function& function : code.functions) {

@@ -37,14 +37,10 @@ class Writer {
     block_ = label;
   }
 
-  // Text that is written aside, and the block that it ends in.
-  struct Place {
-    std::string text = {};
-    std::string block = {};
-  };
-  void exchange(Place& other) {
-    text_.swap(other.text);
-    block_.swap(other.block);
+  // Trades places with text that is written aside, and the block that it ends in.
+  void exchange(std::string& text, std::string& block) {
+    text_.swap(text);
+    block_.swap(block);
   }
 
   const std::string& block() const { return block_; }

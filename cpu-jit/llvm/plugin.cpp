@@ -2,6 +2,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Object.h>
@@ -9,19 +10,29 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/ErrorHandling.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 
 namespace craton::jit {
 namespace {
 
+// An error that LLVM has returned. Any other exception has come through LLVM's own frames, which do not clean up: its
+// objects may be half changed and its locks held, so it is not used again.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+std::atomic<bool> is_broken = false;
+
 template <auto Dispose>
 struct Disposer {
   template <typename T>
   void operator()(T* handle) const {
-    Dispose(handle);
+    if (std::uncaught_exceptions() == 0) Dispose(handle);
   }
 };
 template <typename Handle, auto Dispose>
@@ -30,8 +41,7 @@ using Message = Owned<char*, LLVMDisposeMessage>;
 using Machine = Owned<LLVMTargetMachineRef, LLVMDisposeTargetMachine>;
 
 void check(LLVMErrorRef error) {
-  if (error != nullptr)
-    throw std::runtime_error(Owned<char*, LLVMDisposeErrorMessage>(LLVMGetErrorMessage(error)).get());
+  if (error != nullptr) throw Refusal(Owned<char*, LLVMDisposeErrorMessage>(LLVMGetErrorMessage(error)).get());
 }
 
 // `step` returns true on failure, with a message.
@@ -40,11 +50,14 @@ void check_message(Step step) {
   char* text = nullptr;
   const bool failed = step(&text) != 0;
   const Message message(text);
-  if (failed) throw std::runtime_error(text);
+  if (failed) throw Refusal(text);
 }
 
 LLVMOrcLLJITRef linker() {
   static auto* const jit = [] {
+    // By default both end the process.
+    LLVMInstallFatalErrorHandler([](const char* reason) { throw std::runtime_error(reason); });
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
@@ -70,7 +83,7 @@ LLVMTargetMachineRef machine_for(bool hurried) {
   return machine.get();
 }
 
-LLVMMemoryBufferRef compile_to_object(const Module& source) {
+LLVMMemoryBufferRef compile_to_object(const Module& source, std::string* optimized) {
   LLVMTargetMachineRef machine = machine_for(source.hurried);
   const Owned<LLVMContextRef, LLVMContextDispose> context(LLVMContextCreate());
   const std::string text = std::string("target datalayout = \"") + LLVMOrcLLJITGetDataLayoutStr(linker()) +
@@ -87,6 +100,7 @@ LLVMMemoryBufferRef compile_to_object(const Module& source) {
     const Owned<LLVMPassBuilderOptionsRef, LLVMDisposePassBuilderOptions> options(LLVMCreatePassBuilderOptions());
     check(LLVMRunPasses(parsed, source.passes.c_str(), machine, options.get()));
   }
+  if (optimized != nullptr) *optimized = Message(LLVMPrintModuleToString(parsed)).get();
   LLVMMemoryBufferRef object = nullptr;
   check_message([&](char** message) {
     return LLVMTargetMachineEmitToMemoryBuffer(machine, parsed, LLVMObjectFile, message, &object);
@@ -108,6 +122,30 @@ void measure_functions(LLVMMemoryBufferRef object, const Module& source, Machine
   }
 }
 
+void require_intact() {
+  if (is_broken) throw Refusal("LLVM has failed earlier");
+}
+
+// One thread at a time, so that none waits for a lock that a failure has left held.
+void link(LLVMMemoryBufferRef object, const Module& module, MachineCode& code) {
+  static auto& mutex = *new std::mutex;
+  const std::scoped_lock lock(mutex);
+  require_intact();
+  try {
+    check(LLVMOrcLLJITAddObjectFile(linker(), LLVMOrcLLJITGetMainJITDylib(linker()), object));
+    for (size_t i = 0; i < module.symbols.size(); ++i) {
+      LLVMOrcExecutorAddress address = 0;
+      check(LLVMOrcLLJITLookup(linker(), &address, module.symbols[i].c_str()));
+      code.functions[i].address = reinterpret_cast<void*>(address);
+    }
+  } catch (const Refusal&) {
+    throw;
+  } catch (const std::exception&) {
+    is_broken = true;
+    throw;
+  }
+}
+
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] void cratonvm_jit_describe_1(std::string& target) {
@@ -115,20 +153,20 @@ extern "C" [[gnu::visibility("default")]] void cratonvm_jit_describe_1(std::stri
            Message(LLVMGetHostCPUFeatures()).get();
 }
 
-extern "C" [[gnu::visibility("default")]] void cratonvm_jit_compile_2(const Module& module, MachineCode& code) try {
+extern "C" [[gnu::visibility("default")]] void cratonvm_jit_compile_3(const Module& module, bool keeps_optimized,
+                                                                      MachineCode& code) try {
+  require_intact();
   LLVMMemoryBufferRef object =
-      module.object.empty() ? compile_to_object(module)
+      module.object.empty() ? compile_to_object(module, keeps_optimized ? &code.optimized : nullptr)
                             : LLVMCreateMemoryBufferWithMemoryRangeCopy(module.object.data(), module.object.size(), "");
   if (module.keeps_object) code.object.assign(LLVMGetBufferStart(object), LLVMGetBufferSize(object));
   code.functions.resize(module.symbols.size());
   measure_functions(object, module, code);
-  check(LLVMOrcLLJITAddObjectFile(linker(), LLVMOrcLLJITGetMainJITDylib(linker()), object));
-  for (size_t i = 0; i < module.symbols.size(); ++i) {
-    LLVMOrcExecutorAddress address = 0;
-    check(LLVMOrcLLJITLookup(linker(), &address, module.symbols[i].c_str()));
-    code.functions[i].address = reinterpret_cast<void*>(address);
-  }
+  link(object, module, code);
+} catch (const Refusal& error) {
+  code.error = error.what();
 } catch (const std::exception& error) {
+  is_broken = true;
   code.error = error.what();
 }
 

@@ -24,11 +24,12 @@ struct MachineCode {
   std::vector<Function> functions;  // They are never freed.
   std::string error;                // Empty on success.
   std::string object;               // Relocatable, if the module asks for it.
+  std::string optimized;            // The module's text after its passes, if that is asked for.
 };
 
 // Safe from any thread.
-using CompileFunction = void(const Module& module, MachineCode& code);
-inline constexpr const char* kCompileSymbol = "cratonvm_jit_compile_2";
+using CompileFunction = void(const Module& module, bool keeps_optimized, MachineCode& code);
+inline constexpr const char* kCompileSymbol = "cratonvm_jit_compile_3";
 
 // All that decides an object, other than its Module: LLVM's version, the processor and its features.
 using DescribeFunction = void(std::string& target);

@@ -233,7 +233,7 @@ Ref Scope::call_through_handle(vm::Method& intrinsic, std::vector<Ref> arguments
   return intrinsic.result != vm::Type::Void ? result : nullptr;
 }
 
-// Only a copy that may fail needs a frame.
+// Only a copy that is long, or may fail, needs a frame.
 Ref Scope::call_array_copy(vm::Method& callee, std::span<const Ref> in) {
   const std::string copied =
       out_.value("call zeroext i1 {}(ptr {}, i32 {}, ptr {}, i32 {}, i32 {}) nounwind", address_of(&vm::try_copy_array),
@@ -281,6 +281,7 @@ Ref Scope::call_out_of_line(const std::string& method, const vm::Method& signatu
   // Too little stack, or a request to stop: either way the interpreter makes this call.
   const std::string limit = out_.value("load volatile i64, ptr {}", unit_.offset("%thread", layout::kCompiledLimit));
   unit_.guard(out_.value("icmp uge i64 {}, {}", out_.value("ptrtoint ptr %record to i64"), limit));
+  unit_.add_work(kWorkBetweenPolls);  // So a loop with a call, even of arraycopy, polls in each iteration.
   std::string passed;
   for (const Ref argument : arguments) {
     if (argument == nullptr) {

@@ -50,7 +50,7 @@ class BackgroundCompiler final : public Compiler {
 
   void start() override { is_started_ = true; }
 
-  [[gnu::no_sanitize("thread")]] void notice(vm::Thread& thread, EntryPoint& point) override {
+  [[gnu::no_sanitize("thread")]] void notice(vm::Thread& thread, EntryPoint& point) override try {
     point.notice_at = point.ticks + (options_.eager && !is_started_ ? 1 : kNoticeInterval);
     if (!is_started_) return;
     std::unique_lock lock(mutex_);
@@ -65,6 +65,8 @@ class BackgroundCompiler final : public Compiler {
     queue_.push_back(&point);
     if (!std::exchange(has_thread_, true)) start_thread();
     work_arrived_.notify_one();
+  } catch (const std::bad_alloc&) {
+    point.notice_at = kNever;
   }
 
  private:
@@ -87,21 +89,26 @@ class BackgroundCompiler final : public Compiler {
       History& method = histories_[&start];
       method.heat += kNoticeInterval / kIterationsPerCall;
       if (method.heat >= kHotMethod && !method.is_wanted) start.notice_at = 0;
-      if (point.ticks / std::max(start.ticks, 1U) < kLongLoop) return false;
+      if (point.ticks / std::max(start.ticks, 1U) < kLongLoop && !point.has_run_long) return false;
     }
     return history.heat >= kHotLoop;
   }
 
   // Without the thread, everything stays interpreted.
   void start_thread() try {
-    std::thread([this] {
-      pthread_setname_np(pthread_self(), "cratonvm-jit");
-      std::this_thread::sleep_for(kFirstDelay);
-      vm::Thread& thread = vm::attach_bare_thread();
-      for (;;) compile_point(thread, wait_for_work(thread));
-    }).detach();
+    std::thread([this] { serve_queue(); }).detach();
   } catch (const std::system_error& error) {
     kLog.log(LogLevel::Warn, "cannot start the compiler's thread: {}", error.what());
+  }
+
+  void serve_queue() try {
+    pthread_setname_np(pthread_self(), "cratonvm-jit");
+    std::this_thread::sleep_for(kFirstDelay);
+    vm::Thread& thread = vm::attach_bare_thread();
+    for (;;) compile_point(thread, wait_for_work(thread));
+  } catch (const std::exception& error) {
+    if (vm::Thread* thread = vm::Thread::current()) vm::leave_java(*thread);
+    kLog.log(LogLevel::Warn, "the compiler's thread has stopped: {}", error.what());
   }
 
   // Takes what has gained the most heat during the last compilation. What has gained none is no longer running in the
@@ -145,7 +152,7 @@ class BackgroundCompiler final : public Compiler {
     return histories_[&point];
   }
 
-  [[gnu::no_sanitize("thread")]] void compile_point(vm::Thread& thread, EntryPoint& point) {
+  [[gnu::no_sanitize("thread")]] void compile_point(vm::Thread& thread, EntryPoint& point) try {
     Result<Lowered> lowered = lower(point);
     const vm::SafeRegion region(thread);
     const std::string title = title_of(point);
@@ -160,6 +167,8 @@ class BackgroundCompiler final : public Compiler {
     installed_.push_back(std::move(lowered->metadata));
     point.code = reinterpret_cast<EntryPoint::Code>((*code)[0]);
     if (!is_loop(point)) point.method->compiled = (*code)[1];
+  } catch (const std::bad_alloc&) {
+    point.notice_at = kNever;
   }
 
   const Options options_;

@@ -46,7 +46,7 @@ struct Counter {
 // A method in the IR, with what lowering needs to know of its loops.
 struct Body {
   struct LoopFacts {
-    bool needs_poll = true;
+    bool may_wrap = true;                // Its counter, unless a predicate rules that out.
     std::vector<ir::ValueId> arrays;     // Made before the loop, and indexed in it.
     std::optional<Counter> counter;      // Only of an innermost loop.
     std::map<ir::BlockId, bool> blocks;  // If it has a counter: its blocks, and whether each iteration runs them.

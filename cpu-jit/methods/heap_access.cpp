@@ -298,8 +298,8 @@ void lock(Unit& unit, Ref object, const vm::CallSite& site, const State* live) {
   unit.require_non_null(object);
   const std::string done = try_thin_lock(unit, object, true);
   fill_record(unit, site);
-  unit.out.line("call void {}(ptr %thread, ptr %record, ptr {}) nounwind", address_of(&vm::compiled::lock),
-                object->text);
+  unit.guard(unit.out.value("call zeroext i1 {}(ptr %thread, ptr %record, ptr {}) nounwind",
+                            address_of(&vm::compiled::lock), object->text));
   unit.keep_alive(live);
   join_at(unit, done);
   unit.flow.state = nullptr;

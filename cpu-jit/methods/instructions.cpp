@@ -1,6 +1,7 @@
 #include "cpu-jit/methods/heap_access.hpp"
 #include "cpu-jit/methods/layout.hpp"
 #include "cpu-jit/methods/scope.hpp"
+#include "vm/heap/dead_stack.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 
@@ -42,6 +43,8 @@ Ref Scope::lower(const ir::Inst& inst) {
       const std::string place = unit_.offset("%thread", layout::kException);
       const std::string exception = unit_.load("ptr", place, "exception");
       unit_.store("ptr", "null", place, "exception");
+      out_.line("call void {}() nounwind memory(inaccessiblemem: readwrite)",
+                address_of(&vm::clear_dead_stack_if_exhausted));
       return unit_.make({.type = Type::Ref, .text = exception, .is_non_null = true});
     }
     default: return lower_arithmetic(inst, in);

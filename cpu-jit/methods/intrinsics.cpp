@@ -168,6 +168,7 @@ class Intrinsic {
 
   Written bytes_equal() {
     for (const Ref array : in_) unit_.require_non_null(array);
+    unit_.add_work(kWorkBetweenPolls);
     const std::string length = unit_.length_of(in_[0])->text;
     const std::string same_length = out_.value("icmp eq i32 {}, {}", length, unit_.length_of(in_[1])->text);
     const std::string compared =

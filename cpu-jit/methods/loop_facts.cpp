@@ -90,7 +90,7 @@ Body::LoopFacts study_loop(const ir::Function& fn, const ir::Dominators& dominat
   if (loop.children.empty()) facts.counter = find_counter(fn, loops, id);
   if (facts.counter) {
     const std::optional<ir::Bits> bound = fn.constant(facts.counter->bound);
-    facts.needs_poll = facts.counter->may_wrap(bound.value_or(facts.counter->step > 0 ? INT32_MAX : INT32_MIN));
+    facts.may_wrap = facts.counter->may_wrap(bound.value_or(facts.counter->step > 0 ? INT32_MAX : INT32_MIN));
   }
   for (const BlockId block : loop.blocks) {
     if (facts.counter) {

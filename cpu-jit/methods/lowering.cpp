@@ -75,10 +75,9 @@ Ref lower_from_start(Unit& unit, vm::Method& method, const Body& body, std::vect
     parameters.emplace_back("i64");
     slots.push_back(nullptr);
   });
-  if (!method.is(classfile::kSynchronized)) {
-    const vm::Insn* start = method.translation.load()->body_of_label(0);
-    unit.flow.state = unit.make_state({nullptr, &method, start, vm::Exit::Kind::At, slots, nullptr});
-  }
+  const vm::Translation& code = *method.translation;
+  const vm::Insn* start = method.is(classfile::kSynchronized) ? code.lock_instruction() : code.body_of_label(0);
+  unit.flow.state = unit.make_state({nullptr, &method, start, vm::Exit::Kind::At, slots, nullptr});
   return Scope(unit, method, body, nullptr, nullptr).run(slots);
 }
 

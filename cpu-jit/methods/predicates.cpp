@@ -9,35 +9,14 @@ namespace craton::jit {
 using ir::Op;
 using ir::Type;
 
-// While one lives, the unit writes at the end of the preheader.
-class LoopPredicates::InPreheader {
- public:
-  explicit InPreheader(LoopPredicates& loop) : loop_(loop) { exchange(); }
-  InPreheader(const InPreheader&) = delete;
-  InPreheader& operator=(const InPreheader&) = delete;
-  ~InPreheader() { exchange(); }
-
- private:
-  void exchange() {
-    loop_.out_.exchange(loop_.place_);
-    std::swap(loop_.unit_.flow, loop_.flow_);
-  }
-
-  LoopPredicates& loop_;
-};
-
 LoopPredicates::LoopPredicates(Unit& unit, const Counter& counter, const State& at_start, std::atomic<bool>& has_failed)
     : unit_(unit),
       out_(unit.out),
       counter_(counter),
       first_serial_(unit.next_serial()),
-      place_{.block = out_.block()},
-      flow_(unit.flow),
-      gap_(&unit.leave_gap()),
+      preheader_(unit.open_gap()),
       end_label_(out_.new_label()) {
-  State failure = at_start;
-  failure.sets = &has_failed;
-  flow_.state = unit.make_state(std::move(failure));
+  preheader_.flow.state = unit.setting_flag(at_start, has_failed);
   out_.begin_block(end_label_);
 }
 
@@ -57,7 +36,7 @@ void LoopPredicates::limit(Ref bound) {
   if (first == nullptr) return;
   bound_ = twin_of(bound);
 
-  const InPreheader there(*this);
+  const Unit::InGap there(unit_, preheader_);
   forbid_wrapping(first);
   const int toward_start = ascends ? -1 : 1;
   const std::string last =
@@ -68,9 +47,8 @@ void LoopPredicates::limit(Ref bound) {
 }
 
 void LoopPredicates::finish() {
-  const InPreheader there(*this);
+  const Unit::InGap there(unit_, preheader_);
   out_.line("br label %{}", end_label_);
-  *gap_ = out_.take();
 }
 
 std::optional<LoopPredicates::Twin> LoopPredicates::twin_of(Ref value) const {
@@ -94,7 +72,7 @@ template <typename Write>
 Ref LoopPredicates::once(const std::string& key, bool has_guards, Write write) {
   if (const auto known = written_.find(key); known != written_.end()) return known->second;
   if (has_guards && is_conditional) return nullptr;
-  const InPreheader there(*this);
+  const Unit::InGap there(unit_, preheader_);
   const Ref value = write();
   return written_[key] = value;
 }

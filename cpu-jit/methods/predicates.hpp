@@ -31,6 +31,9 @@ class LoopPredicates {
   void read(Ref result, const vm::Field& field, Ref object, bool is_typed);
   void identified(Ref exact, Ref object);
 
+  // Its twin, if it does not depend on the counter. Otherwise null.
+  Ref invariant(Ref value) const;
+
   // Makes the check, in the preheader as far as it can.
   void check_range(Ref index, Ref length);
 
@@ -43,10 +46,8 @@ class LoopPredicates {
     Ref slope = nullptr;                             // What it gains when the counter gains one; null if invariant.
     std::vector<std::pair<Ref, Ref>> premises = {};  // It is right while each of these values equals its twin.
   };
-  class InPreheader;
 
   std::optional<Twin> twin_of(Ref value) const;
-  Ref invariant(Ref value) const;
   void add_invariant(Ref value, Ref first);
   template <typename Write>
   Ref once(const std::string& key, bool has_guards, Write write);
@@ -62,9 +63,7 @@ class LoopPredicates {
   std::unordered_map<Ref, Twin> twins_;
   std::unordered_map<std::string, Ref> written_;  // What the preheader has, by a description.
 
-  Writer::Place place_;
-  Flow flow_;
-  std::string* gap_;
+  Unit::Gap preheader_;
   std::string end_label_;
 
   Ref start_ = nullptr;

@@ -66,7 +66,9 @@ Ref Scope::run(std::span<const Ref> slots, Ref locked, Ref awaited_loops) {
       const std::vector<Ref> merged = unit_.merge(target.label, target.arrivals);
       for (size_t i = 0; i < merged.size(); ++i) values_[fn_.blocks[block].insts[i]] = merged[i];
     }
+    const size_t earlier_work = unit_.work();
     lower_block(block);
+    target.work = unit_.work() - earlier_work;
   }
   for (const auto& [header, facts] : body_.loops) finish_loop(header);
   const std::vector<Ref> result = unit_.merge(returns_.label, returns_.arrivals);
@@ -105,23 +107,27 @@ void Scope::begin_loop(ir::BlockId header) {
   }
 }
 
-// If the loop is to have predicates. Leaves the first values of its phis in their places.
+// If the loop is counted. Leaves the first values of its phis in their places.
 void Scope::open_preheader(ir::BlockId header) {
-  const std::optional<Counter>& counter = body_.loops.at(header).counter;
-  if (!counter || !unit_.strategy.prunes) return;
+  const Body::LoopFacts& loop = body_.loops.at(header);
+  if (!loop.counter) return;
   const std::vector<ir::ValueId> phis = fn_.phis(header);
   const ir::Inst& state = fn_[fn_.blocks[header].insts[phis.size()]];
-  if (state.op != Op::State) return;
+  vm::EntryPoint* const point = code_.loop_entry(state.bci);
+  if (state.op != Op::State || point == nullptr) return;
   const vm::Insn* const ip = code_.body_of_label(state.bci);
   std::atomic<bool>& has_failed = (*unit_.strategy.failed_predicates)[ip];
-  if (has_failed) return;
+  const bool has_predicates = unit_.strategy.prunes && !has_failed;
+  if (!has_predicates && loop.may_wrap) return;
 
   Target& target = targets_[header];
   std::vector<Ref> starts = unit_.merge(std::exchange(target.label, out_.new_label()), target.arrivals);
   for (size_t i = 0; i < phis.size(); ++i) values_[phis[i]] = starts[i];
-  target.predicates =
-      std::make_unique<LoopPredicates>(unit_, *counter, *make_state(state, ip, ExitKind::At), has_failed);
-  target.arrivals = {unit_.jump(target.label, std::move(starts))};
+  const State& at_start = *make_state(state, ip, ExitKind::At);
+  if (has_predicates) target.predicates = std::make_unique<LoopPredicates>(unit_, *loop.counter, at_start, has_failed);
+  const size_t index = std::ranges::find(phis, loop.counter->phi) - phis.begin();
+  target.polls = std::make_unique<LoopPolls>(unit_, *loop.counter, index, std::move(starts), at_start, *point);
+  target.arrivals = {{out_.block(), unit_.flow, {}}};  // The rest is known when the loop is finished.
 }
 
 void Scope::choose_predicates(ir::BlockId block) {
@@ -142,9 +148,16 @@ void Scope::choose_predicates(ir::BlockId block) {
 }
 
 void Scope::finish_loop(ir::BlockId header) {
-  const Target& target = targets_[header];
+  Target& target = targets_[header];
   if (target.phis == nullptr) return;
   if (target.predicates != nullptr) target.predicates->finish();
+  if (target.polls != nullptr) {
+    size_t work = 0;
+    for (const auto& [block, always_runs] : body_.loops.at(header).blocks) work += targets_[block].work;
+    target.arrivals[0] = target.polls->finish(target.label, work, target.arrivals.size() > 1);
+  } else if (target.arrivals.size() > 1) {
+    unit_.add_work(kWorkBetweenPolls);
+  }
   const std::vector<ir::ValueId> phis = fn_.phis(header);
   for (size_t i = 0; i < phis.size(); ++i) {
     *target.phis += fmt::format("  {} = {}\n", values_[phis[i]]->text, unit_.phi(target.arrivals, i));
@@ -161,11 +174,12 @@ void Scope::note_state(const ir::Inst& inst) {
         make_state(inst, &code_.insn_for(inst.bci), has_result ? ExitKind::AfterResult : ExitKind::After);
   } else {
     unit_.flow.state = make_state(inst, code_.body_of_label(inst.bci), ExitKind::At);
-    const auto loop = body_.loops.find(block_);
-    if (loop != body_.loops.end() && loop->second.needs_poll && targets_[block_].predicates == nullptr) {
-      const std::string limit =
-          out_.value("load volatile i64, ptr {}", unit_.offset("%thread", layout::kCompiledLimit));
-      unit_.guard(out_.value("icmp ne i64 {}, -1", limit));
+    if (targets_[block_].polls != nullptr) {
+      std::vector<Ref> phis;
+      for (const ir::ValueId phi : fn_.phis(block_)) phis.push_back(values_[phi]);
+      targets_[block_].polls->begin_header(std::move(phis), unit_.flow.state);
+    } else if (body_.loops.contains(block_)) {
+      unit_.poll();
     }
   }
   if (unit_.strategy.stresses_exits) stress_exit(unit_);
@@ -215,7 +229,11 @@ void Scope::lower_branch(const ir::Inst& inst) {
   const uint8_t counts[] = {insn.count(true_jumps), insn.count(!true_jumps)};
   if (unit_.strategy.prunes && (counts[0] == 0 || counts[1] == 0)) {
     if (counts[0] == counts[1]) return unit_.deoptimize();
-    unit_.guard(counts[0] != 0 ? condition->text : out_.value("xor i1 {}, true", condition->text));
+    if (targets_[block_].polls != nullptr && counts[0] == 0) {
+      out_.begin_block(test_counter(unit_.exit_through(*unit_.flow.state), 0, 1 / kAlmostAlways));
+    } else {
+      unit_.guard(counts[0] != 0 ? condition->text : out_.value("xor i1 {}, true", condition->text));
+    }
     return take_edge(block_, successors[counts[0] != 0 ? 0 : 1]);
   }
   const Flow before = unit_.flow;
@@ -223,10 +241,32 @@ void Scope::lower_branch(const ir::Inst& inst) {
   // LLVM reads a trip count in the skew, and vectorises no loop that seems short.
   if (tests_counter && counts[1] == vm::kMaxBranchCount) skew = std::min(skew, 1 / kUnknownTrips);
   has_forked_ |= !tests_counter;
-  const std::string if_false = unit_.fork(condition->text, skew);
+  std::string if_false;
+  if (targets_[block_].polls != nullptr) {
+    const std::string if_done = out_.new_label();
+    if_false = test_counter(if_done, counts[0], skew);
+    out_.begin_block(if_done);
+  } else {
+    if_false = unit_.fork(condition->text, skew);
+  }
   take_edge(block_, successors[0]);
   unit_.resume(if_false, before);
   take_edge(block_, successors[1]);
+}
+
+// Ends the header of a counted loop, which the interpreter has left that many times. Returns the label of its body.
+std::string Scope::test_counter(const std::string& if_done, uint8_t ends, double skew) {
+  const Target& target = targets_[block_];
+  const Ref bound = values_[body_.loops.at(block_).counter->bound];
+  std::string body = out_.new_label();
+  target.polls->test({.bound = bound,
+                      .first_bound = target.predicates != nullptr ? target.predicates->invariant(bound) : nullptr,
+                      .is_done = values_[fn_[current_].operands[0]]->text,
+                      .if_done = if_done,
+                      .if_not_done = body,
+                      .skew = skew,
+                      .ends = ends});
+  return body;
 }
 
 void Scope::lower_switch(const ir::Inst& inst) {
@@ -285,7 +325,7 @@ void Scope::take_edge(ir::BlockId from, ir::BlockId to) {
   if (const auto loop = body_.loops.find(to); loop != body_.loops.end()) {
     if (to <= from) {
       unit_.has_loops = true;
-      unit_.has_counted_loops |= !loop->second.needs_poll || targets_[to].predicates != nullptr;
+      unit_.has_counted_loops |= targets_[to].polls != nullptr;
     } else if (unit_.strategy.hoists_checks && unit_.flow.state != nullptr) {
       for (const ir::ValueId array : loop->second.arrays) {
         if (values_[array] == nullptr || values_[array]->constant) continue;

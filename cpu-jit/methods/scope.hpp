@@ -1,6 +1,7 @@
 #pragma once
 
 #include "classfile/bytecode.hpp"
+#include "cpu-jit/methods/loop_polls.hpp"
 #include "cpu-jit/methods/predicates.hpp"
 #include "cpu-jit/methods/unit.hpp"
 #include "vm/interpreter/code.hpp"
@@ -28,6 +29,8 @@ class Scope {
     std::vector<Arrival> arrivals;
     std::string* phis = nullptr;  // Set once a loop's header has been written.
     std::unique_ptr<LoopPredicates> predicates;
+    std::unique_ptr<LoopPolls> polls;  // A loop without one polls in its header.
+    size_t work = 0;                   // Of the block, as Unit::work counts it.
   };
 
   // scope.cpp
@@ -38,6 +41,7 @@ class Scope {
   void finish_loop(ir::BlockId header);
   void lower_terminator(const ir::Inst& inst);
   void lower_branch(const ir::Inst& inst);
+  std::string test_counter(const std::string& if_done, uint8_t ends, double skew);
   void lower_switch(const ir::Inst& inst);
   void lower_return(const ir::Inst& inst);
   bool can_reach(ir::BlockId from, ir::BlockId to) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cpu-jit/methods/layout.hpp"
+
 namespace craton::jit {
 namespace {
 
@@ -44,13 +46,14 @@ class ExitBuilder {
   }
 
   vm::ValueSource describe(const VirtualObject& object) {
-    vm::ObjectImage& image = exit_.objects.emplace_back(vm::ObjectImage{object.klass, {}});
+    const vm::ValueSource home = buffered("0");
+    vm::ObjectImage& image = exit_.objects.emplace_back(vm::ObjectImage{object.klass, home.payload, {}});
     for (const auto& [field, local] : object.fields) {
       const Type type = ir::type_of(field->type);
-      image.fields.emplace_back(field,
-                                buffered(unit_.to_word(unit_.make(type, unit_.load(type_name(type), local, {})))));
+      image.fields.emplace_back(
+          field, buffered(unit_.to_word(unit_.make(type, unit_.load(type_name(type), local, {})))).payload);
     }
-    return {Kind::Object, exit_.objects.size() - 1};
+    return home;
   }
 
   Unit& unit_;
@@ -169,8 +172,19 @@ void Unit::fill_buffer(std::span<const std::string> words) {
   }
 }
 
+const State* Unit::setting_flag(const State& state, std::atomic<bool>& flag) {
+  State copy = state;
+  copy.sets = &flag;
+  copy.plain = &state;
+  copy.exit_label.clear();
+  return make_state(std::move(copy));
+}
+
+void Unit::set_flag(std::atomic<bool>& flag) { store("i8", "1", address_of(&flag), "flag", "unordered"); }
+
 const std::string& Unit::exit_through(const State& state) {
   if (state.exit_label.empty()) {
+    if (state.plain != nullptr) exit_through(*state.plain);
     state.exit_label = out.new_label();
     exits_.push_back(&state);
   }
@@ -192,6 +206,11 @@ void Unit::require_non_null(Ref object) {
 void Unit::deoptimize() {
   out.line("br label %{}", exit_through(*flow.state));
   is_reachable = false;
+}
+
+void Unit::poll() {
+  guard(out.value("icmp ne i64 {}, -1",
+                  out.value("load volatile i64, ptr {}", offset("%thread", layout::kCompiledLimit))));
 }
 
 void Unit::keep_alive(const State* state) {
@@ -317,18 +336,23 @@ Ref Unit::length_of(Ref array) {
 }
 
 void Unit::write_exit(const State& state) {
-  out.begin_block(state.exit_label);
   vm::Exit& exit = metadata->exits.emplace_back(vm::Exit{state.kind, strategy.point, {}, {}, state.is_planned});
   ExitBuilder builder(*this, exit);
   builder.add_frames(state);
   fill_buffer(builder.words);
-  if (state.sets != nullptr) store("i8", "1", address_of(state.sets), "flag", "monotonic");
+  exit.words = builder.words.size();
   out.line("br label %leave");
 }
 
 std::string Unit::finish_body() {
   std::string exits;
   for (const State* state : exits_) {
+    out.begin_block(state->exit_label);
+    if (state->plain != nullptr) {
+      set_flag(*state->sets);
+      jump(state->plain->exit_label, {});
+      continue;
+    }
     write_exit(*state);
     exits += fmt::format("{} [{}, %{}]", exits.empty() ? "" : ",", address_of(&metadata->exits.back()), out.block());
   }

@@ -22,9 +22,10 @@ struct State {
   vm::Exit::Kind kind;
   std::vector<Ref> slots;
   Ref locked;
-  Ref awaited_loops = nullptr;          // As in vm::Frame; null for none.
-  bool is_planned = false;              // As in vm::Exit.
-  std::atomic<bool>* sets = nullptr;    // A flag that leaving through it sets.
+  Ref awaited_loops = nullptr;        // As in vm::Frame; null for none.
+  bool is_planned = false;            // As in vm::Exit.
+  std::atomic<bool>* sets = nullptr;  // A flag that leaving through it sets, on the way to the exit of `plain`.
+  const State* plain = nullptr;
   mutable std::string exit_label = {};  // Set once something leaves through it.
 };
 
@@ -64,10 +65,41 @@ struct Metadata {
   std::vector<vm::Object*> constants;
 };
 
+// Work is measured in lines of LLVM assembly that run. This much takes about a millisecond.
+inline constexpr size_t kWorkBetweenPolls = size_t{1} << 23;
+
 // One attempt at one LLVM function: its text, values, guards, memory accesses and exits. In that function %thread and
 // %caller are the first two parameters, and %record and %buffer are on its stack.
 class Unit {
  public:
+  // A place that is written later than what follows it.
+  struct Gap {
+    std::string* text = nullptr;
+    std::string block;
+    Flow flow;
+  };
+  // While one lives, the unit writes at the end of the gap.
+  class InGap {
+   public:
+    InGap(Unit& unit, Gap& gap) : unit_(unit), gap_(gap), was_reachable_(unit.is_reachable) { exchange(); }
+    InGap(const InGap&) = delete;
+    InGap& operator=(const InGap&) = delete;
+    ~InGap() {
+      exchange();
+      unit_.is_reachable = was_reachable_;
+    }
+
+   private:
+    void exchange() {
+      unit_.out.exchange(*gap_.text, gap_.block);
+      std::swap(unit_.flow, gap_.flow);
+    }
+
+    Unit& unit_;
+    Gap& gap_;
+    bool was_reachable_;
+  };
+
   explicit Unit(Strategy& strategy);
 
   Strategy& strategy;
@@ -99,11 +131,19 @@ class Unit {
   void fill_buffer(std::span<const std::string> words);
 
   const State* make_state(State state) { return &states_.emplace_back(std::move(state)); }
+  const State* setting_flag(const State& state, std::atomic<bool>& flag);
+  void set_flag(std::atomic<bool>& flag);
   const std::string& exit_through(const State& state);
   void guard(const std::string& condition);
   void require_non_null(Ref object);
   void deoptimize();
+  // Leaves if the thread is asked to stop.
+  void poll();
   void keep_alive(const State* state);
+
+  // Of all that has been written so far. What takes longer than its lines suggest adds the rest.
+  size_t work() const { return out.lines() + added_work_; }
+  void add_work(size_t work) { added_work_ += work; }
 
   // `skew` says how much more often it is true than false; below 1, less often.
   void branch(const std::string& condition, const std::string& if_true, const std::string& if_false, double skew = 1);
@@ -118,6 +158,8 @@ class Unit {
   std::string phi(std::span<const Arrival> arrivals, size_t index);
   // A place for text that is not known yet. It stays valid.
   std::string& leave_gap();
+  // The same for the rest of the current block. What is written next must begin a block.
+  Gap open_gap() { return {&leave_gap(), out.block(), flow}; }
 
   // Accesses of different kinds never overlap. A kind is any name; an empty one may overlap anything.
   std::string offset(const std::string& base, int64_t bytes);
@@ -144,6 +186,7 @@ class Unit {
   std::deque<std::string> pieces_;
   std::string locals_;
   size_t buffer_size_ = 1;
+  size_t added_work_ = 0;
   std::map<std::string, size_t> kinds_;
 };
 

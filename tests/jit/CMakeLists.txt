@@ -1,3 +1,4 @@
 craton_add_java(random-methods java WITHOUT_API)
+craton_add_java(jit-programs programs WITHOUT_API)
 craton_add_tests(jit craton-harness)
-add_dependencies(jit-tests cratonvm-cli java-random-methods java-compiled)
+add_dependencies(jit-tests cratonvm-cli java-random-methods java-jit-programs java-compiled)

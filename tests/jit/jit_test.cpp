@@ -44,6 +44,28 @@ TEST(Compiler, MayBeMissingOrDamaged) {
   EXPECT_NE(damaged.err.find("cannot load the JIT plug-in"), std::string::npos) << damaged.err;
 }
 
+// HotSpot is no peer for this: it skips the handlers of a frame whose objects it cannot allocate.
+TEST(Deoptimization, RunsHandlersAndReleasesLocksWhenTheHeapIsFull) {
+  const Outcome outcome =
+      run({{launcher(), "-Xbatch", "-Xmx16m", "-verbose:jit", "-cp", classes("jit-programs"), "DeoptOutOfMemory"}});
+  ASSERT_TRUE(outcome.ok()) << outcome.describe();
+  EXPECT_EQ(outcome.out, "1 false false\n211 false false\n");
+  EXPECT_NE(outcome.err.find("compiled DeoptOutOfMemory.fill"), std::string::npos) << outcome.err;
+  EXPECT_NE(outcome.err.find("compiled DeoptOutOfMemory.descend"), std::string::npos) << outcome.err;
+}
+
+TEST(Compiler, LeavesCodeToTheInterpreterWhenItCannotMapMemory) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer ends the process when it cannot map memory";
+#endif
+  const Outcome outcome =
+      run({{launcher(), "-Xbatch", "-verbose:jit", "-cp", classes("jit-programs"), "NoAddressSpace"}});
+  ASSERT_TRUE(outcome.ok()) << outcome.describe();
+  EXPECT_TRUE(outcome.out.ends_with("\n0\ntrue\n")) << outcome.out;
+  EXPECT_NE(outcome.err.find("compiled NoAddressSpace.first"), std::string::npos) << outcome.err;
+  EXPECT_EQ(outcome.err.find("compiled NoAddressSpace.second"), std::string::npos) << outcome.err;
+}
+
 TEST(Compiler, NamesItsCodeForPerf) {
   // The launcher takes over the shell's process, and so its number.
   const std::string out =

@@ -20,15 +20,16 @@ inline constexpr size_t kMaxDeoptimizedSlots = 4096;
 
 // Where deoptimisation finds a value.
 struct ValueSource {
-  enum class Kind : uint8_t { Constant, Buffer, Object };
+  enum class Kind : uint8_t { Constant, Buffer };
   Kind kind = Kind::Constant;
-  uint64_t payload = 0;  // The value, its index in the buffer, or an index into Exit::objects.
+  uint64_t payload = 0;  // The value, or its index in the buffer.
 };
 
 // An object that compiled code kept in registers.
 struct ObjectImage {
   Class* klass;
-  std::vector<std::pair<const Field*, ValueSource>> fields;
+  size_t home;  // The word of the buffer, null until then, that holds it once it has been allocated.
+  std::vector<std::pair<const Field*, size_t>> fields;  // Each with its word of the buffer.
 };
 
 struct FrameImage {
@@ -52,6 +53,7 @@ struct Exit {
   std::vector<FrameImage> frames;  // The outermost first.
   std::vector<ObjectImage> objects;
   bool is_planned = false;  // It is no failed assumption, so compiling again would not help.
+  size_t words = 0;         // Of the buffer.
 };
 
 // What came of offering a loop to its site.
@@ -61,16 +63,16 @@ enum class Offer : uint32_t { Done, Awaited, Threw };
 namespace compiled {
 
 // Finishes the activation in the interpreter, or hands it back if `caller` is null and so the interpreter called it.
-Outcome deoptimize(Thread& thread, const CallRecord* caller, const Exit& exit, const Slot* buffer) noexcept;
+Outcome deoptimize(Thread& thread, const CallRecord* caller, const Exit& exit, Slot* buffer) noexcept;
 
 // These fail by returning null or false, having changed nothing: the interpreter then tries again, and throws.
 Object* new_object(Thread& thread, Class& klass) noexcept;
 Array* new_array(Thread& thread, Class& array_class, int32_t length) noexcept;
 Array* new_multi_array(Thread& thread, Class& array_class, const Slot* lengths, size_t count) noexcept;
+bool lock(Thread& thread, const CallRecord* calls, Object* object) noexcept;
 bool unlock(Thread& thread, Object* object) noexcept;
 
 bool is_subtype(const Class& klass, const Class& other) noexcept;
-void lock(Thread& thread, const CallRecord* calls, Object* object) noexcept;
 Offer enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept;
 
 }  // namespace compiled

@@ -2,9 +2,8 @@
 
 #include "vm/compiled/abi.hpp"
 #include "vm/heap/heap.hpp"
+#include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
-#include "vm/jdk/boot.hpp"
-#include "vm/runtime/known.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/threads/monitor.hpp"
 
@@ -35,67 +34,68 @@ namespace {
 
 // No C++ exception may pass through a compiled frame.
 template <typename Run>
-Outcome shielded(Run run) noexcept {
+Outcome shielded(Thread& thread, Run run) noexcept {
   try {
     return run();
   } catch (const JavaThrow&) {
     return {{}, Outcome::Status::Threw};
   } catch (const std::exception& error) {
-    abort_vm(error.what());
+    raise_in_java(thread, error);
+    return {{}, Outcome::Status::Threw};
   }
 }
 
-template <typename Allocate>
-auto or_null(Thread& thread, Allocate allocate) noexcept {
-  const Outcome outcome = shielded([&] { return Outcome{Slot::of(allocate()), Outcome::Status::Returned}; });
+// Null or false if the step fails.
+template <typename Step>
+auto attempt(Thread& thread, Step step) noexcept {
+  const Outcome outcome = shielded(thread, [&] { return Outcome{Slot::of(step()), Outcome::Status::Returned}; });
   thread.exception = nullptr;
-  return outcome.value.as<decltype(allocate())>();
+  return outcome.value.as<decltype(step())>();
 }
 
-class Rebuilder {
- public:
-  Rebuilder(Thread& thread, const Exit& exit, const Slot* buffer) : thread_(thread), exit_(exit), buffer_(buffer) {}
+// Clearing an array takes longer than a loop's polls allow for, so this is one more of them.
+template <typename Allocate>
+Array* attempt_array(Thread& thread, Allocate allocate) noexcept {
+  if (thread.compiled_limit.load(std::memory_order_relaxed) == kStopCompiledCode) return nullptr;
+  return attempt(thread, allocate);
+}
 
-  // The buffer is on the C++ stack, which keeps its objects alive until the frames hold them.
-  void push_frames() {
-    const bool is_throwing = exit_.kind == Exit::Kind::Throwing;
-    Object* exception = is_throwing ? take_exception(thread_) : nullptr;
-    if (!exit_.objects.empty()) make_objects();
-    for (const FrameImage& image : exit_.frames) {
-      Slot* slots = free_slots(thread_);
-      std::fill_n(slots, image.method->frame_slots, Slot{});
-      std::ranges::transform(image.slots, slots, [&](const ValueSource& source) { return value_of(source); });
-      *--thread_.frame = {
-          image.method, image.ip, slots, {value_of(image.locked).as<Object*>()}, value_of(image.awaited_loops).bits};
+// The program has allocated these objects already, as far as it can tell, so a full heap is no reason to fail. The
+// buffer is on the C++ stack, which keeps them and what they refer to alive until the frames do.
+void make_objects(Thread& thread, const Exit& exit, Slot* buffer) {
+  for (const ObjectImage& image : exit.objects) {
+    Object* object = allocate_beyond_limit(thread, *image.klass);
+    for (const auto& [field, word] : image.fields) {
+      store_value(field->type, field->address(object), buffer[word]);
     }
-    Frame& top = *thread_.frame;
-    if (exit_.kind == Exit::Kind::AfterResult) top.slots[top.ip->a] = top.slots[top.ip->b];
-    if (exit_.kind == Exit::Kind::After || exit_.kind == Exit::Kind::AfterResult) ++top.ip;
-    thread_.exception = exception;
+    buffer[image.home] = Slot::of(object);
   }
+}
 
- private:
-  void make_objects() {
-    objects_ = vm::new_array(thread_, *kObjectClass, static_cast<int32_t>(exit_.objects.size()));
-    for (size_t i = 0; i < exit_.objects.size(); ++i) {
-      Object* object = allocate_object(thread_, *exit_.objects[i].klass);
-      for (const auto& [field, source] : exit_.objects[i].fields) {
-        store_value(field->type, field->address(object), value_of(source));
-      }
-      store_reference(objects_->data<Object*>()[i], object);
-    }
+// Leaves the thread's exception set if the innermost frame is to throw. Should the system itself have no memory for an
+// object, the frames get null in its place and throw that error, so that their handlers still release their locks.
+void push_frames(Thread& thread, const Exit& exit, Slot* buffer) {
+  Object* exception = exit.kind == Exit::Kind::Throwing ? take_exception(thread) : nullptr;
+  const Outcome made = shielded(thread, [&] {
+    make_objects(thread, exit, buffer);
+    return Outcome{};
+  });
+  if (made.status != Outcome::Status::Threw) thread.exception = exception;
+
+  const auto value_of = [&](const ValueSource& source) {
+    return source.kind == ValueSource::Kind::Buffer ? buffer[source.payload] : Slot{source.payload};
+  };
+  for (const FrameImage& image : exit.frames) {
+    Slot* slots = free_slots(thread);
+    std::fill_n(slots, image.method->frame_slots, Slot{});
+    std::ranges::transform(image.slots, slots, value_of);
+    *--thread.frame = {
+        image.method, image.ip, slots, {value_of(image.locked).as<Object*>()}, value_of(image.awaited_loops).bits};
   }
-
-  Slot value_of(const ValueSource& source) const {
-    if (source.kind == ValueSource::Kind::Object) return Slot::of(objects_->data<Object*>()[source.payload]);
-    return source.kind == ValueSource::Kind::Buffer ? buffer_[source.payload] : Slot{source.payload};
-  }
-
-  Thread& thread_;
-  const Exit& exit_;
-  const Slot* buffer_;
-  Array* objects_ = nullptr;
-};
+  Frame& top = *thread.frame;
+  if (exit.kind == Exit::Kind::AfterResult) top.slots[top.ip->a] = top.slots[top.ip->b];
+  if (exit.kind == Exit::Kind::After || exit.kind == Exit::Kind::AfterResult) ++top.ip;
+}
 
 // Leaving to let the world stop, or for want of stack, says nothing against the code.
 void count_against_code(Thread& thread, const Exit& exit) {
@@ -110,7 +110,7 @@ void count_against_code(Thread& thread, const Exit& exit) {
 extern "C" [[gnu::used]] Outcome craton_interpret_call(Thread& thread, const CallRecord* caller, Method& method,
                                                        const Slot* in_registers, const Slot* on_stack) noexcept {
   constexpr size_t kRegisters = 4;
-  return shielded([&] {
+  return shielded(thread, [&] {
     if (method.argument_slots <= kRegisters) return call_into_java(thread, method, in_registers, caller);
     auto* arguments = static_cast<Slot*>(alloca(method.argument_slots * sizeof(Slot)));
     std::copy_n(on_stack, method.argument_slots - kRegisters, std::copy_n(in_registers, kRegisters, arguments));
@@ -120,47 +120,51 @@ extern "C" [[gnu::used]] Outcome craton_interpret_call(Thread& thread, const Cal
 
 namespace compiled {
 
-Outcome deoptimize(Thread& thread, const CallRecord* caller, const Exit& exit, const Slot* buffer) noexcept {
-  const bool is_throwing = exit.kind == Exit::Kind::Throwing;
-  return shielded([&]() -> Outcome {
+Outcome deoptimize(Thread& thread, const CallRecord* caller, const Exit& exit, Slot* buffer) noexcept {
+  return shielded(thread, [&]() -> Outcome {
     if (caller == nullptr) {
-      Rebuilder(thread, exit, buffer).push_frames();
+      push_frames(thread, exit, buffer);
       count_against_code(thread, exit);
-      return {{}, is_throwing ? Outcome::Status::Threw : Outcome::Status::Deoptimized};
+      return {{}, thread.exception != nullptr ? Outcome::Status::Threw : Outcome::Status::Deoptimized};
     }
     const EntryFrame entry(thread, caller);
-    Rebuilder(thread, exit, buffer).push_frames();
+    push_frames(thread, exit, buffer);
+    // This stack stays while the interpreter runs, and must not keep alive what the frames drop.
+    std::fill_n(buffer, exit.words, Slot{});
     count_against_code(thread, exit);
-    if (is_throwing && !unwind(thread)) return {{}, Outcome::Status::Threw};
+    if (thread.exception != nullptr && !unwind(thread)) return {{}, Outcome::Status::Threw};
     return run_until_entry_frame(thread);
   });
 }
 
 Object* new_object(Thread& thread, Class& klass) noexcept {
-  return or_null(thread, [&] { return allocate_object(thread, klass); });
+  return attempt(thread, [&] { return allocate_object(thread, klass); });
 }
 
 Array* new_array(Thread& thread, Class& array_class, int32_t length) noexcept {
-  return or_null(thread, [&] { return allocate_array(thread, array_class, length); });
+  return attempt_array(thread, [&] { return allocate_array(thread, array_class, length); });
 }
 
 Array* new_multi_array(Thread& thread, Class& array_class, const Slot* lengths, size_t count) noexcept {
-  return or_null(thread, [&] { return allocate_from_slots(thread, array_class, {lengths, count}); });
+  return attempt_array(thread, [&] { return allocate_from_slots(thread, array_class, {lengths, count}); });
+}
+
+bool lock(Thread& thread, const CallRecord* calls, Object* object) noexcept {
+  const EntryFrame entry(thread, calls);
+  return attempt(thread, [&] {
+    monitor_enter(thread, object);
+    return true;
+  });
 }
 
 bool unlock(Thread& thread, Object* object) noexcept { return try_monitor_exit(thread, object); }
 
 bool is_subtype(const Class& klass, const Class& other) noexcept { return klass.is_subtype_of(other); }
 
-void lock(Thread& thread, const CallRecord* calls, Object* object) noexcept {
-  const EntryFrame entry(thread, calls);
-  monitor_enter(thread, object);
-}
-
 Offer enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept {
   const EntryFrame entry(thread, calls);
   const Outcome outcome =
-      shielded([&] { return Outcome{Slot::of(site.enter(thread, slots, false)), Outcome::Status::Returned}; });
+      shielded(thread, [&] { return Outcome{Slot::of(site.enter(thread, slots, false)), Outcome::Status::Returned}; });
   if (outcome.status == Outcome::Status::Threw) return Offer::Threw;
   return outcome.value.bits != 0 ? Offer::Awaited : Offer::Done;
 }

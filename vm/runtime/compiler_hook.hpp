@@ -30,6 +30,8 @@ struct EntryPoint {
   // Counted without locks: a lost tick does no harm.
   uint32_t ticks = 0;
   uint32_t notice_at = 0;
+  // Of a counted loop: compiled code has seen it make more trips than may pass without a poll.
+  std::atomic<bool> has_run_long = false;
 };
 
 class CompilerHook {
