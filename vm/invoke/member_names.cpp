@@ -144,6 +144,32 @@ int64_t field_offset(Thread& /*thread*/, Object* member_name) { return field_of(
 
 Object* static_field_base(Thread& /*thread*/, Object* member_name) { return field_of(member_name).holder->mirror; }
 
+// The class library asks these two only to check its assertions. The first lists the constants that both sides use.
+int32_t named_constant(Thread& thread, int32_t index, Array* name_box) {
+  constexpr std::pair<std::string_view, int32_t> kConstants[] = {
+      {"MN_IS_METHOD", kIsMethod},         {"MN_IS_CONSTRUCTOR", kIsConstructor},
+      {"MN_IS_FIELD", kIsField},           {"MN_CALLER_SENSITIVE", kCallerSensitive},
+      {"MN_TRUSTED_FINAL", kTrustedFinal}, {"MN_REFERENCE_KIND_SHIFT", kKindShift}};
+  if (index < 0 || index >= std::ssize(kConstants)) return 0;
+  store_reference(name_box->data<Object*>()[0], new_string(thread, kConstants[index].first));
+  return kConstants[index].second;
+}
+
+// A field's offset and class; or a method's index, which is negative unless the call is dispatched, and the name again.
+Array* describe_member(Thread& thread, Object* member_name) {
+  const int32_t flags = kFlags.get(non_null(thread, member_name));
+  const auto kind = static_cast<ReferenceKind>(flags >> kKindShift & 0xF);
+  const bool is_field = (flags & kIsField) != 0;
+  int64_t index = is_field ? field_of(member_name).offset : -1;
+  if (kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface) {
+    index = static_cast<const Method*>(member_name->native_record<Member>())->index;
+  }
+  Array* info = new_array(thread, *kObjectClass, 2);
+  store_reference(info->data<Object*>()[0], box(thread, Type::Long, Slot::of(index)));
+  store_reference(info->data<Object*>()[1], is_field ? field_of(member_name).holder->mirror : member_name);
+  return info;
+}
+
 void set_call_site_target(Thread& /*thread*/, Object* call_site, Object* target) {
   kCallSiteTarget.set(call_site, target);
   std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -173,6 +199,8 @@ void register_method_handle_builtins() {
                         {"resolve", {}, builtin<resolve>},
                         {"init", {}, builtin<init>},
                         {"expand", {}, builtin<expand>},
+                        {"getNamedCon", {}, builtin<named_constant>},
+                        {"getMemberVMInfo", {}, builtin<describe_member>},
                         {"objectFieldOffset", {}, builtin<field_offset>},
                         {"staticFieldOffset", {}, builtin<field_offset>},
                         {"staticFieldBase", {}, builtin<static_field_base>},
