@@ -65,14 +65,6 @@ void for_each_open_name(std::string_view descriptor, Visit&& visit) {
   visit_type(descriptor.starts_with('(') ? classfile::for_each_parameter(descriptor, visit_type) : descriptor);
 }
 
-std::string describe_with_parent(const Class& klass) {
-  std::string text = describe_origin(klass);
-  if (const Loader& loader = *klass.loader; !loader.is_boot() && !loader.object()->klass().loader->is_boot()) {
-    text += ", parent loader " + Loader::of(kParent.get(loader.object())).describe();
-  }
-  return text;
-}
-
 void constrain(Thread& thread, const Class& user, const Member& member, std::string_view action) {
   const Class& owner = *member.holder;
   if (user.loader == owner.loader || user.skips_checks) return;
@@ -103,6 +95,14 @@ void constrain_implementations(Thread& thread, Class& klass, const Class& interf
 }
 
 }  // namespace
+
+std::string describe_with_parent(const Class& klass) {
+  std::string text = describe_origin(klass);
+  if (const Loader& loader = *klass.loader; !loader.is_boot() && !loader.object()->klass().loader->is_boot()) {
+    text += ", parent loader " + Loader::of(kParent.get(loader.object())).describe();
+  }
+  return text;
+}
 
 void require_same_classes(Thread& thread, const Class& user, const Member& member) {
   constrain(thread, user, member, "resolving");
@@ -135,9 +135,10 @@ Class& record_within_constraints(Thread& thread, Loader& loader, Class& klass) {
     if (agreed == nullptr || agreed == &klass) return loader.record(klass);
   }
   throw_new(thread, "java/lang/LinkageError",
-            fmt::format("loader constraint violation: loader {} wants to load class {}. A different class with the "
-                        "same name was previously loaded by {}.",
-                        loader.describe(), klass.java_name(), agreed->loader->describe()));
+            fmt::format("loader constraint violation: loader {0} wants to load {1} {2}. A different {1} with the "
+                        "same name was previously loaded by {3}. ({4})",
+                        loader.describe(), kind_of_class(klass), klass.java_name(), agreed->loader->describe(),
+                        describe_with_parent(*agreed)));
 }
 
 }  // namespace craton::vm

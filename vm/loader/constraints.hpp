@@ -11,6 +11,9 @@ void require_same_classes(Thread& thread, const Class& user, const Member& membe
 // The same for each method that the class overrides or implements.
 void constrain_overrides(Thread& thread, Class& klass);
 
+// As describe_origin, with the loader's parent unless the loader is one of the JDK's.
+std::string describe_with_parent(const Class& klass);
+
 // Loader::record, if no constraint forbids it.
 Class& record_within_constraints(Thread& thread, Loader& loader, Class& klass);
 

@@ -167,7 +167,7 @@ Class& define_class(Thread& thread, Loader& loader, Definition definition) {
   if (klass.is_hidden || &record_within_constraints(thread, loader, klass) == &klass) return klass;
   throw_new(thread, "java/lang/LinkageError",
             fmt::format("loader {} attempted duplicate {} definition for {}. ({})", loader.describe(),
-                        kind_of_class(klass), klass.java_name(), describe_origin(klass)));
+                        kind_of_class(klass), klass.java_name(), describe_with_parent(klass)));
 }
 
 Class& define_boot_class(Thread& thread, Definition definition) {
