@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "support/disk_cache.hpp"
+#include "support/output.hpp"
 
 namespace craton::jit {
 namespace {
@@ -51,9 +52,7 @@ void list_for_perf(const MachineCode::Function& function, std::string_view title
   if (map == nullptr) return;
   std::string name(title);
   std::ranges::replace(name, '\n', ' ');
-  std::fputs(fmt::format("{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(function.address), function.size, name).c_str(),
-             map);
-  std::fflush(map);
+  print_message(map, "{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(function.address), function.size, name);
 }
 
 Result<MachineCode> make_code(const Module& module, std::string_view title) {

@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/floating_point.hpp"
+
 namespace craton::cuda {
 namespace {
 
@@ -59,6 +61,7 @@ bool Driver::is_installed(const std::string& path) {
 }
 
 Result<Driver> Driver::load(const std::string& path) {
+  const JavaFloatingPointScope floating_point;
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return DriverError{kNoDevice, dlerror()};
 

@@ -62,6 +62,7 @@ void detach_at_thread_end(void* /*thread*/) {
 void runtime_exit(vm::Thread& thread, vm::Object* /*runtime*/, int32_t status) {
   if (shared().on_exit) {
     const vm::SafeRegion region(thread);
+    const JavaFloatingPointScope floating_point;
     shared().on_exit(status);
   }
   refuse_exit(thread, status);

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "support/floating_point.hpp"
 #include "vm/heap/heap.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/threads/safepoint.hpp"
@@ -77,6 +78,7 @@ class HostCall {
  private:
   static void throw_if_exiting();
 
+  JavaFloatingPointScope floating_point_;
   vm::Thread& thread_;
   vm::JavaRegion region_;
   std::optional<int> outer_exit_;

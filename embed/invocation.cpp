@@ -7,7 +7,9 @@
 #include <exception>
 
 #include "embed/startup.hpp"
+#include "support/floating_point.hpp"
 #include "support/log.hpp"
+#include "support/output.hpp"
 #include "vm/jni/entry.hpp"
 
 namespace craton::embed {
@@ -15,11 +17,14 @@ namespace {
 
 // What the host passes as the extraInfo of the options "vfprintf", "exit" and "abort".
 struct Hooks {
-  int (*print)(FILE* stream, const char* format, va_list arguments) = std::vfprintf;
+  int (*print)(FILE* stream, const char* format, va_list arguments) = nullptr;
   void (*exit)(jint status) = nullptr;
   void (*abort)() = nullptr;
 
-  void print_line(std::string_view line) const { printf("%.*s\n", static_cast<int>(line.size()), line.data()); }
+  void print_line(std::string_view line) const {
+    if (print != nullptr) return printf("%.*s\n", static_cast<int>(line.size()), line.data());
+    print_message(stderr, "{}\n", line);
+  }
 
   // Whether `option` is a hook.
   bool take(const JavaVMOption& option) {
@@ -89,6 +94,7 @@ jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
   if (pvm == nullptr || penv == nullptr) return JNI_EINVAL;
   if (const jint status = JNI_GetDefaultJavaVMInitArgs(args); status != JNI_OK) return status;
   if (embed::has_started()) return JNI_EEXIST;
+  const JavaFloatingPointScope floating_point;
   embed::Hooks hooks;
   try {
     const jint status = embed::create_vm(*static_cast<JavaVMInitArgs*>(args), hooks, *penv);

@@ -96,6 +96,7 @@ class Binding {
       Value result;
       {
         const vm::SafeRegion region(thread);
+        const JavaFloatingPointScope floating_point;
         result = function_(arguments);
       }
       return result_.type == Type::Void ? vm::Slot{0} : to_slot(thread, result, result_);

@@ -9,6 +9,7 @@
 #include "classfile/names.hpp"
 #include "embed/host_call.hpp"
 #include "embed/overloads.hpp"
+#include "support/output.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/jdk/natives.hpp"
 #include "vm/jdk/upcalls.hpp"
@@ -126,8 +127,8 @@ void report_uncaught(vm::Thread& thread) {
   try {
     kDispatchUncaught.call(thread, thread.object, vm::take_exception(thread));
   } catch (const vm::JavaThrow&) {
-    fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler\n",
-               name_of(vm::take_exception(thread)->klass()));
+    craton::print_message(stderr, "\nException: {} thrown from the UncaughtExceptionHandler\n",
+                          name_of(vm::take_exception(thread)->klass()));
   }
 }
 

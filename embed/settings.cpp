@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cstdlib>
-#include <limits>
 #include <map>
 
+#include "embed/hotspot_flags.hpp"
+#include "embed/option_values.hpp"
 #include "embed/wildcards.hpp"
 #include "support/words.hpp"
 
@@ -20,21 +19,23 @@ constexpr size_t kMaxStack = size_t{1} << 30;
 
 using Text = std::string_view;
 
-template <typename T>
-Result<void> read_number(Text text, T& number, T least = 0) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc() && end == text.end() && number >= least) return {};
-  return Error{fmt::format("expected a whole number from {} to {}", least, std::numeric_limits<T>::max())};
-}
-
-Result<void> read_size(Text text, size_t& size, size_t unit = 1) {
-  const size_t suffix = text.empty() ? Text::npos : Text("kmgt").find(static_cast<char>(std::tolower(text.back())));
-  if (suffix != Text::npos) {
-    text.remove_suffix(1);
-    unit <<= 10 * (suffix + 1);
-  }
-  if (read_number(text, size) && !__builtin_mul_overflow(size, unit, &size)) return {};
-  return Error{"expected a size in bytes, such as 65536, 512k, 64m or 2g"};
+// Only options may set these, which the class library takes for the VM's word.
+bool is_reserved_property(Text name) {
+  constexpr const char* kReserved[] = {"jdk.boot.class.path.append",
+                                       "sun.nio.MaxDirectMemorySize",
+                                       "jdk.module.path",
+                                       "jdk.module.upgrade.path",
+                                       "jdk.module.limitmods",
+                                       "jdk.module.addmods",
+                                       "jdk.module.addopens",
+                                       "jdk.module.addexports",
+                                       "jdk.module.addreads",
+                                       "jdk.module.patch",
+                                       "jdk.module.enable.native.access",
+                                       "jdk.module.illegal.native.access"};
+  return std::ranges::any_of(kReserved, [&](Text reserved) {
+    return name.starts_with(reserved) && (name.size() == reserved.size() || name[reserved.size()] == '.');
+  });
 }
 
 // The settings so far. Each method applies one option, given its value.
@@ -63,7 +64,19 @@ class Builder {
 
   Result<void> define(Text definition) {
     const size_t equals = std::min(definition.find('='), definition.size());
-    set_property(definition.substr(0, equals), definition.substr(std::min(equals + 1, definition.size())));
+    const Text name = definition.substr(0, equals);
+    if (is_reserved_property(name)) {
+      settings.unheeded.push_back(fmt::format("-D{}", name));
+    } else {
+      set_property(name, definition.substr(std::min(equals + 1, definition.size())));
+    }
+    return {};
+  }
+
+  Result<void> hotspot_flag(Text flag) {
+    const Result<bool> is_known = apply_hotspot_flag(flag, settings);
+    if (!is_known) return is_known.error();
+    if (!*is_known) settings.unheeded.push_back(fmt::format("-XX:{}", flag));
     return {};
   }
 
@@ -256,6 +269,7 @@ constexpr Option kOptions[] = {
     {"-Xverify", Scoped, &B::flag<&Vm::verify>},
     {"-Xrs", Flag, &B::flag<&Vm::handle_signals, false>},
     {"-XX:+ReduceSignalUsage", Flag, &B::flag<&Vm::handle_signals, false>},
+    {"-XX:-ReduceSignalUsage", Flag, &B::flag<&Vm::handle_signals>},
 
     {"-javaagent:", Joined, &B::refuse_agent},
     {"-agentlib:", Joined, &B::refuse_agent},
@@ -270,8 +284,9 @@ constexpr Option kOptions[] = {
     {"--jit-perf-map", Flag, &B::flag<&Jit::perf_map>},
     {"-verbose:jit", Flag, &B::flag<&Jit::verbose>},
 
+    {"-XX:", Joined, &B::hotspot_flag},
+
     // These tune or watch HotSpot, and mean nothing to a program.
-    {"-XX:", Joined, &B::ignore},
     {"-Xmn", Joined, &B::ignore},
     {"-Xlog", Joined, &B::ignore},
     {"-Xshare", Scoped, &B::ignore},
@@ -347,6 +362,9 @@ Result<Settings> parse_settings(std::span<const std::string> options, const Pars
   CRATON_TRY(apply_variable(builder, "_JAVA_OPTIONS", rules));
 
   Settings& settings = builder.settings;
+  if (settings.ignores_unknown_flags || rules.ignore_unrecognized) {
+    std::erase_if(settings.unheeded, [](Text option) { return option.starts_with("-XX:"); });
+  }
   const std::string* immediate = settings.property("com.amd.sumatra.offload.immediate");
   if (immediate != nullptr && *immediate == "true") settings.offload.gpu = settings.offload.immediate_streams = true;
   if (settings.offload.verify) settings.offload.gpu = true;

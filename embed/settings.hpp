@@ -4,9 +4,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cpu-jit/methods/compiler.hpp"
 #include "offload-cache/options.hpp"
+#include "support/machine.hpp"
 #include "support/result.hpp"
 #include "vm/runtime/options.hpp"
 
@@ -17,7 +19,10 @@ struct Settings {
   vm::Options vm;
   offload::Options offload;
   jit::Options jit;
+  MachineOptions machine;
   std::string log_levels;  // Empty: from the environment.
+  bool ignores_unknown_flags = false;
+  std::vector<std::string> unheeded;  // Options that were accepted, but will not do what they ask.
 
   // The value that the property will have, or null.
   const std::string* property(std::string_view name) const;

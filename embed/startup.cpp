@@ -1,6 +1,7 @@
 #include "embed/startup.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -79,7 +80,7 @@ Result<void> append_to_class_path(vm::Thread& thread, const std::string& jar) {
     return {};
   } catch (const vm::JavaThrow&) {
     return Error{vm::describe_throwable(vm::take_exception(thread))};
-  } catch (const vm::FatalError& error) {
+  } catch (const std::exception& error) {
     return Error{error.what()};
   }
 }
@@ -91,6 +92,10 @@ Result<vm::Thread*> start(Settings settings) {
   const std::scoped_lock lock(one_at_a_time);
   if (started) return Error{kAlreadyStarted};
   CRATON_TRY(set_log_levels(settings.log_levels));
+  if (!settings.unheeded.empty()) {
+    kLog.log(LogLevel::Warn, "ignoring options that this VM does not support: {}", fmt::join(settings.unheeded, " "));
+  }
+  configure_machine(settings.machine);
 
   // The JDK's launcher does not say which JDK it belongs to.
   if (settings.vm.java_home.empty()) settings.vm.java_home = installation_of(dlsym(RTLD_DEFAULT, "JLI_Launch"));

@@ -18,11 +18,13 @@ using vm::Type;
 Type type_of(const Value& value) { return static_cast<Type>(value.type); }
 
 Slot widen(const Value& value, Type type) {
-  const bool is_real = type_of(value) == Type::Float || type_of(value) == Type::Double;
+  if (type_of(value) == Type::Double) return Slot::of(value.real);
+  if (type_of(value) == Type::Float)
+    return type == Type::Float ? Slot::of(value.single) : Slot::of(double{value.single});
   switch (type) {
     case Type::Long: return Slot::of(value.integer);
-    case Type::Float: return Slot::of(is_real ? static_cast<float>(value.real) : static_cast<float>(value.integer));
-    case Type::Double: return Slot::of(is_real ? value.real : static_cast<double>(value.integer));
+    case Type::Float: return Slot::of(static_cast<float>(value.integer));
+    case Type::Double: return Slot::of(static_cast<double>(value.integer));
     default: return Slot::of(static_cast<int32_t>(value.integer));
   }
 }
@@ -70,7 +72,7 @@ Value to_value(Type type, Slot slot) {
     case Type::Void: break;
     case Type::Reference: value.object = Access::handle_of(slot.as<vm::Object*>()); break;
     case Type::Long: value.integer = slot.as<int64_t>(); break;
-    case Type::Float: value.real = slot.as<float>(); break;
+    case Type::Float: value.single = slot.as<float>(); break;
     case Type::Double: value.real = slot.as<double>(); break;
     default: value.integer = slot.as<int32_t>();
   }

@@ -9,6 +9,7 @@
 #include "offload-cache/explain/explain.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
+#include "support/output.hpp"
 #include "vm/jni/entry.hpp"
 #include "vm/loader/loader.hpp"
 
@@ -43,7 +44,7 @@ std::vector<std::string> spell_out(const Options& options) {
 embed::Settings settings_for(const Options& options) {
   const auto tell = [&](std::string_view line) {
     if (options.log) return options.log(LogLevel::Info, "cratonvm", line);
-    fmt::print(stderr, "{}\n", line);
+    craton::print_message(stderr, "{}\n", line);
   };
   embed::Settings settings = value_or_throw(embed::parse_settings(spell_out(options), {.tell = tell}));
   settings.log_levels = options.log_levels;
@@ -78,6 +79,7 @@ OffloadDecision publish(const craton::offload::Decision& decision) {
 }  // namespace
 
 Vm::Vm(const Options& options) {
+  const craton::JavaFloatingPointScope floating_point;
   if (embed::has_started()) throw Error(embed::kAlreadyStarted);
   embed::Settings settings = settings_for(options);
   craton::set_log_sink(sink_for(options));
@@ -108,15 +110,20 @@ Class Vm::find_class(std::string_view name) const {
 }
 
 OffloadReport Vm::offload_report() const {
+  const craton::JavaFloatingPointScope floating_point;
   const craton::offload::Report report = embed::offload_report();
   OffloadReport published{report.device, report.bytes_to_device, report.bytes_to_host, {}};
   for (const auto& decision : report.methods) published.decisions.push_back(publish(decision));
   return published;
 }
 
-std::string describe_devices() { return value_or_throw(craton::offload::describe_devices()); }
+std::string describe_devices() {
+  const craton::JavaFloatingPointScope floating_point;
+  return value_or_throw(craton::offload::describe_devices());
+}
 
 Explanation explain(const std::string& path, const Options& options) {
+  const craton::JavaFloatingPointScope floating_point;
   const embed::Settings settings = settings_for(options);
   const std::string& class_path = *settings.property("java.class.path");
   const craton::offload::Explanation explanation =

@@ -1,5 +1,4 @@
 find_package(fmt REQUIRED GLOBAL)
-find_package(spdlog REQUIRED)
 find_library(CRATONVM_XXHASH xxhash REQUIRED)
 craton_add_part(support fmt::fmt)
-target_link_libraries(craton-support PRIVATE spdlog::spdlog ${CRATONVM_XXHASH})
+target_link_libraries(craton-support PRIVATE ${CRATONVM_XXHASH})

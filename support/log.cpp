@@ -1,13 +1,14 @@
 #include "support/log.hpp"
 
-#include <spdlog/sinks/stdout_sinks.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <map>
 #include <mutex>
 #include <string>
+
+#include "support/floating_point.hpp"
+#include "support/output.hpp"
 
 namespace craton {
 namespace {
@@ -21,9 +22,6 @@ struct Logging {
   Levels configured;  // By name prefix; the empty name is the default.
   Levels raised;
   LogSink sink;
-  spdlog::sinks::stderr_sink_mt standard_error;
-
-  Logging() { standard_error.set_pattern("%v"); }
 };
 
 // Never destroyed: Java's daemon threads may log while the process exits.
@@ -66,9 +64,9 @@ void Logger::write(LogLevel level, std::string_view message) const {
   std::unique_lock lock(state.mutex);
   const LogSink sink = state.sink;
   lock.unlock();
+  const JavaFloatingPointScope floating_point;
   if (sink) return sink(level, name_, message);
-  const std::string line = format_log_line(level, name_, message);
-  state.standard_error.log(spdlog::details::log_msg(name_, static_cast<spdlog::level::level_enum>(level), line));
+  write_text(stderr, format_log_line(level, name_, message) + '\n');
 }
 
 Result<void> configure_logging(std::string_view levels) {

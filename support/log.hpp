@@ -21,8 +21,9 @@ class Logger {
   bool enabled(LogLevel level) const;
 
   template <typename... Args>
-  void log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) const {
+  void log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) const noexcept try {
     if (enabled(level)) write(level, fmt::format(format, std::forward<Args>(args)...));
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a line that cannot be made or written is lost.
   }
 
  private:

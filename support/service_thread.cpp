@@ -3,7 +3,10 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <system_error>
 #include <thread>
+
+#include "support/floating_point.hpp"
 
 namespace craton {
 namespace {
@@ -15,6 +18,7 @@ class SignalsBlocked {
     sigset_t blocked;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &before_);
   }
   SignalsBlocked(const SignalsBlocked&) = delete;
@@ -27,12 +31,15 @@ class SignalsBlocked {
 
 }  // namespace
 
-void start_service_thread(const char* name, std::function<void()> work) {
+void start_service_thread(const char* name, std::function<void()> work) try {
   const SignalsBlocked blocked;
   std::thread([name, work = std::move(work)] {
     pthread_setname_np(pthread_self(), name);
+    kJavaFloatingPoint.apply();
     work();
   }).detach();
+} catch (const std::bad_alloc&) {
+  throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
 }
 
 }  // namespace craton

@@ -3,8 +3,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cratonvm-cli ${sources})
-target_include_directories(cratonvm-cli PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(cratonvm-cli PRIVATE cratonvm CLI11::CLI11 fmt::fmt Threads::Threads)
+target_link_libraries(cratonvm-cli PRIVATE cratonvm craton-support CLI11::CLI11 Threads::Threads)
 set_target_properties(cratonvm-cli PROPERTIES OUTPUT_NAME cratonvm RUNTIME_OUTPUT_DIRECTORY ${CRATONVM_BIN_DIR}
                                               INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 add_dependencies(cratonvm-cli cratonvm-shim)

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 
+#include "support/output.hpp"
 #include "support/words.hpp"
 #include "vm-cli/argument_file.hpp"
 
@@ -32,7 +33,7 @@ Result<std::vector<std::string>> read_argument_file(const std::string& path) {
 Result<Arguments> Arguments::gather(std::span<const char* const> command_line) {
   Arguments arguments;
   if (const char* variable = std::getenv("JDK_JAVA_OPTIONS")) {
-    fmt::print(stderr, "NOTE: Picked up JDK_JAVA_OPTIONS: {}\n", variable);
+    print_message(stderr, "NOTE: Picked up JDK_JAVA_OPTIONS: {}\n", variable);
     const auto words = split_words(variable);
     if (!words) return Error{"Unmatched quote in environment variable JDK_JAVA_OPTIONS"};
     for (const std::string& word : *words) arguments.pending_.push_back({.text = word, .is_from_environment = true});

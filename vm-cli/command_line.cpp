@@ -28,7 +28,8 @@ Usage: cratonvm [options] MainClass [arguments]
 
 constexpr char kNotes[] = R"(
 As for java: -Dname=value, -Xmx, -Xms, -Xss, -Xint, -ea, -verbose:{class,gc,jit}, @file, --module-path,
---add-opens and the other module options. HotSpot's -XX: flags are accepted and ignored.
+--add-opens and the other module options. Of HotSpot's -XX: flags, those that size the VM for a container or act on
+an OutOfMemoryError are honoured, those for tuning are ignored, and any other gets a warning.
 
 Examples:
   cratonvm -cp classes com.example.Main input.txt

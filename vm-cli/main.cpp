@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/output.hpp"
 #include "vm-cli/command_line.hpp"
 
 namespace craton::cli {
@@ -26,8 +28,22 @@ constexpr bool kOnStderr = true;
 constexpr int kBadInput = 2;
 
 int fail(std::string_view message) {
-  fmt::print(stderr, "Error: {}\n", message);
+  print_message(stderr, "Error: {}\n", message);
   return EXIT_FAILURE;
+}
+
+// A reader that has gone, as `head` does, needs no complaint.
+int answer(std::FILE* stream, std::string_view text) {
+  if (write_text(stream, text)) return EXIT_SUCCESS;
+  return errno == EPIPE ? EXIT_FAILURE : fail(fmt::format("Cannot write the output: {}", std::strerror(errno)));
+}
+
+// Otherwise the next file to be opened would take the number, and get what is meant for the stream. Each is opened the
+// wrong way round, so that using it still fails.
+void hold_closed_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 // The steps that follow the VM's start. The JDK's own helper does most, so its checks and messages are those of `java`.
@@ -103,11 +119,11 @@ int run_java(const CommandLine& line) {
     vm.emplace(cratonvm::Options{.arguments = line.vm_options, .allow_exit = true, .allow_signals = true});
     return Launch(*vm, line).run();
   } catch (const cratonvm::JavaException& exception) {
-    fmt::print(stderr, "Exception in thread \"main\" {}", exception.trace());
+    print_message(stderr, "Exception in thread \"main\" {}", exception.trace());
     return EXIT_FAILURE;
   } catch (const std::exception& error) {
     if (vm) return fail(error.what());
-    fmt::print(stderr, "{}\n", error.what());
+    print_message(stderr, "{}\n", error.what());
     return fail("Could not create the Java Virtual Machine.");
   }
 }
@@ -137,8 +153,7 @@ int run_java_on_new_thread(const CommandLine& line) {
 
 int describe_devices() {
   try {
-    fmt::print("{}", cratonvm::describe_devices());
-    return EXIT_SUCCESS;
+    return answer(stdout, cratonvm::describe_devices());
   } catch (const cratonvm::Error& error) {
     return fail(error.what());
   }
@@ -148,8 +163,8 @@ int explain(const CommandLine& line) {
   if (line.mode == Mode::Module) return fail("--gpu-explain takes jars and folders, not a module");
   try {
     const cratonvm::Explanation explanation = cratonvm::explain(line.target, {.arguments = line.vm_options});
-    fmt::print("{}", line.explain == Format::Json ? explanation.json : explanation.text);
-    if (explanation.unreadable_classes > 0) return kBadInput;
+    const int written = answer(stdout, line.explain == Format::Json ? explanation.json : explanation.text);
+    if (written != EXIT_SUCCESS || explanation.unreadable_classes > 0) return kBadInput;
     return explanation.rejected_kernels > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
   } catch (const cratonvm::Error& error) {
     fail(error.what());
@@ -158,14 +173,11 @@ int explain(const CommandLine& line) {
 }
 
 int run(const CommandLine& line) {
-  if (line.help != Stream::None) {
-    fmt::print(line.help == Stream::Out ? stdout : stderr, "{}", help_text());
-    return EXIT_SUCCESS;
-  }
+  if (line.help != Stream::None) return answer(line.help == Stream::Out ? stdout : stderr, help_text());
   if (line.gpu_info) return describe_devices();
   if (line.explain != Format::None) return explain(line);
   if (line.mode == Mode::None && !line.is_query()) {
-    fmt::print(stderr, "Error: No class, jar, module or source file to run.\n\n{}", help_text());
+    print_message(stderr, "Error: No class, jar, module or source file to run.\n\n{}", help_text());
     return EXIT_FAILURE;
   }
   if (line.mode == Mode::Jar && access(line.target.c_str(), R_OK) != 0) {
@@ -179,11 +191,11 @@ int run(const CommandLine& line) {
 
 int main(int argc, char** argv) {
   using namespace craton::cli;
+  hold_closed_standard_streams();
   try {
     const craton::Result<CommandLine> line = parse_command_line({argv + std::min(argc, 1), argv + argc});
     return line ? run(*line) : fail(line.error().message);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "Error: %s\n", error.what());
-    return EXIT_FAILURE;
+    return fail(error.what());
   }
 }

@@ -1,18 +1,16 @@
 #include "cpu-jit/kernels/thread_pool.hpp"
 
 #include <immintrin.h>
-#include <sched.h>
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <mutex>
-#include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "cpu-jit/engine.hpp"
+#include "support/machine.hpp"
 #include "support/service_thread.hpp"
 
 namespace craton::jit {
@@ -40,11 +38,16 @@ struct ThreadPool::Team {
 
   explicit Team(int threads) : shares(threads) {}
 
+  // The other tasks still run, since some may be waiting for them.
+  void run_task(int64_t index) noexcept try { (*task)(index); } catch (...) {
+    if (!has_failed.exchange(true)) failure = std::current_exception();
+  }
+
   void work(int seat) {
     for (size_t i = 0; i < shares.size(); ++i) {
       Share& share = shares[(seat + i) % shares.size()];
       for (int64_t taken = share.taken++; taken < share.size; taken = share.taken++) {
-        (*task)(share.begin + (backwards ? share.size - 1 - taken : taken));
+        run_task(share.begin + (backwards ? share.size - 1 - taken : taken));
       }
     }
   }
@@ -66,7 +69,7 @@ struct ThreadPool::Team {
       for (int seat = 1; seat < std::ssize(team->shares); ++seat) {
         start_service_thread("craton-kernels", [team, seat] { team->serve(seat); });
       }
-    } catch (const std::system_error& error) {
+    } catch (const std::exception& error) {
       kLog.log(LogLevel::Warn, "cannot start all {} threads for loops: {}", team->shares.size(), error.what());
     }
   }
@@ -76,16 +79,14 @@ struct ThreadPool::Team {
   const Task* task = nullptr;
   bool backwards = false;
   std::vector<Share> shares;
+  std::exception_ptr failure;  // The first.
+  std::atomic<bool> has_failed = false;
   std::atomic<bool> is_open = false;
   alignas(kCacheLine) std::atomic<uint32_t> jobs = 0;
   alignas(kCacheLine) std::atomic<uint32_t> working = 0;
 };
 
-int available_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
+int available_cores() { return usable_processors(); }
 
 ThreadPool::ThreadPool(int threads) : threads_(threads), team_(std::make_shared<Team>(threads)) {}
 
@@ -111,6 +112,10 @@ void ThreadPool::run(int64_t tasks, const Task& task, bool backwards) {
   team.work(0);
   team.is_open = false;
   for (uint32_t working = team.working; working != 0; working = team.working) await_change(team.working, working);
+  if (team.has_failed) {
+    team.has_failed = false;
+    std::rethrow_exception(std::exchange(team.failure, nullptr));
+  }
 }
 
 }  // namespace craton::jit

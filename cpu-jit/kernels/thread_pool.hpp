@@ -6,7 +6,7 @@
 
 namespace craton::jit {
 
-// The cores that this process may run on.
+// As Java's availableProcessors().
 int available_cores();
 
 // Shares out numbered tasks among the caller and workers, which start at the first need. The process may exit while
@@ -22,6 +22,7 @@ class ThreadPool {
   // Returns when every task has. The caller always takes the lowest task that is left, so a task that waits for a
   // lower one will see it run. Safe from any thread: while the workers are taken, a caller does its tasks alone.
   // With `backwards`, each thread keeps its usual share of the tasks, but takes them from the top down.
+  // What a task throws, on any thread, is thrown from here.
   void run(int64_t tasks, const Task& task, bool backwards = false);
 
  private:

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "support/fault_handler.hpp"
 #include "support/service_thread.hpp"
 #include "vm/heap/pages.hpp"
 
@@ -43,7 +44,6 @@ std::atomic<const Server*> servers = nullptr;
 std::atomic<Request*> requests = nullptr;
 std::atomic<uint32_t> doorbell = 0;
 std::atomic<pid_t> servers_process = 0;  // A forked child has the handler, but not the thread.
-std::atomic<const struct sigaction*> next_handler = nullptr;
 
 template <typename Test>
 bool any_server(const Test& test) {
@@ -76,37 +76,23 @@ bool ask_server(const PageFault& fault) {
   }
 }
 
-void pass_on(int number, siginfo_t* info, void* context) {
-  const struct sigaction& next = *next_handler;
-  const bool was_sent = info->si_code <= 0;
-  if (next.sa_handler == SIG_IGN && was_sent) return;
-  const bool has_function = next.sa_handler != SIG_DFL && next.sa_handler != SIG_IGN;
-  if (!has_function || (next.sa_flags & SA_RESETHAND) != 0) std::signal(number, SIG_DFL);
-  if (!has_function) {
-    if (was_sent) raise(number);  // A real fault repeats itself.
-    return;
-  }
-  sigset_t mask = static_cast<ucontext_t*>(context)->uc_sigmask;
-  sigorset(&mask, &mask, &next.sa_mask);
-  if ((next.sa_flags & SA_NODEFER) == 0) sigaddset(&mask, number);
-  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
-  (next.sa_flags & SA_SIGINFO) != 0 ? next.sa_sigaction(number, info, context) : next.sa_handler(number);
-}
-
 // A chunk is unmapped for a moment if an mremap has failed halfway. A null pointer should not have to wait its turn.
 bool may_be_ours(const siginfo_t& info) {
   return info.si_code == SEGV_ACCERR ||
          (info.si_code == SEGV_MAPERR && reinterpret_cast<uintptr_t>(info.si_addr) >= vm::kPageSize);
 }
 
-void handle_fault(int number, siginfo_t* info, void* context) {
+void handle_fault(int number, siginfo_t* info, void* context);
+constinit FaultHandler handler(SIGSEGV, handle_fault);
+
+void handle_fault(int /*number*/, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   const bool is_served = may_be_ours(*info) && getpid() == servers_process &&
                          !any_server([](const Server& server) { return server.turnstile.is_held_by_caller(); }) &&
                          ask_server({static_cast<std::byte*>(info->si_addr),
                                      access_in(*static_cast<ucontext_t*>(context)), pthread_self()});
   errno = saved_errno;
-  if (!is_served) pass_on(number, info, context);
+  if (!is_served) handler.pass_on(info, context);
 }
 
 }  // namespace
@@ -123,16 +109,6 @@ bool add_fault_server(FaultServer server, const Turnstile& turnstile) try {
   return false;
 }
 
-void install_fault_handler() {
-  struct sigaction current = {};
-  sigaction(SIGSEGV, nullptr, &current);
-  if (current.sa_sigaction == handle_fault) return;
-  next_handler = new struct sigaction(current);  // The one before may still be in use.
-  struct sigaction ours = {};
-  ours.sa_sigaction = handle_fault;
-  ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-  sigfillset(&ours.sa_mask);
-  sigaction(SIGSEGV, &ours, nullptr);
-}
+void install_fault_handler() { handler.install(); }
 
 }  // namespace craton::offload

@@ -1,9 +1,12 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
+#include <cfenv>
 #include <cratonvm/cratonvm.hpp>
 #include <csignal>
 #include <cstdlib>
@@ -370,6 +373,62 @@ void use_a_resident_array() {
   std::FILE* const file = std::tmpfile();
   if (write(fileno(file), values.span().data(), 65'536) == 65'536 && kept.back() == 16) say("saved;");
   *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 1;
+}
+
+// As audio software and -ffast-math leave a thread, and worse.
+void set_hostile_floating_point_mode() {
+  _mm_setcsr(_mm_getcsr() | 0x8040);  // Flush to zero, and take subnormals for zero.
+  std::fesetround(FE_UPWARD);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_INVALID | FE_DIVBYZERO);
+}
+
+bool has_hostile_floating_point_mode() {
+  return (_mm_getcsr() & 0xFFC0) == 0xDD40 && std::fegetround() == FE_UPWARD &&
+         fegetexcept() == (FE_INVALID | FE_DIVBYZERO);
+}
+
+void compute_for_a_hostile_host() {
+  setenv("CRATONVM_CACHE_SIZE", "0", 1);
+  setenv("CRATONVM_CUDA_DRIVER", "no-such-driver.so", 1);
+  set_hostile_floating_point_mode();
+  Options options = guest_options();
+  options.arguments = {"--gpu", "--gpu-min-work=0", "--cpu-threads=3"};
+  options.log = [](LogLevel, std::string_view, std::string_view) { set_hostile_floating_point_mode(); };
+  {
+    const Vm vm(options);
+    const Class guest = vm.find_class("Guest");
+    guest.define_native("meddle", set_hostile_floating_point_mode);
+    const double tiny = std::numeric_limits<double>::denorm_min();
+    say(guest.call_static<std::string>("arithmeticEverywhere", tiny, 1.0) + "; ");
+    std::thread([&] { say(guest.call_static<std::string>("arithmetic", tiny, 1.0) + "; "); }).join();
+
+    const auto bits = [](float value) { return std::bit_cast<uint32_t>(value); };
+    const auto six_units = std::bit_cast<float>(6);
+    if (bits(guest.call_static<float>("halve", six_units)) == 3) say("passed;");
+    const Array<float> values = vm.new_array<float>(1 << 20);
+    std::ranges::fill(values, six_units);
+    guest.call_static("scale", values, 0.5F);
+    const bool ran_on_cores = vm.offload_report().decisions.at(0).cpu_parallel_runs == 1;
+    if (ran_on_cores && std::ranges::count(values, 3U, bits) == 1 << 20) say("scaled;");
+    if (has_hostile_floating_point_mode()) say("kept;");
+  }
+  std::exit(has_hostile_floating_point_mode() ? 0 : 1);
+}
+
+TEST_F(Life, ComputesAsJavaDoesWhateverTheHostsFloatingPointMode) {
+  EXPECT_EXIT(compute_for_a_hostile_host(), testing::ExitedWithCode(0),
+              "^((9.9E-324|1.0E-323) 0.3333333333333333 NaN; ){4}passed;scaled;kept;$");
+}
+
+void touch_a_lost_page_outside_java() {
+  std::signal(SIGBUS, [](int) { std::_Exit(29); });
+  const Vm vm(guest_options());
+  say(std::to_string(*static_cast<volatile char*>(mmap(nullptr, 1, PROT_READ, MAP_SHARED, fileno(std::tmpfile()), 0))));
+}
+
+TEST_F(Life, PassesOnTheHostsBusErrors) {
+  EXPECT_EXIT(touch_a_lost_page_outside_java(), testing::ExitedWithCode(29), "");
 }
 
 TEST(Explain, HeedsExclusionsAndHints) {

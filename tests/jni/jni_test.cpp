@@ -58,6 +58,11 @@ TEST(Jni, SharesElementsAndRefusesMisuse) {
       << outcome.describe();
 }
 
+TEST(Jni, KeepsNativeCodesFloatingPointModeApartFromJavas) {
+  EXPECT_EQ(run_topic(launcher(), "flushing").out,
+            "in a call back: 1\nkept: 1\nin a call back: 1\nkept: 1\nafter the return: true\ndone\n");
+}
+
 TEST(Jni, FatalErrorAbortsWithItsMessage) {
   const Outcome outcome = run_topic(launcher(), "fatal");
   EXPECT_EQ(outcome.status, 128 + SIGABRT);

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "tests/harness/files.hpp"
 #include "tests/harness/paths.hpp"
@@ -225,6 +226,10 @@ TEST_F(Launcher, NamesWhatIsWrongWithItsInput) {
       {{"-Xss1k", "Probe"}, "from 136k to 1g"},
       {{"-Xssbig", "Probe"}, "-Xssbig: expected a size"},
       {{"-Xms2g", "-Xmx1g", "Probe"}, "initial heap size is larger"},
+      {{"-XX:MaxRAMPercentage=101", "Probe"}, "-XX:MaxRAMPercentage=101: expected a number from 0 to 100"},
+      {{"-XX:MaxRAMPercentage=nan", "Probe"}, "expected a number from 0 to 100"},
+      {{"-XX:ActiveProcessorCount=two", "Probe"}, "expected a whole number"},
+      {{"-XX:UseG1GC", "Probe"}, "expected -XX:+Name, -XX:-Name or -XX:Name=value"},
       {{"-javaagent:agent.jar", "Probe"}, "agents are not supported"},
       {{"--java-home", "missing", "Probe"}, "missing"},
       {{"--java-home", "old-jdk", "Probe"}, "11.0.2"},
@@ -235,6 +240,93 @@ TEST_F(Launcher, NamesWhatIsWrongWithItsInput) {
   };
   for (const auto& [args, cause] : cases) expect_refusal(args, cause);
   expect_refusal({"Probe"}, "Unrecognized option: -bad", {{"JAVA_TOOL_OPTIONS", "-bad"}});
+}
+
+Strings probing(Strings options, const Strings& commands) {
+  options.insert(options.end(), {"-cp", "classes", "Probe"});
+  options.insert(options.end(), commands.begin(), commands.end());
+  return options;
+}
+
+TEST_F(Launcher, SizesItselfForAContainerAsJavaDoes) {
+  for (const Strings& options : {Strings{"-XX:MaxRAM=2g", "-XX:ActiveProcessorCount=5"},
+                                 Strings{"-XX:MaxRAM=1g", "-XX:MaxRAMPercentage=37.5", "-XX:InitialRAMPercentage=1"},
+                                 Strings{"-XX:MaxRAM=256m", "-XX:MinRAMPercentage=25", "-XX:-UseContainerSupport"},
+                                 Strings{"-XX:MaxRAM=400m", "-XX:MaxRAMPercentage=1"},
+                                 Strings{"-Xmx64m", "-XX:MaxRAMPercentage=90", "-XX:InitialRAMPercentage=90"}}) {
+    expect_as_java(probing(options, {"heap", "processors"}));
+  }
+}
+
+TEST_F(Launcher, RunsLoopsOnAsManyThreadsAsItHasProcessors) {
+  const auto threads_started = [&](const std::string& count) {
+    const Strings options = {"--gpu", "--gpu-min-work=1000", "-Xbatch", "-XX:ActiveProcessorCount=" + count};
+    return std::stoi(ours(probing(options, {"kernel-threads"}), {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}).out);
+  };
+  EXPECT_EQ(threads_started("7") - threads_started("1"), 6);
+}
+
+TEST_F(Launcher, ActsOnAFullHeapAsJavaDoes) {
+  const Strings commands = {"hook", "exhaust:100000000", "exhaust:100000000"};
+  expect_as_java(probing({"-Xmx32m", "-XX:+ExitOnOutOfMemoryError"}, commands), 3);
+  expect_as_java(probing({"-XX:+ExitOnOutOfMemoryError"}, {"exhaust:2147483647"}), 3);
+  expect_as_java(probing({"-Xmx32m", "-XX:+ExitOnOutOfMemoryError", "-XX:-ExitOnOutOfMemoryError"}, commands));
+  expect_as_java(probing({"-Xmx32m", "-XX:OnOutOfMemoryError=echo 100%%; echo two"}, commands));
+  EXPECT_EQ(ours(probing({"-Xmx32m", "-XX:OnOutOfMemoryError=kill -KILL %p"}, commands)).status, 128 + SIGKILL);
+  const Outcome crashed = ours(probing({"-Xmx32m", "-XX:+CrashOnOutOfMemoryError"}, commands));
+  EXPECT_EQ(crashed.status, 128 + SIGABRT);
+  EXPECT_EQ(crashed.out, "hooked\nAborting due to java.lang.OutOfMemoryError: Java heap space\n");
+}
+
+TEST_F(Launcher, HonoursIgnoresOrWarnsOfEachHotSpotFlag) {
+  expect_as_java(probing({"-XX:-ShowCodeDetailsInExceptionMessages"}, {"null:absent"}));
+  EXPECT_EQ(ours(probing({"-verbose:gc", "-XX:+DisableExplicitGC"}, {"gc"})).out, "collected\n");
+  expect_as_java(probing({"-XX:+UseG1GC", "-XX:MaxGCPauseMillis=50", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+                          "-XX:MaxMetaspaceSize=256m", "-XX:+UnlockDiagnosticVMOptions", "-XX:-PrintCompilation"},
+                         {"x"}));
+  expect_as_java(probing({"-XX:+Nonsense", "-XX:+IgnoreUnrecognizedVMOptions"}, {"x"}));
+  const Outcome warned = ours(probing({"-XX:+HeapDumpOnOutOfMemoryError", "-XX:+UseG1GC", "-XX:Nonsense=1"}, {"x"}));
+  EXPECT_EQ(warned.out, "[x] 1\n");
+  EXPECT_EQ(warned.err,
+            "WARN cratonvm: ignoring options that this VM does not support: "
+            "-XX:+HeapDumpOnOutOfMemoryError -XX:Nonsense=1\n");
+}
+
+TEST_F(Launcher, KeepsTheVmsOwnProperties) {
+  Strings options;
+  Strings commands;
+  for (const std::string name :
+       {"java.vm.name", "java.vm.vendor", "java.vm.version", "java.vm.info", "jdk.debug", "java.vm.specification.name",
+        "java.vm.specification.vendor", "java.vm.specification.version", "java.version", "jdk.module.limitmods",
+        "jdk.module.addmods.0", "sun.nio.MaxDirectMemorySize"}) {
+    options.push_back("-D" + name + "=mine");
+    commands.push_back("property:" + name);
+  }
+  const Outcome outcome = ours(probing(options, commands));
+  EXPECT_TRUE(outcome.ok()) << outcome.describe();
+  EXPECT_EQ(outcome.out, ours(probing({}, commands)).out);
+  expect_as_java(probing({"-Dsun.boot.library.path=/more", "-Djdk.module.pathway=mine"},
+                         {"property:sun.boot.library.path", "property:jdk.module.pathway"}));
+}
+
+// Descriptor 4 is a pipe that nobody reads.
+TEST_F(Launcher, EndsAsUsualWhenItsMessagesCannotBeWritten) {
+  const Environment env = {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"},
+                           {"JAVA_TOOL_OPTIONS", "-XX:+Nonsense"},
+                           {"JDK_JAVA_OPTIONS", "--gpu --gpu-stats --print-gpu-decisions -verbose:gc -verbose:class"}};
+  for (const std::string streams : {">/dev/full 2>&1", ">&- 2>&-", ">&4 2>&4"}) {
+    const auto status_of = [&](Strings args) {
+      args.insert(args.begin(), {"-c", "rm -f p; mkfifo p; exec 3<>p 4>p 3<&-; exec \"$@\" " + streams, "sh", "env",
+                                 "--default-signal", launcher()});
+      return start("sh", args, env).status;
+    };
+    SCOPED_TRACE(streams);
+    EXPECT_EQ(status_of(probing({"--gpu-trace=trace.json"}, {"sum", "gc"})), 0);
+    EXPECT_TRUE(!contains(read("trace.json"), "WARN") && read("trace.json").ends_with("]\n"));
+    EXPECT_EQ(status_of(probing({"--gpu-report=/dev/full", "--gpu-trace=/dev/full"}, {"sum", "exit:7"})), 7);
+    EXPECT_EQ(status_of({"--nonsense", "Probe"}), 1);
+    EXPECT_EQ(status_of({"--help"}), 1);
+  }
 }
 
 TEST_F(Launcher, PrintsHelpAndVersionOnJavasStreams) {

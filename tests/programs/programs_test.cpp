@@ -22,9 +22,11 @@ void expect_same_as_hotspot(const Case& test, const Outcome& ours) {
   // By default HotSpot drops the message of a hot throw, from a moment that depends on its compiler's thread.
   const Words peer = {jdk_tool("java"), "-XX:+UseSerialGC", "-XX:-OmitStackTraceInFastThrow"};
   Outcome hotspot = run(test.program.command(peer, test.arguments));
-  ASSERT_TRUE(hotspot.ok()) << "on HotSpot itself: " << hotspot.describe();
+  const Words header = test.program.words("status");
+  const int status = header.empty() ? 0 : std::stoi(header[0]);
+  ASSERT_EQ(hotspot.status, status) << "on HotSpot itself: " << hotspot.describe();
   ASSERT_NE(hotspot.out, "") << "a program that prints nothing proves nothing";
-  ASSERT_TRUE(ours.ok()) << ours.describe();
+  ASSERT_EQ(ours.status, status) << ours.describe();
   EXPECT_EQ(ours.out, hotspot.out);
 }
 

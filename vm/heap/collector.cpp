@@ -1,7 +1,7 @@
-#include <cinttypes>
 #include <condition_variable>
 #include <cstdio>
 
+#include "support/output.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
@@ -215,9 +215,8 @@ bool find_garbage(Thread& thread, const StackAnchor& anchor, SoftReferences soft
   heap->last_collection = {start, end, before, heap->measure()};
   heap->time_collecting += end - start;
   if (options().verbose_gc) {
-    std::printf("[gc] GC(%" PRIu64 ") Pause Full %zuM->%zuM(%zuM) %.3fms\n", heap->collections, before.used >> 20,
-                heap->live >> 20, heap->limit >> 20, std::chrono::duration<double, std::milli>(end - start).count());
-    std::fflush(stdout);
+    print_message(stdout, "[gc] GC({}) Pause Full {}M->{}M({}M) {:.3f}ms\n", heap->collections, before.used >> 20,
+                  heap->live >> 20, heap->limit >> 20, std::chrono::duration<double, std::milli>(end - start).count());
   }
   ++heap->collections;
 }

@@ -12,6 +12,7 @@
 #include "vm/loader/linking.hpp"
 #include "vm/runtime/builtins.hpp"
 #include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/lost_pages.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/threads/monitor.hpp"
 
@@ -77,7 +78,10 @@ Slot call_outside(Thread& thread, Method& method, Slot* arguments) {
     lock.emplace(thread, method.is_static() ? method.holder->mirror : arguments[0].as<Object*>());
   }
   const Builtin builtin = std::atomic_ref(method.builtin).load(std::memory_order_relaxed);
-  return builtin != nullptr ? builtin(thread, arguments) : jni::call_native(thread, method, arguments);
+  throw_if_page_was_lost(thread);
+  const Slot result = builtin != nullptr ? builtin(thread, arguments) : jni::call_native(thread, method, arguments);
+  throw_if_page_was_lost(thread);
+  return result;
 }
 
 EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls) : thread_(thread), outer_(thread.frame) {

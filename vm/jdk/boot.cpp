@@ -5,10 +5,11 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "support/machine.hpp"
+#include "support/output.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/invoke/member_names.hpp"
-#include "vm/jdk/container.hpp"
 #include "vm/jdk/installation.hpp"
 #include "vm/jdk/intrinsics.hpp"
 #include "vm/jdk/java_threads.hpp"
@@ -39,8 +40,22 @@ auto& current_options = *new Options;
 std::atomic<bool> has_started = false;
 std::chrono::steady_clock::time_point started_at;
 
+// By HotSpot's rule, so that a container's flags mean the same here.
+void size_heap(Options& options) {
+  constexpr size_t kModestHeap = size_t{125} << 20;
+  const RamShares& shares = options.ram_shares;
+  const auto ram = static_cast<double>(shares.ram != 0 ? shares.ram : usable_memory());
+  const auto share = [&](double percent) { return static_cast<size_t>(std::min(ram * percent / 100, 0x1p62)); };
+  if (options.max_heap == 0) {
+    const size_t if_small = share(shares.min_percent);
+    const size_t wanted = if_small < kModestHeap ? if_small : std::max(share(shares.max_percent), kModestHeap);
+    options.max_heap = std::max({wanted / kPageSize * kPageSize, options.initial_heap, kSmallestHeap});
+  }
+  if (options.initial_heap == 0) options.initial_heap = std::min(share(shares.initial_percent), options.max_heap);
+}
+
 Result<void> complete(Options& options) {
-  if (options.max_heap == 0) options.max_heap = std::max(jdk::usable_memory() / 4, options.initial_heap);
+  size_heap(options);
   if (options.max_heap < kSmallestHeap)
     return Error{fmt::format("the heap must be at least {} MB", kSmallestHeap >> 20)};
   if (options.initial_heap > options.max_heap) return Error{"the initial heap size is larger than the maximum"};
@@ -83,16 +98,19 @@ Result<void> boot(Thread& thread) {
     return {};
   } catch (const JavaThrow&) {
     return Error{"the class library could not start: " + describe_throwable(take_exception(thread))};
-  } catch (const FatalError& error) {
+  } catch (const std::exception& error) {
     return Error{error.what()};
   }
 }
 
-// Daemon threads may need the device to get at their arrays, so they are stopped first.
-void end_java() {
+// Daemon threads may need the device to get at their arrays, so they are stopped first. Nothing may be thrown from
+// here: the caller could never run as Java code again to handle it.
+void end_java() noexcept try {
   static std::once_flag once;
   freeze_world();
   if (options().offload != nullptr) std::call_once(once, [] { options().offload->shut_down(); });
+} catch (const std::exception& error) {
+  print_message(stderr, "cratonvm: could not shut down in order: {}\n", error.what());
 }
 
 }  // namespace
@@ -133,22 +151,28 @@ void stop_vm(Thread& thread) {
   wait_until_last_non_daemon(thread);
   try {
     kShutdown.call(thread);
-  } catch (const JavaThrow&) {
+  } catch (...) {
     take_exception(thread);
   }
   detach_current_thread(thread);
   end_java();
 }
 
+void tell_host_of_exit(int status) noexcept try {
+  if (options().on_exit) options().on_exit(status);
+} catch (...) {
+  write_text(stderr, "cratonvm: the host's exit hook threw an exception\n");
+}
+
 void halt(Thread& thread, int status) {
   leave_java(thread);
   end_java();
-  if (options().on_exit) options().on_exit(status);
+  tell_host_of_exit(status);
   std::exit(status);
 }
 
 void abort_vm(std::string_view message) {
-  fmt::print(stderr, "cratonvm: fatal error: {}\n", message);
+  print_message(stderr, "cratonvm: fatal error: {}\n", message);
   if (options().on_abort) options().on_abort();
   std::abort();
 }

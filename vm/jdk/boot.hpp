@@ -27,4 +27,7 @@ void stop_vm(Thread& thread);
 // Prints the message, runs Options::on_abort and aborts. Only for faults that leave no way to go on.
 [[noreturn]] void abort_vm(std::string_view message);
 
+// Runs Options::on_exit.
+void tell_host_of_exit(int status) noexcept;
+
 }  // namespace craton::vm

@@ -1,8 +1,8 @@
 #include "vm/jdk/java_threads.hpp"
 
-#include <fmt/core.h>
-
+#include "support/output.hpp"
 #include "vm/jdk/releases.hpp"
+#include "vm/jni/entry.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/known.hpp"
 #include "vm/runtime/strings.hpp"
@@ -62,6 +62,18 @@ constexpr int32_t kNormalPriority = 5;
 Object* main_group = nullptr;
 // Since 21, Java takes thread IDs from here. The first thread has a lower one, which depends on the release.
 std::atomic<int64_t> next_id = 4;
+
+// Whatever it throws becomes the thread's pending exception.
+template <typename Step>
+bool attempt(Thread& thread, const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (...) {
+    jni::detail::leave_pending(thread);
+    return false;
+  }
+}
 
 // The constructor reads the current thread as its parent, so the object must be that before it is constructed.
 void construct_current(Thread& thread, std::string_view name, Object* group, bool daemon) {
@@ -146,24 +158,20 @@ void make_thread_object(Thread& thread, std::string_view name, Object* group, bo
 }
 
 void run_thread(Thread& thread) {
-  try {
-    kRun.call_virtual(thread, thread.object);
-  } catch (const JavaThrow&) {  // NOLINT(bugprone-empty-catch): finish_thread reports it.
-  }
+  attempt(thread, [&] { kRun.call_virtual(thread, thread.object); });
 }
 
 void finish_thread(Thread& thread) {
-  try {
-    if (Object* uncaught = take_exception(thread)) kDispatchUncaught.call(thread, thread.object, uncaught);
-  } catch (const JavaThrow&) {
-    fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
-               take_exception(thread)->klass().java_name(), name_of(thread));
+  Object* const uncaught = take_exception(thread);
+  if (uncaught != nullptr && !attempt(thread, [&] { kDispatchUncaught.call(thread, thread.object, uncaught); })) {
+    attempt(thread, [&] {
+      print_message(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                    take_exception(thread)->klass().java_name(), name_of(thread));
+    });
   }
-  try {
-    kExit.call(thread, thread.object);
-  } catch (const JavaThrow&) {
-    take_exception(thread);  // Nobody is left to tell.
-  }
+  take_exception(thread);
+  attempt(thread, [&] { kExit.call(thread, thread.object); });
+  take_exception(thread);  // Nobody is left to tell.
 }
 
 }  // namespace jdk

@@ -24,7 +24,9 @@ void register_memory_builtins() {
 }
 
 extern "C" {
-JNIEXPORT void JVM_GC() { jni::enter(collect_garbage); }
+JNIEXPORT void JVM_GC() {
+  if (!options().disable_explicit_gc) jni::enter(collect_garbage);
+}
 JNIEXPORT jlong JVM_MaxMemory() { return static_cast<jlong>(statistics().limit); }
 JNIEXPORT jlong JVM_TotalMemory() { return static_cast<jlong>(statistics().committed); }
 JNIEXPORT jlong JVM_FreeMemory() {

@@ -9,6 +9,7 @@
 #include "vm/jdk/operand_origins.hpp"
 #include "vm/jni/entry.hpp"
 #include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/options.hpp"
 #include "vm/runtime/strings.hpp"
 
 namespace craton::vm::jdk {
@@ -156,6 +157,7 @@ std::optional<std::string> explain(StackEntry site) {
 
 extern "C" JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv* env, jthrowable exception) {
   return jni::enter(env, [&](Thread& thread) -> Object* {
+    if (!options().explains_null_pointers) return nullptr;
     const Backtrace trace = backtrace_of(non_null(thread, jni::object_of(exception)));
     if (trace.entries.empty() || trace.starts_in_hidden_frame) return nullptr;
     const std::optional<std::string> message = explain(trace.entries.front());

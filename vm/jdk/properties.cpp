@@ -33,9 +33,17 @@ Array* system_properties(Thread& thread) {
   const Installation& jdk = installation();
   std::vector<std::pair<std::string, std::string>> properties = {
       {"java.home", jdk.home},
-      {"sun.boot.library.path", jdk.home + "/lib"},
       {"java.library.path", default_library_path()},
       {"java.class.path", ""},
+  };
+  std::string boot_library_path = jdk.home + "/lib";
+  for (const auto& [key, value] : options().properties) {
+    properties.emplace_back(key, value);
+    if (key == "sun.boot.library.path") boot_library_path += ':' + value;
+  }
+  // No option replaces these.
+  const std::pair<std::string, std::string> fixed[] = {
+      {"sun.boot.library.path", boot_library_path},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
       {"java.vm.specification.version", std::to_string(jdk.feature)},
@@ -48,7 +56,7 @@ Array* system_properties(Thread& thread) {
   if (const std::string& path = options().boot_class_path_append; !path.empty()) {
     properties.emplace_back("jdk.boot.class.path.append", path);
   }
-  properties.insert(properties.end(), options().properties.begin(), options().properties.end());
+  properties.insert(properties.end(), std::begin(fixed), std::end(fixed));
 
   std::vector<std::string_view> flat;
   for (const auto& [key, value] : properties) flat.insert(flat.end(), {key, value});

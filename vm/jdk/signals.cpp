@@ -11,10 +11,12 @@
 #include <thread>
 
 #include "classfile/modified_utf8.hpp"
+#include "support/output.hpp"
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/natives.hpp"
 #include "vm/jdk/stack_traces.hpp"
+#include "vm/runtime/lost_pages.hpp"
 #include "vm/runtime/options.hpp"
 
 namespace craton::vm::jdk {
@@ -90,8 +92,7 @@ void print_thread_dump(Thread& thread) {
     }
   }
   const SafeRegion region(thread);
-  std::fputs(classfile::to_standard_utf8(dump).c_str(), stdout);
-  std::fflush(stdout);
+  write_text(stdout, classfile::to_standard_utf8(dump));
 }
 
 int next_signal(Thread& thread) {
@@ -106,18 +107,20 @@ int next_signal(Thread& thread) {
   }
 }
 
+void dispatch(Thread& thread, int number) try {
+  if (number == SIGQUIT) return print_thread_dump(thread);
+  kDispatch.call(thread, int32_t{number});
+} catch (const JavaThrow&) {
+  throw std::runtime_error(describe_throwable(take_exception(thread)));
+}
+
 [[noreturn]] void dispatch_signals(Thread& thread) {
   for (;;) {
     const int number = next_signal(thread);
     try {
-      if (number == SIGQUIT) {
-        print_thread_dump(thread);
-      } else {
-        kDispatch.call(thread, int32_t{number});
-      }
-    } catch (const JavaThrow&) {
-      fmt::print(stderr, "cratonvm: signal {} could not be handled: {}\n", number,
-                 describe_throwable(take_exception(thread)));
+      dispatch(thread, number);
+    } catch (const std::exception& error) {
+      print_message(stderr, "cratonvm: signal {} could not be handled: {}\n", number, error.what());
     }
   }
 }
@@ -129,6 +132,7 @@ int next_signal(Thread& thread) {
 
 void start_signal_dispatcher(Thread& thread) {
   survive_failed_writes();
+  install_lost_page_handler();
   if (!options().handle_signals) return;
 
   Object* system_group = system_thread_group();

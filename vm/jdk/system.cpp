@@ -9,8 +9,8 @@
 #include <mutex>
 #include <new>
 
+#include "support/machine.hpp"
 #include "vm/jdk/boot.hpp"
-#include "vm/jdk/container.hpp"
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/installation.hpp"
 
@@ -62,7 +62,7 @@ JNIEXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv* /*env*/, jclass /*vm*/, jlong 
 }
 
 JNIEXPORT jint JVM_ActiveProcessorCount() { return usable_processors(); }
-JNIEXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+JNIEXPORT jboolean JVM_IsUseContainerSupport() { return uses_container_support(); }
 JNIEXPORT jboolean JVM_IsContainerized() { return is_limited_by_container(); }
 JNIEXPORT jboolean JVM_SupportsCX8() { return std::atomic<int64_t>::is_always_lock_free; }
 

@@ -8,6 +8,7 @@
 
 #include "vm/jdk/exports.hpp"
 #include "vm/jdk/natives.hpp"
+#include "vm/runtime/lost_pages.hpp"
 
 namespace craton::vm::jdk {
 namespace {
@@ -105,13 +106,13 @@ int64_t reallocate_memory(Thread& /*thread*/, Object* /*unsafe*/, int64_t addres
 
 void free_memory(Thread& /*thread*/, Object* /*unsafe*/, int64_t address) { std::free(address_of(nullptr, address)); }
 
-void set_memory(Thread& /*thread*/, Object* /*unsafe*/, Object* base, int64_t offset, int64_t size, int8_t value) {
-  std::memset(address_of(base, offset), value, size);
+void set_memory(Thread& thread, Object* /*unsafe*/, Object* base, int64_t offset, int64_t size, int8_t value) {
+  access_in_bulk(thread, [&] { std::memset(address_of(base, offset), value, size); });
 }
 
-void copy_memory(Thread& /*thread*/, Object* /*unsafe*/, Object* source, int64_t from, Object* target, int64_t to,
+void copy_memory(Thread& thread, Object* /*unsafe*/, Object* source, int64_t from, Object* target, int64_t to,
                  int64_t size) {
-  std::memmove(address_of(target, to), address_of(source, from), size);
+  access_in_bulk(thread, [&] { std::memmove(address_of(target, to), address_of(source, from), size); });
 }
 
 void copy_swapping_bytes(Thread& thread, Object* unsafe, Object* source, int64_t from, Object* target, int64_t to,

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "support/floating_point.hpp"
 #include "vm/runtime/class.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -71,6 +72,7 @@ void leave_pending(Thread& thread);
 // unless there is a newer one.
 template <typename Body>
 bool run_guarded(Thread& thread, Body&& body) {
+  const JavaFloatingPointScope floating_point;
   const JavaRegion region(thread);
   Object* const pending = std::exchange(thread.exception, nullptr);
   try {

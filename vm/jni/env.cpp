@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "vm/interpreter/interpreter.hpp"
 #include "vm/jdk/boot.hpp"
 #include "vm/jni/jni.hpp"
 #include "vm/runtime/exceptions.hpp"
@@ -25,16 +26,6 @@ const FunctionTable kFunctions = [] {
   return table;
 }();
 
-[[noreturn]] void rethrow_as_java(Thread& thread) {
-  try {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw_out_of_memory(thread, "Native memory");
-  } catch (const std::exception& error) {
-    throw_new(thread, "java/lang/InternalError", error.what());
-  }
-}
-
 }  // namespace
 
 Env::Env(Thread& owner) : JNIEnv{&kFunctions}, thread(owner) {}
@@ -53,15 +44,17 @@ Thread& thread_of(JNIEnv* env) { return static_cast<Env*>(env)->thread; }
 
 Class& class_of(Thread& thread, jobject mirror) { return Class::of_mirror(non_null(thread, object_of(mirror))); }
 
-void detail::leave_pending(Thread& thread) {
+void detail::leave_pending(Thread& thread) try {
   try {
-    rethrow_as_java(thread);
+    throw;
   } catch (const JavaThrow&) {
     return;
   } catch (const std::exception& error) {
-    // Not even an error can be made, and C has no other way to hear of the failure.
-    abort_vm(error.what());
+    raise_in_java(thread, error);
   }
+} catch (const FatalError& error) {
+  // Not even an error can be made, and C has no other way to hear of the failure.
+  abort_vm(error.what());
 }
 
 Slot to_slot(Type type, jvalue value) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "support/floating_point.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/jni/ffi_types.hpp"
 #include "vm/jni/jni.hpp"
@@ -73,6 +74,7 @@ Slot call_native(Thread& thread, Method& method, const Slot* arguments) {
   {
     const SafeRegion region(thread);
     ffi_call(&plan.interface, FFI_FN(function), &result, addresses);
+    kJavaFloatingPoint.apply();
   }
   if (thread.exception != nullptr) throw JavaThrow();
   return to_slot(method.result, result);

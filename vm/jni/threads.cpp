@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "support/floating_point.hpp"
 #include "vm/jdk/boot.hpp"
 #include "vm/jdk/installation.hpp"
 #include "vm/jdk/java_threads.hpp"
@@ -23,6 +24,7 @@ jint attach(JavaVM* /*vm*/, void** env, void* options) {
   if (destroyed) return JNI_ERR;
   Thread* thread = Thread::current();
   if (thread == nullptr) {
+    const JavaFloatingPointScope floating_point;
     // As on HotSpot, arguments of an unknown version count as absent.
     const auto* arguments = static_cast<const JavaVMAttachArgs*>(options);
     thread = arguments != nullptr && is_supported_version(arguments->version)
@@ -39,6 +41,7 @@ jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::current();
   if (thread == nullptr) return JNI_OK;
   if (destroyed || has_java_frames(*thread)) return JNI_ERR;
+  const JavaFloatingPointScope floating_point;
   enter_java(*thread);
   detach_current_thread(*thread);
   return JNI_OK;
@@ -60,6 +63,7 @@ jint destroy(JavaVM* vm) {
   if (const jint status = attach<false>(vm, &env, &arguments); status != JNI_OK) return status;
   Thread& thread = *Thread::current();
   if (has_java_frames(thread)) return JNI_ERR;
+  const JavaFloatingPointScope floating_point;
   enter_java(thread);
   thread.exception = nullptr;
   stop_vm(thread);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/modified_utf8.hpp"
+#include "support/output.hpp"
 #include "vm/jdk/releases.hpp"
 #include "vm/loader/class_builder.hpp"
 #include "vm/loader/constraints.hpp"
@@ -154,8 +155,8 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
   klass.protection_domain = definition.protection_domain;
   publish(thread, klass, definition.class_data);
   if (options().verbose_class) {
-    fmt::print("[class,load] {} source: {}\n", classfile::to_standard_utf8(klass.java_name()), definition.source);
-    std::fflush(stdout);
+    print_message(stdout, "[class,load] {} source: {}\n", classfile::to_standard_utf8(klass.java_name()),
+                  definition.source);
   }
   return klass;
 }

@@ -8,6 +8,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/runtime/known.hpp"
+#include "vm/runtime/out_of_memory.hpp"
 #include "vm/runtime/strings.hpp"
 #include "vm/threads/thread.hpp"
 
@@ -89,6 +90,7 @@ void throw_stack_overflow(Thread& thread) {
 
 void throw_out_of_memory(Thread& thread, std::string_view message) {
   if (reserved_out_of_memory == nullptr) throw FatalError("the heap is too small to start in");
+  act_on_out_of_memory(thread, message);
   static thread_local bool is_reporting = false;
   if (std::exchange(is_reporting, true)) throw_object(thread, reserved_out_of_memory);
   try {

@@ -18,6 +18,21 @@ struct AssertionRule {
   bool enabled;
 };
 
+// How to size a heap that is given no size in bytes.
+struct RamShares {
+  size_t ram = 0;  // 0: all that the process may use.
+  double max_percent = 25;
+  double min_percent = 50;  // In place of the one above, if this comes to less than 125 MB.
+  double initial_percent = 0;
+};
+
+// What to do, in this order, the first time that memory runs out.
+struct OutOfMemoryActions {
+  std::string commands;  // For the shell, joined by semicolons.
+  bool crash = false;
+  bool exit = false;
+};
+
 struct Options {
   std::string java_home;  // Empty: JAVA_HOME, else the java on PATH.
   // System properties, in order; later ones win. Module options go here too, as jdk.module.*.
@@ -25,8 +40,10 @@ struct Options {
   std::vector<std::string> arguments;  // The options as they were written, for RuntimeMXBean.
   std::string boot_class_path_append;
 
-  size_t max_heap = 0;  // 0: a quarter of memory.
+  size_t max_heap = 0;  // If either of these is 0, it comes from `ram_shares`.
   size_t initial_heap = 0;
+  RamShares ram_shares;
+  OutOfMemoryActions out_of_memory;
   // If not 0, the offload hook may protect the pages of a primitive array whose elements take this many bytes.
   size_t smallest_protected_array = 0;
   size_t stack_size = size_t{1} << 20;
@@ -37,6 +54,8 @@ struct Options {
 
   bool enable_preview = false;
   bool finalization = true;
+  bool disable_explicit_gc = false;
+  bool explains_null_pointers = true;
   bool verify = true;
   bool verbose_class = false;
   bool verbose_gc = false;

@@ -4,12 +4,15 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <fstream>
 #include <mutex>
+#include <thread>
 
+#include "support/floating_point.hpp"
 #include "vm/jdk/boot.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jni/jni.hpp"
@@ -48,19 +51,29 @@ size_t effective_stack_size(size_t requested) {
   return align_up(std::clamp(requested != 0 ? requested : options().stack_size, kSmallestStack, kLargestStack), 4096);
 }
 
-// The new thread starts in a safe region. Null if there is no memory for its stack.
+// Leaves room in both lists for every record, so that a thread needs no memory to end.
+void add_spare_record() {
+  registry.attached.reserve(std::bit_ceil(registry.last_id + 1));
+  registry.spare.reserve(std::bit_ceil(registry.last_id + 1));
+  auto fresh = std::make_unique<Thread>();
+  fresh->parker = new Parker;
+  fresh->id = ++registry.last_id;
+  leave_java(*fresh);
+  registry.spare.push_back(fresh.release());
+}
+
+// The new thread starts in a safe region. Null if there is no memory for it.
 Thread* register_thread(size_t stack_size) {
   const size_t bytes = stack_size * kJavaStackFactor;
   void* stack = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (stack == MAP_FAILED) return nullptr;
 
   const std::scoped_lock lock(registry.mutex);
-  if (registry.spare.empty()) {
-    auto* fresh = new Thread;
-    fresh->id = ++registry.last_id;
-    fresh->parker = new Parker;
-    leave_java(*fresh);
-    registry.spare.push_back(fresh);
+  try {
+    if (registry.spare.empty()) add_spare_record();
+  } catch (const std::bad_alloc&) {
+    munmap(stack, bytes);
+    return nullptr;
   }
   Thread* thread = registry.spare.back();
   registry.spare.pop_back();
@@ -97,7 +110,8 @@ void unregister_thread(Thread& thread) {
 void accept_page_faults() {
   sigset_t faults;
   sigemptyset(&faults);
-  sigaddset(&faults, SIGSEGV);
+  sigaddset(&faults, SIGBUS);
+  if (options().smallest_protected_array != 0) sigaddset(&faults, SIGSEGV);
   pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
@@ -110,14 +124,14 @@ void occupy(Thread& thread) {
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
 
-  if (options().smallest_protected_array != 0) accept_page_faults();
+  accept_page_faults();
+  kJavaFloatingPoint.apply();
   current_thread = &thread;
   enter_java(thread);
   thread.native_stack_top = static_cast<std::byte*>(lowest) + size;
   thread.native_stack_limit = static_cast<std::byte*>(lowest) + std::min(kNativeStackReserve, size / 3);
   reset_compiled_limit(thread);
   thread.os_thread = pthread_self();
-  thread.jni_env = jni::create_env(thread);
 }
 
 void* run_java_thread(void* record) {
@@ -132,7 +146,13 @@ void* run_java_thread(void* record) {
   return nullptr;
 }
 
+// The parent makes all that needs memory, since only it can report a failure.
 bool spawn(Thread& thread, size_t stack_size) {
+  try {
+    thread.jni_env = jni::create_env(thread);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
@@ -161,6 +181,16 @@ bool try_to_start(Object* thread_object, size_t stack_size) {
   if (spawn(*child, stack_size)) return true;
   jdk::mark_ended(thread_object, jdk::ThreadStatus::New);
   unregister_thread(*child);
+  return false;
+}
+
+// Taking the lock needs memory only while another thread holds it.
+bool try_to_announce_end(Thread& thread) try {
+  const MonitorLock lock(thread, thread.object);
+  jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
+  monitor_notify_all(thread, thread.object);
+  return true;
+} catch (const std::bad_alloc&) {
   return false;
 }
 
@@ -196,23 +226,29 @@ void start_thread(Thread& thread, Object* thread_object, size_t stack_size) {
     if (!may_wait) break;
     may_wait = await_another_end(thread, ends);
   }
-  throw_out_of_memory(thread,
-                      "unable to create native thread: possibly out of memory or process/resource limits reached");
+  // The heap is not full, so this is no case for -XX:+ExitOnOutOfMemoryError.
+  throw_new(thread, "java/lang/OutOfMemoryError",
+            "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
 Thread& attach_bare_thread() {
   Thread* thread = register_thread(effective_stack_size(0));
   if (thread == nullptr) throw std::bad_alloc();
   occupy(*thread);
+  thread->jni_env = jni::create_env(*thread);
   return *thread;
 }
 
 Thread* attach_current_thread(std::string_view name, Object* group, bool daemon) {
-  Thread& thread = attach_bare_thread();
+  Thread* const attached = register_thread(effective_stack_size(0));
+  if (attached == nullptr) return nullptr;
+  Thread& thread = *attached;
+  occupy(thread);
   try {
+    thread.jni_env = jni::create_env(thread);
     jdk::make_thread_object(thread, name, group, daemon);
     return &thread;
-  } catch (const JavaThrow&) {
+  } catch (...) {
     if (thread.object != nullptr) jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
     unregister_thread(thread);
     current_thread = nullptr;
@@ -222,10 +258,9 @@ Thread* attach_current_thread(std::string_view name, Object* group, bool daemon)
 
 void detach_current_thread(Thread& thread) {
   jdk::finish_thread(thread);
-  {
-    const MonitorLock lock(thread, thread.object);
-    jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
-    monitor_notify_all(thread, thread.object);
+  while (!try_to_announce_end(thread)) {
+    const SafeRegion region(thread);
+    std::this_thread::yield();
   }
   ++registry.ends;
   unregister_thread(thread);

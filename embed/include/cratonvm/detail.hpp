@@ -20,6 +20,7 @@ inline constexpr Letter kVoid = 'V';
 
 struct Value {
   Letter type = kVoid;
+  float single = 0;  // Not widened here, where the host's mode might flush it to zero.
   int64_t integer = 0;
   double real = 0;
   Object object = {};
@@ -100,7 +101,9 @@ template <Primitive T>
 struct JavaType<T> {
   static std::string descriptor() { return {letter_of<T>()}; }
   static Value to(T value) {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (std::is_same_v<T, float>) {
+      return {.type = letter_of<T>(), .single = value};
+    } else if constexpr (std::is_same_v<T, double>) {
       return {.type = letter_of<T>(), .real = value};
     } else {
       return {.type = letter_of<T>(), .integer = sizeof(T) == 1 ? static_cast<int8_t>(value) : int64_t{value}};
@@ -108,7 +111,13 @@ struct JavaType<T> {
   }
   static T from(const Value& value) {
     const Value exact = value.type == letter_of<T>() ? value : convert(value, letter_of<T>());
-    return std::is_floating_point_v<T> ? static_cast<T>(exact.real) : static_cast<T>(exact.integer);
+    if constexpr (std::is_same_v<T, float>) {
+      return exact.single;
+    } else if constexpr (std::is_same_v<T, double>) {
+      return exact.real;
+    } else {
+      return static_cast<T>(exact.integer);
+    }
   }
 };
 

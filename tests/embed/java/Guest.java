@@ -50,6 +50,27 @@ public class Guest {
         }
     }
 
+    public static float halve(float value) {
+        return value / 2;
+    }
+
+    static native void meddle();
+
+    /** A subnormal operand and result, a rounding, and an invalid operation. */
+    static String arithmetic(double tiny, double one) {
+        return tiny * 2 + " " + one / 3 + " " + (one - one) / (one - one);
+    }
+
+    static String arithmeticEverywhere(double tiny, double one) throws InterruptedException {
+        String[] results = {arithmetic(tiny, one), null, null};
+        meddle();
+        results[1] = arithmetic(tiny, one);
+        Thread thread = new Thread(() -> results[2] = arithmetic(tiny, one));
+        thread.start();
+        thread.join();
+        return String.join("; ", results);
+    }
+
     public static int[][] transpose(int[][] rows) {
         int[][] columns = new int[rows[0].length][rows.length];
         for (int i = 0; i < rows.length; i++) {

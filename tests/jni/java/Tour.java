@@ -58,6 +58,10 @@ public class Tour {
         attempt(() -> descend(Integer.MAX_VALUE));
     }
 
+    static double tiny = Double.MIN_VALUE;
+
+    static boolean keepsSubnormals() { return Double.doubleToRawLongBits(tiny * 2) == 2; }
+
     // A second Tour, in a loader of its own, loads the library.
     static void loaders() throws Exception {
         URL[] path = {Tour.class.getProtectionDomain().getCodeSource().getLocation()};
@@ -70,6 +74,7 @@ public class Tour {
         System.loadLibrary("jni-tour");
         if (topic.equals("binding")) binding();
         else attempt(() -> run(topic));
+        if (topic.equals("flushing")) System.out.println("after the return: " + keepsSubnormals());
     }
 
     public static void main(String[] args) throws Exception {

@@ -1,6 +1,7 @@
 // A native library that uses every JNI function and prints the results. ../java/Tour.java loads it.
 #include <fmt/format.h>
 #include <jni.h>
+#include <xmmintrin.h>
 
 #include <array>
 #include <cstdio>
@@ -512,6 +513,24 @@ void choices() {
   show("throwing a string", env->Throw(static_cast<jthrowable>(static_cast<jobject>(env->NewStringUTF("")))));
 }
 
+// It leaves the mode behind, as does loading a library that was linked with -ffast-math.
+void flushing() {
+  constexpr unsigned kFlush = 0x8040;
+  const auto call_back = [] {
+    show("in a call back", env->CallStaticBooleanMethod(tour, env->GetStaticMethodID(tour, "keepsSubnormals", "()Z")));
+  };
+  _mm_setcsr(_mm_getcsr() | kFlush);
+  call_back();
+  show("kept", (_mm_getcsr() & kFlush) == kFlush);
+  std::thread([&] {
+    vm->AttachCurrentThread(reinterpret_cast<void**>(&env), nullptr);
+    call_back();
+    vm->DetachCurrentThread();
+    show("kept", (_mm_getcsr() & kFlush) == kFlush);
+  }).join();
+  std::fflush(stdout);
+}
+
 void fatal() { env->FatalError("cannot go on"); }
 
 }  // namespace
@@ -530,7 +549,7 @@ JNIEXPORT void Java_Tour_run(JNIEnv* /*env*/, jclass /*klass*/, jstring topic) {
       {"calls", calls},     {"fields", fields},         {"arrays", arrays},         {"strings", strings},
       {"classes", classes}, {"exceptions", exceptions}, {"references", references}, {"buffers", buffers},
       {"threads", threads}, {"binding", binding},       {"unbinding", unbinding},   {"loaders", loaders},
-      {"choices", choices}, {"fatal", fatal},           {"additions", additions}};
+      {"choices", choices}, {"fatal", fatal},           {"additions", additions},   {"flushing", flushing}};
   topics.at(text_of(topic))();
 }
 

@@ -1,3 +1,4 @@
+import java.io.File;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.CountDownLatch;
@@ -31,6 +32,22 @@ public final class Probe {
                 return ManagementFactory.getRuntimeMXBean().getInputArguments();
             case "heap":
                 return Math.round(Runtime.getRuntime().maxMemory() / (double) (32 << 20)) * 32;
+            case "processors":
+                return Runtime.getRuntime().availableProcessors();
+            case "kernel-threads":
+                return kernelThreads();
+            case "exhaust":
+                try {
+                    return new long[Integer.parseInt(operand)].length;
+                } catch (OutOfMemoryError e) {
+                    return "caught";
+                }
+            case "null":
+                try {
+                    return System.getProperty(operand).length();
+                } catch (NullPointerException e) {
+                    return e.getMessage();
+                }
             case "recurse":
                 return depth(Integer.parseInt(operand));
             case "sum":
@@ -69,6 +86,14 @@ public final class Probe {
             sum += values[i];
         }
         return sum;
+    }
+
+    /** The threads that a long loop starts. */
+    private static int kernelThreads() {
+        File threads = new File("/proc/self/task");
+        int before = threads.list().length;
+        sum(new int[1 << 20]);
+        return threads.list().length - before;
     }
 
     private static void outlive(Thread main) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// What this process may use of the machine.
+namespace craton {
+
+struct MachineOptions {
+  bool use_container_support = true;  // Whether the limits of its control group count.
+  int processors = 0;                 // If not 0, it replaces the count.
+};
+
+// Before the VM starts.
+void configure_machine(const MachineOptions& options);
+bool uses_container_support();
+
+// Call these in a safe region: the first call reads files.
+size_t usable_memory();
+int usable_processors();
+bool is_limited_by_container();
+
+struct ContainerLimits {
+  std::optional<uint64_t> memory;      // In bytes.
+  std::optional<uint64_t> processors;  // The quota, rounded up.
+};
+
+// The tightest limits of this process's control group and of those above it, under either version of cgroups. `root`
+// is the folder that holds proc and sys.
+ContainerLimits read_container_limits(const std::string& root);
+
+}  // namespace craton
