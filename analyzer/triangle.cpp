@@ -1,5 +1,6 @@
 #include "analyzer/triangle.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace craton::analyzer {
@@ -60,6 +61,11 @@ std::optional<Cell> as_cell(const LoopNest& nest, ValueId i, const ir::Inst& ins
   return Cell{access, j.id, *side, form.base - nest.forms[i].base * row, row, column};
 }
 
+// Whether an access is at base + (row + column) * i. That is the cell with j = i, which lies in either triangle.
+bool is_on_diagonal(const LoopNest& nest, ValueId i, const ir::Inst& inst, const Cell& cell) {
+  return nest.forms[inst.operands[1]] == Form{cell.base} + nest.forms[i] * (cell.row + cell.column);
+}
+
 }  // namespace
 
 void find_mirrors(LoopNest& nest, const std::vector<Touch>& touches, RangeBuilder& ranges, Footprint& footprint) {
@@ -74,15 +80,19 @@ void find_mirrors(LoopNest& nest, const std::vector<Touch>& touches, RangeBuilde
     return ranges.range_in(cell.j, nest.limits[nest.loops.innermost(nest.fn[cell.j].block)].counted->body);
   };
   const auto on_host = [&](const Polynomial& each) { return footprint.code.import(nest.fn, nest.materialize(each)); };
+  const auto add = [&](const Cell& a, uint32_t other, const Cell& b) {
+    footprint.mirrors.push_back({{std::min(a.access, other), std::max(a.access, other)},
+                                 on_host(a.row),
+                                 on_host(a.column),
+                                 {ranges.range_in(i, nest.loops[kRoot].header), range_of_j(a), range_of_j(b)}});
+  };
   for (const Cell& a : cells) {
     for (const Cell& b : cells) {
-      if (a.access >= b.access || a.is_below != b.is_below || a.base != b.base || a.row != b.column ||
-          a.column != b.row)
-        continue;
-      footprint.mirrors.push_back({{a.access, b.access},
-                                   on_host(a.row),
-                                   on_host(a.column),
-                                   {ranges.range_in(i, nest.loops[kRoot].header), range_of_j(a), range_of_j(b)}});
+      if (a.access < b.access && a.is_below == b.is_below && a.base == b.base && a.row == b.column && a.column == b.row)
+        add(a, b.access, b);
+    }
+    for (uint32_t access = 0; access < touches.size(); ++access) {
+      if (is_on_diagonal(nest, i, nest.fn[touches[access].inst], a)) add(a, access, a);
     }
   }
 }

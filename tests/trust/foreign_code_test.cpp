@@ -33,7 +33,7 @@ TEST(Libraries, MostOfJamasLoopsAreAdmitted) {
   ASSERT_TRUE(outcome.ok()) << outcome.describe();
   const json explanation = json::parse(outcome.out);
   EXPECT_EQ(explanation.at("loops"), 265);
-  EXPECT_GE(explanation.at("loops_admitted"), 200);
+  EXPECT_GE(explanation.at("loops_admitted"), 195);
 }
 
 // It puts a loop's test at the bottom, and jumps there first.

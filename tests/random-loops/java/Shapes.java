@@ -192,7 +192,8 @@ final class Shapes {
                     ib[i * width + j] = #(ib[j * width + i] @ ib[j * width + i + 1] @ ib[j * (width + 1) + i]
                             @ ib[j * width + j] @ ia[j * width + i])# + 1;
                 }
-                #( @ for (int j = i; j < n; j++) ib[j * (n + 1) + i] *= 3;
+                #( @ ib[i * (n + 2)] *= 3; @ ib[i * (n + 2) + 1] *= 3; @ ib[i * (n + 1)] *= 3;
+                        @ for (int j = i; j < n; j++) ib[j * (n + 1) + i] *= 3;
                         @ for (int j = i; j < n; j++) ib[i * (n + 1) + j] += ib[j * (n + 1) + i];)#
             }
             return 0;
