@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/source.hpp"
 #include "classfile/bytecode.hpp"
 
 namespace craton::analyzer {
@@ -11,13 +12,13 @@ using classfile::Opcode;
 using classfile::ReferenceKind;
 using classfile::Type;
 
-// The probe is `static int probe(Object[] elements, int i, int end, int sum, captures...)`. It sums the indices,
-// since a loop with no effect is rejected.
+// The probe is `static int probe(Object[] elements, int i, int end, int sum, captures...)`. If the lambda has a
+// result it sums the indices, since a loop with no effect is rejected.
 constexpr uint8_t kElements = 0;
 constexpr uint8_t kIndex = 1;
 constexpr uint8_t kEnd = 2;
 constexpr uint8_t kSum = 3;
-constexpr uint8_t kFirstCapture = 4;
+constexpr uint8_t kFirstCapture = kStreamParameters;
 constexpr int kMostSlots = 250;
 
 class Writer {
@@ -55,16 +56,6 @@ class Writer {
   std::vector<uint8_t> code;
 };
 
-Rejected name_captures(Rejected rejected, size_t captures) {
-  for (size_t capture = captures; capture > 0; --capture) {
-    const std::string name = fmt::format("parameter {}", kFirstCapture + capture);
-    for (size_t at = 0; (at = rejected.cause.find(name, at)) != std::string::npos;) {
-      rejected.cause.replace(at, name.size(), fmt::format("captured value {}", capture));
-    }
-  }
-  return rejected;
-}
-
 }  // namespace
 
 std::optional<Rejected> probe_lambda(const classfile::ClassFile& owner, const classfile::MethodHandleRef& target,
@@ -93,11 +84,13 @@ std::optional<Rejected> probe_lambda(const classfile::ClassFile& owner, const cl
   }
   if (slots > kMostSlots) return std::nullopt;
   out.call(target, slots);
-  if (result != "V") out.emit(slot_count(classfile::type_of(result)) == 2 ? Opcode::Pop2 : Opcode::Pop);
-  out.load(Type::Int, kSum);
-  out.load(Type::Int, kIndex);
-  out.emit(Opcode::Iadd);
-  out.emit(Opcode::Istore, kSum);
+  if (result != "V") {
+    out.emit(slot_count(classfile::type_of(result)) == 2 ? Opcode::Pop2 : Opcode::Pop);
+    out.load(Type::Int, kSum);
+    out.load(Type::Int, kIndex);
+    out.emit(Opcode::Iadd);
+    out.emit(Opcode::Istore, kSum);
+  }
   out.emit(Opcode::Iinc, kIndex, 1);
   const int back = -static_cast<int>(out.code.size());
   out.emit(Opcode::Goto, back >> 8, back);
@@ -108,14 +101,14 @@ std::optional<Rejected> probe_lambda(const classfile::ClassFile& owner, const cl
 
   const std::string descriptor = fmt::format("([Ljava/lang/Object;III{})I", captured);
   const auto room = static_cast<uint16_t>(kFirstCapture + slots);
-  const classfile::MethodInfo probe = {{classfile::kStatic, "probe", descriptor, {}},
+  const classfile::MethodInfo probe = {{classfile::kStatic, kProbeName, descriptor, {}},
                                        classfile::Code{room, room, out.code, {}, {}}};
   MethodAnnotations annotations;
   annotations.hints = hints;
   annotations.hints.automatic = true;
   const std::optional<Verdict> verdict = judge(owner, probe, annotations, surroundings);
   const auto* rejected = verdict ? std::get_if<Rejected>(&*verdict) : nullptr;
-  return rejected != nullptr ? std::optional(name_captures(*rejected, captures)) : std::nullopt;
+  return rejected != nullptr ? std::optional(*rejected) : std::nullopt;
 }
 
 }  // namespace craton::analyzer

@@ -42,6 +42,7 @@ class Planner {
 
   Result<std::vector<KernelPlan>, Rejected> plan() {
     CRATON_TRY(check_shape());
+    CRATON_TRY(check_progress());
     Result<Variables, Carried> variables = classify_variables(nest_);
     if (!variables) {
       std::optional<ir::Function> stilled = hold_still(nest_, variables.error().phi);
@@ -113,6 +114,22 @@ class Planner {
     return {};
   }
 
+  Proof check_progress() const {
+    for (const ir::Inst& inst : nest_.fn.insts) {
+      if (inst.op == Op::CheckZero && nest_.fn.constant(inst.operands[0]) == 0 && nest_.always_runs({inst.block})) {
+        return source_.reject(Reason::Throw, inst.bci,
+                              "every iteration throws, or needs the CPU to read back a reference that it has stored",
+                              "make the throw rare, or keep the reference in a local variable");
+      }
+    }
+    return {};
+  }
+
+  bool is_scratch(ValueId array) const {
+    const ir::Inst& inst = nest_.fn[array];
+    return inst.op == Op::Param && std::ranges::count(source_.scratch_slots, inst.immediate) != 0;
+  }
+
   Rejected explain(const Carried& carried) const {
     const ir::Inst& update = nest_.fn[nest_.next_value(carried.phi)];
     return sequential(update.block == ir::kEntry ? header_bci_ : update.bci,
@@ -149,9 +166,11 @@ class Planner {
   }
 
   Proof check_arrays() {
+    const auto has_effect = [&](const ir::Inst& inst) {
+      return leaves_loop(inst) || (inst.op == Op::Store && !is_scratch(inst.operands[0]));
+    };
     if (variables_.reductions.empty() && variables_.selections.empty() && nest_.early_exits.empty() &&
-        std::ranges::none_of(nest_.fn.insts, leaves_loop) &&
-        std::ranges::none_of(footprint_->accesses, &Access::writes)) {
+        std::ranges::none_of(nest_.fn.insts, has_effect)) {
       return sequential(header_bci_, kHasNoResult, "store or return its results");
     }
     while (const std::optional<Conflict> conflict = find_conflict(nest_, touches_, {kRoot})) {
@@ -270,7 +289,9 @@ class Planner {
       guard.subscript = ranges_.subscript(check.operands[0], check.block);
       if (!ranges_.is_bounded(*guard.subscript)) return std::nullopt;
       const ValueId array = nest_.fn[tested].op == Op::Length ? nest_.fn[tested].operands[0] : tested;
-      guard.text = fmt::format("the subscript of {} at {} may be out of bounds", name_of(array), where);
+      const bool is_named = nest_.fn[array].op == Op::Param;
+      guard.text = fmt::format("{} at {} may be out of bounds",
+                               is_named ? "the subscript of " + name_of(array) : "a subscript", where);
     }
     return guard;
   }
@@ -310,9 +331,7 @@ class Planner {
       const auto histogram = std::ranges::find(histograms_, inst.operands[0], &Histogram::array);
       if (histogram != histograms_.end()) argument.fold = histogram->op;
       argument.scattered = std::ranges::count(scattered_, inst.operands[0]) != 0;
-      const ir::Inst& array = nest_.fn[inst.operands[0]];
-      argument.is_scratch = array.op == Op::Param && std::ranges::count(source_.scratch_slots, array.immediate) != 0 &&
-                            !argument.fold && !argument.scattered;
+      argument.is_scratch = is_scratch(inst.operands[0]) && !argument.fold && !argument.scattered;
       argument.masked |= access.writes && !access.exact && !argument.fold && !argument.is_scratch;
     }
     return arguments;

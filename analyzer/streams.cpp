@@ -191,14 +191,7 @@ Rejected reject_source(const Source& source, uint32_t bci, std::string_view name
 }
 
 Rejected in_terms_of_stream(Rejected rejected, const std::string& where) {
-  if (rejected.where.find(":bci ") != std::string::npos) rejected.where = where;
-  // All is reached from the loop's first parameter, and a lambda's class has a field for each capture.
-  constexpr std::pair<std::string_view, std::string_view> kRewordings[] = {{"parameter 1.arg$", "captured value "},
-                                                                           {"parameter 1", "the stream"}};
-  for (const auto& [old, wanted] : kRewordings) {
-    for (size_t at = 0; (at = rejected.cause.find(old, at)) != std::string::npos;)
-      rejected.cause.replace(at, old.size(), wanted);
-  }
+  if (rejected.where == kTheStream) rejected.where = where;
   return rejected;
 }
 

@@ -24,7 +24,7 @@ bool is_terminal_operation(const classfile::MemberRef& call);
 Rejected reject_stage(const Source& source, uint32_t bci, std::string_view name);
 Rejected reject_source(const Source& source, uint32_t bci, std::string_view name);
 
-// Rewords a verdict on the loop that stands for a stream, which has no source of its own.
+// Places a verdict on the loop that stands for a stream, unless it has found a line in one of the lambdas.
 Rejected in_terms_of_stream(Rejected rejected, const std::string& where);
 
 struct StreamVerdict {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analyzer/flatten/flatten.hpp"
 #include "analyzer/loop_nest.hpp"
@@ -189,10 +190,12 @@ bool needs_flattening(const classfile::ClassFile& owner, const classfile::Method
 
 std::string describe(const Nest& nest) {
   const KernelPlan& plan = nest.plans[0];
-  std::string text = fmt::format("loop at {}, {}-D grid", nest.where, plan.dimensions);
+  const std::string subject = nest.where == kTheStream ? "stream" : "loop at " + nest.where;
+  std::string text = fmt::format("{}, {}-D grid", subject, plan.dimensions);
   const auto list = [&](std::string_view verb, std::vector<std::string_view> names) {
     // The columns of one table share its name.
-    if (verb != "reduces") names.erase(std::ranges::unique(names).begin(), names.end());
+    std::set<std::string_view> seen;
+    if (verb != "reduces") std::erase_if(names, [&](std::string_view name) { return !seen.insert(name).second; });
     if (!names.empty()) text += fmt::format(", {} [{}]", verb, fmt::join(names, ", "));
   };
   std::vector<std::string_view> read;

@@ -49,7 +49,8 @@ Value Objects::make_array(const Origin& origin, ClassId klass, std::string_view 
 
 Value Objects::make_scratch(SiteId id, ClassId klass, ValueId length) {
   Site& site = sites_[id];
-  site.scratch = members_.use({.kind = Input::Kind::Scratch, .slot = id, .element = site.element}, "a scratch array");
+  site.scratch = members_.use({.kind = Input::Kind::Scratch, .slot = id, .element = site.element},
+                              "the array made at " + code_.source->where(code_.source_bci));
   site.capacity = code_.is_host(length) ? length : code_.integer(kCapacityIfUnknown);
   if (!code_.is_host(length)) code_.emit(Op::CheckBounds, Type::Void, {length, code_.integer(kCapacityIfUnknown + 1)});
 

@@ -124,7 +124,8 @@ Value Translator::call_unknown(const Method& resolved, std::span<const Value> ar
     unknown_calls_.push_back(name);
   }
   // It depends on its arguments, in a way that no proof sees through.
-  Value result = members_.unknown(classfile::call_shape(resolved.info->descriptor).result);
+  Value result = members_.unknown(classfile::call_shape(resolved.info->descriptor).result,
+                                  fmt::format("{}()", resolved.info->name));
   if (result.type == Type::Ref || result.type == Type::Void) return result;
   for (const Value& argument : arguments) {
     if (argument.type == Type::Ref) continue;
@@ -183,10 +184,10 @@ const Body& Translator::body_to_inline(const Method& method, std::span<const Val
   const auto refuse = [&](Reason reason, std::string_view why, std::string fix) {
     code_.abandon(reason, fmt::format("it calls {}{}", name_of(method), why), std::move(fix));
   };
-  constexpr const char* kMove = "move the call out of the loop, or make it rare";
-  if (method.is(classfile::kSynchronized)) refuse(Reason::Synchronized, ", which is synchronized", kMove);
-  if (!method.info->code) refuse(Reason::Invoke, method.is(classfile::kNative) ? ", which is native" : "", kMove);
-  if (is_beyond_kernels(owner.name)) refuse(Reason::Invoke, "", kMove);
+  if (method.is(classfile::kSynchronized)) refuse(Reason::Synchronized, ", which is synchronized", kMoveTheCall);
+  if (!method.info->code)
+    refuse(Reason::Invoke, method.is(classfile::kNative) ? ", which is native" : "", kMoveTheCall);
+  if (is_beyond_kernels(owner.name)) refuse(Reason::Invoke, "", kMoveTheCall);
 
   // A tree or a chain of objects calls the same method on each, and ends.
   size_t depth = 0;
@@ -202,13 +203,14 @@ const Body& Translator::body_to_inline(const Method& method, std::span<const Val
   std::unique_ptr<Body>& body = bodies_[method.info];
   if (body != nullptr) return *body;
   if (!world_.is_jdk(method.holder) && world_.directives().annotations_of(owner, *method.info).excluded) {
-    refuse(Reason::Invoke, ", which has @GpuExclude or matches --gpu-exclude", kMove);
+    refuse(Reason::Invoke, ", which has @GpuExclude or matches --gpu-exclude", kMoveTheCall);
   }
-  if (method.info->code->bytecode.size() > kMaxBytecodes) refuse(Reason::TooLarge, ", which is very long", kMove);
+  if (method.info->code->bytecode.size() > kMaxBytecodes)
+    refuse(Reason::TooLarge, ", which is very long", kMoveTheCall);
   Result<ir::Function> fn = ir::build_function(owner, *method.info);
-  if (!fn) refuse(Reason::Unsupported, ", and " + fn.error().message, kMove);
+  if (!fn) refuse(Reason::Unsupported, ", and " + fn.error().message, kMoveTheCall);
   auto built = std::make_unique<Body>(*std::move(fn));
-  if (built->loops.irreducible()) refuse(Reason::Unsupported, ", where a loop has two ways in", kMove);
+  if (built->loops.irreducible()) refuse(Reason::Unsupported, ", where a loop has two ways in", kMoveTheCall);
   body = std::move(built);
   return *body;
 }
@@ -219,12 +221,23 @@ Value Translator::invoke(const Method& method, std::span<const Value> arguments)
   const ContextId site = context_for(from.context, from.bci, method.info);
   Activation callee = {top_, method, body, context_for(site, copies_[site]++, nullptr), from.loop, code_.depth};
   callee.arguments = arguments;
+  if (world_.is_jdk(method.holder)) {
+    callee.library_call = world_.is_jdk(top_->method.holder) ? top_->library_call : name_of(method);
+  }
   callee.values.resize(body.fn.insts.size());
   std::vector<const Value*> by_slot;
   for (const Value& argument : arguments)
     by_slot.resize(by_slot.size() + (ir::is_wide(argument.type) ? 2 : 1), &argument);
   for (const ir::ValueId id : body.fn.blocks[ir::kEntry].insts) {
-    if (body.fn[id].op == Op::Param) callee.values[id] = *by_slot[body.fn[id].immediate];
+    if (body.fn[id].op != Op::Param) continue;
+    const auto slot = static_cast<uint16_t>(body.fn[id].immediate);
+    callee.values[id] = *by_slot[slot];
+    if (body.fn[id].type != Type::Ref || !is_users(method)) continue;
+    const std::optional<std::string_view> name =
+        slot == 0 && !method.is(classfile::kStatic)
+            ? "this"
+            : world_.file_of(method.holder)->local_name(*method.info->code, slot, 0);
+    if (name) members_.name_argument(callee.values[id], *name);
   }
   top_ = &callee;
   run(ir::kEntry);

@@ -26,21 +26,24 @@ const Value* find_variable(const Flow& flow, VariableId variable) {
   return found == flow.variables.end() ? nullptr : &found->second;
 }
 
-// The blocks from which control can get back to the header, or out of the loop.
-std::vector<bool> find_useful_blocks(const ir::Function& fn, BlockId header) {
-  std::vector<BlockId> work = {header};
-  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
-    if (!fn.blocks[block].insts.empty() && fn.terminator(block).op == Op::Return) work.push_back(block);
-  }
-  std::vector<bool> useful(fn.blocks.size());
+// The blocks from which control can get to one in `work`, without passing through one that is `closed`.
+std::vector<bool> find_blocks_leading_to(const ir::Function& fn, std::vector<BlockId> work,
+                                         const std::vector<bool>& closed) {
+  std::vector<bool> leads(fn.blocks.size());
   while (!work.empty()) {
     const BlockId block = work.back();
     work.pop_back();
-    if (useful[block]) continue;
-    useful[block] = true;
+    if (leads[block] || closed[block]) continue;
+    leads[block] = true;
     work.insert(work.end(), fn.blocks[block].predecessors.begin(), fn.blocks[block].predecessors.end());
   }
-  return useful;
+  return leads;
+}
+
+// A header's first predecessor enters the loop, and the others close it.
+bool can_repeat(const ir::Function& fn, BlockId header, const std::vector<bool>& closed) {
+  const std::vector<BlockId>& ways = fn.blocks[header].predecessors;
+  return find_blocks_leading_to(fn, {ways.begin() + 1, ways.end()}, closed)[header];
 }
 
 }  // namespace
@@ -56,13 +59,24 @@ void Code::begin_attempt() {
   flow = {};
   depth = 1;
   obstacles.clear();
+  obstructed_loops.clear();
   if (!keeps_shapes_) shapes.clear();
   is_final_ = keeps_shapes_ = true;
 }
 
 bool Code::finish(BlockId header) {
-  if (fn.blocks[header].predecessors.size() == 1) return false;
-  const std::vector<bool> useful = find_useful_blocks(fn, header);
+  // Inner loops come later. One whose every trip needs the CPU is as much of a dead end as its body.
+  std::vector<bool> closed(fn.blocks.size());
+  for (auto loop = obstructed_loops.rbegin(); loop != obstructed_loops.rend(); ++loop) {
+    closed[*loop] = !can_repeat(fn, *loop, closed);
+  }
+  if (!can_repeat(fn, header, closed)) return false;
+
+  std::vector<BlockId> ends = {header};
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    if (!fn.blocks[block].insts.empty() && fn.terminator(block).op == Op::Return) ends.push_back(block);
+  }
+  const std::vector<bool> useful = find_blocks_leading_to(fn, std::move(ends), closed);
   for (BlockId block = 0; block < useful.size(); ++block) {
     const std::vector<BlockId> ways = fn.blocks[block].successors;
     if (!useful[block] || ways.size() != 2 || useful[ways[0]] == useful[ways[1]]) continue;
@@ -74,8 +88,15 @@ bool Code::finish(BlockId header) {
   return true;
 }
 
+// What stands in the way inside the JDK is told of the call, which is all that the user can change.
+Rejected Code::reject(Reason reason, std::string cause, std::string fix) const {
+  if (library_call.empty() || !cause.starts_with("it "))
+    return source->reject(reason, source_bci, std::move(cause), std::move(fix));
+  return source->reject(reason, source_bci, library_call + cause.substr(2), kMoveTheCall);
+}
+
 void Code::abandon(Reason reason, std::string cause, std::string fix) {
-  obstacles.push_back(source->reject(reason, source_bci, std::move(cause), std::move(fix)));
+  obstacles.push_back(reject(reason, std::move(cause), std::move(fix)));
   const auto is_no_throw = [](const Rejected& each) { return each.reason != Reason::Throw; };
   if (std::cmp_greater(std::ranges::count_if(obstacles, is_no_throw), kMostObstacles)) {
     throw Hopeless{*std::ranges::find_if(obstacles, is_no_throw)};
@@ -84,7 +105,7 @@ void Code::abandon(Reason reason, std::string cause, std::string fix) {
 }
 
 void Code::give_up(Reason reason, std::string cause, std::string fix) const {
-  throw Hopeless{source->reject(reason, source_bci, std::move(cause), std::move(fix))};
+  throw Hopeless{reject(reason, std::move(cause), std::move(fix))};
 }
 
 ValueId Code::add(BlockId block, ir::Inst inst, uint32_t level) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <tuple>
@@ -19,6 +20,8 @@ struct DeadEnd {};
 struct Hopeless {
   Rejected rejection;
 };
+
+inline constexpr char kMoveTheCall[] = "move the call out of the loop, or make it rare";
 
 using VariableId = uint32_t;
 // An inlined copy of a method, or of one of its loops.
@@ -102,9 +105,13 @@ class Code {
   // The innermost instruction of the user's that is being translated.
   std::optional<Source> source;
   uint32_t source_bci = 0;
+  std::string library_call;         // The method of the JDK's that it calls, while that is being translated.
   std::vector<Rejected> obstacles;  // What this attempt has left to the CPU.
+  // The headers of inner loops that are taken to be entered, and that hold an obstacle.
+  std::set<ir::BlockId> obstructed_loops;
 
  private:
+  Rejected reject(Reason reason, std::string cause, std::string fix) const;
   ir::ValueId add(ir::BlockId block, ir::Inst inst, uint32_t level);
   void jump_to(ir::BlockId block);
   bool is_flag(ir::ValueId value) const;

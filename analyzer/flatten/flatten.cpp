@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analyzer/flatten/translator.hpp"
 #include "analyzer/loop_nest.hpp"
@@ -14,9 +15,10 @@ namespace {
 
 std::string describe_limits(const flat::Translator& translator) {
   std::vector<std::string> notes;
+  std::set<std::string_view> places;
   for (const Rejected& obstacle : translator.obstacles()) {
-    std::string note = fmt::format("the CPU takes an iteration if {} at {}", obstacle.cause, obstacle.where);
-    if (obstacle.reason != Reason::Throw && std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+    if (obstacle.reason == Reason::Throw || !places.insert(obstacle.where).second) continue;
+    notes.push_back(fmt::format("the CPU takes an iteration if {} at {}", obstacle.cause, obstacle.where));
   }
   for (const std::string& call : translator.unknown_calls()) notes.push_back("if " + call + " can be inlined");
   return fmt::format("{}", fmt::join(notes, ", "));

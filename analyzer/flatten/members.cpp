@@ -57,10 +57,31 @@ void Members::begin_attempt() {
   assigned_.clear();
   walked_.clear();
   out_of_step_.clear();
+  swept_.clear();
+}
+
+// A row that is written, or that belongs to a table that is, must be none of the table's rows that a launch reaches.
+// Where every iteration sweeps over the table, no split of the range helps, but the proof can tell their elements
+// apart.
+void Members::take_picked_rows_from_tables() {
+  const auto is_written = [&](PathId path) {
+    return std::ranges::any_of(layout.inputs, [&](const Input& input) {
+      return input.path == path && input.kind == Kind::Array && input.is_used && input.is_written;
+    });
+  };
+  for (PathId row = 0; row < layout.paths.size(); ++row) {
+    const PathId rows = layout.paths[row].parent;
+    if (layout.paths[row].step != Step::Element || !layout.paths[row].is_used || !swept_.contains(rows)) continue;
+    const PathId table = elements_path(rows);
+    if ((is_written(row) || is_written(table)) && survey(table).is_rectangular && taken_whole_.insert(rows).second) {
+      code_.retry();
+    }
+  }
 }
 
 // Until a subscript is known to be carried, the object that it picks seems to be the same in every iteration.
 void Members::end_attempt() {
+  take_picked_rows_from_tables();
   if (assigned_ == carried_) return;
   if (std::ranges::includes(carried_, assigned_) && !code_.is_final()) return;
   carried_ = assigned_;
@@ -112,8 +133,32 @@ PathId Members::use(Path path, ValueId subscript) {
 // The insides of the JDK's collections mean nothing to a user.
 std::string Members::name_of(PathId holder, const Field& field) const {
   const std::string& name = layout.paths[holder].name;
-  if (holder == kStatics || name == "this") return std::string(field.info->name);
-  return world_.is_jdk(field.holder) ? name : fmt::format("{}.{}", name, field.info->name);
+  if (holder == kStatics) return name_of_field(field.info->name);
+  return world_.is_jdk(field.holder) && name != "this" && !field.is(classfile::kPublic)
+             ? name
+             : name_of_field(name, field.info->name);
+}
+
+// A host value as the source has it, or nothing if it is more than a named variable plus a constant.
+std::string Members::spell(ValueId subscript) const {
+  const ir::Inst& inst = code_.fn[subscript];
+  if (inst.op == Op::Const) return std::to_string(inst.immediate);
+  if (inst.op == Op::Param) {
+    const Input& input = layout.inputs[inst.immediate];
+    const bool is_named = input.kind == Kind::Slot || (input.kind == Kind::Field && !world_.is_jdk(input.field.holder));
+    return is_named && !names[inst.immediate].starts_with("the ") ? names[inst.immediate] : "";
+  }
+  if ((inst.op != Op::Add && inst.op != Op::Sub) || !code_.fn.constant(inst.operands[1])) return "";
+  const std::string base = code_.fn[inst.operands[0]].op == Op::Param ? spell(inst.operands[0]) : "";
+  return base.empty() ? "" : fmt::format("{} {} {}", base, inst.op == Op::Add ? '+' : '-', spell(inst.operands[1]));
+}
+
+void Members::name_argument(const Value& argument, std::string_view name) {
+  for (const Referent& referent : argument.cases) {
+    if (referent.kind != Referent::Kind::Member) continue;
+    std::string& known = layout.paths[referent.id].name;
+    if (known.starts_with(kTheStream) || known.starts_with(kCapturedValue)) known = name;
+  }
 }
 
 PathId Members::field_path(PathId parent, const Field& field) {
@@ -125,8 +170,8 @@ PathId Members::field_path(PathId parent, const Field& field) {
 }
 
 PathId Members::elements_path(PathId parent) {
-  return use(
-      Path{.step = Step::Elements, .parent = parent, .is_table = true, .name = layout.paths[parent].name + "[]"});
+  const std::string name = name_of_element(layout.paths[parent].name);
+  return use(Path{.step = Step::Elements, .parent = parent, .is_table = true, .name = name});
 }
 
 const Survey& Members::survey(PathId path) {
@@ -185,8 +230,9 @@ Value Members::slot(uint32_t slot, const std::string& name) {
   return read_member(use(Path{.step = Step::Slot, .slot = slot, .name = name}), kNoValue, false);
 }
 
-Value Members::unknown(classfile::Type type) {
-  const PathId path = use(Path{.step = Step::Unknown, .is_table = true, .name = "what a call yields"});
+Value Members::unknown(classfile::Type type, const std::string& name) {
+  const uint32_t slot = unknowns_.try_emplace(name, unknowns_.size()).first->second;
+  const PathId path = use(Path{.step = Step::Unknown, .slot = slot, .is_table = true, .name = name});
   if (type == classfile::Type::Reference) return read_member(path, counter(), false);
   if (type != classfile::Type::Void) return code_.primitive(load(about(path, Kind::Array, type), counter()));
   store(about(path, Kind::Output), counter(), code_.integer(0));
@@ -281,10 +327,13 @@ Value Members::get_element(const Referent& member, ValueId index, Element elemen
     return code_.primitive(load(array, subscript_of(member, array, index)));
   }
   const auto is_stored_to = [&](PathId path) { return layout.paths[path].parent == member.id; };
-  if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to)) {
+  if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to) ||
+      taken_whole_.contains(member.id)) {
+    if (!code_.is_host(index) && code_.level_of(index) > 1) swept_.insert(member.id);
     return read_member(elements_path(member.id), position_in(member, index, false), in_jdk);
   }
-  const Path path = {.step = Step::Element, .parent = member.id, .name = layout.paths[member.id].name + "[.]"};
+  const std::string name = name_of_element(layout.paths[member.id].name, spell(index));
+  const Path path = {.step = Step::Element, .parent = member.id, .name = name};
   return read_member(use(path, index), kNoValue, false);
 }
 
@@ -300,7 +349,8 @@ ValueId Members::identity_of(const Referent& member) {
 
 Members::Place Members::place_of(const Referent& member, const Field& field) {
   if (member.number == kNoValue) {
-    code_.abandon(Reason::Dependence, fmt::format("iterations store references to the same {}", field.info->name),
+    code_.abandon(Reason::Dependence,
+                  fmt::format("it stores a reference in the shared field {}", name_of(member.id, field)),
                   "store an index, or give each iteration an element of its own");
   }
   return {field_path(member.id, field), member.number};

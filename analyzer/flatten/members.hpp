@@ -40,7 +40,9 @@ class Members {
   static Referent statics() { return {Referent::Kind::Member, kStatics}; }
   Value slot(uint32_t slot, const std::string& name);
   // Stands for the result of a call whose target is not known.
-  Value unknown(classfile::Type type);
+  Value unknown(classfile::Type type, const std::string& name);
+  // A stream's elements and a lambda's captures have no name in the source until they are passed to its code.
+  void name_argument(const Value& argument, std::string_view name);
   // Gives the iteration to the CPU unless the class is initialised.
   void require_initialized(ClassId klass);
 
@@ -79,6 +81,8 @@ class Members {
   InputId field_input(PathId path, const Field& field);
   InputId which_store(PathId path);
   std::string name_of(PathId holder, const Field& field) const;
+  void take_picked_rows_from_tables();
+  std::string spell(ir::ValueId subscript) const;
   Value read_scalar(InputId input);
   Value read_member(PathId path, ir::ValueId position, bool skips_nulls_at_end);
   ir::ValueId position_in(const Referent& member, ir::ValueId index, bool is_transposed);
@@ -87,9 +91,13 @@ class Members {
   Code& code_;
   World& world_;
   Surveyor* const surveyor_;
-  std::vector<ir::ValueId> subscripts_;  // By path.
+  std::vector<ir::ValueId> subscripts_;       // By path.
+  std::map<std::string, uint32_t> unknowns_;  // The slot of each Unknown path, by its name.
   std::map<PathId, Survey> surveys_;
   std::set<PathId> stored_;  // Tables that references are stored to.
+  // Arrays of references that an inner loop indexes, and those whose every element is reached through their table.
+  std::set<PathId> swept_;
+  std::set<PathId> taken_whole_;
   std::set<InputId> carried_;
   std::set<InputId> assigned_;  // The scalars that this attempt has found a need to carry.
   std::set<InputId> walked_;

@@ -211,7 +211,7 @@ Value Objects::is_instance(const Value& reference, ClassId klass) {
     if (referent.kind == Kind::Null) return answer(false);
     if (referent.kind == Kind::Opaque || (referent.kind == Kind::Lambda && !fits(referent.klass))) abandon_opaque();
     if (referent.kind != Kind::Member) return answer(fits(referent.klass));
-    if (!members_.is_live()) return members_.unknown(classfile::Type::Boolean);
+    if (!members_.is_live()) return members_.unknown(classfile::Type::Boolean, members_.layout.paths[referent.id].name);
     const std::vector<ClassId> classes = members_.classes_of(referent);
     if (!classes.empty() && std::ranges::all_of(classes, fits)) return answer(true);
     return members_.for_each_class(referent, [&](const Referent& exact) { return answer(fits(exact.klass)); });

@@ -109,11 +109,47 @@ void Translator::run(BlockId first) {
     try {
       if (block != first) begin_block(block, std::move(self.arrivals.extract(block).mapped()));
       for (const ValueId id : self.body.fn.blocks[block].insts) translate(id);
-    } catch (const DeadEnd&) {  // NOLINT(bugprone-empty-catch): other blocks may still be reached.
+    } catch (const DeadEnd&) {
+      note_obstructed_loops(block);
     }
     if (self.arrivals.empty()) return;
     block = self.arrivals.begin()->first;
   }
+}
+
+// A null or an unknown class is no obstacle to a loop over an empty list, which is where they come from.
+void Translator::note_obstructed_loops(BlockId block) {
+  if (code_.obstacles.empty()) return;
+  if (const Reason reason = code_.obstacles.back().reason; reason == Reason::Throw || reason == Reason::TypeCheck)
+    return;
+  const ir::Loops& loops = top_->body.loops;
+  const ir::LoopId end = is_root() ? root_loop_ : ir::kNoLoop;
+  for (ir::LoopId loop = loops.innermost(block); loop != end; loop = loops[loop].parent) {
+    const auto open = top_->open_loops.find(loops[loop].header);
+    if (open != top_->open_loops.end() && is_taken_as_entered(loops[loop])) {
+      code_.obstructed_loops.insert(open->second.header.flow.block);
+    }
+  }
+}
+
+// A loop that counts or walks a collection is. Any other may be there for a rare case.
+bool Translator::is_taken_as_entered(const ir::Loop& loop) const {
+  const ir::Function& fn = top_->body.fn;
+  return std::ranges::any_of(fn.blocks[loop.header].insts, [&](ValueId id) {
+    if (fn[id].op == Op::Bytecode) {
+      const classfile::Instruction in = classfile::decode(top_->method.info->code->bytecode, fn[id].bci);
+      return in.opcode == classfile::Opcode::Invokeinterface && file().pool.member(in.index).name == "hasNext";
+    }
+    return fn[id].op == Op::Phi && ir::is_integer(fn[id].type) &&
+           std::ranges::any_of(fn[id].operands, [&](ValueId next) {
+             return (fn[next].op == Op::Add || fn[next].op == Op::Sub) && fn[next].operands[0] == id;
+           });
+  });
+}
+
+bool Translator::is_users(const Method& method) const {
+  const classfile::ClassFile& owner = *world_.file_of(method.holder);
+  return !world_.is_jdk(method.holder) && ((owner.access & classfile::kSynthetic) == 0 || !owner.source_file.empty());
 }
 
 void Translator::begin_block(BlockId block, std::vector<Arrival> arrivals) {
@@ -142,7 +178,8 @@ void Translator::locate(ValueId id) {
     code_.bci = inst.bci;
     code_.depth -= loops[root_loop_].depth - 1;
   }
-  if (is_root() || !world_.is_jdk(top_->method.holder)) {
+  code_.library_call = top_->library_call;
+  if (is_root() || is_users(top_->method)) {
     code_.source.emplace(source());
     code_.source_bci = inst.bci;
     if (const std::optional<SourceLine> line = is_root() ? std::nullopt : source().line(inst.bci)) {
@@ -189,6 +226,9 @@ const Value& Translator::value_of(ValueId id) {
     return value = inst.type == Type::Ref ? Value::null() : code_.primitive(code_.constant(inst.type, inst.immediate));
   }
   if (!is_root() || !slots_.contains(id)) throw DeadEnd{};
+  // A for-each keeps its array's length in a slot, where the proof could not tell what it is.
+  if (inst.op == Op::Length && slots_.contains(inst.operands[0]))
+    return value = objects_.length_of(value_of(inst.operands[0]));
   const uint32_t slot = slots_.at(id);
   const std::string name = source().variable(slot, root_body_.fn[top_->current].bci);
   if (inst.type == Type::Ref) return value = members_.slot(slot, name);
@@ -309,7 +349,7 @@ void Translator::dispatch(BlockId block, const ir::Inst& inst) {
 }
 
 void Translator::note_throw(BlockId doomed) {
-  const bool is_here = is_root() || !world_.is_jdk(top_->method.holder);
+  const bool is_here = is_root() || is_users(top_->method);
   const uint32_t bci = is_here ? top_->body.fn.terminator(doomed).bci : code_.source_bci;
   code_.obstacles.push_back(code_.source->reject(Reason::Throw, bci, "it throws", "check that before the loop"));
 }

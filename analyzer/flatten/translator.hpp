@@ -42,6 +42,7 @@ class Translator {
     ContextId outer_loop;  // Where it was called.
     uint32_t outer_depth;
     std::span<const Value> arguments = {};
+    std::string library_call = {};  // As in Code.
     std::vector<Value> values = {};
     std::map<ir::BlockId, std::vector<Arrival>> arrivals = {};
     std::map<ir::BlockId, OpenLoop> open_loops = {};
@@ -52,6 +53,8 @@ class Translator {
   void attempt();
   void enter_root();
   void run(ir::BlockId first);
+  void note_obstructed_loops(ir::BlockId block);
+  bool is_taken_as_entered(const ir::Loop& loop) const;
   void begin_block(ir::BlockId block, std::vector<Arrival> arrivals);
   void locate(ir::ValueId inst);
   void translate(ir::ValueId id);
@@ -68,6 +71,8 @@ class Translator {
   std::vector<ContextId> loops_around(ir::BlockId block);  // From the innermost, through all callers.
   Origin origin();
   bool is_root() const { return top_->caller == nullptr; }
+  // Whether the user wrote it: it is neither the JDK's, nor of the class that the JDK makes for a lambda.
+  bool is_users(const Method& method) const;
   const classfile::ClassFile& file() const { return *world_.file_of(top_->method.holder); }
   Source source() const { return {file(), *top_->method.info}; }
 

@@ -2,6 +2,7 @@
 // needs: auto
 // offloads: Rows.multiply Rows.transpose Rows.cube Rows.ragged Rows.rowSums Rows.eliminate Rows.shortestPaths
 // offloads: Rows.relax Rows.flags Rows.bytes Rows.addRow Rows.copy Rows.lower Rows.sparse Rows.choose
+// offloads: Rows.premultiply Rows.correlate
 import java.util.Arrays;
 
 public class Rows {
@@ -119,6 +120,25 @@ public class Rows {
         for (int i = 0; i < y.length; i++) y[i] = (i % 3 == 0 ? pair[0] : pair[1])[i];
     }
 
+    /** The row that is written is also the last of those that are read. */
+    static void premultiply(double[][] lower, double[][] b) {
+        for (int i = N - 1; i >= 0; i--) {
+            for (int j = 0; j < b[i].length; j++) {
+                double sum = 0;
+                for (int k = 0; k <= i; k++) sum += lower[i][k] * b[k][j];
+                b[i][j] = sum;
+            }
+        }
+    }
+
+    /** The sum keeps the inner loop in order, so only the outer one can be offloaded. */
+    static void correlate(double[] x, double[][] result) {
+        for (int i = 0; i < N; i++) {
+            double sum = result[i][i] = x[i];
+            for (int j = i + 1; j < N; j++) result[i][j] = result[j][i] = sum += x[j];
+        }
+    }
+
     static double[][] matrix(int seed) {
         double[][] m = new double[N][N];
         for (int i = 0; i < N; i++) {
@@ -180,6 +200,9 @@ public class Rows {
         double[][] system = matrix(3);
         attempt("eliminated", system, () -> eliminate(system));
         attempt("lower", system, () -> lower(system));
+        double[][] product = matrix(6);
+        attempt("premultiplied", product, () -> premultiply(matrix(7), product));
+        attempt("correlated", product, () -> correlate(matrix(8)[0], product));
         int[][] d = new int[N][N];
         for (int i = 0; i < N * N; i++) d[i / N][i % N] = 1 + i * 7919 % 101;
         attempt("paths", d, () -> shortestPaths(d));

@@ -132,7 +132,7 @@ TEST(Nests, MayHaveTheirHeaderBelowTheirBody) {
   const Verdict verdict = verdict_of_code(
       "iconst_0, istore_1, goto @TEST, BODY:, aload_0, iload_1, iload_1, iastore, iinc 1 1, "
       "TEST:, iload_1, aload_0, arraylength, if_icmplt @BODY, return");
-  EXPECT_EQ(describe(verdict), "Eligible(loop at T:bci 12, 1-D grid, writes [parameter 1])");
+  EXPECT_EQ(describe(verdict), "Eligible(loop at T.m(bytecode 12), 1-D grid, writes [parameter 1])");
   EXPECT_EQ(std::get<Eligible>(verdict).nests.at(0).latch_bcis, std::vector<uint32_t>{9});
 }
 

@@ -2,7 +2,7 @@
 class Proofs {
     static long forEach(int[] a) {
         long sum = 0;
-        for (int x : a) sum += x; // -> 1-D grid, reads [local 3], reduces [sum]
+        for (int x : a) sum += x; // -> 1-D grid, reads [a], reduces [sum]
         return sum;
     }
 
@@ -196,6 +196,26 @@ class Proofs {
                 out[i] = table[index[i]];
             } catch (ArrayIndexOutOfBoundsException e) {
                 out[0]++;
+            }
+        }
+    }
+
+    static void backSubstitution(float[] u, float[] x, int n) {
+        for (int i = n - 1; i >= 0; i--) {
+            for (int k = i + 1; k < n; k++) x[i] -= u[i * n + k] * x[k]; // -> Dependence: an iteration can read
+        }
+    }
+
+    static void relaxesInPlace(float[] m, float[] x, int n) {
+        for (int i = 0; i < n; i++) {
+            for (int k = 0; k < n; k++) x[i] += m[i * n + k] * x[k]; // -> Dependence: an iteration can read
+        }
+    }
+
+    static void substitutesInEachRow(float[] x, int n) {
+        for (int i = 0; i < n; i++) { // -> 1-D grid, reads [x], writes [x]
+            for (int j = 0; j < n; j++) {
+                for (int k = 0; k < j; k++) x[i * n + j] -= x[i * n + k];
             }
         }
     }
