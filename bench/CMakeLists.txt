@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 foreach(suite workloads benchmarks unseen startup class-path churn launches steady)
   craton_add_java(${suite} ${suite})
@@ -8,7 +9,7 @@ add_executable(cuda-twin twins/gpu.cpp twins/main.cpp)
 target_link_libraries(cuda-twin PRIVATE craton-cuda-bridge craton-harness)
 
 add_library(craton-comparison STATIC comparison.cpp)
-target_link_libraries(craton-comparison PUBLIC craton-harness)
+target_link_libraries(craton-comparison PUBLIC craton-harness PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(craton-comparison cratonvm-cli cuda-sim cuda-twin java-workloads)
 
 add_executable(cratonvm-bench chart.cpp device_tables.cpp figures.cpp jdk_table.cpp main.cpp speed.cpp tables.cpp)

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <nlohmann/json.hpp>
+#include <numeric>
 #include <regex>
 
 #include "tests/harness/files.hpp"
@@ -42,11 +44,30 @@ void compile_twin(const Program& workload, const std::string& module) {
       "nvcc");
 }
 
+// `times` are those of something that each round does equally often. The first rounds also compile, allocate and
+// upload.
+double per_warm_round(const std::vector<double>& times, int rounds) {
+  const int warm_rounds = rounds - rounds / 2;
+  return std::reduce(times.end() - std::ssize(times) / rounds * warm_rounds, times.end()) / warm_rounds;
+}
+
+// A kernel that runs less than once a round only makes the data or the checksum, and so counts for nothing.
+double warm_kernel_ms(const std::string& trace_file, int rounds) {
+  std::map<std::string, std::vector<double>> times_by_kernel;
+  for (const nlohmann::json& event : nlohmann::json::parse(harness::read_file(trace_file))) {
+    if (event.value("cat", "") != "kernel") continue;
+    times_by_kernel[event.at("name")].push_back(event.at("dur").get<double>() / 1000);
+  }
+  double total = 0;
+  for (const auto& [name, times] : times_by_kernel) total += per_warm_round(times, rounds);
+  return total;
+}
+
 harness::OffloadedRun run_ours(const Program& workload, const harness::Words& arguments, const std::string& driver,
-                               int timeout_seconds) {
+                               int timeout_seconds, const harness::Words& options) {
   // Or else KMeans would launch a kernel for the few coordinates of each point.
   constexpr int kMinWork = 50;
-  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds, kMinWork);
+  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds, kMinWork, options);
   require_success(ours.outcome, "cratonvm");
   for (const std::string& method : workload.words("offloads")) {
     if (!ours.launches.contains(method)) throw std::runtime_error(method + " stayed on the CPU:\n" + ours.outcome.err);
@@ -55,7 +76,7 @@ harness::OffloadedRun run_ours(const Program& workload, const harness::Words& ar
 }
 
 BothRuns run_both(const Program& workload, const harness::Words& arguments, const std::string& driver,
-                  int timeout_seconds) {
+                  int timeout_seconds, const harness::Words& options = {}) {
   harness::TempDir scratch;
   compile_twin(workload, scratch / "twin.ptx");
   Outcome twin = harness::run({.args = {harness::build_path("bench/cuda-twin"), workload.name(), scratch / "twin.ptx",
@@ -65,13 +86,13 @@ BothRuns run_both(const Program& workload, const harness::Words& arguments, cons
   require_success(twin, "the twin");
 
   const int seconds_left = std::max(timeout_seconds - static_cast<int>(twin.seconds), 1);
-  harness::OffloadedRun ours = run_ours(workload, arguments, driver, seconds_left);
+  harness::OffloadedRun ours = run_ours(workload, arguments, driver, seconds_left, options);
   if (!ours.outcome.out.ends_with(twin.out)) {
     throw std::runtime_error(fmt::format("cratonvm printed\n{}and the twin\n{}", ours.outcome.out, twin.out));
   }
 
   BothRuns runs{std::move(ours), {harness::read_file(scratch / "twin.ptx"), 0, {}}};
-  runs.twin.kernel_ms = numbers_in(twin.err, R"(kernel_ms (\S+))").back();
+  runs.twin.kernel_ms = per_warm_round(numbers_in(twin.err, R"(kernel_ms (\S+))"), std::stoi(arguments.at(1)));
   if (driver == harness::simulator()) runs.twin.simulated = harness::SimulatorCounts::read(scratch / "counts.json");
   return runs;
 }
@@ -111,9 +132,18 @@ KernelComparison compare_kernels(const Program& workload, const std::string& siz
 
 DeviceComparison compare_on_device(const Program& workload, const harness::Words& arguments, const std::string& driver,
                                    int timeout_seconds) {
-  if (!has_twin(workload)) return {run_ours(workload, arguments, driver, timeout_seconds), std::nullopt};
-  auto [ours, twin] = run_both(workload, arguments, driver, timeout_seconds);
-  return {std::move(ours), twin.kernel_ms};
+  const harness::TempDir scratch;
+  const harness::Words options = {"--gpu-trace", scratch / "trace.json"};
+  DeviceComparison comparison;
+  if (has_twin(workload)) {
+    auto [ours, twin] = run_both(workload, arguments, driver, timeout_seconds, options);
+    comparison.ours = std::move(ours);
+    comparison.twin_kernel_ms = twin.kernel_ms;
+  } else {
+    comparison.ours = run_ours(workload, arguments, driver, timeout_seconds, options);
+  }
+  comparison.kernel_ms = warm_kernel_ms(scratch / "trace.json", std::stoi(arguments.at(1)));
+  return comparison;
 }
 
 void require_success(const Outcome& outcome, const std::string& what) {

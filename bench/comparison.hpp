@@ -27,8 +27,10 @@ struct KernelComparison {
   double instruction_ratio() const;
 };
 
+// The times are for one round, as the mean of the later half of them.
 struct DeviceComparison {
   harness::OffloadedRun ours;
+  double kernel_ms = 0;
   std::optional<double> twin_kernel_ms;  // If the workload has a twin.
 };
 

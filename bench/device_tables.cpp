@@ -50,28 +50,40 @@ class DeviceBench {
 
   void print_workloads() {
     Table table(
-        title(fmt::format("size {}, per round of {}. Targets: a kernel speed of 1.5 as a geometric mean and 3 on "
+        title(fmt::format("size {}, per warm round of {}. Targets: a kernel speed of 1.5 as a geometric mean and 3 on "
                           "MatMul; a process at most 1.05 times as long as without the device.",
                           options_.size, options_.rounds)),
-        {"workload", "kernel ms", "the twin's", "speed", "MB to device", "MB to host", "round ms", "without the device",
-         "HotSpot's", "process s", "without the device", "ratio"});
+        {"workload", "kernel ms", "the twin's", "speed", "MB to device", "MB to host", "forced round ms", "round ms",
+         "without the device", "HotSpot's", "process s", "without the device", "ratio"});
     for (const Program& workload : Program::suite("bench/workloads")) {
       if (!options_.programs.empty() && std::ranges::count(options_.programs, workload.name()) == 0) continue;
       try {
         table.row(workload.name(), measure(workload));
       } catch (const OutOfTime&) {
         table.row(workload.name(), {"out of time"});
+      } catch (const std::exception& error) {
+        table.row(workload.name(), {"failed"});
+        failures_ += fmt::format("\n{}: {}", workload.name(), error.what());
       }
     }
     if (!speeds_.empty()) table.row("geometric mean", {"", "", ratio(geometric_mean(speeds_))});
   }
 
-  void print_costs() const {
+  // One workload's failure is no reason to go without the others' figures, so it is only thrown here.
+  void throw_failures() const {
+    if (!failures_.empty()) throw std::runtime_error("these failed:" + failures_);
+  }
+
+  void print_costs() {
     Table table(title("what a resident launch costs. Targets: under 10 us, and Saxpy at 0.85 of a copy's bandwidth."),
                 {"measure", "ours", "the peer's", "ratio"});
     const Program launches = Program::suite("bench/launches").at(0);
-    const Outcome queued = run(launches, {"--gpu", "--gpu-min-work", "0"}, driver_path_, {}, 60);
-    table.row("launch us", {decimal(numbers_in(queued.err, R"(launch (\S+))")[0], 2)});
+    try {
+      const Outcome queued = run(launches, {"--gpu", "--gpu-min-work", "0"}, driver_path_, {}, 60);
+      table.row("launch us", {decimal(numbers_in(queued.err, R"(launch (\S+))")[0], 2)});
+    } catch (const std::exception& error) {
+      failures_ += fmt::format("\n{}", error.what());
+    }
     if (saxpy_bytes_per_nano_ == 0) return;
     const double copy = copy_bytes_per_nano();
     table.row("Saxpy GB/s", {decimal(saxpy_bytes_per_nano_), decimal(copy), ratio(saxpy_bytes_per_nano_ / copy)});
@@ -110,7 +122,8 @@ class DeviceBench {
   }
 
   Words measure(const Program& workload) {
-    const auto [forced, twin_ms] = compare_on_device(workload, arguments_, driver_path_, deadline_.seconds_left());
+    const auto [forced, kernel_ms, twin_ms] =
+        compare_on_device(workload, arguments_, driver_path_, deadline_.seconds_left());
     const Outcome with = run_freely(workload, driver_path_);
     const Outcome without = run_freely(workload, "no-such-driver.so");
     require_same_output(forced.outcome, without);
@@ -119,18 +132,19 @@ class DeviceBench {
     const std::string hotspot_ms = options_.size == "gpu" ? "" : decimal(warm_round_ms(run_hotspot(workload, with)));
 
     const double rounds = options_.rounds;
-    if (twin_ms) speeds_.push_back(*twin_ms / forced.kernel_ms);
+    if (twin_ms) speeds_.push_back(*twin_ms / kernel_ms);
     if (workload.name() == "Saxpy" && options_.size != "tiny") {
       // Its x goes up once, and a new y in each round. A launch reads both and writes one.
       saxpy_vector_bytes_ = forced.bytes_to_device / (options_.rounds + 1);
       saxpy_bytes_per_nano_ =
-          3.0 * static_cast<double>(saxpy_vector_bytes_ * forced.total_launches) / (forced.kernel_ms * 1e6);
+          3.0 * static_cast<double>(saxpy_vector_bytes_ * forced.total_launches) / (rounds * kernel_ms * 1e6);
     }
-    return {decimal(forced.kernel_ms / rounds, 3),
-            twin_ms ? decimal(*twin_ms / rounds, 3) : "",
+    return {decimal(kernel_ms, 3),
+            twin_ms ? decimal(*twin_ms, 3) : "",
             twin_ms ? ratio(speeds_.back()) : "",
             megabytes(static_cast<double>(forced.bytes_to_device) / rounds),
             megabytes(static_cast<double>(forced.bytes_to_host) / rounds),
+            decimal(warm_round_ms(forced.outcome)),
             decimal(warm_round_ms(with)),
             decimal(warm_round_ms(without)),
             hotspot_ms,
@@ -162,6 +176,7 @@ class DeviceBench {
   const cuda::Driver driver_;
   const Deadline deadline_;
   std::vector<double> speeds_;
+  std::string failures_;
   uint64_t saxpy_vector_bytes_ = 0;
   double saxpy_bytes_per_nano_ = 0;
 };
@@ -169,9 +184,15 @@ class DeviceBench {
 }  // namespace
 
 void print_device_tables(const DeviceOptions& options) {
+  const std::vector<Program> workloads = Program::suite("bench/workloads");
+  for (const std::string& name : options.programs) {
+    if (std::ranges::count(workloads, name, &Program::name) == 0)
+      throw std::runtime_error("there is no workload " + name);
+  }
   DeviceBench bench(options);
   bench.print_workloads();
   bench.print_costs();
+  bench.throw_failures();
 }
 
 }  // namespace craton::bench

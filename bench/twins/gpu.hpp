@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -10,7 +12,7 @@
 
 namespace craton::twins {
 
-// One module on device 0, with every operation synchronous and every driver error an exception.
+// One module on device 0, with every driver error an exception. Copies are waited for, and launches only queued.
 class Gpu {
  public:
   explicit Gpu(const std::string& ptx);
@@ -37,11 +39,12 @@ class Gpu {
 
   template <typename... Args>
   void launch(const std::string& kernel, const cuda::LaunchShape& shape, Args... args) {
-    timed_launch(must(module_.function(kernel)), shape, {cuda::argument(args)...});
+    timed_launch(function(kernel), shape, {cuda::argument(args)...});
   }
 
   int resident_threads() const { return device_->info().multiprocessors * device_->info().threads_per_multiprocessor; }
-  double kernel_ms() const { return kernel_ms_; }
+  // Waits for the launches since it was last asked.
+  double take_kernel_ms();
 
  private:
   template <typename T>
@@ -50,6 +53,12 @@ class Gpu {
     if constexpr (!std::is_void_v<T>) return *std::move(result);
   }
 
+  struct Stopwatch {
+    cuda::Event start;
+    cuda::Event end;
+  };
+
+  const cuda::Function& function(const std::string& name);
   void finish(cuda::Result<void> enqueued);
   void timed_launch(const cuda::Function& kernel, const cuda::LaunchShape& shape,
                     const std::vector<cuda::Argument>& arguments);
@@ -57,10 +66,10 @@ class Gpu {
   std::unique_ptr<cuda::Device> device_;
   cuda::Module module_;
   cuda::Stream stream_;
-  cuda::Event start_;
-  cuda::Event end_;
+  std::map<std::string, cuda::Function> functions_;
+  std::deque<Stopwatch> stopwatches_;
+  size_t stopwatches_in_use_ = 0;
   std::vector<cuda::DeviceBuffer> buffers_;
-  double kernel_ms_ = 0;
 };
 
 }  // namespace craton::twins

@@ -1,7 +1,8 @@
 // cuda-twin WORKLOAD MODULE.ptx tiny|medium|cpu|gpu ROUNDS
 //
 // The host side of each twin. It makes the data of bench/workloads/WORKLOAD.java, launches the kernels as often, and
-// prints the same checksum line, so a twin cannot drift from its workload unnoticed. Kernel time goes to stderr.
+// prints the same checksum line, so a twin cannot drift from its workload unnoticed. Each round's kernel time goes to
+// stderr.
 
 #include <fmt/core.h>
 
@@ -258,9 +259,11 @@ void run(const std::string& workload, const std::string& module, const std::stri
 
   Gpu gpu(harness::read_file(module));
   uint64_t sum = 0;
-  for (int round = 0; round < rounds; ++round) sum = twins.at(workload)(gpu, sizes.at(size));
+  for (int round = 0; round < rounds; ++round) {
+    sum = twins.at(workload)(gpu, sizes.at(size));
+    fmt::print(stderr, "kernel_ms {}\n", gpu.take_kernel_ms());
+  }
   fmt::print("checksum {:x}\n", sum);
-  fmt::print(stderr, "kernel_ms {}\n", gpu.kernel_ms());
 }
 
 }  // namespace

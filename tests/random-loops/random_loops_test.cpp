@@ -1,5 +1,6 @@
 // Random loops, on good inputs and bad, must do on every target what they do in the interpreter.
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -52,14 +53,21 @@ TEST(RandomLoops, OnDevice) {
   });
 }
 
-// The smaller of the simulator's devices takes to tiles at smaller sizes.
+// Where a library that is linked to libcuda.so.1 finds the driver under test.
+std::string library_path_for_test_driver() {
+  const char* const others = std::getenv("LD_LIBRARY_PATH");
+  return fmt::format("{}:{}", std::filesystem::path(test_driver()).parent_path().string(),
+                     others != nullptr ? others : "");
+}
+
+// At these sizes a large device would run half of the loops without tiles.
 TEST(RandomLoops, InTilesOnDevice) {
   for_each_seed(1, [](int seed) {
     constexpr int kMethods = 48;
     const GeneratedProgram program("random-loops", "TileGenerator", "Tiles", seed, kMethods);
     const std::string counts_file = program.folder / "simulator.json";
-    const Environment env = {{"CRATONVM_CUDA_DRIVER", test_driver()},
-                             {"CUDA_SIM_DEVICE", "sm_75"},
+    const Environment env = {{"CRATONVM_CUDA_DRIVER", build_path("tests/random-loops/libsmall-device.so")},
+                             {"LD_LIBRARY_PATH", library_path_for_test_driver()},
                              {"CUDA_SIM_PTXAS", "off"},
                              {"CUDA_SIM_STATS", counts_file}};
     EXPECT_EQ(program.compare({"-Xint", "--gpu", "--gpu-min-work", "0"}, env).err, "");
