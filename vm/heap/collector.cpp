@@ -44,7 +44,7 @@ class Marker {
     for (Thread* thread : attached_threads()) {
       for (Object* object : {thread->object, thread->exception, thread->blocked_on, thread->scoped_value_cache})
         push(object);
-      if (thread->jni_env == nullptr) continue;  // It has not yet run as Java code.
+      if (thread->os_thread == 0) continue;  // It has not yet run as Java code.
       jni::visit_local_references(*thread->jni_env, visit_);
       scan_stacks(*thread, thread == &self ? own_anchor : *thread->stopped_at);
       thread->buffers = {};
