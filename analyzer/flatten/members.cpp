@@ -241,8 +241,9 @@ Value Members::unknown(classfile::Type type, const std::string& name) {
 
 void Members::require_initialized(ClassId klass) {
   using enum Surveyor::Readiness;
+  if (!is_live()) return;
   world_.initialize_if_trivial(klass);
-  const Surveyor::Readiness readiness = is_live() ? surveyor_->readiness_of(klass) : Initialized;
+  const Surveyor::Readiness readiness = surveyor_->readiness_of(klass);
   if (readiness == InitializingHere) add_once(layout.borrowed, klass);
   if (readiness != Uninitialized) return;
   add_once(layout.awaited, klass);

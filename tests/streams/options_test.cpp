@@ -77,10 +77,16 @@ TEST(StreamOptions, VerifyComparesTheirKernels) {
 }
 
 TEST(StreamOptions, ExplainJudgesTheirLambdas) {
-  const Outcome explained = run({{launcher(), "--gpu-explain", classes("stream-options")}});
+  const Outcome explained = run({{launcher(), "--gpu-explain", classes("stream-options") + "/Sums.class"}});
   for (const char* text : {"Parallel streams admitted: 4 of 6", "AtomicInteger.incrementAndGet", "captured value 1"}) {
     EXPECT_NE(explained.out.find(text), std::string::npos) << text << " is not in\n" << explained.out;
   }
+}
+
+TEST(StreamOptions, UnlessForcedAStreamLeavesClassInitialisationToThePool) {
+  const Outcome outcome = run({.args = {launcher(), "--gpu", "-cp", classes("stream-options"), "FirstUse"},
+                               .env = {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}});
+  EXPECT_EQ(outcome.out, "2\n") << outcome.describe();
 }
 
 TEST(LongStreams, RunInSlicesBeyondTheRangeOfAnInt) {
