@@ -58,6 +58,18 @@ TEST(Threads, AVirtualOneWaitsForRoomWhereAPlatformOneFails) {
   EXPECT_EQ(waited.out, "all ran") << waited.describe();
 }
 
+TEST(Start, FailsWithAMessageInTooSmallAnAddressSpace) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer's shadow memory would be counted";
+#endif
+  for (size_t megabytes = 60; megabytes <= 300; megabytes += 20) {
+    const Words limit{"env", "MALLOC_ARENA_MAX=1", "prlimit", "--as=" + std::to_string(megabytes << 20)};
+    const Outcome outcome = probe(limit, {"-Xint", "-Xmx16m"}, {"property", "java.vm.name"});
+    EXPECT_TRUE(outcome.out == "cratonvm" || (outcome.status == 1 && !outcome.err.empty()))
+        << megabytes << " MB: " << outcome.describe();
+  }
+}
+
 TEST(Options, TurnFinalizationOff) {
   EXPECT_EQ(probe({}, {}, {"finalize"}).out, "true");
   EXPECT_EQ(probe({}, {"--finalization=disabled"}, {"finalize"}).out, "false");

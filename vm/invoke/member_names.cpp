@@ -155,15 +155,13 @@ int32_t named_constant(Thread& thread, int32_t index, Array* name_box) {
   return kConstants[index].second;
 }
 
-// A field's offset and class; or a method's index, which is negative unless the call is dispatched, and the name again.
+// A field's index and class; or a method's index, which is negative unless the call is dispatched, and the name again.
 Array* describe_member(Thread& thread, Object* member_name) {
   const int32_t flags = kFlags.get(non_null(thread, member_name));
   const auto kind = static_cast<ReferenceKind>(flags >> kKindShift & 0xF);
   const bool is_field = (flags & kIsField) != 0;
-  int64_t index = is_field ? field_of(member_name).offset : -1;
-  if (kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface) {
-    index = static_cast<const Method*>(member_name->native_record<Member>())->index;
-  }
+  const bool has_index = is_field || kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface;
+  const int64_t index = has_index ? member_name->native_record<Member>()->index : -1;
   Array* info = new_array(thread, *kObjectClass, 2);
   store_reference(info->data<Object*>()[0], box(thread, Type::Long, Slot::of(index)));
   store_reference(info->data<Object*>()[1], is_field ? field_of(member_name).holder->mirror : member_name);
