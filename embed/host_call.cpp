@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <mutex>
 
 #include "embed/values.hpp"
 #include "vm/jni/entry.hpp"
@@ -30,29 +29,21 @@ pthread_key_t attachment;
 
 thread_local std::optional<int> refused_exit;
 
-// Never destroyed, since the host may drop a handle and Java may ask to exit while the process ends.
-struct Shared {
-  std::function<void(int status)> on_exit;
-  // A root can be destroyed only as Java code. Leaving that to the next call lets any thread drop a handle at any time.
-  std::mutex mutex;
-  std::vector<const Root*> dropped;
-};
+// Never destroyed, since Java may ask to exit while the process ends.
+auto& exit_hook = *new std::function<void(int status)>;
 
-Shared& shared() {
-  static auto* const instance = new Shared;
-  return *instance;
-}
+// A root can be destroyed only as Java code. Leaving that to the next call lets any thread drop a handle at any time.
+std::atomic<Root*> dropped = nullptr;
 
-void drop(const Root* root) {
-  const std::scoped_lock lock(shared().mutex);
-  shared().dropped.push_back(root);
+// A handle's destructor calls it, so it allocates nothing.
+void drop(Root* root) noexcept {
+  root->next_dropped = dropped;
+  while (!dropped.compare_exchange_weak(root->next_dropped, root)) {
+  }
 }
 
 void destroy_dropped_roots() {
-  std::unique_lock lock(shared().mutex);
-  const std::vector<const Root*> roots = std::exchange(shared().dropped, {});
-  lock.unlock();
-  for (const Root* root : roots) delete root;
+  for (Root* root = dropped.exchange(nullptr); root != nullptr;) delete std::exchange(root, root->next_dropped);
 }
 
 void detach_at_thread_end(void* /*thread*/) {
@@ -60,10 +51,10 @@ void detach_at_thread_end(void* /*thread*/) {
 }
 
 void runtime_exit(vm::Thread& thread, vm::Object* /*runtime*/, int32_t status) {
-  if (shared().on_exit) {
+  if (exit_hook) {
     const vm::SafeRegion region(thread);
     const JavaFloatingPointScope floating_point;
-    shared().on_exit(status);
+    exit_hook(status);
   }
   refuse_exit(thread, status);
 }
@@ -93,7 +84,7 @@ vm::Thread& host_thread() {
 }
 
 void trap_exits(std::function<void(int status)> on_exit) {
-  shared().on_exit = std::move(on_exit);
+  exit_hook = std::move(on_exit);
   enter([](vm::Thread&) {
     for (vm::Method* method : {&*kExit, &*kHalt}) {
       method->builtin = vm::builtin<runtime_exit>;

@@ -16,6 +16,8 @@ namespace cratonvm::detail {
 
 struct Root : craton::vm::GlobalRoot {
   using GlobalRoot::GlobalRoot;
+
+  Root* next_dropped = nullptr;
 };
 
 struct Access {

@@ -100,12 +100,16 @@ Span::~Span() {
   const int64_t end = now_nanos();
   const std::scoped_lock lock(trace.mutex);
   if (!has_file()) return;
-  if (thread_local bool is_named = false; !std::exchange(is_named, true)) {
-    std::array<char, 16> name{};
-    pthread_getname_np(pthread_self(), name.data(), name.size());
-    trace.name_track(gettid(), name.data());
+  try {
+    if (thread_local bool is_named = false; !std::exchange(is_named, true)) {
+      std::array<char, 16> name{};
+      pthread_getname_np(pthread_self(), name.data(), name.size());
+      trace.name_track(gettid(), name.data());
+    }
+    trace.add(gettid(), activity_, subject_, start_, end, bytes_);
+  } catch (const std::bad_alloc&) {
+    return;  // The trace goes without this span.
   }
-  trace.add(gettid(), activity_, subject_, start_, end, bytes_);
 }
 
 void add_kernel(std::string_view subject, int64_t queued_at, int64_t nanos) {

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
@@ -429,6 +430,32 @@ void touch_a_lost_page_outside_java() {
 
 TEST_F(Life, PassesOnTheHostsBusErrors) {
   EXPECT_EXIT(touch_a_lost_page_outside_java(), testing::ExitedWithCode(29), "");
+}
+
+// Uses up the address space, and then all that malloc has in hand.
+void run_out_of_native_memory() {
+  const Vm vm(guest_options());
+  const Class guest = vm.find_class("Guest");
+  std::vector<Object> handles(1000);
+  for (Object& handle : handles) handle = guest.create();
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  const rlimit none = {0, before.rlim_max};
+  setrlimit(RLIMIT_AS, &none);
+  void* hoard = nullptr;
+  for (size_t size = size_t{1} << 20; size >= sizeof hoard; size -= size > 1024 ? size / 2 : sizeof hoard) {
+    while (void* block = std::malloc(size)) hoard = new (block) void*(hoard);
+  }
+  handles.clear();
+  setrlimit(RLIMIT_AS, &before);
+  std::exit(guest.create() && hoard != nullptr ? 0 : 1);
+}
+
+TEST_F(Life, DropsHandlesWhenMemoryHasRunOut) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer's allocator ends the process instead of failing";
+#endif
+  EXPECT_EXIT(run_out_of_native_memory(), testing::ExitedWithCode(0), "");
 }
 
 TEST(Explain, HeedsExclusionsAndHints) {

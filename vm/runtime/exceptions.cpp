@@ -23,6 +23,9 @@ constinit const KnownField<Object*> kCause{"java/lang/Throwable", "cause"};
 // Null until start-up has come far enough for exceptions.
 Object* reserved_out_of_memory = nullptr;
 
+// Made beforehand, since copying it needs no memory.
+const FatalError& too_little_memory = *new FatalError("the heap is too small to start in, or memory has run out");
+
 // Throwable accepts an instance on which no constructor has run.
 Object* construct_without_java(Thread& thread, Class& klass, std::string_view message) {
   Object* error = allocate_object(thread, klass);
@@ -89,7 +92,7 @@ void throw_stack_overflow(Thread& thread) {
 }
 
 void throw_out_of_memory(Thread& thread, std::string_view message) {
-  if (reserved_out_of_memory == nullptr) throw FatalError("the heap is too small to start in");
+  if (reserved_out_of_memory == nullptr) throw FatalError(too_little_memory);
   act_on_out_of_memory(thread, message);
   static thread_local bool is_reporting = false;
   if (std::exchange(is_reporting, true)) throw_object(thread, reserved_out_of_memory);
