@@ -38,7 +38,7 @@ Result<void> Device::Scope::leave() {
   const Api& api = device_.api_;
   int mode = std::exchange(host_capture_mode_, std::nullopt).value_or(kRelaxedCaptureMode);
   RawContext* const context = std::exchange(host_context_, std::nullopt).value_or(device_.context_);
-  const Result<void> exchanged =
+  Result<void> exchanged =
       mode != kRelaxedCaptureMode ? device_.note(api.cuThreadExchangeStreamCaptureMode(&mode)) : Result<void>();
   if (context != device_.context_) CRATON_TRY(device_.note(api.cuCtxSetCurrent(context)));
   return exchanged;

@@ -505,9 +505,7 @@ void Residency::Turn::checkpoint(Mirror& mirror, std::span<const std::byte> cont
   for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) residency_.log_.release(mirror, chunk, true);
   // Every chunk is hidden, so they are contiguous.
   copy_bytes(residency_.gpu_.copiers(), mirror.pages.find(0), contents.data(), contents.size());
-  for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) {
-    mirror.chunks[chunk] = {.valid = mirror.chunks[chunk].valid, .dirty = {}};
-  }
+  for (Mirror::Chunk& chunk : mirror.chunks) chunk = {.valid = chunk.valid, .dirty = {}};
   loosen_all(mirror, Guard::ReadOnly);
 }
 
