@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "support/disk_cache.hpp"
+#include "support/machine.hpp"
 #include "support/output.hpp"
 
 namespace craton::jit {
@@ -31,13 +32,16 @@ struct Plugin {
 };
 
 Result<Plugin> load_plugin() {
-  void* library = dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_LOCAL);
+  // If one of LLVM's initialisers threw std::bad_alloc, the dynamic loader would keep its lock, and exit() would hang.
+  constexpr size_t kRoomToInitialize = size_t{8} << 20;
+  const Result<void> room = check_room_to_map(plugin_path(), kRoomToInitialize);
+  void* library = room ? dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
   void* compile = library != nullptr ? dlsym(library, kCompileSymbol) : nullptr;
   void* describe = compile != nullptr ? dlsym(library, kDescribeSymbol) : nullptr;
   if (describe != nullptr) {
     return Plugin{reinterpret_cast<CompileFunction*>(compile), reinterpret_cast<DescribeFunction*>(describe)};
   }
-  const Error error{fmt::format("cannot load the JIT plug-in: {}", dlerror())};
+  const Error error{fmt::format("cannot load the JIT plug-in: {}", room ? dlerror() : room.error().message)};
   kLog.log(LogLevel::Warn, "{}; all code is interpreted", error.message);
   return error;
 }

@@ -1,6 +1,8 @@
 #include "support/machine.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,6 +65,16 @@ int usable_processors() {
 }
 
 bool is_limited_by_container() { return container_limits().processors || usable_memory() < physical_memory(); }
+
+Result<void> check_room_to_map(const std::string& path, size_t spare_bytes) {
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0 || file.st_size == 0) return {};
+  const size_t bytes = file.st_size + spare_bytes;
+  void* const room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) return Error{"there is no address space to map " + path};
+  munmap(room, bytes);
+  return {};
+}
 
 ContainerLimits read_container_limits(const std::string& root) {
   ContainerLimits limits;

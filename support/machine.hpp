@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "support/result.hpp"
+
 // What this process may use of the machine.
 namespace craton {
 
@@ -21,6 +23,9 @@ bool uses_container_support();
 size_t usable_memory();
 int usable_processors();
 bool is_limited_by_container();
+
+// Fails if the address space, as it is now, could not take the file and so many bytes more. A missing file takes none.
+Result<void> check_room_to_map(const std::string& path, size_t spare_bytes);
 
 struct ContainerLimits {
   std::optional<uint64_t> memory;      // In bytes.

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/ranges.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include <span>
 #include <sstream>
 
+#include "support/machine.hpp"
 #include "vm/jdk/releases.hpp"
 
 namespace craton::vm::jdk {
@@ -92,21 +92,11 @@ bool find_function(void* library, const char* name, Function*& function) {
   return function != nullptr;
 }
 
-// libjimage maps the whole file, and crashes later if that has failed.
-Result<void> check_room_for(const fs::path& file) {
-  std::error_code error;
-  const size_t bytes = fs::file_size(file, error);
-  if (error || bytes == 0) return {};
-  void* const room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (room == MAP_FAILED) return Error{fmt::format("there is no address space to map {}", file.string())};
-  munmap(room, bytes);
-  return {};
-}
-
 Result<void> open_image(const fs::path& lib) {
   const Result<void*> library = open_library(lib / "libjimage.so", RTLD_LOCAL);
   if (!library) return library.error();
-  CRATON_TRY(check_room_for(lib / "modules"));
+  // libjimage maps the whole file, and crashes later if that has failed.
+  CRATON_TRY(check_room_to_map(lib / "modules", 0));
   void* (*open)(const char* path, int32_t* error) = nullptr;
   if (find_function(*library, "JIMAGE_Open", open) &&
       find_function(*library, "JIMAGE_PackageToModule", image.package_to_module) &&
