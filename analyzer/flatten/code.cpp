@@ -65,11 +65,9 @@ void Code::begin_attempt() {
 }
 
 bool Code::finish(BlockId header) {
-  // Inner loops come later. One whose every trip needs the CPU is as much of a dead end as its body.
+  // A loop whose every trip needs the CPU is as much of a dead end as its body.
   std::vector<bool> closed(fn.blocks.size());
-  for (auto loop = obstructed_loops.rbegin(); loop != obstructed_loops.rend(); ++loop) {
-    closed[*loop] = !can_repeat(fn, *loop, closed);
-  }
+  for (const BlockId loop : obstructed_loops) closed[loop] = !can_repeat(fn, loop, closed);
   if (!can_repeat(fn, header, closed)) return false;
 
   std::vector<BlockId> ends = {header};

@@ -107,8 +107,8 @@ class Code {
   uint32_t source_bci = 0;
   std::string library_call;         // The method of the JDK's that it calls, while that is being translated.
   std::vector<Rejected> obstacles;  // What this attempt has left to the CPU.
-  // The headers of inner loops that are taken to be entered, and that hold an obstacle.
-  std::set<ir::BlockId> obstructed_loops;
+  // The headers of inner loops that are taken to be entered, and that hold an obstacle. Inner ones come first.
+  std::set<ir::BlockId, std::greater<>> obstructed_loops;
 
  private:
   Rejected reject(Reason reason, std::string cause, std::string fix) const;
