@@ -20,7 +20,10 @@ bool is_one_of(uint8_t byte, std::initializer_list<uint8_t> bytes) { return std:
 Opcode skip_prefixes(const uint8_t* at) {
   bool is_16_bit = false;
   for (; is_one_of(*at, {0x66, 0xF0, 0xF2, 0xF3, 0x2E, 0x3E}); ++at) is_16_bit |= *at == 0x66;
-  if ((*at & 0xF0) == 0x40 && (*at++ & 8) != 0) is_16_bit = false;  // REX, and its W bit.
+  if ((*at & 0xF0) == 0x40) {  // REX, whose W bit wins.
+    is_16_bit &= (*at & 8) == 0;
+    ++at;
+  }
   switch (*at) {
     case 0xC5: return {at + 2, Escape0F};      // VEX
     case 0xC4: return {at + 3, at[1] & 0x1F};  // VEX
