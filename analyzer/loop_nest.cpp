@@ -90,6 +90,7 @@ void optimize_loop(ir::Function& fn) {
   ir::compact(fn);
   // Each round carries an exit value out through one more loop.
   for (uint32_t round = 0; round < 3 && ir::replace_exit_values(fn); ++round) ir::optimize(fn);
+  while (ir::remove_empty_loops(fn)) ir::optimize(fn);
 }
 
 LoopNest::LoopNest(ir::Function function)

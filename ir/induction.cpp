@@ -123,4 +123,26 @@ bool replace_exit_values(Function& fn) {
   return changed;
 }
 
+bool remove_empty_loops(Function& fn) {
+  const Dominators dominators(fn);
+  const Loops loops(fn, dominators);
+  const std::vector<std::vector<ValueId>> users = find_users(fn);
+  std::vector<CountedLoop> empty;
+  for (LoopId id = 0; id < loops.all().size() && !loops.irreducible(); ++id) {
+    const Loop& loop = loops[id];
+    if (loop.parent == kNoLoop || !loop.children.empty() || loop.exits.size() != 1) continue;
+    const auto is_inside = [&](ValueId user) { return loops.contains(id, fn[user].block); };
+    const auto is_idle = [&](ValueId value) {
+      const Effect effect = fn[value].effect();
+      return (effect <= Effect::Reads || effect == Effect::Ends) && std::ranges::all_of(users[value], is_inside);
+    };
+    const auto is_empty = [&](BlockId block) { return std::ranges::all_of(fn.blocks[block].insts, is_idle); };
+    const std::optional<CountedLoop> counted = find_counted_loop(fn, dominators, loops, id);
+    const bool ends = counted && counts_by_one(fn, *counted) && !is_inclusive(counted->condition);
+    if (ends && std::ranges::all_of(loop.blocks, is_empty)) empty.push_back(*counted);
+  }
+  for (const CountedLoop& loop : empty) fn.keep_only_edge(loop.test, loop.exit);
+  return !empty.empty();
+}
+
 }  // namespace craton::ir

@@ -48,4 +48,8 @@ std::optional<CountedLoop> find_counted_loop(const Function& fn, const Dominator
 // makes the `k` of `out[k++]` an induction of the outer loop too. Returns whether it changed anything.
 bool replace_exit_values(Function& fn);
 
+// Removes each inner loop that counts by one to a strict bound, and so ends, if it has no effect and nothing uses its
+// values.
+bool remove_empty_loops(Function& fn);
+
 }  // namespace craton::ir

@@ -184,6 +184,23 @@ TEST(Induction, FindsACounterOnlyWithAnInvariantBound) {
   }
 }
 
+// A method's name says whether its inner loop may go.
+TEST(Induction, RemovesOnlyLoopsThatEndAndDoNothing) {
+  const harness::OwnedClass file = harness::compiled_class("ir", "EmptyLoops");
+  for (const classfile::MethodInfo& method : file->methods) {
+    if (method.name == "<init>") continue;
+    Function fn = *build_function(*file, method);
+    for (ValueId value = 0; value < fn.insts.size(); ++value) {
+      if (fn[value].op == Op::State) fn.erase(value);
+    }
+    optimize(fn);
+    EXPECT_EQ(remove_empty_loops(fn), method.name.starts_with("goes")) << method.name;
+    optimize(fn);
+    EXPECT_EQ(problem_of(fn), "") << method.name;
+    EXPECT_EQ(Loops(fn, Dominators(fn)).all().size(), method.name.starts_with("goes") ? 1 : 2) << method.name;
+  }
+}
+
 TEST(Evaluate, FollowsJavaInTheCorners) {
   using enum Type;
   const struct {
