@@ -167,6 +167,14 @@ Nest locate_nest(const Source& source, const ir::Function& fn, const ir::Loop& l
   for (const ir::BlockId latch : loop.latches) {
     if (fn.terminator(latch).op != ir::Op::Try) nest.latch_bcis.push_back(fn.terminator(latch).bci);
   }
+  for (const auto [from, to] : loop.exits) {
+    const ir::Inst& branch = fn.terminator(from);
+    if (branch.op != ir::Op::Branch || (!nest.exits.empty() && std::ranges::count(loop.latches, from) == 0)) continue;
+    // A block's first instruction may stand for a later bytecode than its first.
+    const classfile::Instruction in = classfile::decode(source.method.code->bytecode, branch.bci);
+    const auto [nearer, farther] = std::minmax({in.next, static_cast<uint32_t>(in.target)});
+    nest.exits.emplace_back(branch.bci, fn[fn.blocks[to].insts[0]].bci >= farther ? farther : nearer);
+  }
   return nest;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -53,6 +54,8 @@ struct Nest {
   uint32_t header_bci = 0;
   // The last instruction of each block that goes back to the header. It may fall through, rather than branch.
   std::vector<uint32_t> latch_bcis;
+  // The loop's first test and those of its latches, each with where it goes to leave.
+  std::vector<std::pair<uint32_t, uint32_t>> exits;
   std::string where;
   // It lies inside another nest, and so is reached only when that one runs in place.
   bool enclosed = false;

@@ -29,6 +29,15 @@ CoresKernels::CoresKernels(jit::VectorSet vectors, Background& background, Metho
       is_forced_(is_forced),
       variants_(plan, {.fixes_trips = false, .gains = gains_on_cores}) {}
 
+void CoresKernels::prepare() {
+  if (!slots_[kGeneral].is_queued.exchange(true)) background_.post([this] { await(); });
+}
+
+void CoresKernels::await() {
+  compiled(kGeneral, false);
+  slots_[kGeneral].is_ready = true;
+}
+
 CoresKernels::Pick CoresKernels::pick(const analyzer::Binding& binding, bool is_scalar,
                                       const std::function<double()>& nanos) {
   const Variants::Id id = variants_.for_launch(

@@ -26,6 +26,12 @@ class CoresKernels {
   CoresKernels(jit::VectorSet vectors, Background& background, MethodRecord& method, const analyzer::KernelPlan& plan,
                bool is_forced);
 
+  // Whether a first launch would wait for no compile, or could do nothing else.
+  bool is_ready() const { return is_forced_ || variants_.are_named() || slots_[Variants::kGeneral].is_ready; }
+  // Both make it ready: in the background, or at once.
+  void prepare();
+  void await();
+
   // For a binding and its prefixes. `nanos` estimates the launch's time, summed over the cores.
   Pick pick(const analyzer::Binding& binding, bool is_scalar, const std::function<double()>& nanos);
   // Null after a failure, which has been reported. A scalar kernel runs one point at a time.

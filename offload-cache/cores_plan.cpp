@@ -1,10 +1,11 @@
 #include "offload-cache/cores_plan.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "analyzer/merge.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/observe/clock.hpp"
+#include "offload-cache/policy/prices.hpp"
 #include "offload-cache/recovery.hpp"
 #include "offload-cache/shadow.hpp"
 #include "support/disk_cache.hpp"
@@ -14,14 +15,12 @@ namespace {
 
 // Checking the guards takes a few microseconds, which is about this much work in place.
 constexpr double kLeastOperations = 30'000;
-// The interpreter would make this many in the time that it takes to load LLVM and compile a kernel.
-constexpr double kOperationsPerCompile = 10'000'000;
+constexpr double kOperationsPerCompile = prices::kCompile / prices::kInterpretedOperation;
 // Fewer leave most lanes idle, and nothing to share among threads.
 constexpr uint64_t kFewestPoints = 8;
 
 // A shorter tile is not worth another core's attention, nor the cache misses that it brings there.
 constexpr double kLeastTileNanos = 10'000;
-constexpr double kFirstNanosPerOperation = 0.1;
 // Enough that no thread is left long with the last tile.
 constexpr int64_t kTilesPerThread = 32;
 constexpr int kMostThreads = 1024;
@@ -56,23 +55,27 @@ Cores::Cores(const Options& options)
   DiskCache::of_user();  // It reads the environment, which a host may change once the VM has started.
 }
 
-CoresPlan::CoresPlan(Cores& cores, MethodRecord& method, const analyzer::KernelPlan& plan, const WorkEstimate& work,
-                     std::optional<uint64_t> min_work)
+CoresPlan::CoresPlan(Cores& cores, MethodRecord& method, Ledger& ledger, const analyzer::KernelPlan& plan,
+                     const WorkEstimate& work, std::optional<uint64_t> min_work)
     : cores_(cores),
       method_(method),
+      ledger_(ledger),
       plan_(plan),
       work_(work),
       estimates_(!min_work),
       fewest_points_(min_work.value_or(std::max(kFewestPoints, work.fewest_points_for(kLeastOperations)))),
       kernels_(cores.vectors, cores.background, method, plan, min_work.has_value()),
-      nanos_per_operation_(kFirstNanosPerOperation) {}
+      nanos_per_operation_(prices::kKernelOperation) {}
 
-bool CoresPlan::is_worth(const analyzer::Binding& binding) {
+bool CoresPlan::is_worth(const analyzer::Binding& binding) const {
   if (static_cast<uint64_t>(binding.grid.points) < fewest_points_) return false;
-  if (!estimates_) return true;
-  const double operations = work_.operations(binding);
-  if (operations < kLeastOperations + operations_on_bins(binding) + operations_on_marks(binding)) return false;
-  return operations_offered_ >= kOperationsPerCompile || (operations_offered_ += operations) >= kOperationsPerCompile;
+  return !estimates_ ||
+         work_.operations(binding) >= kLeastOperations + operations_on_bins(binding) + operations_on_marks(binding);
+}
+
+bool CoresPlan::earns_kernel(double operations) {
+  return !estimates_ || operations_offered_ >= kOperationsPerCompile ||
+         (operations_offered_ += operations) >= kOperationsPerCompile;
 }
 
 Progress CoresPlan::run(const analyzer::Frame& frame, analyzer::Binding binding) {
@@ -101,7 +104,11 @@ Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, c
   using enum Progress::Stop;
   const int seats = seats_for(binding);
   Shadows shadows(cores_.pool, plan_, binding, seats);
-  if (!shadows.make()) return {.stop = Failed};
+  const auto copy = [&](const auto& action) {
+    const ScopedTimer timer(ledger_.copy_nanos, ledger_.is_shown());
+    return action();
+  };
+  if (!copy([&] { return shadows.make(); })) return {.stop = Failed, .cause = "there is no memory for its copies"};
   std::vector<std::vector<ir::Bits>> arguments(seats, binding.scalars);
   for (int seat = 0; seat < seats; ++seat) {
     for (const uint32_t buffer : binding.buffer_of) {
@@ -117,7 +124,7 @@ Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, c
     return progress;
   }
   if (analyzer::scatters(plan_) && shadows.count_scattered() != progress.partials.back()) return {.stop = Collided};
-  shadows.commit();
+  copy([&] { shadows.commit(); });
   return progress;
 }
 
@@ -138,12 +145,13 @@ int CoresPlan::seats_for(const analyzer::Binding& binding) const {
 int64_t CoresPlan::tiles_for(double operations) const {
   const bool is_fixed = analyzer::has_floating_sum(plan_);
   const double most = is_fixed ? kMostTilesOfSum : static_cast<double>(kTilesPerThread * cores_.pool.threads());
-  const double nanos = operations * (is_fixed ? kFirstNanosPerOperation : nanos_per_operation_.load());
+  const double nanos = operations * (is_fixed ? prices::kKernelOperation : nanos_per_operation_.load());
   return static_cast<int64_t>(estimates_ ? std::clamp(nanos / kLeastTileNanos, 1.0, most) : most);
 }
 
 Progress CoresPlan::run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,
                               const std::vector<std::vector<ir::Bits>>& arguments) {
+  const ScopedTimer timer(ledger_.on_cores.nanos, ledger_.is_shown());
   const double operations = work_.operations(binding);
   const ir::Tiling tiling(binding.grid.trips, kernel.layout.schedule, tiles_for(operations));
   std::vector<ir::Bits> partials(tiling.count() * plan_.reductions.size());
@@ -154,10 +162,10 @@ Progress CoresPlan::run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel
     const ir::Tile tile = tiling[index];
     if (tile.begin[0] >= fault.lowest) return;
     const jit::Kernel* const scalar = is_on_trial && trial_.runs_scalar(index) ? kernels_.kernel(pick, true) : nullptr;
-    const auto start = std::chrono::steady_clock::now();
+    const int64_t start = now_nanos();
     (scalar != nullptr ? *scalar : kernel)
         .entry(arguments[seat].data(), &tile, partials.data() + index * plan_.reductions.size(), &fault);
-    const int64_t taken = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    const int64_t taken = now_nanos() - start;
     nanos += taken;
     if (is_on_trial) trial_.record(scalar != nullptr, static_cast<double>(taken), tile.points());
   };

@@ -7,6 +7,7 @@
 #include "offload-cache/cores_kernels.hpp"
 #include "offload-cache/lane_trial.hpp"
 #include "offload-cache/method_record.hpp"
+#include "offload-cache/observe/statistics.hpp"
 #include "offload-cache/options.hpp"
 #include "offload-cache/progress.hpp"
 #include "offload-cache/work_estimate.hpp"
@@ -25,14 +26,16 @@ struct Cores {
 // Runs one plan on CPU cores. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
 class CoresPlan {
  public:
-  CoresPlan(Cores& cores, MethodRecord& method, const analyzer::KernelPlan& plan, const WorkEstimate& work,
-            std::optional<uint64_t> min_work);
+  CoresPlan(Cores& cores, MethodRecord& method, Ledger& ledger, const analyzer::KernelPlan& plan,
+            const WorkEstimate& work, std::optional<uint64_t> min_work);
 
   // No entry with fewer points is worth a kernel, so those need no binding.
   uint64_t fewest_points() const { return fewest_points_; }
   int threads() const { return cores_.pool.threads(); }
-  // Entries that are refused only for want of a kernel add up, until they would have paid for compiling one.
-  bool is_worth(const analyzer::Binding& binding);
+  bool is_worth(const analyzer::Binding& binding) const;
+  // Entries that are worth a kernel add up, until they would have paid for compiling one.
+  bool earns_kernel(double operations);
+  CoresKernels& kernels() { return kernels_; }
 
   // Makes every iteration, or most of those before the first that would throw; or none, if there is no kernel.
   Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
@@ -53,6 +56,7 @@ class CoresPlan {
 
   Cores& cores_;
   MethodRecord& method_;
+  Ledger& ledger_;
   const analyzer::KernelPlan& plan_;
   const WorkEstimate& work_;
   const bool estimates_;

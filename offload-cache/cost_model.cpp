@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "offload-cache/policy/prices.hpp"
+
 namespace craton::offload {
 namespace {
 
-// For one operation of the IR.
-constexpr double kInterpretedNanos = 2;
-constexpr double kCompiledNanos = 0.4;
-constexpr double kGpuThreadNanos = 1.5;
+constexpr double kGpuThreadNanos = 1.5;  // For one operation of the IR.
 
-constexpr double kCoresStartNanos = 2000;
 // Of the time of a launch that is waited for, what one that is only queued takes.
 constexpr double kShareOfQueueing = 0.3;
 // A bad time may have been another process's doing. Trying again costs no more than one part in this many.
@@ -29,8 +27,8 @@ double overhead_nanos(const Rates& rates, const Demand& demand) {
 }
 
 double cores_nanos(const Rates& rates, const Demand& demand) {
-  return kCoresStartNanos + std::max(demand.operations / (rates.core_operations_per_nano * demand.cores),
-                                     demand.bytes_touched / rates.host_bytes_per_nano);
+  return prices::kStartOnCores + std::max(demand.operations / (rates.core_operations_per_nano * demand.cores),
+                                          demand.bytes_touched / rates.host_bytes_per_nano);
 }
 
 // Each stake gets its share of `nanos`, by the bytes that it would have to move.
@@ -58,7 +56,8 @@ Estimate CostModel::choose(const Rates& rates, const Demand& demand, std::span<S
   Estimate estimate = {.bytes = demand.bytes_copied};
   estimate.gpu = kernel_nanos(rates, demand) * kernel_.factor() + overhead_nanos(rates, demand) * overhead_.factor();
   estimate.cpu = demand.cores > 0 ? cores_nanos(rates, demand) * cores_.factor()
-                                  : demand.operations * (demand.is_interpreted ? kInterpretedNanos : kCompiledNanos);
+                                  : demand.operations * (demand.is_interpreted ? prices::kInterpretedOperation
+                                                                               : prices::kCompiledOperation);
   const double gain = estimate.cpu - estimate.gpu;
 
   // What the regrets have not yet paid for.

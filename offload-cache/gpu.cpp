@@ -9,6 +9,7 @@
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/resident/residency.hpp"
+#include "offload-cache/resident/retry.hpp"
 
 namespace craton::offload {
 namespace {
@@ -129,7 +130,7 @@ void Gpu::give_back(Lane lane) {
     return idle_lanes_.push_back(std::move(lane));
   }
   lock.unlock();
-  (void)lane.bus.stream().synchronize();
+  retry_on_bad_alloc([&] { (void)lane.bus.stream().synchronize(); });
 }
 
 cuda::Result<Stopwatch> Gpu::take_stopwatch() {

@@ -5,6 +5,7 @@
 
 #include "analyzer/merge.hpp"
 #include "offload-cache/observe/timeline.hpp"
+#include "offload-cache/resident/retry.hpp"
 #include "offload-cache/write_back.hpp"
 #include "vm/heap/size_classes.hpp"
 
@@ -48,7 +49,7 @@ Launch::Launch(Gpu& gpu, LaunchRequest request)
 // After an error, work that was queued before it may still be using the buffers. The turn waits for its own.
 Launch::~Launch() {
   turn_.reset();
-  if (is_lane_busy_) (void)lane_->bus.stream().synchronize();
+  if (is_lane_busy_) retry_on_bad_alloc([&] { (void)lane_->bus.stream().synchronize(); });
   for (cuda::DeviceBuffer& memory : borrowed_) gpu_.memory().give_back(std::move(memory));
   if (lane_) gpu_.give_back(*std::move(lane_));
 }

@@ -9,6 +9,7 @@
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/timeline.hpp"
+#include "offload-cache/policy/prices.hpp"
 #include "offload-cache/replay.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -18,8 +19,6 @@ namespace {
 using Outcome = NestRunner::Outcome;
 using Stop = Progress::Stop;
 
-// What a kernel saves on one operation of the IR, against compiled code in place.
-constexpr double kGainNanosPerOperation = 0.3;
 // The launches and the visit to the interpreter that an interruption adds. With a fixed threshold, little is asked.
 constexpr double kOperationsPerInterruption = 100'000;
 constexpr double kOperationsPerForcedInterruption = 2000;
@@ -34,10 +33,8 @@ constexpr int64_t kNarrowestWindow = 64;
 constexpr int64_t kFirstWindowOfSearch = 1024;
 // Cores tell a fault only to within a group of lanes.
 constexpr int64_t kLongestDetour = 64;
-// Staging that takes this long touches about as much as one core's cache holds.
-constexpr double kStagingNanosPerCache = 150'000;
-constexpr int64_t kShortestBlock = 2048;  // For each thread.
-constexpr double kMostOverlapOfBlocks = 1.25;
+// A loop that is timed in place may be left by a throw, and then never reports back.
+constexpr int64_t kLongestTimingNanos = 100'000'000;
 // If half of the iterations need more than this share of the memory, slices will not help.
 constexpr double kMostMemoryOfHalf = 0.95;
 // Any loop is parallel over so few iterations that they cannot meet.
@@ -49,6 +46,8 @@ struct Execution {
   int64_t window = kWholeRange;  // The most outer iterations for one launch.
   int64_t detour = 1;            // How many the CPU was given after the last fault.
   int64_t left_to_cpu = 0;       // Before the next launch.
+  Visit::Timed timed = {};       // Those, if they are being timed,
+  int64_t timed_since = 0;       // from this moment.
   bool was_interrupted = false;
   Counters counted = {};
 };
@@ -56,6 +55,7 @@ struct Execution {
 // The latest to have been interrupted, since some never resume. To lose one, or to mix two up in a recursion, spoils
 // nothing but estimates and counts.
 thread_local std::array<Execution, 16> interrupted;
+thread_local int64_t timing_in_place_until = 0;
 
 double price_of_interruption(const Targets& targets) {
   return targets.min_work ? kOperationsPerForcedInterruption : kOperationsPerInterruption;
@@ -66,20 +66,26 @@ double price_of_interruption(const Targets& targets) {
 // Takes an execution as far as it goes without the CPU.
 class NestRunner::Attempt {
  public:
-  Attempt(NestRunner& runner, Execution& execution, const analyzer::Frame& frame, Staging* staging)
-      : runner_(runner), execution_(execution), frame_(frame), staging_(staging) {}
+  Attempt(NestRunner& runner, Execution& execution, const analyzer::Frame& frame, Staging* staging, Visit& visit)
+      : runner_(runner),
+        execution_(execution),
+        frame_(frame),
+        staging_(staging),
+        visit_(visit),
+        placement_(frame, staging, visit, runner.estimates_) {}
 
   Outcome run() {
     for (bool has_begun = false;; has_begun = true) {
       const int64_t trips = trips_left(frame_);
       if (trips == 0) return has_begun ? Outcome::Finished : Outcome::TooLight;
+      visit_.settle();
       const int64_t wanted = std::min({trips, execution_.window, longest_slice_});
       std::optional<Piece> piece = bind(frame_, wanted, true);
       if (!piece) return split(wanted);
-      decide(*piece);
+      placement_.decide(*piece, avoids_device_);
       if (piece->pick.target == Target::InPlace) {
-        if (wanted == trips || wanted == longest_slice_) return leave_in_place();
-      } else if (const std::optional<Outcome> outcome = launch_in_blocks(*piece)) {
+        if (wanted == trips || wanted == longest_slice_) return leave_in_place(*piece, wanted == trips);
+      } else if (const std::optional<Outcome> outcome = launch_as_advised(*piece, wanted == trips)) {
         return *outcome;
       } else if (trips_made_ == trips) {
         return Outcome::Finished;
@@ -95,15 +101,6 @@ class NestRunner::Attempt {
   std::unique_ptr<Replay> replay;
 
  private:
-  // The next iterations, and a plan whose guards hold for them.
-  struct Piece {
-    Choice* choice;
-    analyzer::Binding binding;
-    TargetChooser::Pick pick = {};
-
-    int64_t trips() const { return binding.grid.trips[0]; }
-  };
-
   const std::string& title() const { return runner_.method_.title(); }
 
   int64_t trips_left(const analyzer::Frame& frame) const {
@@ -137,7 +134,7 @@ class NestRunner::Attempt {
 
   std::optional<Piece> worthy_prefix(const analyzer::Frame& frame, int64_t trips) {
     std::optional<Piece> piece = trips >= kShortestPrefix ? bind(frame, trips) : std::nullopt;
-    if (piece) decide(*piece);
+    if (piece) placement_.decide(*piece, avoids_device_);
     return piece && piece->pick.target != Target::InPlace ? piece : std::nullopt;
   }
 
@@ -159,7 +156,7 @@ class NestRunner::Attempt {
       if (std::optional<Piece> piece = worthy_prefix(frame_, prefix)) {
         count_once(&Counters::splits);
         kDetails.log(LogLevel::Debug, "{} runs {} of {} iterations, for which its guards hold", title(), prefix, trips);
-        return launch(*piece).value_or(Outcome::Interrupted);
+        return launch_in_blocks(*piece).value_or(Outcome::Interrupted);
       }
       if (gains_after(prefix + 1)) {
         count_once(&Counters::splits);
@@ -168,12 +165,12 @@ class NestRunner::Attempt {
       }
     }
     if (execution_.counted.splits == 0) count_once(&Counters::guard_failures);
-    runner_.ledger_.add_fallback(failed_guard_);
+    fall_back(causes::failed_guard(failed_guard_));
     return Outcome::Declined;
   }
 
   double staging_operations(const analyzer::Binding& binding) const {
-    return staging_ != nullptr ? staging_->nanos(binding) / kGainNanosPerOperation : 0;
+    return staging_ != nullptr ? staging_->copies(binding).nanos / prices::kCompiledOperation : 0;
   }
 
   // It grows with the whole range, however little is left.
@@ -183,22 +180,31 @@ class NestRunner::Attempt {
            (runner_.estimates_ ? kOperationsPerObject : kOperationsPerForcedObject);
   }
 
-  Outcome leave_in_place() {
+  void fall_back(const Cause& cause) { runner_.ledger_.add_fallback(cause, visit_.lap()); }
+
+  Outcome leave_in_place(const Piece& piece, bool is_all_left) {
+    placement_.time_rest(piece, is_all_left);
     if (operations_ > 0 || avoids_device_) return Outcome::Finished;
-    runner_.ledger_.add_fallback("too little work");
+    fall_back(piece.cause);
     return Outcome::TooLight;
   }
 
-  void decide(Piece& piece) const {
-    auto& [choice, binding, pick] = piece;
-    if (runner_.estimates_ && staging_ != nullptr && staging_operations(binding) >= choice->work.operations(binding)) {
-      return;
-    }
-    pick =
-        avoids_device_ ? TargetChooser::Pick{choice->chooser->cpu_target(binding)} : choice->chooser->choose(binding);
+  std::optional<Outcome> launch_as_advised(Piece& piece, bool is_all_left) {
+    using enum Governor::Advice::Action;
+    const Governor::Advice::Action action = placement_.consult_governor(piece, is_all_left);
+    if (action == Launch) return launch_in_blocks(piece);
+    if (action == Stay) return leave_in_place(piece, is_all_left);
+    execution_.left_to_cpu = piece.trips() - 1;
+    // After a loss it only waits for its next try, and the loops within may do better.
+    if (!piece.cause.is_passing) return Outcome::Interrupted;
+    using enum Governor::Sample;
+    execution_.timed = {piece.is_uniform() ? Steps : StepsOfUnevenLoop, piece.operations()};
+    execution_.timed_since = now_nanos();
+    timing_in_place_until = execution_.timed_since + kLongestTimingNanos;
+    return Outcome::Interrupted;
   }
 
-  Progress make(const Piece& piece, const analyzer::Frame& frame, const analyzer::Binding& binding) const {
+  Progress make(const Piece& piece, const analyzer::Frame& frame, const analyzer::Binding& binding) {
     Choice& choice = *piece.choice;
     const bool on_device = piece.pick.target == Target::Device;
     const timeline::Span span(on_device ? "launch" : "run on cores", runner_.ledger_.name());
@@ -210,7 +216,7 @@ class NestRunner::Attempt {
                         : &binding == &piece.binding ? choice.on_device->run(frame, binding, piece.pick.manner)
                                                      : choice.on_device->run(frame, binding, {});
     const int64_t nanos = now_nanos() - start;
-    if (!on_device) runner_.ledger_.on_cores.nanos += nanos;
+    kernel_nanos_ = static_cast<double>(nanos);
     if (progress.stop == Stop::Finished) choice.chooser->observe(piece.pick, static_cast<double>(nanos));
     if (progress.outer_trips > 0) analyzer::advance(choice.plan, frame, progress.outer_trips, progress.partials);
     return progress;
@@ -230,14 +236,17 @@ class NestRunner::Attempt {
 
   // There is no outcome yet if it made them all, or if the rest is worth another try.
   std::optional<Outcome> launch(const Piece& piece) {
-    const auto& [choice, binding, pick] = piece;
+    const auto& [choice, binding, pick, cause] = piece;
     const bool on_device = pick.target == Target::Device;
     if (on_device) {
       if (bytes_on_device(binding) > choice->on_device->room()) return make_room(piece, "the device is too small");
       kDetails.log(LogLevel::Debug, "{} launches {} points in {}-D", title(), binding.grid.points,
                    choice->plan.dimensions);
     }
+    runner_.ledger_.inspection_nanos += visit_.lap();
+    visit_.has_launched = true;
     const Progress progress = stage_and_make(piece);
+    visit_.lap();
     const bool has_run = progress.stop <= Stop::Faulted || progress.outer_trips > 0;
     if (has_run && count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs)) {
       ++(on_device ? runner_.ledger_.on_gpu : runner_.ledger_.on_cores).calls;
@@ -250,9 +259,7 @@ class NestRunner::Attempt {
       budget->earn(operations, !execution_.was_interrupted);
     }
     operations_ += operations;
-    if (runner_.estimates_ && choice->plan.may_leave) {
-      runner_.short_searches_.note(progress.stop == Stop::LeftEarly && operations_ < kOperationsPerInterruption / 4);
-    }
+    placement_.charge_run(piece, operations, kernel_nanos_);
     switch (progress.stop) {
       case Stop::Finished: return std::nullopt;
       case Stop::LeftEarly: return Outcome::Finished;
@@ -273,6 +280,7 @@ class NestRunner::Attempt {
     const auto stage = [&](const char* activity, void (Staging::*copy)(const analyzer::Binding&)) {
       if (staging_ == nullptr) return;
       const timeline::Span span(activity, runner_.ledger_.name());
+      const ScopedTimer timer(runner_.ledger_.copy_nanos, runner_.ledger_.is_shown());
       (staging_->*copy)(piece.binding);
     };
     stage("gather objects for", &Staging::load);
@@ -296,7 +304,7 @@ class NestRunner::Attempt {
   // What the device could not do, the cores still may.
   std::optional<Outcome> give_up_target(bool is_device, std::string_view cause) {
     count_once(&Counters::deopts);
-    runner_.ledger_.add_fallback(cause.empty() ? "the kernel could not go on" : cause);
+    fall_back({cause.empty() ? "the kernel could not go on" : cause});
     if (!is_device) return Outcome::Declined;
     avoids_device_ = true;
     longest_slice_ = kWholeRange;
@@ -306,41 +314,39 @@ class NestRunner::Attempt {
   void charge(double operations) {
     if (!runner_.faults_.spend(operations)) return;
     runner_.method_.count({.retired = 1});
-    runner_.ledger_.add_fallback("retired for needing the CPU too often");
+    fall_back(causes::kRetired);
     kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place", title());
   }
 
-  // How many iterations have copies that fit the cores' caches; all, if a part needs more than its share of them.
   int64_t trips_per_block(const Piece& piece) const {
-    if (piece.pick.target != Target::Cores || runner_.cross_check_ != nullptr) return piece.trips();
-    if (piece.pick.trips_meanwhile > 0) return piece.pick.trips_meanwhile;
-    if (staging_ == nullptr) return piece.trips();
-    const double nanos = staging_->nanos(piece.binding);
-    const double blocks = nanos / (kStagingNanosPerCache * runner_.cores_->pool.threads());
-    const auto trips = static_cast<int64_t>(static_cast<double>(piece.trips()) / std::max(blocks, 1.0));
-    if (blocks < 2 || trips < kShortestBlock * runner_.cores_->pool.threads()) return piece.trips();
-    const Result<analyzer::Binding> first = analyzer::bind_plan(piece.choice->plan, frame_, trips);
-    return first && staging_->nanos(*first) * blocks < kMostOverlapOfBlocks * nanos ? trips : piece.trips();
+    if (runner_.cross_check_ != nullptr) return piece.trips();
+    const CopyPlanner planner = placement_.copies_for(piece);
+    const int64_t meanwhile = piece.pick.trips_meanwhile;
+    return std::min(meanwhile > 0 ? meanwhile : planner.trips_within_caches(piece.binding),
+                    planner.trips_within_limit(piece.binding).value_or(piece.trips()));
   }
 
-  // The objects and their copies then stay in the cache from the gather, through the kernel, to the scatter.
+  // Each block is committed before the next begins, so its copies stay in the cache from the gather to the scatter.
   // One that only bridges the device's start ends after its first block.
   std::optional<Outcome> launch_in_blocks(const Piece& piece) {
+    placement_.await_kernel(piece);
     trips_made_ = 0;
     const int64_t block = trips_per_block(piece);
-    if (block == piece.trips()) return launch(piece);
-    for (int64_t left = piece.trips(); left > 0; left -= block) {
+    if (block >= piece.trips()) return launch(piece);
+    while (trips_made_ < piece.trips()) {
       // The objects have been inspected for the whole piece.
-      Result<analyzer::Binding> binding = analyzer::bind_plan(piece.choice->plan, frame_, std::min(block, left));
+      const int64_t trips = std::min(block, piece.trips() - trips_made_);
+      Result<analyzer::Binding> binding = analyzer::bind_plan(piece.choice->plan, frame_, trips);
       if (!binding) return Outcome::Declined;
-      const std::optional<Outcome> outcome = launch({piece.choice, *std::move(binding), {Target::Cores}});
-      if (outcome || piece.pick.trips_meanwhile > 0) return outcome;
+      const int64_t wanted = trips_made_ + trips;
+      const std::optional<Outcome> outcome = launch({piece.choice, *std::move(binding), {piece.pick.target}});
+      if (outcome || trips_made_ < wanted || piece.pick.trips_meanwhile > 0) return outcome;
     }
     return std::nullopt;
   }
 
   Outcome recover(const analyzer::Binding& binding, int64_t trips_made) {
-    if (count_once(&Counters::deopts)) runner_.ledger_.add_fallback("an iteration threw, or needed the CPU");
+    if (count_once(&Counters::deopts)) fall_back(causes::kFaulted);
     // Copies are made again after each fault, and those of a scatter do not shrink with the window.
     const double copies = static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t);
     charge(copies + operations_to_resume() + (runner_.estimates_ ? staging_operations(binding) : 0));
@@ -365,6 +371,9 @@ class NestRunner::Attempt {
   Execution& execution_;
   const analyzer::Frame& frame_;
   Staging* const staging_;
+  Visit& visit_;
+  const Placement placement_;
+  double kernel_nanos_ = 0;              // Of the latest launch.
   double operations_ = 0;                // Of the iterations that it has made.
   int64_t trips_made_ = 0;               // Of the latest piece.
   int64_t longest_slice_ = kWholeRange;  // That the device has room and time for.
@@ -372,20 +381,9 @@ class NestRunner::Attempt {
   std::string failed_guard_;
 };
 
-NestRunner::Choice::Choice(const Targets& targets, MethodRecord& method, Ledger& ledger,
-                           const analyzer::KernelPlan& plan)
-    : plan(plan), work(plan) {
-  if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, plan, work, targets.min_work);
-  const DevicePlan::Subject subject = {method, ledger, plan, work, on_cores ? &*on_cores : nullptr};
-  if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, subject, targets.is_repeatable);
-  chooser.emplace(targets.gpu, on_device ? &*on_device : nullptr, subject,
-                  TargetChooser::Policy{targets.min_work, !targets.is_repeatable});
-}
-
 NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
                        std::string_view where)
     : gpu_(targets.gpu),
-      cores_(targets.cores),
       estimates_(!targets.min_work),
       cross_check_(targets.cross_check),
       method_(method),
@@ -393,14 +391,29 @@ NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::
       ledger_(targets.statistics.ledger_for(method.short_title(), where_)),
       faults_(price_of_interruption(targets)),
       splits_(price_of_interruption(targets)) {
-  for (const analyzer::KernelPlan& plan : plans) choices_.emplace_back(targets, method, ledger_, plan);
+  for (const analyzer::KernelPlan& each : plans) {
+    auto& [plan, work, on_cores, on_device, chooser] = choices_.emplace_back(each);
+    if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, ledger_, plan, work, targets.min_work);
+    const DevicePlan::Subject subject = {method, ledger_, plan, work, on_cores ? &*on_cores : nullptr};
+    if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, subject, targets.is_repeatable);
+    chooser.emplace(targets.gpu, on_device ? &*on_device : nullptr, subject,
+                    TargetChooser::Policy{targets.min_work, !targets.is_repeatable});
+  }
 }
 
-bool NestRunner::is_large(const analyzer::Frame& frame) const {
-  const Choice& first = choices_.front();
-  const std::optional<analyzer::Grid> grid = analyzer::measure(first.plan, frame);
-  return grid && first.chooser->may_gain(grid->points);
+int64_t NestRunner::count_points(const analyzer::Frame& frame) const {
+  const std::optional<analyzer::Grid> grid = analyzer::measure(choices_.front().plan, frame);
+  return grid ? grid->points : 0;
 }
+
+bool NestRunner::may_repay(int64_t points, double nanos, Visit& visit) {
+  const std::optional<double> operations = choices_.front().work.operations_of(points);
+  if (!estimates_ || !operations || nanos < nanos_in_place(visit.governor, *operations)) return true;
+  ledger_.add_fallback(causes::kDearInspection, visit.lap());
+  return false;
+}
+
+bool NestRunner::is_timing_in_place(int64_t now) { return now < timing_in_place_until; }
 
 bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernels().general() != nullptr; }
 
@@ -411,7 +424,8 @@ bool NestRunner::leaves_next_to_cpu() {
   return true;
 }
 
-Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed) {
+Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, Visit& visit) {
+  const bool resumed = visit.is_resumed;
   if (is_retired()) return Outcome::Declined;
   if (resumed && leaves_next_to_cpu()) return Outcome::Interrupted;
   Execution execution = {this, choices_.front().plan.may_leave ? kFirstWindowOfSearch : kWholeRange};
@@ -419,8 +433,12 @@ Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Stagin
     if (resumed) execution = *known;
     *std::shift_left(known, interrupted.end(), 1) = {};
   }
+  if (const Visit::Timed steps = std::exchange(execution.timed, {}); steps.operations > 0) {
+    timing_in_place_until = 0;
+    visit.record_steps(steps, execution.timed_since);
+  }
   const vm::SafeRegion region(thread);
-  Attempt attempt(*this, execution, frame, staging);
+  Attempt attempt(*this, execution, frame, staging, visit);
   const Outcome outcome = attempt.run();
   if (outcome == Outcome::Interrupted) {
     std::shift_right(interrupted.begin(), interrupted.end(), 1);

@@ -4,12 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "offload-cache/cores_plan.hpp"
 #include "offload-cache/deopt_budget.hpp"
-#include "offload-cache/device_plan.hpp"
-#include "offload-cache/short_searches.hpp"
-#include "offload-cache/staging.hpp"
-#include "offload-cache/target_chooser.hpp"
+#include "offload-cache/placement.hpp"
 
 namespace craton::offload {
 
@@ -24,6 +20,9 @@ struct Targets {
   std::optional<uint64_t> min_work;
   bool is_repeatable;                 // As in Options.
   CrossCheck* cross_check = nullptr;  // Set under --gpu-verify.
+
+  // Whether loops are timed, and kept in place where offload loses.
+  bool is_governed() const { return !min_work && !is_repeatable && cross_check == nullptr; }
 };
 
 // Decides by which of a nest's plans its iterations run, on which target, and how many at a time. Safe from any thread.
@@ -40,13 +39,17 @@ class NestRunner {
   NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
              std::string_view where = {});
 
-  // Whether the frame has enough iterations left for any target. It checks no guard.
-  bool is_large(const analyzer::Frame& frame) const;
+  // The iterations that the frame has left, in all parallel loops. It checks no guard.
+  int64_t count_points(const analyzer::Frame& frame) const;
+  // Whether so many are enough for any target.
+  bool is_large(int64_t points) const { return points > 0 && choices_.front().chooser->may_gain(points); }
+  // Whether they take long enough in place to be worth an inspection of this length.
+  bool may_repay(int64_t points, double nanos, Visit& visit);
   // It has been interrupted so often that it will never run again.
   bool is_retired() const { return faults_.is_spent(); }
 
-  // Asked once for each entry, before anything that takes time: whether it is a search that will probably end at once.
-  bool skips_entry() { return short_searches_.skips_entry(); }
+  // Whether this thread is running a loop in place to time it. The loops within that one must then stay in place too.
+  static bool is_timing_in_place(int64_t now);
 
   // For a caller whose frame is dear to make: if this is true, it stands for a resumed `run` that was Interrupted.
   bool leaves_next_to_cpu();
@@ -57,22 +60,14 @@ class NestRunner {
   // Advances the frame past the iterations that it makes. Call it outside a SafeRegion. `staging` is null if the plans
   // work on the heap itself. A resumed call needs no `is_large` first. Under --gpu-verify it only rehearses, and the
   // caller must see to the Replay.
-  Outcome run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, bool resumed);
+  Outcome run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, Visit& visit);
+
+  Ledger& ledger() const { return ledger_; }
 
  private:
-  struct Choice {
-    Choice(const Targets& targets, MethodRecord& method, Ledger& ledger, const analyzer::KernelPlan& plan);
-
-    const analyzer::KernelPlan& plan;
-    const WorkEstimate work;
-    std::optional<CoresPlan> on_cores;
-    std::optional<DevicePlan> on_device;
-    std::optional<TargetChooser> chooser;  // Always there.
-  };
   class Attempt;
 
   Gpu* const gpu_;
-  const Cores* const cores_;
   const bool estimates_;
   CrossCheck* const cross_check_;
   MethodRecord& method_;
@@ -81,7 +76,6 @@ class NestRunner {
   std::deque<Choice> choices_;  // One for each plan.
   DeoptBudget faults_;
   DeoptBudget splits_;  // For the guards that hold only on a part of the range.
-  ShortSearches short_searches_;
 };
 
 }  // namespace craton::offload

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <vector>
-
-#include "offload-cache/nest_runner.hpp"
-#include "vm/runtime/offload_hook.hpp"
+#include "offload-cache/governed_site.hpp"
 
 namespace craton::offload {
 
 // A nest whose plans work on the method's own frame.
-class NestSite final : public vm::LoopSite {
+class NestSite final : public GovernedSite {
  public:
   NestSite(const Targets& targets, MethodRecord& method, const analyzer::Nest& nest);
 
@@ -19,12 +16,11 @@ class NestSite final : public vm::LoopSite {
 
  private:
   analyzer::Frame frame_of(vm::Slot* slots) const;
-  uint64_t fingerprint(const vm::Slot* slots) const;
-  NestRunner::Outcome run(vm::Thread& thread, vm::Slot* slots, bool resumed);
+  uint32_t magnitude_of(const vm::Slot* slots) const;
+  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit) override;
 
   MethodRecord& method_;
   const analyzer::Nest& nest_;
-  const std::vector<analyzer::FrameInput> grid_inputs_;
   NestRunner runner_;
 };
 

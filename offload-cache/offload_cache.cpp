@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
@@ -21,9 +22,11 @@
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
 #include "offload-cache/nest_site.hpp"
+#include "offload-cache/observe/hot_loops.hpp"
 #include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/streams/interception.hpp"
 #include "ptx-emitter/emitter.hpp"
+#include "support/output.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {
@@ -61,7 +64,8 @@ class Cache final : public OffloadCache {
     warm_up(thread, klass, requested);
   }
 
-  std::vector<vm::LoopSite*> loops_of(vm::Thread& thread, const vm::Method& method) override {
+  std::vector<vm::LoopSite*> loops_of(vm::Thread& thread, const vm::Method& method) override try {
+    if (options_.shows_statistics) hot_loops_.start();
     std::vector<vm::LoopSite*> sites;
     if (method.holder->name.starts_with(kAsyncPackage)) return sites;
     if (Entry* entry = options_.judges_methods() ? entry_of(thread, method) : nullptr) {
@@ -69,6 +73,8 @@ class Cache final : public OffloadCache {
       for (LazySite& site : entry->lazy_sites) sites.push_back(&site);
     }
     return submitted_.add_sites(thread, method, std::move(sites));
+  } catch (const std::bad_alloc&) {
+    return {};  // The method can do without.
   }
 
   std::optional<vm::Substitute> substitute_for(vm::Thread& thread, const vm::Method& caller, uint32_t bci,
@@ -81,7 +87,7 @@ class Cache final : public OffloadCache {
     if (cross_check_) cross_check_->log_summary();
     files_.write(report());
     timeline::close();
-    if (options_.shows_statistics) fmt::print(stderr, "{}", statistics_.table());
+    if (options_.shows_statistics) write_text(stderr, statistics_.table() + rank_hot_loops());
   }
 
   Report report() const override {
@@ -218,6 +224,36 @@ class Cache final : public OffloadCache {
     }
   }
 
+  std::string rank_hot_loops() const { return hot_loops_.ranking(std::bind_front(&Cache::explain_in_place, this)); }
+
+  // No Java code can run any more, so a loop that needs flattening is not analysed now.
+  std::string explain_in_place(const vm::Method& method, uint32_t header_bci, const std::string& where) const {
+    const auto spell = [](const analyzer::Rejected& rejected) {
+      return to_standard_utf8(Cause{rejected.cause, rejected.fix}.text());
+    };
+    const analyzer::Source source = {*method.holder->file, *method.info};
+    const analyzer::MethodAnnotations annotations = annotations_of(method);
+    if (annotations.excluded) return causes::kExcluded.text();
+    if (!has_targets()) return causes::kNoTarget.text();
+    const std::scoped_lock lock(mutex_);
+    const auto entry = by_method_.find(&method);
+    if (entry == by_method_.end()) return causes::kNotCounted.text();
+    const Ledger& ledger = statistics_.ledger_for(entry->second->record.short_title(), where);
+    if (std::optional<std::string> cause = ledger.explain_fallbacks()) return *std::move(cause);
+
+    if (!analyzer::needs_flattening(source.owner, source.method, annotations)) {
+      for (const analyzer::LoopVerdict& loop : analyzer::judge_each_loop(source.owner, source.method, annotations)) {
+        const auto* const rejected = std::get_if<analyzer::Rejected>(&loop.verdict);
+        if (loop.header_bci == header_bci && rejected != nullptr) return spell(*rejected);
+      }
+      return causes::kTooLittleWork.text();
+    }
+    if (const auto fn = analyzer::admit_for_flattening(source); !fn) return spell(fn.error());
+    const auto site = std::ranges::find(entry->second->lazy_sites, header_bci, &LazySite::header_bci);
+    if (site == entry->second->lazy_sites.end()) return causes::kNotCounted.text();
+    return site->rejection() != nullptr ? spell(*site->rejection()) : causes::kTooLittleWork.text();
+  }
+
   void note_exclusion(const vm::Method& method, std::string_view reason) {
     if (const std::scoped_lock lock(mutex_); !excluded_.insert(&method).second) return;
     kDetails.log(LogLevel::Debug, "blacklisted by @GpuExclude class={:?} method={} reason={:?}",
@@ -259,6 +295,7 @@ class Cache final : public OffloadCache {
   Gpu* const gpu_;                      // Null without --gpu.
   const std::unique_ptr<Cores> cores_;  // Null if there is no compiler either.
   const std::unique_ptr<CrossCheck> cross_check_;
+  HotLoops hot_loops_;
   StreamInterception streams_{stream_host()};
   std::once_flag has_spare_cores_;
   std::unique_ptr<Cores> spare_cores_;  // For submissions without --gpu.

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
-#include <memory>
-#include <new>
 
+#include "offload-cache/policy/prices.hpp"
 #include "offload-cache/write_back.hpp"
 #include "vm/heap/size_classes.hpp"
 
@@ -16,17 +15,9 @@ using analyzer::Buffer;
 using analyzer::Extent;
 
 constexpr int64_t kSliceElements = 1 << 15;
-// Fresh pages cost more than the copies do, so a thread keeps its memory for the next launch, up to this much.
-constexpr size_t kMostKeptBytes = size_t{64} << 20;
-constexpr size_t kAlignment = 64;
+constexpr size_t kAlignment = ScratchBlock::kAlignment;
 // Cores prefetch the lines near those that they use, and would take them from one another.
 constexpr size_t kSeatGap = 1024;
-
-struct Scratch {
-  std::unique_ptr<std::byte[]> bytes;
-  size_t size = 0;
-};
-thread_local Scratch scratch;
 
 size_t bytes_in(Extent extent, size_t element_size) { return extent.size() * element_size; }
 
@@ -48,8 +39,17 @@ Buffer dense_part(Buffer buffer, Extent slice) {
 
 }  // namespace
 
-Shadows::~Shadows() {
-  if (scratch.size > kMostKeptBytes) scratch = {};
+Copies Shadows::price(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
+  Copies total;
+  for (const Buffer& buffer : binding.buffers) {
+    if (!has_shadow(buffer, jit::is_tentative(plan))) continue;
+    const size_t size = classfile::size_of(buffer.element);
+    const size_t marks = buffer.masked ? buffer.written.size() : 0;
+    const size_t moved = bytes_in(buffer.read, size) + bytes_in(buffer.written, size) + 2 * marks;
+    total = total + Copies{prices::kCopiedByte * static_cast<double>(moved),
+                           static_cast<double>(bytes_in(touched(buffer), size) + marks)};
+  }
+  return total;
 }
 
 bool Shadows::make() {
@@ -71,16 +71,13 @@ bool Shadows::make() {
     }
     if (buffer.masked) shadows_[i].marks = reserve(buffer.written, 1);
   }
-  if (size > scratch.size) {
-    scratch = {};
-    scratch.bytes.reset(new (std::nothrow) std::byte[size]);
-    if (scratch.bytes == nullptr) return false;
-    scratch.size = size;
-  }
+  if (size == 0) return true;
+  memory_ = ScratchBlock(size);
+  if (memory_.data() == nullptr) return false;
   for (size_t i = 0; i < buffers_.size(); ++i) {
     if (!has_shadow(buffers_[i])) continue;
-    shadows_[i].elements += reinterpret_cast<uintptr_t>(scratch.bytes.get());
-    shadows_[i].marks += reinterpret_cast<uintptr_t>(scratch.bytes.get());
+    shadows_[i].elements += reinterpret_cast<uintptr_t>(memory_.data());
+    shadows_[i].marks += reinterpret_cast<uintptr_t>(memory_.data());
     fill(buffers_[i], shadows_[i]);
   }
   return true;

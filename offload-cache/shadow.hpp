@@ -7,6 +7,8 @@
 #include "analyzer/binding.hpp"
 #include "cpu-jit/kernels/kernel.hpp"
 #include "cpu-jit/kernels/thread_pool.hpp"
+#include "offload-cache/scratch_block.hpp"
+#include "offload-cache/staging.hpp"
 
 namespace craton::offload {
 
@@ -20,9 +22,9 @@ class Shadows {
         is_tentative_(jit::is_tentative(plan)),
         seats_(seats),
         shadows_(buffers_.size()) {}
-  Shadows(const Shadows&) = delete;
-  Shadows& operator=(const Shadows&) = delete;
-  ~Shadows();
+
+  // What they would take, with one seat.
+  static Copies price(const analyzer::KernelPlan& plan, const analyzer::Binding& binding);
 
   // Returns false if there is no memory for them.
   bool make();
@@ -42,9 +44,10 @@ class Shadows {
     size_t bytes_per_seat = 0;
   };
 
-  bool has_shadow(const analyzer::Buffer& buffer) const {
-    return !buffer.written.empty() && (is_tentative_ || buffer.fold);
+  static bool has_shadow(const analyzer::Buffer& buffer, bool is_tentative) {
+    return !buffer.written.empty() && (is_tentative || buffer.fold);
   }
+  bool has_shadow(const analyzer::Buffer& buffer) const { return has_shadow(buffer, is_tentative_); }
   void in_slices(analyzer::Extent extent, const std::function<void(analyzer::Extent)>& action);
   void fill(const analyzer::Buffer& buffer, const Shadow& shadow);
   void commit(const analyzer::Buffer& buffer, const Shadow& shadow);
@@ -54,6 +57,7 @@ class Shadows {
   const bool is_tentative_;
   const int seats_;
   std::vector<Shadow> shadows_;
+  ScratchBlock memory_;
 };
 
 }  // namespace craton::offload

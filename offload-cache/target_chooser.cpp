@@ -43,7 +43,9 @@ bool TargetChooser::may_gain(uint64_t points) const {
 }
 
 Target TargetChooser::cpu_target(const analyzer::Binding& binding) const {
-  return subject_.on_cores != nullptr && subject_.on_cores->is_worth(binding) ? Target::Cores : Target::InPlace;
+  CoresPlan* const on_cores = subject_.on_cores;
+  const bool is_worth = on_cores != nullptr && on_cores->is_worth(binding);
+  return is_worth && on_cores->earns_kernel(subject_.work.operations(binding)) ? Target::Cores : Target::InPlace;
 }
 
 TargetChooser::Pick TargetChooser::choose(const analyzer::Binding& binding) {

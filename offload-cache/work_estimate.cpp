@@ -9,7 +9,7 @@ namespace {
 using ir::Op;
 
 constexpr double kTripsOfUnknownLoop = 16;
-constexpr int kDeepestBound = 4;
+constexpr int kDeepestBound = 6;
 
 // What `value` is at the middle of the grid, if no memory and no loop has a say in it.
 std::optional<ir::Bits> typical_value(const ir::Function& fn, ir::ValueId value, const analyzer::Binding& binding,
@@ -53,7 +53,8 @@ WorkEstimate::WorkEstimate(const analyzer::KernelPlan& plan) : body_(plan.body) 
   const ir::Dominators dominators(body_);
   const ir::Loops loops(body_, dominators);
   for (ir::LoopId loop = 0; loop < loops.all().size(); ++loop) {
-    loops_.push_back({loops[loop].parent, ir::find_counted_loop(body_, dominators, loops, loop)});
+    loops_.push_back(
+        {loops[loop].parent, ir::find_counted_loop(body_, dominators, loops, loop), loops[loop].exits.size() == 1});
     has_unbounded_loop_ |= !loops_.back().counted || !has_uniform_trips(body_, *loops_.back().counted);
   }
   for (const ir::Inst& inst : body_.insts) {
@@ -71,7 +72,8 @@ Work WorkEstimate::per_point(const analyzer::Binding& binding) const {
   Work work = outside_loops_;
   std::vector<double> trips_in_all;
   for (const InnerLoop& loop : loops_) {
-    trips_in_all.push_back(trips_of(loop, binding) * (loop.parent == ir::kNoLoop ? 1 : trips_in_all[loop.parent]));
+    trips_in_all.push_back(trips_of(loop, binding).value_or(kTripsOfUnknownLoop) *
+                           (loop.parent == ir::kNoLoop ? 1 : trips_in_all[loop.parent]));
     work.add(loop.work, trips_in_all.back());
   }
   return work;
@@ -81,13 +83,22 @@ double WorkEstimate::operations(const analyzer::Binding& binding) const {
   return per_point(binding).operations * static_cast<double>(binding.grid.points);
 }
 
-double WorkEstimate::trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const {
-  if (!loop.counted) return kTripsOfUnknownLoop;
+bool WorkEstimate::is_exact(const analyzer::Binding& binding) const {
+  return std::ranges::all_of(loops_,
+                             [&](const InnerLoop& loop) { return loop.has_one_exit && trips_of(loop, binding); });
+}
+
+std::optional<double> WorkEstimate::operations_of(int64_t points) const {
+  return loops_.empty() ? std::optional(static_cast<double>(points) * outside_loops_.operations) : std::nullopt;
+}
+
+std::optional<double> WorkEstimate::trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const {
+  if (!loop.counted) return std::nullopt;
   const ir::Induction& counter = loop.counted->counter;
   const std::optional<ir::Bits> start = typical_value(body_, counter.start, binding);
   const std::optional<ir::Bits> step = typical_value(body_, counter.step, binding);
   const std::optional<ir::Bits> bound = typical_value(body_, loop.counted->bound, binding);
-  if (!start || !bound || step.value_or(0) == 0) return kTripsOfUnknownLoop;
+  if (!start || !bound || step.value_or(0) == 0) return std::nullopt;
   const double trips = (static_cast<double>(*bound) - static_cast<double>(*start)) / static_cast<double>(*step);
   return std::max(std::ceil(counter.subtracts ? -trips : trips), 1.0);
 }

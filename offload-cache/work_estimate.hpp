@@ -30,6 +30,10 @@ class WorkEstimate {
   double operations(const analyzer::Binding& binding) const;
   // Whether a point may do far more than the guess: a loop's trips depend on memory, or on the point.
   bool has_unbounded_loop() const { return has_unbounded_loop_; }
+  // Whether `operations` is a count, with no guess at the trips of an inner loop.
+  bool is_exact(const analyzer::Binding& binding) const;
+  // For a grid of this size, unless the body has a loop.
+  std::optional<double> operations_of(int64_t points) const;
   // No smaller grid makes that many. It is 0 if the body has a loop.
   uint64_t fewest_points_for(double operations) const;
 
@@ -37,10 +41,11 @@ class WorkEstimate {
   struct InnerLoop {
     ir::LoopId parent;
     std::optional<ir::CountedLoop> counted;
+    bool has_one_exit;
     Work work = {};  // On one trip, without those of the loops in it.
   };
 
-  double trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const;
+  std::optional<double> trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const;
 
   const ir::Function& body_;
   Work outside_loops_;

@@ -22,8 +22,45 @@ Ref with_bits(Unit& unit, ir::Op op, Ref word, ir::Bits bits) {
   return unit.compute({op, Type::Long, Type::Long}, operands);
 }
 
-std::string test_given_up(Unit& unit, const vm::LoopSite& site) {
-  return unit.out.value("icmp ne i8 {}, 0", unit.load("i8", address_of(&site.has_given_up), "site", "monotonic"));
+std::string test_ignores(Unit& unit, const vm::LoopSite& site, const std::string& magnitude) {
+  const std::string least = unit.load("i64", address_of(&site.least_magnitude), "site", "monotonic");
+  return unit.out.value("icmp ult i64 {}, {}", magnitude, least);
+}
+
+std::string length_or_zero(Unit& unit, Ref array) {
+  if (array->is_non_null || std::ranges::count(unit.flow.non_null, array) > 0) return unit.length_of(array)->text;
+  static constexpr vm::Array kEmpty = {};
+  const std::string is_null = unit.out.value("icmp eq ptr {}, null", array->text);
+  const std::string measured =
+      unit.out.value("select i1 {}, ptr {}, ptr {}", is_null, address_of(&kEmpty), array->text);
+  return unit.length_of(unit.make(Type::Ref, measured))->text;
+}
+
+std::string magnitude_of(Unit& unit, const vm::LoopSite& site, std::span<const Ref> slots) {
+  std::string bits = "0";
+  for (const auto [slot, is_array] : site.size_slots) {
+    const Ref value = slots[slot];
+    if (value == nullptr || value->object != nullptr) continue;
+    const std::string size =
+        is_array ? length_or_zero(unit, value) : unit.out.value("trunc i64 {} to i32", unit.to_word(value));
+    bits = unit.out.value("or i32 {}, {}", bits, size);
+  }
+  return unit.out.value("zext i32 {} to i64", bits);
+}
+
+void call_leave(vm::LoopSite& site) noexcept { site.leave(); }
+
+void report_exit(Unit& unit, vm::LoopSite& site) {
+  const std::string timed = unit.load("ptr", address_of(&site.timed_thread), "site", "monotonic");
+  const std::string report = unit.out.new_label();
+  const std::string after = unit.out.new_label();
+  const Flow before = unit.flow;
+  unit.branch(unit.out.value("icmp ne ptr {}, %thread", timed), after, report, kAlmostAlways);
+  unit.resume(report, before);
+  unit.out.line("call void {}(ptr {}) nounwind memory(inaccessiblemem: readwrite)", address_of(&call_leave),
+                address_of(&site));
+  unit.out.line("br label %{}", after);
+  unit.resume(after, before);
 }
 
 }  // namespace
@@ -38,12 +75,24 @@ Ref receive_awaited_loops(Unit& unit, const vm::Method& method, const Body& body
   return with_bits(unit, ir::Op::And, unit.make(Type::Long, unit.load("i64", address, {})), enclosing);
 }
 
+// A long loop is compiled before it has ever ended, and would otherwise leave to the interpreter to do so.
+bool Scope::must_report_exit(uint32_t branch_bci) const {
+  return std::ranges::any_of(code_.loops, [&](const vm::LoopSite* site) {
+    return !site->has_given_up &&
+           std::ranges::count(site->exits, branch_bci, &std::pair<uint32_t, uint32_t>::first) > 0;
+  });
+}
+
 void Scope::meet_site(ir::BlockId from, ir::BlockId to, std::vector<Ref>& incoming) {
+  const std::pair edge(fn_.terminator(from).bci, start_of(fn_, to));
+  for (vm::LoopSite* left : code_.loops) {
+    if (!left->has_given_up && std::ranges::count(left->exits, edge) > 0) report_exit(unit_, *left);
+  }
   const auto found = std::ranges::find(code_.loops, start_of(fn_, to), &vm::LoopSite::header_bci);
   if (found == code_.loops.end() || (*found)->has_given_up || from == body_.outer_header) return;
   vm::LoopSite& site = **found;
   if (std::ranges::count(body_.enclosing_sites, &site) > 0) {
-    if (!is_latch(fn_, from, site)) return leave_unless(test_given_up(unit_, site));
+    if (!is_latch(fn_, from, site)) return leave_unless(test_ignores(unit_, site, "0"));
     const Ref awaited = with_bits(unit_, ir::Op::And, awaited_loops_, bit_of(method_, &site));
     return leave_unless(out_.value("icmp eq i64 {}, 0", awaited->text));
   }
@@ -86,7 +135,8 @@ void Scope::offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>&
 
   const std::string after = out_.new_label();
   const Flow before = unit_.flow;
-  const std::string is_open = unit_.fork(test_given_up(unit_, site), 1);
+  // Where the call is made often, it dwarfs the spills around it.
+  const std::string is_open = unit_.fork(test_ignores(unit_, site, magnitude_of(unit_, site, slots)), kAlmostAlways);
   std::vector<Arrival> arrivals = {unit_.jump(after, incoming)};
   unit_.resume(is_open, before);
   slots = call_site(site, std::move(slots), carried);

@@ -227,8 +227,8 @@ void Scope::lower_branch(const ir::Inst& inst) {
   const bool true_jumps =
       std::cmp_equal(start_of(fn_, successors[0]), classfile::decode(method_.info->code->bytecode, inst.bci).target);
   const uint8_t counts[] = {insn.count(true_jumps), insn.count(!true_jumps)};
-  if (unit_.strategy.prunes && (counts[0] == 0 || counts[1] == 0)) {
-    if (counts[0] == counts[1]) return unit_.deoptimize();
+  if (unit_.strategy.prunes && counts[0] == 0 && counts[1] == 0) return unit_.deoptimize();
+  if (unit_.strategy.prunes && (counts[0] == 0 || counts[1] == 0) && !must_report_exit(inst.bci)) {
     if (targets_[block_].polls != nullptr && counts[0] == 0) {
       out_.begin_block(test_counter(unit_.exit_through(*unit_.flow.state), 0, 1 / kAlmostAlways));
     } else {

@@ -56,6 +56,7 @@ class Scope {
 
   // loop_sites.cpp. `incoming` is what an edge gives to the phis of the block that it goes to.
   void meet_site(ir::BlockId from, ir::BlockId to, std::vector<Ref>& incoming);
+  bool must_report_exit(uint32_t branch_bci) const;
   void leave_unless(const std::string& condition);
   void offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>& incoming);
   std::vector<Ref> call_site(vm::LoopSite& site, std::vector<Ref> slots, const std::vector<size_t>& carried);

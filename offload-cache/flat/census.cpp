@@ -95,6 +95,16 @@ std::vector<Object*> Census::find_elements(PathId parent) {
   return elements;
 }
 
+int64_t Census::least_positions() {
+  int64_t positions = 0;
+  for (const Path& path : layout_->paths) {
+    if (path.is_used && path.step == Path::Step::Elements && !layout_->paths[path.parent].is_table) {
+      positions += stride(path.parent);
+    }
+  }
+  return positions;
+}
+
 int64_t Census::filled(PathId path) {
   const Members all = members(path);
   if (paths_[path].filled < 0) paths_[path].filled = std::ranges::find(all, nullptr) - all.begin();
@@ -154,11 +164,14 @@ Survey Census::survey(const analyzer::Layout& layout, PathId path) {
 
   std::vector<std::pair<analyzer::ClassId, size_t>> counts;
   std::unordered_map<const vm::Class*, size_t> places;
+  auto latest = places.end();
   for (const Object* member : all) {
     if (!is_object(member)) continue;
-    const auto [place, is_new] = places.try_emplace(&member->klass(), counts.size());
-    if (is_new) counts.emplace_back(id_of(member->klass()), 0);
-    ++counts[place->second].second;
+    if (latest == places.end() || latest->first != &member->klass()) {
+      latest = places.try_emplace(&member->klass(), counts.size()).first;
+      if (latest->second == counts.size()) counts.emplace_back(id_of(member->klass()), 0);
+    }
+    ++counts[latest->second].second;
   }
   survey.has_other_classes = counts.size() > Survey::kMostClasses;
   // The commonest first, and of equals the one that was met first.

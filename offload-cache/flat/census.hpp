@@ -23,6 +23,8 @@ class Census final : public analyzer::Surveyor {
 
   // Whether the paths that are tables, or else the others, are what the layout expects.
   bool meets_expectations(bool of_tables);
+  // A lower bound on the positions of all tables, for which it goes through none.
+  int64_t least_positions();
   // A table has more positions than is reasonable, and has been left empty.
   bool has_overflowed() const { return has_overflowed_; }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "offload-cache/flat/aliasing.hpp"
 #include "offload-cache/flat/outputs.hpp"
 #include "offload-cache/flat/vm_world.hpp"
+#include "offload-cache/policy/prices.hpp"
 #include "offload-cache/rehearsal.hpp"
 
 namespace craton::offload {
@@ -21,11 +23,6 @@ constexpr int64_t kScratchBytes = int64_t{128} << 20;
 // A slice's objects stay in the cache while one field after another is copied.
 constexpr int64_t kElementsPerSlice = 512;
 constexpr int64_t kSlicesPerTask = 4;
-
-constexpr double kNanosPerObject = 1.5;
-constexpr double kNanosPerRow = 10;
-constexpr double kNanosPerByteOfRow = 0.35;
-constexpr double kCostOfWriting = 2.5;
 
 bool is_column(const analyzer::Layout& layout, const Input& input) {
   return layout.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
@@ -95,6 +92,8 @@ Columns::Columns(const analyzer::Layout& layout, Census& census, jit::ThreadPool
       columns_(slots_.size()),
       as_loaded_(slots_.size()) {}
 
+Columns::~Columns() { trim(); }
+
 bool Columns::prepare(InputId id) {
   if (is_prepared_[id]) return true;
   is_prepared_[id] = true;
@@ -106,13 +105,15 @@ bool Columns::prepare(InputId id) {
   int64_t length = kScratchBytes / classfile::size_of(input.element);
   if (input.kind != Kind::Scratch) length = std::ssize(census_.members(input.path));
   if (input.kind == Kind::Array) length *= census_.stride(input.path);
-  columns_[id] = make_column(input.element, length);
-  if (columns_[id] == nullptr) return false;
+  columns_[id] = Column(input.element, length);
+  if (!columns_[id]) return false;
   slots_[id] = vm::Slot::of(columns_[id].get()).bits;
   if (input.kind == Kind::Output && input.slot == 0) std::ranges::fill(columns_[id]->elements<int32_t>(), 0);
-  if (!input.is_written || input.kind == Kind::Output || input.kind == Kind::Scratch) return true;
-  as_loaded_[id] = make_column(input.element, length);
-  return as_loaded_[id] != nullptr;
+  if (input.kind == Kind::Output || input.kind == Kind::Scratch) return true;
+  bytes_of_copies_ += static_cast<double>(length) * classfile::size_of(input.element) * (input.is_written ? 2 : 1);
+  if (!input.is_written) return true;
+  as_loaded_[id] = Column(input.element, length);
+  return static_cast<bool>(as_loaded_[id]);
 }
 
 bool Columns::prepare_all() {
@@ -145,7 +146,7 @@ std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, b
   std::vector<Reach> reaches;
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = layout_.inputs[id];
-    if (columns_[id] == nullptr || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
+    if (!columns_[id] || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
     const auto buffer = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
     if (buffer == binding.buffers.end()) continue;
     const Extent elements = only_written ? buffer->written : hull(buffer->read, buffer->written);
@@ -168,17 +169,35 @@ Result<void> Columns::inspect(const analyzer::Binding& binding) {
   return check_distinct(layout_, census_, positions);
 }
 
-double Columns::nanos(const analyzer::Binding& binding) const {
-  double total = 0;
+Copies Columns::copies(const analyzer::Binding& binding) const {
+  Copies total = {prices::kStoredObject * static_cast<double>(binding.grid.points * std::ssize(layout_.outputs))};
   for (const Reach& reach : reaches(binding, false)) {
     const Input& input = layout_.inputs[reach.input];
-    double each = kNanosPerObject;
-    if (input.kind == Kind::Array) {
-      each = kNanosPerRow + kNanosPerByteOfRow * census_.found_stride(input.path) * classfile::size_of(input.element);
-    }
-    total += static_cast<double>(reach.positions.size()) * each * (input.is_written ? kCostOfWriting : 1);
+    const bool is_row = input.kind == Kind::Array;
+    const auto positions = static_cast<double>(reach.positions.size());
+    const double elements = !is_row               ? positions
+                            : input.is_transposed ? positions * census_.found_stride(input.path)
+                                                  : static_cast<double>(reach.elements.size());
+    const double bytes = elements * classfile::size_of(input.element);
+    const double nanos =
+        is_row ? positions * prices::kCopiedRow + bytes * prices::kCopiedByteOfRow : positions * prices::kCopiedField;
+    total = total + (input.is_written ? Copies{prices::kFactorForWriting * nanos, 2 * bytes} : Copies{nanos, bytes});
+  }
+  for (const analyzer::Buffer& buffer : binding.buffers) {
+    total.bytes += static_cast<double>(buffer.scratch.size()) * classfile::size_of(buffer.element);
   }
   return total;
+}
+
+// What the kernel describes, or keeps in scratch arrays, is needed until the end.
+void Columns::trim() {
+  if (std::exchange(bytes_loaded_, 0) == 0 || bytes_of_copies_ <= Copies::kLeastMemoryLimit) return;
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Kind kind = layout_.inputs[id].kind;
+    if (kind == Kind::Output || kind == Kind::Scratch) continue;
+    columns_[id].discard();
+    as_loaded_[id].discard();
+  }
 }
 
 size_t Columns::objects_found() const {
@@ -223,17 +242,22 @@ void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*
   }
 }
 
-void Columns::load(const analyzer::Binding& binding) { for_each_slice(reaches(binding, false), &Columns::gather); }
+void Columns::load(const analyzer::Binding& binding) {
+  const double bytes = copies(binding).bytes;
+  if (bytes_loaded_ + bytes > Copies::kLeastMemoryLimit / 2) trim();
+  bytes_loaded_ += bytes;
+  for_each_slice(reaches(binding, false), &Columns::gather);
+}
 
 void Columns::store(const analyzer::Binding& binding) { for_each_slice(reaches(binding, true), &Columns::scatter); }
 
 // What has no counterpart in the heap is taken from the kernel, and so never differs.
 std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const Rehearsal& rehearsal) {
-  load(rehearsal.real_binding());
+  for_each_slice(reaches(rehearsal.real_binding(), false), &Columns::gather);
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = layout_.inputs[id];
     if (input.kind == Kind::Output || input.kind == Kind::Scratch) rehearsal.copy_back(slots_[id]);
-    if (!input.is_used || columns_[id] != nullptr) continue;
+    if (!input.is_used || columns_[id]) continue;
     if (input.kind == Kind::Counter) slots_[id] = rehearsal.frame().slots[id];
     if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
     if (input.kind == Kind::Field) slots_[id] = census_.value_of(id);
@@ -245,7 +269,7 @@ std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const Rehearsa
 void Columns::gather(const Reach& reach) {
   const Input& input = layout_.inputs[reach.input];
   const Census::Members members = census_.found(input.path);
-  vm::Array& column = *columns_[reach.input];
+  vm::Array& column = *columns_[reach.input].get();
   if (input.kind == Kind::Field || input.kind == Kind::Array) {
     return with_width(input.element, [&]<typename T>(T) {
       const auto copy = [&](const auto& visit) {

@@ -14,6 +14,7 @@ class Columns final : public Staging {
  public:
   // `pool` may be null.
   Columns(const analyzer::Layout& layout, Census& census, jit::ThreadPool* pool);
+  ~Columns() override;
 
   // It holds just the inputs that have been prepared.
   analyzer::Frame frame() { return {slots_, Census::array_length}; }
@@ -25,7 +26,7 @@ class Columns final : public Staging {
   void finish(vm::Thread& thread, vm::Slot* slots);
 
   Result<void> inspect(const analyzer::Binding& binding) override;
-  double nanos(const analyzer::Binding& binding) const override;
+  Copies copies(const analyzer::Binding& binding) const override;
   size_t objects_found() const override;
   void load(const analyzer::Binding& binding) override;
   void store(const analyzer::Binding& binding) override;
@@ -42,6 +43,8 @@ class Columns final : public Staging {
   // Those of a binding's buffers that are copies of something in the heap.
   std::vector<Reach> reaches(const analyzer::Binding& binding, bool only_written) const;
   void for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&));
+  // Gives back the memory of the copies, if all of them together would take too much.
+  void trim();
   void gather(const Reach& reach);
   void scatter(const Reach& reach);
 
@@ -49,6 +52,8 @@ class Columns final : public Staging {
   Census& census_;
   jit::ThreadPool* const pool_;
   std::vector<uint64_t> slots_;
+  double bytes_of_copies_ = 0;  // If they were filled whole.
+  double bytes_loaded_ = 0;     // Since they were trimmed.
   // By input.
   std::vector<bool> is_prepared_;
   std::vector<uint64_t> at_entry_;

@@ -5,6 +5,7 @@
 #include "offload-cache/flat/columns.hpp"
 #include "offload-cache/flat/vm_world.hpp"
 #include "offload-cache/loggers.hpp"
+#include "offload-cache/policy/prices.hpp"
 #include "offload-cache/replay.hpp"
 
 namespace craton::offload {
@@ -46,24 +47,26 @@ FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop
 
 FlatSite::~FlatSite() = default;
 
-FlatSite::Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, bool resumed) {
-  if (const std::optional<Outcome> replayed = Replay::intercept(this, thread, slots, resumed)) return *replayed;
+FlatSite::Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {
+  if (const std::optional<Outcome> replayed = Replay::intercept(this, thread, slots, visit.is_resumed))
+    return *replayed;
   const size_t count = count_.load(std::memory_order_acquire);
   for (size_t i = count; i-- > 0;) {
     if (variants_[i]->is_superseded) continue;
-    if (const std::optional<Outcome> outcome = try_variant(thread, *variants_[i], slots, resumed)) return *outcome;
+    if (const std::optional<Outcome> outcome = try_variant(thread, *variants_[i], slots, visit)) return *outcome;
   }
   Variant* const made = count < kMostVariants ? specialize(thread, slots) : nullptr;
   if (made == nullptr) {
     record_.count({.guard_failures = 1});
     return Outcome::Declined;
   }
+  visit.excuse();
   // Most classes that a loop needs, its first iteration does.
   if (made->is_provisional()) {
     made->is_superseded = made->flat.layout.has_unlinked && count < kMostRelinks;
     return Outcome::Interrupted;
   }
-  return try_variant(thread, *made, slots, resumed).value_or(Outcome::Declined);
+  return try_variant(thread, *made, slots, visit).value_or(Outcome::Declined);
 }
 
 bool FlatSite::has_prospects() const {
@@ -72,6 +75,11 @@ bool FlatSite::has_prospects() const {
     return !variant->is_published || (variant->runner && !variant->runner->is_retired());
   };
   return made.empty() || std::ranges::any_of(made, may_run);
+}
+
+const analyzer::Rejected* FlatSite::rejection() const {
+  const size_t count = count_.load(std::memory_order_acquire);
+  return count > 0 && !variants_[count - 1]->flat.nest ? &variants_[count - 1]->flat.nest.error() : nullptr;
 }
 
 FlatSite::Variant* FlatSite::specialize(vm::Thread& thread, const vm::Slot* slots) {
@@ -101,7 +109,8 @@ void FlatSite::publish(Variant& variant) {
 }
 
 std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots,
-                                                       bool resumed) {
+                                                       Visit& visit) {
+  const bool resumed = visit.is_resumed;
   if (resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
   const analyzer::Layout& layout = variant.flat.layout;
   const auto findings =
@@ -118,20 +127,27 @@ std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Varia
   publish(variant);
   if (!variant.runner) return census.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
   if (variant.runner->is_retired()) return Outcome::Declined;
-  if (!resumed && variant.runner->skips_entry()) return Outcome::TooLight;
 
   // Tables take a while to go through, so the count of iterations comes first.
   Columns& columns = findings->columns;
   for (const analyzer::FrameInput& input : variant.grid_inputs) columns.prepare(input.slot);
-  if (!resumed && !variant.runner->is_large(columns.frame())) return Outcome::TooLight;
+  if (const int64_t points = resumed ? 0 : variant.runner->count_points(columns.frame()); !resumed) {
+    const double inspection = prices::kInspectedObject * static_cast<double>(census.least_positions());
+    if (!variant.runner->is_large(points) || !variant.runner->may_repay(points, inspection, visit)) {
+      return Outcome::TooLight;
+    }
+  }
   if (!census.meets_expectations(true)) return std::nullopt;
   if (!columns.prepare_all()) {
     kDetails.log(LogLevel::Debug, "{} reaches too many objects to copy", record_.title());
     record_.count({.guard_failures = 1});
+    variant.runner->ledger().add_fallback(causes::kLargeCopies, visit.lap());
     return Outcome::Declined;
   }
-  const Outcome outcome = variant.runner->run(thread, columns.frame(), &columns, resumed);
+  const Outcome outcome = variant.runner->run(thread, columns.frame(), &columns, visit);
   Replay::adopt(this, {findings, &columns});
+  Ledger& ledger = variant.runner->ledger();
+  const ScopedTimer timer(ledger.copy_nanos, ledger.is_shown() && visit.has_launched);
   columns.finish(thread, slots);
   return outcome;
 }

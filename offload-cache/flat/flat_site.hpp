@@ -36,9 +36,11 @@ class FlatSite {
   ~FlatSite();
 
   // As NestRunner::run, on the frame of the loop's method at its header. It may run Java code, and throw.
-  Outcome run(vm::Thread& thread, vm::Slot* slots, bool resumed);
+  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit);
   // Whether any variant may still come to run.
   bool has_prospects() const;
+  // That of the latest variant, if it has one.
+  const analyzer::Rejected* rejection() const;
   const MethodLoop& loop() const { return loop_; }
 
  private:
@@ -48,7 +50,7 @@ class FlatSite {
 
   Variant* specialize(vm::Thread& thread, const vm::Slot* slots);
   // There is no outcome if the entry is not what the variant expects.
-  std::optional<Outcome> try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, bool resumed);
+  std::optional<Outcome> try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, Visit& visit);
   void publish(Variant& variant);
 
   const Targets targets_;

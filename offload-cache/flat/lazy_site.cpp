@@ -21,7 +21,6 @@ constexpr int64_t kRunPerWaste = 50;
 constexpr int64_t kTripsThatCannotWait = 4096;
 // The call to a site is dear in a short loop of compiled code. One that has never run is dropped after this many.
 constexpr uint32_t kMostIdleEntries = 5000;
-constexpr uint32_t kMostSkips = 1000;
 
 // No analysis is begun before this time, unless it cannot wait.
 std::atomic<int64_t> next_analysis = 0;
@@ -39,6 +38,11 @@ int64_t nanos_of_one_trip(const analyzer::Body& body, ir::LoopId id) {
   return operations;
 }
 
+analyzer::Nest locate(const MethodLoop& loop) {
+  return analyzer::locate_nest({*loop.method.holder->file, *loop.method.info}, loop.body->fn,
+                               loop.body->loops[loop.id]);
+}
+
 template <typename T>
 T add(std::atomic<T>& counter, T amount) {
   const T sum = counter.load(kRelaxed) + amount;
@@ -49,28 +53,25 @@ T add(std::atomic<T>& counter, T amount) {
 }  // namespace
 
 LazySite::LazySite(const Targets& targets, MethodRecord& record, MethodLoop loop)
-    : site_(targets, record, std::move(loop)),
+    : GovernedSite(targets, locate(loop)),
+      site_(targets, record, std::move(loop)),
       estimates_(!targets.min_work),
-      nanos_per_trip_(nanos_of_one_trip(*site_.loop().body, site_.loop().id)) {
-  const auto& [method, body, id, hints] = site_.loop();
-  analyzer::Nest nest = analyzer::locate_nest({*method.holder->file, *method.info}, body->fn, body->loops[id]);
-  header_bci = nest.header_bci;
-  latch_bcis = std::move(nest.latch_bcis);
-}
+      nanos_per_trip_(nanos_of_one_trip(*site_.loop().body, site_.loop().id)) {}
 
 LazySite::~LazySite() { delete probe_.load(); }
 
 bool LazySite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   if (estimates_ && !is_analysed_.load(kRelaxed)) return weigh(thread, slots, resumed);
-  if (resumed || !estimates_) return site_.run(thread, slots, resumed) == Outcome::Interrupted;
+  if (resumed) return visit(thread, slots, std::nullopt) == Outcome::Interrupted;
+  if (!estimates_) return visit(thread, slots, 0) == Outcome::Interrupted;
   const int64_t trips = likely_trips(thread, slots);
-  if (should_skip(trips)) {
-    note_idle_entry();
-    return false;
+  if (trips < kFewestTrips) {
+    refuse(0);
+  } else if (admits(trips, 0)) {
+    return visit(thread, slots, trips) == Outcome::Interrupted;
   }
-  const Outcome outcome = site_.run(thread, slots, false);
-  note_outcome(outcome, trips);
-  return outcome == Outcome::Interrupted;
+  note_idle_entry();
+  return false;
 }
 
 int64_t LazySite::likely_trips(vm::Thread& thread, const vm::Slot* slots) {
@@ -102,7 +103,7 @@ bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   }
   const auto nanos = static_cast<int64_t>(std::min<__int128>(__int128{trips} * nanos_per_trip_, kMostNanos));
   if (add(nanos_offered_, nanos) >= kNanosPerAnalysis &&
-      (trips >= kTripsThatCannotWait || now_nanos() >= next_analysis)) {
+      (trips >= kTripsThatCannotWait || now_nanos() >= next_analysis) && !NestRunner::is_timing_in_place(now_nanos())) {
     return analyse(thread, slots, trips) == Outcome::Interrupted;
   }
   note_idle_entry();
@@ -112,37 +113,27 @@ bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
 LazySite::Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
   is_analysed_ = true;
   const int64_t began = now_nanos();
-  const Outcome outcome = site_.run(thread, slots, false);
+  const Outcome outcome = visit(thread, slots, trips);
   if (!site_.has_prospects()) next_analysis = began + (now_nanos() - began) * kRunPerWaste;
-  note_outcome(outcome, trips);
   return outcome;
 }
 
-bool LazySite::should_skip(int64_t trips) {
-  if (trips < kFewestTrips) return true;
-  if (trips > 2 * longest_refused_.load(kRelaxed) || entries_to_skip_.load(kRelaxed) == 0) return false;
-  add(entries_to_skip_, UINT32_MAX);
-  return true;
-}
-
-void LazySite::note_outcome(Outcome outcome, int64_t trips) {
-  if (outcome == Outcome::Finished) has_run_.store(true, kRelaxed);
-  if (outcome == Outcome::Finished || outcome == Outcome::Interrupted) return refusals_.store(0, kRelaxed);
-  // Light entries add up towards a compile, so they are passed over more slowly.
-  const uint32_t refusals = std::min(add(refusals_, 1U), 4 * kMostSkips);
-  const uint32_t skips = outcome == Outcome::TooLight ? refusals / 4 : refusals * refusals;
-  entries_to_skip_.store(std::min(skips, kMostSkips), kRelaxed);
-  longest_refused_.store(std::max(trips, longest_refused_.load(kRelaxed)), kRelaxed);
+LazySite::Outcome LazySite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {
+  visit.likely_nanos_of_trip = static_cast<double>(nanos_per_trip_.load(kRelaxed));
+  const Outcome outcome = site_.run(thread, slots, visit);
+  if (outcome == Outcome::Finished || visit.awaits_kernel) is_promising_.store(true, kRelaxed);
+  if (!estimates_ || outcome == Outcome::Finished || outcome == Outcome::Interrupted) return outcome;
   if (!site_.has_prospects()) {
-    has_run_.store(false, kRelaxed);
+    is_promising_.store(false, kRelaxed);
     // Other objects may do better, but each try is another analysis.
-    if (trips < kTripsThatCannotWait) give_up();
+    if (visit.size < kTripsThatCannotWait) give_up();
   }
   note_idle_entry();
+  return outcome;
 }
 
 void LazySite::note_idle_entry() {
-  if (!has_run_.load(kRelaxed) && add(idle_entries_, 1U) >= kMostIdleEntries) give_up();
+  if (!is_promising_.load(kRelaxed) && add(idle_entries_, 1U) >= kMostIdleEntries) give_up();
 }
 
 }  // namespace craton::offload

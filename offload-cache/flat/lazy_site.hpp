@@ -4,27 +4,26 @@
 
 #include "offload-cache/flat/flat_site.hpp"
 #include "offload-cache/flat/trip_probe.hpp"
-#include "vm/runtime/offload_hook.hpp"
+#include "offload-cache/governed_site.hpp"
 
 namespace craton::offload {
 
 // Under AUTO nearly every loop is a candidate, and few are worth analysing. This hands a FlatSite only the entries that
 // look long, and stops being asked about a loop that never is.
-class LazySite final : public vm::LoopSite {
+class LazySite final : public GovernedSite {
  public:
   LazySite(const Targets& targets, MethodRecord& record, MethodLoop loop);
   ~LazySite() override;
 
   bool enter(vm::Thread& thread, vm::Slot* slots, bool resumed) override;
 
- private:
-  using Outcome = NestRunner::Outcome;
+  const analyzer::Rejected* rejection() const { return site_.rejection(); }
 
+ private:
   int64_t likely_trips(vm::Thread& thread, const vm::Slot* slots);
   bool weigh(vm::Thread& thread, vm::Slot* slots, bool resumed);
   Outcome analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips);
-  bool should_skip(int64_t trips);
-  void note_outcome(Outcome outcome, int64_t trips);
+  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit) override;
   void note_idle_entry();
 
   FlatSite site_;
@@ -38,10 +37,7 @@ class LazySite final : public vm::LoopSite {
   std::atomic<int64_t> trip_began_ = 0;  // Of the iteration that is being timed.
   std::atomic<uint32_t> long_entries_ = 0;
   std::atomic<uint32_t> idle_entries_ = 0;
-  std::atomic<int64_t> longest_refused_ = 0;
-  std::atomic<uint32_t> refusals_ = 0;
-  std::atomic<uint32_t> entries_to_skip_ = 0;
-  std::atomic<bool> has_run_ = false;
+  std::atomic<bool> is_promising_ = false;  // It has run as a kernel, or is waiting for one.
 };
 
 }  // namespace craton::offload

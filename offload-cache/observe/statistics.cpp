@@ -27,16 +27,27 @@ std::string row(std::string_view target, std::string_view calls, std::string_vie
 std::string spell_bytes(double bytes) { return spell(bytes, {"B", "kB", "MB", "GB"}); }
 std::string spell_nanos(double nanos) { return spell(nanos, {"ns", "us", "ms", "s"}); }
 
-void Ledger::add_fallback(std::string_view cause) {
+void Ledger::add_fallback(const Cause& cause, int64_t nanos) {
   if (!is_shown_) return;
   const auto gist = [](std::string_view text) { return text.substr(0, text.rfind(": ")); };
   const std::scoped_lock lock(mutex_);
-  auto known = std::ranges::find(fallbacks_, gist(cause), [&](const Fallback& each) { return gist(each.cause); });
+  auto known = std::ranges::find(fallbacks_, gist(cause.what), [&](const Fallback& each) { return gist(each.cause); });
   if (known == fallbacks_.end() && fallbacks_.size() <= kMostCauses) {
-    fallbacks_.push_back({std::string(fallbacks_.size() < kMostCauses ? cause : "other causes")});
+    const Cause listed = fallbacks_.size() < kMostCauses ? cause : Cause{"other causes"};
+    fallbacks_.push_back({std::string(listed.what), std::string(listed.fix), listed.is_passing});
     known = fallbacks_.end();
   }
-  ++(known == fallbacks_.end() ? fallbacks_.back() : *known).count;
+  Fallback& fallback = known == fallbacks_.end() ? fallbacks_.back() : *known;
+  ++fallback.count;
+  fallback.nanos += nanos;
+}
+
+std::optional<std::string> Ledger::explain_fallbacks() const {
+  const std::scoped_lock lock(mutex_);
+  if (fallbacks_.empty()) return std::nullopt;
+  const auto weight = [](const Fallback& each) { return std::pair(!each.is_passing, each.count); };
+  const Fallback& commonest = *std::ranges::max_element(fallbacks_, {}, weight);
+  return Cause{commonest.cause, commonest.fix}.text();
 }
 
 Ledger& Statistics::ledger_for(std::string_view method, std::string_view where) {
@@ -50,7 +61,10 @@ std::string Statistics::table() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::pair<int64_t, const Ledger*>> by_time;
   by_time.reserve(ledgers_.size());
-  for (const Ledger& ledger : ledgers_) by_time.emplace_back(-ledger.on_gpu.nanos - ledger.on_cores.nanos, &ledger);
+  for (const Ledger& ledger : ledgers_) {
+    const int64_t nanos = ledger.on_gpu.nanos + ledger.on_cores.nanos + ledger.inspection_nanos + ledger.copy_nanos;
+    by_time.emplace_back(-nanos, &ledger);
+  }
   std::ranges::sort(by_time, {}, [](const auto& entry) { return std::tie(entry.first, entry.second->name()); });
 
   std::string rows;
@@ -63,9 +77,15 @@ std::string Statistics::table() const {
     };
     add("gpu", ledger->on_gpu, spell_bytes(ledger->bytes_to_device), spell_bytes(ledger->bytes_to_host));
     add("cores", ledger->on_cores, "-", "-");
+    const auto add_overhead = [&](std::string_view activity, int64_t nanos) {
+      if (nanos > 0) rows += row(activity, "-", spell_nanos(static_cast<double>(nanos)), "-", "-", ledger->name());
+    };
+    add_overhead("inspect", ledger->inspection_nanos);
+    add_overhead("copy", ledger->copy_nanos);
     const std::scoped_lock causes(ledger->mutex_);
-    for (const auto& [cause, count] : ledger->fallbacks_) {
-      rows += row("fallback", std::to_string(count), "-", "-", "-", ledger->name() + ": " + cause);
+    for (const Ledger::Fallback& each : ledger->fallbacks_) {
+      rows += row("fallback", std::to_string(each.count), spell_nanos(static_cast<double>(each.nanos)), "-", "-",
+                  ledger->name() + ": " + each.cause);
     }
   }
   if (rows.empty()) return "No loop was large enough to be offered to a kernel.\n";

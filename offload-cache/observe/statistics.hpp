@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "offload-cache/observe/causes.hpp"
 
 namespace craton::offload {
 
@@ -23,11 +26,15 @@ class Ledger {
   const std::string& name() const { return name_; }  // "Saxpy.saxpy at Saxpy.java:11"
   bool is_shown() const { return is_shown_; }
 
-  // Causes that differ only after a colon count as one.
-  void add_fallback(std::string_view cause);
+  // `nanos` went into finding that out. Causes that differ only after a colon count as one.
+  void add_fallback(const Cause& cause, int64_t nanos);
+  // "cause; fix" for the commonest, if there is one. Passing causes count only if there is no other.
+  std::optional<std::string> explain_fallbacks() const;
 
   Account on_gpu;
   Account on_cores;
+  std::atomic<int64_t> inspection_nanos = 0;  // Of the entries that then ran on either.
+  std::atomic<int64_t> copy_nanos = 0;        // On the host: rows, objects, and what a kernel that may fault writes.
   std::atomic<uint64_t> bytes_to_device = 0;
   std::atomic<uint64_t> bytes_to_host = 0;  // Whenever they came back, of what this nest wrote last.
 
@@ -36,7 +43,10 @@ class Ledger {
 
   struct Fallback {
     std::string cause;
+    std::string fix;
+    bool is_passing;
     uint64_t count = 0;
+    int64_t nanos = 0;
   };
 
   const std::string name_;

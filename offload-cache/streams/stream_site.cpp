@@ -25,24 +25,30 @@ StreamSite::StreamSite(const StreamHost& host, const vm::Method& owner, const vm
     : host_(host), owner_(owner), caller_(caller), bci_(bci) {}
 
 NestRunner::Outcome StreamSite::run(vm::Thread& thread, vm::Object* job, int32_t& unit, int32_t end, bool continues) {
-  FlatSite& site = site_for(job);
+  Loop& loop = loop_for(job);
+  // With no units it is asked for a verdict, which must not depend on the clock.
+  Visit visit(host_.targets.is_governed() && end > 0 ? &loop.governor : nullptr, end, unit > 0);
+  if (visit.governor != nullptr && unit == 0 && !loop.governor.admits(end, visit.began())) {
+    return NestRunner::Outcome::TooLight;
+  }
   std::vector<vm::Slot> slots(kLoop->frame_slots);
   slots[Job] = vm::Slot::of(job);  // The native method's own frame keeps it alive.
   slots[Unit] = vm::Slot::of(unit);
   slots[End] = vm::Slot::of(end);
   if (!continues) counted = {};
   const MethodRecord::Slice slice(counted);
-  const NestRunner::Outcome outcome = site.run(thread, slots.data(), unit > 0);
+  const NestRunner::Outcome outcome = loop.site.run(thread, slots.data(), visit);
+  visit.end();
   unit = slots[Unit].as<int32_t>();
   return outcome;
 }
 
-FlatSite& StreamSite::site_for(vm::Object* job) {
+StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {
   const vm::Method& loop = *kLoop;
   const bool is_tentative = kIsTentative.get(job);
   const std::pair key(&job->klass(), is_tentative);
   const std::scoped_lock lock(mutex_);
-  if (const auto known = sites_.find(key); known != sites_.end()) return known->second;
+  if (const auto known = loops_.find(key); known != loops_.end()) return known->second;
 
   // The Java side has compared the threshold with the number of elements, of which a unit may have many.
   Targets targets = host_.targets;
@@ -53,7 +59,7 @@ FlatSite& StreamSite::site_for(vm::Object* job) {
     if (!is_tentative || std::holds_alternative<analyzer::Eligible>(verdict)) publish(verdict);
   };
   const MethodLoop job_loop = {loop, body, 0, hints};
-  return sites_.try_emplace(key, targets, host_.record_of(owner_), job_loop, on_verdict, source().where(bci_))
+  return loops_.try_emplace(key, targets, host_.record_of(owner_), job_loop, on_verdict, source().where(bci_))
       .first->second;
 }
 

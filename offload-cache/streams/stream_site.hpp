@@ -35,8 +35,16 @@ class StreamSite {
   void reject_terminal();
 
  private:
+  struct Loop {
+    template <typename... Arguments>
+    explicit Loop(Arguments&&... arguments) : site(std::forward<Arguments>(arguments)...) {}
+
+    FlatSite site;
+    Governor governor;
+  };
+
   analyzer::Source source() const { return {*caller_.holder->file, *caller_.info}; }
-  FlatSite& site_for(vm::Object* job);
+  Loop& loop_for(vm::Object* job);
   std::optional<analyzer::StreamVerdict> verdict_from_bytecode() const;
   void reject(const analyzer::Rejected& rejected);
   void publish(const analyzer::Verdict& verdict);
@@ -49,7 +57,7 @@ class StreamSite {
   std::atomic<bool> has_rejected_stage_ = false;
   std::atomic<bool> has_rejected_source_ = false;
   std::mutex mutex_;
-  std::map<std::pair<const vm::Class*, bool>, FlatSite> sites_;  // By the job's class, and whether it is tentative.
+  std::map<std::pair<const vm::Class*, bool>, Loop> loops_;  // By the job's class, and whether it is tentative.
   std::set<std::string> announced_;
 };
 

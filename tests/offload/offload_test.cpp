@@ -45,6 +45,8 @@ TEST(Cores, LeaveSmallLoopsInPlace) {
   const Setting setting = {.options = {"--gpu"}, .driver = kNoDriver};
   EXPECT_EQ(Execution("often", 10, setting).runs_on_cores("fill"), 0);
   EXPECT_EQ(Execution("often", 200, setting).runs_on_cores("fill"), 1);
+  // Compiled code passes a site by while it is refusing small entries, but not with a large one.
+  EXPECT_EQ(Execution("often", 200, {.options = {"--gpu", "-Xbatch"}, .driver = kNoDriver}).runs_on_cores("fill"), 1);
 }
 
 TEST(Cores, AreUnusedUnderXint) {
@@ -122,7 +124,7 @@ TEST(Searches, TakeOneSmallLaunchForAnEarlyHitAndNoDeopt) {
 
 TEST(Searches, MostlyStayInPlaceIfTheirHitsAreAlwaysEarly) {
   const Execution run("search", 3'000'000, {.options = {"--gpu"}, .driver = kNoDriver});
-  EXPECT_GT(run.runs_on_cores("indexOf"), 0);
+  EXPECT_EQ(run.method("indexOf").at("verdict"), "Eligible");
   EXPECT_LT(run.runs_on_cores("indexOf"), 20);
 }
 

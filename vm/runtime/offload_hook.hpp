@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "vm/runtime/class.hpp"
@@ -24,14 +25,33 @@ class LoopSite {
   // SafeRegion; what `slots` refers to stays alive and in place meanwhile.
   virtual bool enter(Thread& thread, Slot* slots, bool resumed) = 0;
 
+  // Compiled code of `timed_thread` has taken one of the `exits`. It may neither touch the heap nor wait for long.
+  virtual void leave() noexcept {}
+
   // For good: from now on entries may pass it by, and code compiled later knows nothing of it.
-  void give_up() { has_given_up.store(true, std::memory_order_relaxed); }
+  void give_up() {
+    has_given_up = true;
+    least_magnitude = UINT64_MAX;
+  }
+  bool is_closed() const { return least_magnitude.load(std::memory_order_relaxed) != 0; }
+
+  // A slot that the loop's trip counts depend on: its low 32 bits, or the length of the array in it.
+  struct SizeSlot {
+    uint32_t slot;
+    bool is_array;
+  };
 
   uint32_t header_bci = 0;
   std::vector<uint32_t> latch_bcis;  // Instructions whose edges to the header continue the loop, not enter it.
+  // The loop's first test and those of its latches, each with where it goes to leave.
+  std::vector<std::pair<uint32_t, uint32_t>> exits;
   // If false, it looks at no reference but an array's, and compiled code may pass null for any other.
   bool reads_objects = true;
   std::atomic<bool> has_given_up = false;
+  // An entry's magnitude is the bitwise or of these, or 0. Compiled code offers none that is below the least.
+  std::vector<SizeSlot> size_slots;
+  std::atomic<uint64_t> least_magnitude = 0;
+  std::atomic<const Thread*> timed_thread = nullptr;
 };
 
 // What stands in Frame::awaited_loops for the site at this index among its method's.

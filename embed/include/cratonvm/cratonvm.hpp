@@ -172,10 +172,9 @@ struct Options {
   bool gpu = false;
   std::optional<uint64_t> gpu_min_work = {};  // Offload every admitted nest of at least so many iterations.
   // For code that one cannot annotate. A pattern is a glob over "package.Class.method", and a hint is named as in
-  // AdmissionHint.
+  // AdmissionHint: {"com.example.*", "ALLOW_FP_REASSOCIATION"}.
   std::vector<std::string> gpu_exclude = {};
-  std::vector<std::pair<std::string, std::string>> gpu_hints =
-      {};  // As in {"com.example.*", "ALLOW_FP_REASSOCIATION"}.
+  std::vector<std::pair<std::string, std::string>> gpu_hints = {};
 
   // Any of the launcher's VM options, as in "-ea" or "--gpu-admit=strict". They win over the fields above.
   std::vector<std::string> arguments = {};

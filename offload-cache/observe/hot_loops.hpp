@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "vm/runtime/frames.hpp"
+
+namespace craton::offload {
+
+// For --gpu-stats: samples the stacks of running threads, to find the loops that spend time in place. Compiled code is
+// the same as without it. It must never be destroyed once it has started.
+class HotLoops {
+ public:
+  // Why a method's loop stayed in place, and the fix. `where` is its place in the source.
+  using Explain = std::function<std::string(const vm::Method& method, uint32_t header_bci, const std::string& where)>;
+
+  HotLoops();
+  ~HotLoops();
+
+  // Only the first call does anything. The VM must have booted.
+  void start();
+  // The hottest first; empty if there is none.
+  std::string ranking(const Explain& explain) const;
+
+ private:
+  struct MethodLoops;
+
+  void sample(vm::Thread& thread, int64_t nanos);
+  // To the innermost frame that is in a loop.
+  void charge(const std::vector<vm::StackEntry>& stack, int64_t nanos);
+
+  std::once_flag started_;
+  mutable std::mutex mutex_;
+  std::map<const vm::Method*, std::unique_ptr<MethodLoops>> methods_;
+};
+
+}  // namespace craton::offload

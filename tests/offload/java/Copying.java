@@ -1,0 +1,47 @@
+import java.util.Arrays;
+
+/** Loops that run on copies, and one that stays in place. */
+public class Copying {
+    static void recolour(int[] pixels, int[] palette) {
+        for (int i = 0; i < pixels.length; i++) pixels[i] = palette[pixels[i]];
+    }
+
+    static void scaleRows(double[][] rows) {
+        for (int i = 0; i < rows.length; i++) {
+            for (int j = 0; j < rows[i].length; j++) rows[i][j] = rows[i][j] * 0.5 + i;
+        }
+    }
+
+    static void runningTotal(long[] values) {
+        for (int i = 1; i < values.length; i++) values[i] += values[i - 1] % 7;
+    }
+
+    static void pixels(int size, boolean oneIsBad) throws InterruptedException {
+        int[] pixels = new int[size];
+        int[] palette = {1, 2, 3, 0};
+        if (oneIsBad) pixels[size / 3 * 2] = 4;
+        for (int turn = 0; turn < 3; turn++) {
+            Thread thread = new Thread(() -> recolour(pixels, palette));
+            thread.setUncaughtExceptionHandler((source, thrown) -> System.out.println(thrown.getMessage()));
+            thread.start();
+            thread.join();
+        }
+        System.out.println(Arrays.hashCode(pixels));
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        int size = Integer.parseInt(args[1]);
+        if (args[0].equals("rows")) {
+            double[][] rows = new double[size][size];
+            scaleRows(rows);
+            scaleRows(rows);
+            System.out.println(Arrays.deepHashCode(rows));
+        } else if (args[0].equals("serial")) {
+            long[] values = new long[1 << 20];
+            values[0] = 3;
+            for (long end = System.nanoTime() + size * 1_000_000L; System.nanoTime() < end; ) runningTotal(values);
+        } else {
+            pixels(size, args[0].equals("fault"));
+        }
+    }
+}
