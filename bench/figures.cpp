@@ -12,6 +12,10 @@ namespace craton::bench {
 using harness::Outcome;
 using harness::Words;
 
+double least(const std::vector<harness::Outcome>& runs, double (*measure)(const harness::Outcome&)) {
+  return measure(std::ranges::min(runs, {}, measure));
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;

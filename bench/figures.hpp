@@ -17,6 +17,8 @@ void require_same_output(const harness::Outcome& ours, const harness::Outcome& h
 double warm_round_ms(const harness::Outcome& outcome);
 double process_ms(const harness::Outcome& outcome);
 double resident_bytes(const harness::Outcome& outcome);
+// The best of several runs by one of those.
+double least(const std::vector<harness::Outcome>& runs, double (*measure)(const harness::Outcome&));
 
 double median(std::vector<double> values);
 double geometric_mean(const std::vector<double>& values);

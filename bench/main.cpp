@@ -17,6 +17,11 @@ int main(int argc, char** argv) try {
   speed->add_option("--chart", cpu.chart, "Write an SVG chart to this file");
   speed->callback([&] { print_speed_tables(cpu); });
 
+  int cost_runs = 3;
+  CLI::App* costs = app.add_subcommand("costs", "Time programs that offload could slow down, with and without --gpu");
+  costs->add_option("--runs", cost_runs)->check(CLI::PositiveNumber);
+  costs->callback([&] { print_cost_table(cost_runs); });
+
   app.add_subcommand("kernels", "Count our kernels' work on the simulator, beside the CUDA C twins'")
       ->callback(print_kernel_table);
 

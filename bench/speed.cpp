@@ -39,11 +39,13 @@ std::vector<Group> select_groups(const Words& names) {
   std::vector<Program> natural;
   for (const Program& program : Program::suite("bench/workloads"))
     (program.strict() ? strict : natural).push_back(program);
-  std::vector<Group> groups = {{"Strict workloads on CPU cores", strict},
-                               {"Auto and stream workloads on CPU cores", natural},
-                               {"Strict workloads written after the compiler", unseen_strict},
-                               {"General benchmarks", Program::suite("bench/benchmarks")},
-                               {"General benchmarks written after the compiler", unseen_general}};
+  std::vector<Group> groups = {
+      {"Third-party numeric libraries on CPU cores", Program::suite("bench/numeric-libraries")},
+      {"Strict workloads on CPU cores", strict},
+      {"Auto and stream workloads on CPU cores", natural},
+      {"Strict workloads written after the compiler", unseen_strict},
+      {"General benchmarks", Program::suite("bench/benchmarks")},
+      {"General benchmarks written after the compiler", unseen_general}};
   if (names.empty()) return groups;
 
   std::set<std::string> known;
@@ -84,8 +86,7 @@ struct Costs {
 
 // Each figure is the least of its kind, so they may come from different runs.
 Costs least_costs(const std::vector<Outcome>& runs) {
-  auto least = [&](double (*measure)(const Outcome&)) { return measure(std::ranges::min(runs, {}, measure)); };
-  return {least(warm_round_ms), least(process_ms) / 1000, least(resident_bytes)};
+  return {least(runs, warm_round_ms), least(runs, process_ms) / 1000, least(runs, resident_bytes)};
 }
 
 struct Measurement {

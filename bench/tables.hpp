@@ -21,6 +21,7 @@ struct SpeedOptions {
 };
 
 void print_speed_tables(const SpeedOptions& options);
+void print_cost_table(int runs);
 void print_kernel_table();
 void print_device_tables(const DeviceOptions& options);
 void print_interpreter_table(const std::string& size, int runs);

@@ -200,6 +200,7 @@ void add_suites() {
   add_suite("test_classes/libraries", Compiled);
   for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen"})
     add_suite(folder, Compiled, {"tiny", "2"});
+  add_suite("bench/numeric-libraries", Interpreted, {"tiny", "1"});
 }
 
 }  // namespace
