@@ -6,6 +6,7 @@
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Object.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -58,6 +59,9 @@ LLVMOrcLLJITRef linker() {
     // By default both end the process.
     LLVMInstallFatalErrorHandler([](const char* reason) { throw std::runtime_error(reason); });
     llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+    // A short loop that straddles two cache lines takes a quarter longer. LLVM is linked in, so its options are ours.
+    const char* const options[] = {"cratonvm", "-x86-experimental-pref-innermost-loop-alignment=5"};
+    LLVMParseCommandLineOptions(std::ssize(options), options, nullptr);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
