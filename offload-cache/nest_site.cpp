@@ -5,6 +5,9 @@
 namespace craton::offload {
 namespace {
 
+// A larger one may be an offset, and say nothing of the trips.
+constexpr uint32_t kLargestUsualMagnitude = 1024;
+
 int32_t array_length(uint64_t reference) { return reinterpret_cast<const vm::Array*>(reference)->length; }
 
 }  // namespace
@@ -25,8 +28,9 @@ bool NestSite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   const uint32_t magnitude = magnitude_of(slots);
   if (magnitude < least_magnitude.load(std::memory_order_relaxed)) return false;
   const int64_t points = runner_.count_points(frame_of(slots));
-  if (runner_.is_large(points))
-    return admits(points, magnitude) && visit(thread, slots, points) == Outcome::Interrupted;
+  const bool is_large = runner_.is_large(points);
+  note_magnitude(magnitude, is_large);
+  if (is_large) return admits(points, magnitude) && visit(thread, slots, points) == Outcome::Interrupted;
   refuse(magnitude);
   return false;
 }
@@ -42,6 +46,16 @@ uint32_t NestSite::magnitude_of(const vm::Slot* slots) const {
     magnitude |= static_cast<uint32_t>(is_array && bits != 0 ? array_length(bits) : bits);
   }
   return magnitude;
+}
+
+void NestSite::note_magnitude(uint32_t magnitude, bool is_large) {
+  if (size_slots.empty() || has_been_large_.load(std::memory_order_relaxed)) return;
+  if (is_large || magnitude > kLargestUsualMagnitude) {
+    has_been_large_ = true;
+    usual_magnitude = 0;
+  } else if (magnitude >= usual_magnitude.load(std::memory_order_relaxed)) {
+    usual_magnitude = 2 * magnitude + 1;
+  }
 }
 
 NestSite::Outcome NestSite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {

@@ -48,6 +48,8 @@ std::string magnitude_of(Unit& unit, const vm::LoopSite& site, std::span<const R
   return unit.out.value("zext i32 {} to i64", bits);
 }
 
+bool is_timed(const vm::LoopSite& site) { return !site.has_given_up && site.usual_magnitude == 0; }
+
 void call_leave(vm::LoopSite& site) noexcept { site.leave(); }
 
 void report_exit(Unit& unit, vm::LoopSite& site) {
@@ -78,15 +80,14 @@ Ref receive_awaited_loops(Unit& unit, const vm::Method& method, const Body& body
 // A long loop is compiled before it has ever ended, and would otherwise leave to the interpreter to do so.
 bool Scope::must_report_exit(uint32_t branch_bci) const {
   return std::ranges::any_of(code_.loops, [&](const vm::LoopSite* site) {
-    return !site->has_given_up &&
-           std::ranges::count(site->exits, branch_bci, &std::pair<uint32_t, uint32_t>::first) > 0;
+    return is_timed(*site) && std::ranges::count(site->exits, branch_bci, &std::pair<uint32_t, uint32_t>::first) > 0;
   });
 }
 
 void Scope::meet_site(ir::BlockId from, ir::BlockId to, std::vector<Ref>& incoming) {
   const std::pair edge(fn_.terminator(from).bci, start_of(fn_, to));
   for (vm::LoopSite* left : code_.loops) {
-    if (!left->has_given_up && std::ranges::count(left->exits, edge) > 0) report_exit(unit_, *left);
+    if (is_timed(*left) && std::ranges::count(left->exits, edge) > 0) report_exit(unit_, *left);
   }
   const auto found = std::ranges::find(code_.loops, start_of(fn_, to), &vm::LoopSite::header_bci);
   if (found == code_.loops.end() || (*found)->has_given_up || from == body_.outer_header) return;
@@ -133,10 +134,15 @@ void Scope::offer_loop(vm::LoopSite& site, ir::BlockId header, std::vector<Ref>&
     }
   }
 
+  const std::string magnitude = magnitude_of(unit_, site, slots);
+  // Even a call that is never made hides the first values of the loop's variables. The interpreter offers the rest.
+  if (const uint32_t usual = site.usual_magnitude; usual != 0 && unit_.strategy.prunes && unit_.flow.state != nullptr) {
+    return unit_.guard(out_.value("icmp ult i64 {}, {}", magnitude, usual));
+  }
   const std::string after = out_.new_label();
   const Flow before = unit_.flow;
   // Where the call is made often, it dwarfs the spills around it.
-  const std::string is_open = unit_.fork(test_ignores(unit_, site, magnitude_of(unit_, site, slots)), kAlmostAlways);
+  const std::string is_open = unit_.fork(test_ignores(unit_, site, magnitude), kAlmostAlways);
   std::vector<Arrival> arrivals = {unit_.jump(after, incoming)};
   unit_.resume(is_open, before);
   slots = call_site(site, std::move(slots), carried);

@@ -51,6 +51,8 @@ class LoopSite {
   // An entry's magnitude is the bitwise or of these, or 0. Compiled code offers none that is below the least.
   std::vector<SizeSlot> size_slots;
   std::atomic<uint64_t> least_magnitude = 0;
+  // If not 0, no entry below this magnitude is of use, and there has been no other. Code may be compiled on that guess.
+  std::atomic<uint32_t> usual_magnitude = 0;
   std::atomic<const Thread*> timed_thread = nullptr;
 };
 
