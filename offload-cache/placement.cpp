@@ -117,7 +117,7 @@ Action Placement::consult_governor(Piece& piece, bool is_all_left) const {
     piece.cause = causes::kNotCompiled;
     visit_.awaits_kernel = true;
   } else {
-    piece.cause = causes::kTimed;
+    piece.cause = action == Action::Stay && governor->has_just_lost(visit_.size) ? causes::kSlower : causes::kTimed;
     visit_.is_charged &= visit_.has_launched;
   }
   return action;

@@ -30,6 +30,8 @@ inline constexpr Cause kSlower = {"its kernel was slower than the loop in place"
                                   "none is needed; the kernel is tried again now and then"};
 inline constexpr Cause kNotCompiled = {"its kernel was not yet compiled", "none is needed; a longer run has it", true};
 inline constexpr Cause kTimed = {"it was timed in place, to compare", "none is needed", true};
+inline constexpr Cause kOffloaded = {"it was offloaded, and this is the rest: warm-up, timing and short entries",
+                                     "none is needed", true};
 inline constexpr Cause kFaulted = {"an iteration threw, or needed the CPU",
                                    "move the rare case into a loop of its own"};
 inline constexpr Cause kRetired = {"retired for needing the CPU too often", kFaulted.fix};

@@ -73,19 +73,23 @@ HotLoops::HotLoops() = default;
 HotLoops::~HotLoops() = default;
 
 void HotLoops::start() try {
-  std::call_once(started_, start_service_thread, "craton-sampler", [this] {
-    vm::Thread& thread = vm::attach_bare_thread();
-    for (int64_t last = now_nanos();;) {
-      {
-        const vm::SafeRegion region(thread);
-        std::this_thread::sleep_for(kInterval);
-      }
-      const int64_t now = now_nanos();
-      sample(thread, now - std::exchange(last, now));
-    }
-  });
+  std::call_once(started_, start_service_thread, "craton-sampler", [this] { serve(); });
 } catch (const std::system_error& error) {
   kDetails.log(LogLevel::Debug, "cannot start the sampler's thread: {}", error.what());
+}
+
+void HotLoops::serve() try {
+  vm::Thread& thread = vm::attach_bare_thread();
+  for (int64_t last = now_nanos();;) {
+    {
+      const vm::SafeRegion region(thread);
+      std::this_thread::sleep_for(kInterval);
+    }
+    const int64_t now = now_nanos();
+    sample(thread, now - std::exchange(last, now));
+  }
+} catch (const std::bad_alloc&) {
+  return;  // It was never attached.
 }
 
 // A thread in a safe region is waiting, or in native code, or in a kernel.

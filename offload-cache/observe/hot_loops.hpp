@@ -30,6 +30,7 @@ class HotLoops {
  private:
   struct MethodLoops;
 
+  void serve();
   void sample(vm::Thread& thread, int64_t nanos);
   // To the innermost frame that is in a loop.
   void charge(const std::vector<vm::StackEntry>& stack, int64_t nanos);

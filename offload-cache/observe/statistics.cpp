@@ -44,10 +44,11 @@ void Ledger::add_fallback(const Cause& cause, int64_t nanos) {
 
 std::optional<std::string> Ledger::explain_fallbacks() const {
   const std::scoped_lock lock(mutex_);
-  if (fallbacks_.empty()) return std::nullopt;
   const auto weight = [](const Fallback& each) { return std::pair(!each.is_passing, each.count); };
-  const Fallback& commonest = *std::ranges::max_element(fallbacks_, {}, weight);
-  return Cause{commonest.cause, commonest.fix}.text();
+  const auto commonest = std::ranges::max_element(fallbacks_, {}, weight);
+  const bool has_cause = commonest != fallbacks_.end();
+  if (on_gpu.calls + on_cores.calls > 0 && (!has_cause || commonest->is_passing)) return causes::kOffloaded.text();
+  return has_cause ? std::optional(Cause{commonest->cause, commonest->fix}.text()) : std::nullopt;
 }
 
 Ledger& Statistics::ledger_for(std::string_view method, std::string_view where) {

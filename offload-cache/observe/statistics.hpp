@@ -28,7 +28,7 @@ class Ledger {
 
   // `nanos` went into finding that out. Causes that differ only after a colon count as one.
   void add_fallback(const Cause& cause, int64_t nanos);
-  // "cause; fix" for the commonest, if there is one. Passing causes count only if there is no other.
+  // "cause; fix" for the commonest, unless no entry has been looked at. Passing causes count only if there is no other.
   std::optional<std::string> explain_fallbacks() const;
 
   Account on_gpu;

@@ -70,6 +70,11 @@ bool Governor::is_backing_off(int64_t size, int64_t now) const {
   return now < accounts_[size_class(size)].closed_until.load(kRelaxed);
 }
 
+bool Governor::has_just_lost(int64_t size) {
+  const std::scoped_lock lock(mutex_);
+  return account_of(size).has_just_lost;
+}
+
 bool Governor::admits(int64_t size, int64_t now) {
   if (!is_backing_off(size, now)) return true;
   std::atomic<uint32_t>& refusals = account_of(size).refusals;

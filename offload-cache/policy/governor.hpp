@@ -53,6 +53,7 @@ class Governor {
   // `size` is any cheap measure of an entry. Those within a factor of four share an account.
   bool admits(int64_t size, int64_t now);
   bool is_backing_off(int64_t size, int64_t now) const;
+  bool has_just_lost(int64_t size);
   // How many entries of that size have been turned away since this was last asked.
   uint32_t take_refusals(int64_t size) { return account_of(size).refusals.exchange(0, std::memory_order_relaxed); }
 

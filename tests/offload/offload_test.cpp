@@ -49,6 +49,13 @@ TEST(Cores, LeaveSmallLoopsInPlace) {
   EXPECT_EQ(Execution("often", 200, {.options = {"--gpu", "-Xbatch"}, .driver = kNoDriver}).runs_on_cores("fill"), 1);
 }
 
+// Only the first launch of a long entry with short iterations is sure to happen.
+TEST(Cores, GiveTheSameResultsWhereverTheClockCutsALoop) {
+  const Execution run({"Governed"}, {.options = {"--gpu", "--gpu-admit=auto"}, .driver = kNoDriver});
+  EXPECT_EQ(run.outcome.out, run_on({harness::jdk_tool("java")}, {"Governed"}).out);
+  EXPECT_GT(run.runs_on_cores("mix"), 0);
+}
+
 TEST(Cores, AreUnusedUnderXint) {
   EXPECT_EQ(Execution("fill", 1000, with_options({"-Xint"}, kNoDriver)).runs_on_cores("fill"), 0);
 }
