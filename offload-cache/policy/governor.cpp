@@ -248,7 +248,9 @@ void Governor::record_in_place(Sample kind, double operations, double nanos) {
   if (is_local_pace_fresh_) local_pace_ = pace;
   if (kind == Sample::StepsOfUnevenLoop || (!is_whole && are_parts_misleading_)) return;
   // The first to end in compiled code may have begun in the interpreter, and so is only an upper bound.
-  if (kind != Sample::Steps && compiled_samples_ < 2 && ++compiled_samples_ == 1) {
+  const bool is_first = kind != Sample::Steps && compiled_samples_ == 0;
+  if (kind != Sample::Steps) compiled_samples_ = is_first ? 1 : 2;
+  if (is_first) {
     if (old == 0 || pace < old) in_place_pace_ = pace;
     if (is_whole && nanos < kLongestWarmUp) wants_whole_trial_.store(true, kRelaxed);
     return;
