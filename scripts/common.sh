@@ -45,6 +45,14 @@ has_jdk() {
   return 1
 }
 
+# install_build_packages [NAME...]: installs what building the product needs, and these too.
+install_build_packages() {
+  local tools=(g++ cmake ninja-build ccache pkg-config)
+  has_jdk '17|21|25' || tools+=(default-jdk-headless)
+  install_packages "${tools[@]}" libcli11-dev libffi-dev libfmt-dev libxxhash-dev libzip-dev libzstd-dev llvm-19-dev \
+    nlohmann-json3-dev zlib1g-dev "$@"
+}
+
 # install_from_conda_forge FOLDER NAME...: installs these packages, which Debian 12 lacks, in .tools/FOLDER.
 install_from_conda_forge() {
   command -v micromamba >/dev/null || fail "install ${*:2}, or micromamba to fetch that with"
