@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cpu-jit/methods/compiler.hpp"
-#include "offload-cache/options.hpp"
+#include "offload-cache/config/options.hpp"
 #include "support/machine.hpp"
 #include "support/result.hpp"
 #include "vm/runtime/options.hpp"

@@ -8,8 +8,8 @@
 #include <memory>
 #include <mutex>
 
-#include "offload-cache/devices.hpp"
-#include "offload-cache/manual/natives.hpp"
+#include "offload-cache/api/manual/natives.hpp"
+#include "offload-cache/gpu/devices.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
 #include "vm/jdk/boot.hpp"

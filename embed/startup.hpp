@@ -1,7 +1,7 @@
 #pragma once
 
 #include "embed/settings.hpp"
-#include "offload-cache/report.hpp"
+#include "offload-cache/observe/report.hpp"
 #include "support/result.hpp"
 #include "vm/threads/thread.hpp"
 

@@ -3,9 +3,9 @@ craton_add_part(offload-cache craton-ptx-emitter craton-cpu-jit craton-analyzer 
 target_link_libraries(craton-offload-cache PRIVATE nlohmann_json::nlohmann_json)
 
 # The Java side of parallel streams joins java.util.stream, and travels inside the library.
-craton_add_java(stream-runtime streams/java WITHOUT_API
-                OPTIONS -g:none --patch-module java.base=${CMAKE_CURRENT_SOURCE_DIR}/streams/java)
-set(embed_classes ${CMAKE_CURRENT_SOURCE_DIR}/streams/EmbedClasses.cmake)
+craton_add_java(stream-runtime api/streams/java WITHOUT_API
+                OPTIONS -g:none --patch-module java.base=${CMAKE_CURRENT_SOURCE_DIR}/api/streams/java)
+set(embed_classes ${CMAKE_CURRENT_SOURCE_DIR}/api/streams/EmbedClasses.cmake)
 add_custom_command(
   OUTPUT stream_classes.cpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CRATONVM_CLASSES_DIR}/stream-runtime -DOUTPUT=stream_classes.cpp

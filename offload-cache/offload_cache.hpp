@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "offload-cache/options.hpp"
-#include "offload-cache/report.hpp"
+#include "offload-cache/config/options.hpp"
+#include "offload-cache/observe/report.hpp"
 #include "support/result.hpp"
 #include "vm/runtime/offload_hook.hpp"
 

@@ -12,10 +12,10 @@
 #include <system_error>
 #include <utility>
 
-#include "offload-cache/loggers.hpp"
 #include "offload-cache/observe/clock.hpp"
+#include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/nvtx.hpp"
-#include "offload-cache/report.hpp"
+#include "offload-cache/observe/report.hpp"
 
 namespace craton::offload::timeline {
 namespace {

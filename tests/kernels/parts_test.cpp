@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "analyzer/host_plan.hpp"
-#include "offload-cache/lane_trial.hpp"
-#include "offload-cache/variant_trial.hpp"
-#include "offload-cache/variants.hpp"
+#include "offload-cache/kernels/variants.hpp"
+#include "offload-cache/policy/trial.hpp"
+#include "offload-cache/policy/variant_trial.hpp"
 #include "support/disk_cache.hpp"
 #include "tests/harness/files.hpp"
 

@@ -1,4 +1,4 @@
-#include "offload-cache/cost_model.hpp"
+#include "offload-cache/policy/cost_model.hpp"
 
 #include <gtest/gtest.h>
 

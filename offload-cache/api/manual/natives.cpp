@@ -1,0 +1,260 @@
+// Natives.java documents each of these. Its callers have checked every range, and keep each handle's owner alive.
+
+#include "offload-cache/api/manual/natives.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "classfile/modified_utf8.hpp"
+#include "offload-cache/api/manual/foreign_kernel.hpp"
+#include "offload-cache/api/manual/row_copy.hpp"
+#include "offload-cache/gpu/devices.hpp"
+#include "offload-cache/gpu/gpu.hpp"
+#include "offload-cache/gpu/resident/residency.hpp"
+#include "vm/heap/heap.hpp"
+#include "vm/runtime/builtins.hpp"
+#include "vm/runtime/calls.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/frames.hpp"
+#include "vm/runtime/strings.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::offload {
+namespace {
+
+using vm::Array;
+using vm::Object;
+using vm::Thread;
+
+int first_ordinal = 0;
+
+// What a handle points to.
+
+struct Claim {
+  Gpu& gpu;
+  Ledger& copies;
+};
+
+// The first and only base of each, so one handle serves as both.
+struct Resource {
+  explicit Resource(Gpu& gpu) : gpu(gpu) {}
+  virtual ~Resource() = default;
+
+  Gpu& gpu;
+};
+
+struct Memory final : Resource {
+  Memory(Gpu& gpu, cuda::DeviceBuffer buffer) : Resource(gpu), buffer(std::move(buffer)) {}
+
+  cuda::DeviceBuffer buffer;
+};
+
+struct LoadedModule final : Resource {
+  LoadedModule(Gpu& gpu, cuda::Module module, std::string name)
+      : Resource(gpu), module(std::move(module)), name(std::move(name)) {}
+
+  cuda::Module module;
+  std::string name;
+  std::mutex mutex;
+  std::map<std::string, ForeignKernel> kernels;
+};
+
+// A handle is a Java long.
+template <typename T>
+T& behind(int64_t handle) {
+  return *reinterpret_cast<T*>(handle);
+}
+int64_t handle_of(const void* pointer) { return reinterpret_cast<int64_t>(pointer); }
+
+std::string text_of(Object* string) { return classfile::to_standard_utf8(vm::to_modified_utf8(string)); }
+
+template <typename T>
+Array* java_array(Thread& thread, vm::Type type, const std::vector<T>& values) {
+  Array* const array = vm::new_array(thread, type, static_cast<int32_t>(values.size()));
+  std::ranges::copy(values, array->data<T>());
+  return array;
+}
+
+[[noreturn]] void raise(Thread& thread, const cuda::DriverError& error) {
+  vm::Method& failure = *thread.frame->method->holder->declared_method("failure");
+  vm::throw_object(thread, vm::call<Object*>(thread, failure, error.code, vm::new_string(thread, error.message)));
+}
+
+// Runs `work` where it may wait, and throws its error in Java.
+template <typename Work>
+auto in_safe_region(Thread& thread, const Work& work) {
+  auto result = [&] {
+    const vm::SafeRegion region(thread);
+    return work();
+  }();
+  if (!result) raise(thread, result.error());
+  return result;
+}
+
+template <typename Work>
+auto on_device(Thread& thread, Gpu& gpu, const Work& work) {
+  return in_safe_region(thread, [&]() -> decltype(work()) {
+    const Gpu::Visit visit(gpu);
+    if (!visit) return cuda::DriverError{cuda::kDeinitialized, "the device is closed"};
+    return work();
+  });
+}
+
+// A module may be loaded any number of times, and a ledger is never freed.
+Ledger& ledger_named(const std::string& subject, const std::string& module = "") {
+  static std::mutex mutex;
+  static auto& ledgers = *new std::map<std::pair<std::string, std::string>, Ledger*>;
+  const std::scoped_lock lock(mutex);
+  Ledger*& ledger = ledgers[{subject, module}];
+  if (ledger == nullptr) ledger = &statistics().ledger_for(subject, module);
+  return *ledger;
+}
+
+int32_t device_count(Thread& thread) {
+  return in_safe_region(thread, [] { return cuda::Driver::load(); })->device_count();
+}
+
+int32_t preferred_device(Thread& /*thread*/) { return first_ordinal; }
+
+int64_t open_device(Thread& thread, int32_t ordinal) {
+  return *in_safe_region(thread, [&]() -> cuda::Result<int64_t> {
+    Gpu& gpu = device_at(ordinal);
+    if (!Gpu::Visit(gpu))
+      return cuda::DriverError{cuda::kInvalidDevice, "device " + std::to_string(ordinal) + " cannot be opened"};
+    return handle_of(new Claim{gpu, ledger_named("copies of GPU variables")});
+  });
+}
+
+Object* device_name(Thread& thread, int64_t claim) {
+  return vm::new_string(thread, behind<Claim>(claim).gpu.info()->name);
+}
+
+Array* device_facts(Thread& thread, int64_t claim) {
+  const cuda::DeviceInfo& info = *behind<Claim>(claim).gpu.info();
+  return java_array<int64_t>(thread, vm::Type::Long,
+                             {info.major, info.minor, info.multiprocessors, static_cast<int64_t>(info.memory_bytes)});
+}
+
+// Fresh memory of the exact size, so that the simulator sees every overrun and unset byte. Only when there is none
+// does the pool give up its own, and resident arrays theirs.
+int64_t allocate(Thread& thread, int64_t claim, int64_t bytes) {
+  Gpu& gpu = behind<Claim>(claim).gpu;
+  return *on_device(thread, gpu, [&]() -> cuda::Result<int64_t> {
+    cuda::Result<cuda::DeviceBuffer> memory = cuda::DeviceBuffer::allocate(gpu.device(), bytes);
+    if (!memory && memory.error().out_of_memory()) memory = gpu.residency().take_memory(bytes);
+    if (!memory) return memory.error();
+    return handle_of(new Memory(gpu, *std::move(memory)));
+  });
+}
+
+cuda::DevicePtr address_of(Thread& /*thread*/, int64_t memory) { return behind<Memory>(memory).buffer.address(); }
+
+// Once the device is closed the process is about to end, and the driver must not be called.
+void release(Thread& thread, int64_t handle) {
+  Resource* const resource = &behind<Resource>(handle);
+  const vm::SafeRegion region(thread);
+  if (const Gpu::Visit visit(resource->gpu); visit) delete resource;
+}
+
+int64_t load_module(Thread& thread, int64_t claim, Object* name, Array* image) {
+  Gpu& gpu = behind<Claim>(claim).gpu;
+  std::string title = text_of(name);
+  return *on_device(thread, gpu, [&]() -> cuda::Result<int64_t> {
+    cuda::Result<cuda::Module> module =
+        cuda::Module::load(gpu.device(), std::string(image->data<char>(), image->length));
+    if (!module) return cuda::DriverError{module.error().code, title + ": " + module.error().message};
+    return handle_of(new LoadedModule(gpu, *std::move(module), title));
+  });
+}
+
+Array* find_global(Thread& thread, int64_t module, Object* name) {
+  const auto& loaded = behind<LoadedModule>(module);
+  const std::string symbol = text_of(name);
+  const cuda::Global found = *on_device(thread, loaded.gpu, [&] { return loaded.module.global(symbol); });
+  return java_array<uint64_t>(thread, vm::Type::Long, {found.address, found.bytes});
+}
+
+int64_t find_kernel(Thread& thread, int64_t module, Object* name) {
+  auto& loaded = behind<LoadedModule>(module);
+  const std::string symbol = text_of(name);
+  return *on_device(thread, loaded.gpu, [&]() -> cuda::Result<int64_t> {
+    const cuda::Result<cuda::Function> function = loaded.module.function(symbol);
+    if (!function) return function.error();
+    const std::scoped_lock lock(loaded.mutex);
+    return handle_of(
+        &loaded.kernels.try_emplace(symbol, loaded.gpu, *function, ledger_named(symbol, loaded.name)).first->second);
+  });
+}
+
+Array* parameters_of(Thread& thread, int64_t handle) {
+  auto& kernel = behind<ForeignKernel>(handle);
+  if (!kernel.function().tells_parameters()) return nullptr;
+  const auto places = on_device(thread, kernel.gpu(), [&] { return kernel.function().parameters(); });
+  std::vector<int32_t> pairs;
+  for (const auto [offset, bytes] : *places) {
+    pairs.insert(pairs.end(), {static_cast<int32_t>(offset), static_cast<int32_t>(bytes)});
+  }
+  return java_array(thread, vm::Type::Int, pairs);
+}
+
+void copy(Thread& thread, int64_t claim, bool to_device, cuda::DevicePtr address, size_t pitch, Array* rows,
+          size_t offset, size_t row_bytes) {
+  const std::span<Array*> each = rows->elements<Array*>();
+  const RowCopy wanted = {to_device, address, pitch, {each.begin(), each.end()}, offset, row_bytes};
+  (void)on_device(thread, behind<Claim>(claim).gpu,
+                  [&] { return copy_rows(behind<Claim>(claim).gpu, behind<Claim>(claim).copies, wanted); });
+}
+
+void add_array(ForeignCall& call, Array* array, size_t word, bool is_written) {
+  if (array->length == 0) return;
+  const auto reference = reinterpret_cast<uintptr_t>(array);
+  auto known =
+      std::ranges::find(call.arrays, reference, [](const ForeignCall::Array& each) { return each.buffer.reference; });
+  if (known == call.arrays.end()) known = call.arrays.emplace(known);
+  analyzer::Buffer& buffer = known->buffer;
+  buffer.reference = reference;
+  buffer.length = array->length;
+  buffer.element = array->klass().element_type;
+  buffer.read = {0, array->length};
+  if (is_written) buffer.written = buffer.read;
+  known->words.push_back(word);
+}
+
+void launch(Thread& thread, int64_t handle, Array* shape, int32_t cache_preference, Array* words, int32_t bytes,
+            Array* arrays, Array* places) {
+  auto& kernel = behind<ForeignKernel>(handle);
+  const unsigned* const sizes = shape->data<unsigned>();
+  const std::span<uint64_t> arguments = words->elements<uint64_t>();
+  ForeignCall call = {{{sizes[0], sizes[1], sizes[2]}, {sizes[3], sizes[4], sizes[5]}, sizes[6]},
+                      cache_preference,
+                      {arguments.begin(), arguments.end()},
+                      static_cast<size_t>(bytes)};
+  for (int32_t i = 0; i < places->length; ++i) {
+    const int32_t place = places->data<int32_t>()[i];
+    add_array(call, arrays->data<Array*>()[i], place < 0 ? ~place : place, place >= 0);
+  }
+  (void)on_device(thread, kernel.gpu(), [&] { return kernel.run(call); });
+}
+
+}  // namespace
+
+void register_manual_natives(int first_device) {
+  first_ordinal = first_device;
+  vm::register_builtins("edu/rit/gpu/Natives", {{"deviceCount", "()I", vm::builtin<device_count>},
+                                                {"firstDevice", "()I", vm::builtin<preferred_device>},
+                                                {"open", "(I)J", vm::builtin<open_device>},
+                                                {"name", "(J)Ljava/lang/String;", vm::builtin<device_name>},
+                                                {"facts", "(J)[J", vm::builtin<device_facts>},
+                                                {"allocate", "(JJ)J", vm::builtin<allocate>},
+                                                {"address", "(J)J", vm::builtin<address_of>},
+                                                {"release", "(J)V", vm::builtin<release>},
+                                                {"load", "(JLjava/lang/String;[B)J", vm::builtin<load_module>},
+                                                {"global", "(JLjava/lang/String;)[J", vm::builtin<find_global>},
+                                                {"kernel", "(JLjava/lang/String;)J", vm::builtin<find_kernel>},
+                                                {"parameters", "(J)[I", vm::builtin<parameters_of>},
+                                                {"copy", "(JZJJ[Ljava/lang/Object;JJ)V", vm::builtin<copy>},
+                                                {"launch", "(J[II[JI[Ljava/lang/Object;[I)V", vm::builtin<launch>}});
+}
+
+}  // namespace craton::offload

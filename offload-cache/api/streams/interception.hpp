@@ -1,0 +1,28 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "offload-cache/api/streams/stream_site.hpp"
+#include "vm/runtime/offload_hook.hpp"
+
+namespace craton::offload {
+
+// Links the program's calls of terminal operations to OffloadTerminals.java, and serves the natives of OffloadSite.
+// Make it before the VM starts.
+class StreamInterception {
+ public:
+  explicit StreamInterception(StreamHost host);
+
+  // As OffloadHook's.
+  std::optional<vm::Substitute> substitute_for(vm::Thread& thread, const vm::Method& caller, uint32_t bci,
+                                               const vm::Method& callee);
+
+ private:
+  const StreamHost host_;
+  std::mutex mutex_;
+  std::deque<StreamSite> sites_;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "cpu-jit/kernels/thread_pool.hpp"
+#include "offload-cache/config/options.hpp"
+#include "offload-cache/cores/cores_kernels.hpp"
+#include "offload-cache/kernels/progress.hpp"
+#include "offload-cache/observe/method_record.hpp"
+#include "offload-cache/observe/statistics.hpp"
+#include "offload-cache/policy/trial.hpp"
+#include "offload-cache/policy/work_estimate.hpp"
+
+namespace craton::offload {
+
+// The CPU as a target.
+struct Cores {
+  explicit Cores(const Options& options);
+
+  jit::ThreadPool pool;
+  const jit::VectorSet vectors;
+  Background background{"craton-kernels"};
+};
+
+// Runs one plan on CPU cores. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
+class CoresPlan {
+ public:
+  CoresPlan(Cores& cores, MethodRecord& method, Ledger& ledger, const analyzer::KernelPlan& plan,
+            const WorkEstimate& work, std::optional<uint64_t> min_work);
+
+  // No entry with fewer points is worth a kernel, so those need no binding.
+  uint64_t fewest_points() const { return fewest_points_; }
+  int threads() const { return cores_.pool.threads(); }
+  bool is_worth(const analyzer::Binding& binding) const;
+  // Entries that are worth a kernel add up, until they would have paid for compiling one.
+  bool earns_kernel(double operations);
+  CoresKernels& kernels() { return kernels_; }
+
+  // Makes every iteration, or most of those before the first that would throw; or none, if there is no kernel.
+  Progress run(const analyzer::Frame& frame, analyzer::Binding binding);
+  // Makes every iteration, or none.
+  bool run_whole(const analyzer::Binding& binding);
+
+ private:
+  bool is_scalar() const { return has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes; }
+  CoresKernels::Pick pick_for(const analyzer::Binding& binding);
+  Progress launch_patiently(CoresKernels::Pick pick, const analyzer::Binding& binding);
+  Progress launch(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding);
+  // `arguments` are the kernel's, for each seat.
+  Progress run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,
+                     const std::vector<std::vector<ir::Bits>>& arguments);
+  bool has_seats() const;
+  int seats_for(const analyzer::Binding& binding) const;
+  int64_t tiles_for(double operations) const;
+
+  Cores& cores_;
+  MethodRecord& method_;
+  Ledger& ledger_;
+  const analyzer::KernelPlan& plan_;
+  const WorkEstimate& work_;
+  const bool estimates_;
+  const uint64_t fewest_points_;
+
+  CoresKernels kernels_;
+  LaneTrial trial_;
+  std::atomic<bool> has_given_up_ = false;
+  std::atomic<double> operations_offered_ = 0;
+  std::atomic<double> nanos_per_operation_;  // On one core, as the latest launch had it.
+  std::atomic<uint32_t> launches_ = 0;
+};
+
+}  // namespace craton::offload

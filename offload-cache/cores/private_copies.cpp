@@ -1,0 +1,151 @@
+#include "offload-cache/cores/private_copies.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "offload-cache/kernels/write_back.hpp"
+#include "offload-cache/policy/prices.hpp"
+#include "vm/heap/size_classes.hpp"
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Buffer;
+using analyzer::Extent;
+
+constexpr int64_t kSliceElements = 1 << 15;
+constexpr size_t kAlignment = ScratchBlock::kAlignment;
+// Cores prefetch the lines near those that they use, and would take them from one another.
+constexpr size_t kSeatGap = 1024;
+
+size_t bytes_in(Extent extent, size_t element_size) { return extent.size() * element_size; }
+
+std::byte* at(uintptr_t origin, int64_t index, size_t element_size) {
+  return reinterpret_cast<std::byte*>(origin + index * element_size);
+}
+
+// The part of a buffer's writes that lies in `slice`, leaving out patterns that are not dense.
+Buffer dense_part(Buffer buffer, Extent slice) {
+  buffer.written = slice;
+  for (analyzer::Pattern& pattern : buffer.patterns) {
+    const int64_t end = std::min(pattern.first + pattern.run, slice.end);
+    pattern.first = std::max(pattern.first, slice.begin);
+    pattern.run = end - pattern.first;
+  }
+  std::erase_if(buffer.patterns, [](const analyzer::Pattern& each) { return each.run <= 0 || !each.axes.empty(); });
+  return buffer;
+}
+
+}  // namespace
+
+Copies Shadows::price(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
+  Copies total;
+  for (const Buffer& buffer : binding.buffers) {
+    if (!has_shadow(buffer, jit::is_tentative(plan))) continue;
+    const size_t size = classfile::size_of(buffer.element);
+    const size_t marks = buffer.masked ? buffer.written.size() : 0;
+    const size_t moved = bytes_in(buffer.read, size) + bytes_in(buffer.written, size) + 2 * marks;
+    total = total + Copies{prices::kCopiedByte * static_cast<double>(moved),
+                           static_cast<double>(bytes_in(touched(buffer), size) + marks)};
+  }
+  return total;
+}
+
+bool Shadows::make() {
+  size_t size = 0;
+  // As an offset into the scratch memory, for now.
+  const auto reserve = [&](Extent extent, size_t element_size) {
+    const size_t start = vm::align_up(size, kAlignment);
+    size = start + bytes_in(extent, element_size);
+    return start - extent.begin * element_size;
+  };
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const Buffer& buffer = buffers_[i];
+    if (!has_shadow(buffer)) continue;
+    const size_t element_size = classfile::size_of(buffer.element);
+    shadows_[i].elements = reserve(touched(buffer), element_size);
+    if (buffer.fold) {
+      shadows_[i].bytes_per_seat = vm::align_up(bytes_in(touched(buffer), element_size), kAlignment) + kSeatGap;
+      size += (seats_ - 1) * shadows_[i].bytes_per_seat + kSeatGap;
+    }
+    if (buffer.masked) shadows_[i].marks = reserve(buffer.written, 1);
+  }
+  if (size == 0) return true;
+  memory_ = ScratchBlock(size);
+  if (memory_.data() == nullptr) return false;
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    if (!has_shadow(buffers_[i])) continue;
+    shadows_[i].elements += reinterpret_cast<uintptr_t>(memory_.data());
+    shadows_[i].marks += reinterpret_cast<uintptr_t>(memory_.data());
+    fill(buffers_[i], shadows_[i]);
+  }
+  return true;
+}
+
+uintptr_t Shadows::elements(size_t buffer, int seat) const {
+  if (has_shadow(buffers_[buffer])) return shadows_[buffer].elements + seat * shadows_[buffer].bytes_per_seat;
+  return buffers_[buffer].reference == 0 ? 0 : reinterpret_cast<uintptr_t>(java_elements(buffers_[buffer]));
+}
+
+int64_t Shadows::count_scattered() {
+  std::atomic<int64_t> count = 0;
+  for (size_t i = 0; i < shadows_.size(); ++i) {
+    if (!buffers_[i].scattered) continue;
+    in_slices(buffers_[i].written, [&](Extent slice) {
+      count += count_marks(dense_part(buffers_[i], slice), at(shadows_[i].marks, slice.begin, 1));
+    });
+  }
+  return count;
+}
+
+void Shadows::commit() {
+  for (size_t i = 0; i < shadows_.size(); ++i) {
+    if (has_shadow(buffers_[i])) commit(buffers_[i], shadows_[i]);
+  }
+}
+
+void Shadows::in_slices(Extent extent, const std::function<void(Extent)>& action) {
+  if (extent.empty()) return;
+  pool_.run((extent.size() + kSliceElements - 1) / kSliceElements, [&](int64_t slice) {
+    const int64_t begin = extent.begin + slice * kSliceElements;
+    action({begin, std::min(begin + kSliceElements, extent.end)});
+  });
+}
+
+void Shadows::fill(const Buffer& buffer, const Shadow& shadow) {
+  const size_t size = classfile::size_of(buffer.element);
+  if (buffer.fold) {
+    return in_slices(buffer.written, [&](Extent slice) {
+      for (int seat = 0; seat < seats_; ++seat) {
+        clear_bins(dense_part(buffer, slice), at(shadow.elements + seat * shadow.bytes_per_seat, slice.begin, size));
+      }
+    });
+  }
+  in_slices(buffer.read, [&](Extent slice) {
+    std::memcpy(at(shadow.elements, slice.begin, size), java_elements(buffer) + slice.begin * size,
+                bytes_in(slice, size));
+  });
+  if (!buffer.masked) return;
+  in_slices(buffer.written,
+            [&](Extent slice) { std::memset(at(shadow.marks, slice.begin, 1), 0, bytes_in(slice, 1)); });
+}
+
+void Shadows::commit(const Buffer& buffer, const Shadow& shadow) {
+  const size_t size = classfile::size_of(buffer.element);
+  const auto write = [&](const Buffer& part) {
+    const int64_t begin = part.written.begin;
+    std::byte* const values = at(shadow.elements, begin, size);
+    for (int seat = 1; part.fold && seat < seats_; ++seat)
+      merge_bins(part, values, values + seat * shadow.bytes_per_seat);
+    write_back(part, values, at(shadow.marks, begin, 1));
+  };
+  in_slices(buffer.written, [&](Extent slice) { write(dense_part(buffer, slice)); });
+  if (buffer.fold) return;
+  Buffer strided = buffer;
+  strided.masked = false;
+  std::erase_if(strided.patterns, [](const analyzer::Pattern& pattern) { return pattern.axes.empty(); });
+  write(strided);
+}
+
+}  // namespace craton::offload

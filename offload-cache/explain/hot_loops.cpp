@@ -1,0 +1,161 @@
+#include "offload-cache/explain/hot_loops.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <system_error>
+#include <thread>
+
+#include "analyzer/source.hpp"
+#include "classfile/modified_utf8.hpp"
+#include "ir/builder.hpp"
+#include "offload-cache/observe/clock.hpp"
+#include "offload-cache/observe/loggers.hpp"
+#include "offload-cache/observe/statistics.hpp"
+#include "support/service_thread.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::offload {
+namespace {
+
+// Each sample makes compiled code leave for the interpreter, as a collection does.
+constexpr std::chrono::milliseconds kInterval(10);
+constexpr size_t kMostFrames = 32;
+constexpr size_t kMostLoopsShown = 10;
+constexpr int64_t kShareOfColdestShown = 100;
+
+std::vector<vm::StackEntry> own_frames_of(const vm::Thread& thread) {
+  std::vector<vm::StackEntry> frames;
+  vm::StackWalk walk(thread);
+  for (std::optional<vm::StackEntry> entry; frames.size() < kMostFrames && (entry = walk.next());) {
+    const vm::Method& method = *entry->method;
+    if (!method.holder->is_jdk && method.info != nullptr && method.info->code) frames.push_back(*entry);
+  }
+  return frames;
+}
+
+}  // namespace
+
+struct HotLoops::MethodLoops {
+  struct Loop {
+    uint32_t header_bci;
+    std::string where;
+    ir::LoopId parent;
+    int64_t nanos = 0;  // Outside the loops within it, as far as polls tell them apart.
+  };
+
+  explicit MethodLoops(const vm::Method& method) {
+    const analyzer::Source source = {*method.holder->file, *method.info};
+    const Result<ir::Function> fn = ir::build_function(source.owner, source.method);
+    if (!fn) return;
+    const ir::Loops found(*fn, ir::Dominators(*fn));
+    for (const ir::Loop& loop : found.all()) {
+      const analyzer::Nest nest = analyzer::locate_nest(source, *fn, loop);
+      loops.push_back({nest.header_bci, classfile::to_standard_utf8(nest.where), loop.parent});
+    }
+    for (ir::BlockId block = ir::kEntry + 1; block < fn->blocks.size(); ++block) {
+      loop_from[(*fn)[fn->blocks[block].insts[0]].bci] = found.innermost(block);
+    }
+  }
+
+  Loop* loop_at(uint32_t bci) {
+    const auto after = loop_from.upper_bound(bci);
+    const ir::LoopId id = after != loop_from.begin() ? std::prev(after)->second : ir::kNoLoop;
+    return id != ir::kNoLoop ? &loops[id] : nullptr;
+  }
+
+  std::vector<Loop> loops;
+  std::map<uint32_t, ir::LoopId> loop_from;  // By the first bci of each block.
+};
+
+HotLoops::HotLoops() = default;
+
+HotLoops::~HotLoops() = default;
+
+void HotLoops::start() try {
+  std::call_once(started_, start_service_thread, "craton-sampler", [this] { serve(); });
+} catch (const std::system_error& error) {
+  kDetails.log(LogLevel::Debug, "cannot start the sampler's thread: {}", error.what());
+}
+
+void HotLoops::serve() try {
+  vm::Thread& thread = vm::attach_bare_thread();
+  for (int64_t last = now_nanos();;) {
+    {
+      const vm::SafeRegion region(thread);
+      std::this_thread::sleep_for(kInterval);
+    }
+    const int64_t now = now_nanos();
+    sample(thread, now - std::exchange(last, now));
+  }
+} catch (const std::bad_alloc&) {
+  return;  // It was never attached.
+}
+
+// A thread in a safe region is waiting, or in native code, or in a kernel.
+void HotLoops::sample(vm::Thread& thread, int64_t nanos) try {
+  std::vector<vm::Thread*> running = vm::attached_threads();
+  std::erase_if(running, [&](const vm::Thread* each) { return each == &thread || each->anchor != nullptr; });
+  if (running.empty()) return;
+  std::vector<std::vector<vm::StackEntry>> stacks;
+  {
+    const vm::StoppedWorld stopped(thread);
+    for (const vm::Thread* each : vm::attached_threads()) {
+      if (std::ranges::count(running, each) > 0) stacks.push_back(own_frames_of(*each));
+    }
+  }
+  const vm::SafeRegion region(thread);
+  for (const std::vector<vm::StackEntry>& stack : stacks) charge(stack, nanos);
+} catch (const std::bad_alloc&) {
+  return;
+}
+
+void HotLoops::charge(const std::vector<vm::StackEntry>& stack, int64_t nanos) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [method, bci] : stack) {
+    auto known = methods_.find(method);
+    if (known == methods_.end()) known = methods_.emplace(method, std::make_unique<MethodLoops>(*method)).first;
+    if (MethodLoops::Loop* const loop = known->second->loop_at(bci)) {
+      loop->nanos += nanos;
+      return;
+    }
+  }
+}
+
+std::string HotLoops::ranking(const Explain& explain) const {
+  struct Row {
+    const vm::Method* method;
+    const MethodLoops::Loop* loop;
+  };
+  const std::scoped_lock lock(mutex_);
+  std::vector<Row> rows;
+  int64_t total = 0;
+  for (const auto& [method, found] : methods_) {
+    for (const MethodLoops::Loop& loop : found->loops) {
+      if (loop.nanos > 0) rows.push_back({method, &loop});
+      total += loop.nanos;
+    }
+  }
+  std::erase_if(rows, [&](const Row& row) { return row.loop->nanos * kShareOfColdestShown < total; });
+  if (rows.empty()) return "";
+  std::ranges::sort(rows, std::greater(), [](const Row& row) { return row.loop->nanos; });
+  rows.resize(std::min(rows.size(), kMostLoopsShown));
+
+  std::string text = fmt::format("\n{:>9}  {}\n", "in place", "hot loop: cause; fix");
+  for (const auto [method, hot] : rows) {
+    const std::string title =
+        classfile::to_standard_utf8(fmt::format("{}.{}", method->holder->java_name(), method->name));
+    std::string inner = explain(*method, hot->header_bci, hot->where);
+    text +=
+        fmt::format("{:>9}  {} at {}: {}\n", spell_nanos(static_cast<double>(hot->nanos)), title, hot->where, inner);
+    const std::vector<MethodLoops::Loop>& loops = methods_.at(method)->loops;
+    for (ir::LoopId id = hot->parent; id != ir::kNoLoop; id = loops[id].parent) {
+      std::string outer = explain(*method, loops[id].header_bci, loops[id].where);
+      if (outer != inner) text += fmt::format("{:9}    in the loop at {}: {}\n", "", loops[id].where, outer);
+      inner = std::move(outer);
+    }
+  }
+  return text;
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,125 @@
+#include "offload-cache/gpu/device_kernels.hpp"
+
+#include "offload-cache/observe/loggers.hpp"
+#include "offload-cache/observe/timeline.hpp"
+#include "ptx-emitter/emitter.hpp"
+
+namespace craton::offload {
+namespace {
+
+constexpr Variants::Id kGeneral = Variants::kGeneral;
+
+// The cause may pass, as a lack of memory does; but each try is slow.
+constexpr int kMostFailedCompiles = 3;
+
+// Estimates. A compile takes a core that the device does not need, so it has only to be over before the work is.
+constexpr double kNanosPerVariant = 30'000'000;
+constexpr double kNanosPerLaunch = 5000;
+constexpr double kNanosPerOperation = 0.001;
+
+bool any_constant_gains(analyzer::Role /*role*/, ir::Bits /*bits*/) { return true; }
+
+}  // namespace
+
+DeviceKernels::DeviceKernels(Gpu& gpu, const OutputFiles& files, MethodRecord& method, const analyzer::KernelPlan& plan,
+                             const WorkEstimate& work, bool is_forced)
+    : gpu_(gpu),
+      files_(files),
+      disk_(DiskCache::of_user()),
+      method_(method),
+      plan_(plan),
+      work_(work),
+      is_forced_(is_forced),
+      variants_(plan, {.fixes_trips = true, .gains = any_constant_gains}) {}
+
+bool DeviceKernels::is_ready(const analyzer::Binding& binding) const {
+  if (is_forced_) return true;
+  if (!variants_.are_named()) return has_general();
+  const Variants::Id id = variants_.find(binding);
+  if (id == kGeneral ? variants_.is_full() : is_given_up(id)) return has_general();
+  return (id != kGeneral && slots_[id].is_loaded) || !must_wait_for_variants();
+}
+
+void DeviceKernels::prepare(const analyzer::Binding& binding) {
+  const Variants::Id id = variants_.are_named() ? variants_.find_or_add(binding) : kGeneral;
+  queue(is_given_up(id) ? kGeneral : id);
+}
+
+CompiledKernel* DeviceKernels::general() { return kernel(kGeneral); }
+
+CompiledKernel* DeviceKernels::for_launch(const analyzer::Binding& binding) {
+  const Variants::Id id = variants_.for_launch(binding, [&] { return share_of_compile(binding); });
+  if (id == kGeneral) return general();
+  if (slots_[id].is_loaded || must_wait_for_variants()) {
+    if (CompiledKernel* const variant = kernel(id)) return variant;
+  } else {
+    queue(id);
+  }
+  return general();
+}
+
+// A variant can be done without, so it gets one try.
+bool DeviceKernels::is_given_up(Variants::Id id) const {
+  return slots_[id].failures == (id == kGeneral ? kMostFailedCompiles : 1);
+}
+
+// Otherwise the general kernel stands in meanwhile. It might round a floating-point sum differently.
+bool DeviceKernels::must_wait_for_variants() const {
+  return is_forced_ || !has_general() || analyzer::has_floating_sum(plan_);
+}
+
+double DeviceKernels::share_of_compile(const analyzer::Binding& binding) const {
+  if (is_forced_) return Variants::kShareOfForcedLaunch;
+  return (kNanosPerLaunch + kNanosPerOperation * work_.operations(binding)) / kNanosPerVariant;
+}
+
+void DeviceKernels::queue(Variants::Id id) {
+  if (is_given_up(id) || slots_[id].is_queued.exchange(true)) return;
+  gpu_.background().post([this, id] { slots_[id].is_queued = kernel(id) != nullptr; });
+}
+
+CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
+  Slot& slot = slots_[id];
+  if (slot.is_loaded) return slot.kernel.get();
+  const std::scoped_lock lock(slot.compiling);
+  if (slot.is_loaded || is_given_up(id)) return slot.kernel.get();
+  const Gpu::Visit visit(gpu_, Gpu::Visit::AtExit::Dropped);
+  if (!visit) return nullptr;
+  Result<std::unique_ptr<CompiledKernel>> loaded = id == kGeneral ? load(plan_) : load(variants_.plan_of(id));
+  if (!loaded) {
+    ++slot.failures;
+    if (id == kGeneral || gpu_.device().lost()) {
+      gpu_.note_failure(method_.title(), loaded.error().message);
+    } else {
+      kDetails.log(LogLevel::Debug, "{} does without a variant: {}", method_.title(), loaded.error().message);
+    }
+    return nullptr;
+  }
+  slot.kernel = *std::move(loaded);
+  if (id != kGeneral) {
+    if (has_general()) slot.kernel->take_patience_of(*slots_[kGeneral].kernel);
+    method_.count({.variants = 1});
+    kDetails.log(LogLevel::Debug, "{} has a variant on the device for {}", method_.title(), variants_.describe(id));
+  }
+  slot.is_loaded = true;
+  return slot.kernel.get();
+}
+
+Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(analyzer::KernelPlan plan) {
+  const timeline::Span span("compile", method_.title());
+  // Only the points of a kernel that may fault give up, and nothing else bounds the time of such a loop.
+  plan.may_fault |= gpu_.device().info().has_watchdog && work_.has_unbounded_loop();
+  Result<ptx::Kernel> source = ptx::emit_kernel(plan, method_.short_title());
+  if (!source) return source.error();
+  files_.write(*source);
+  if (std::unique_ptr<CompiledKernel> cached = CompiledKernel::find(gpu_.device(), disk_, *source)) {
+    method_.count({.cache_hits = 1});
+    return cached;
+  }
+  cuda::Result<std::unique_ptr<CompiledKernel>> compiled = CompiledKernel::compile(gpu_.device(), disk_, *source);
+  if (!compiled) return Error{compiled.error().message};
+  method_.count({.compiles = 1});
+  return *std::move(compiled);
+}
+
+}  // namespace craton::offload

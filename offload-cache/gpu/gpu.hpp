@@ -1,0 +1,133 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "offload-cache/config/options.hpp"
+#include "offload-cache/gpu/device/bus.hpp"
+#include "offload-cache/gpu/device/kernel_timer.hpp"
+#include "offload-cache/gpu/device/memory_pool.hpp"
+#include "offload-cache/kernels/background.hpp"
+#include "offload-cache/observe/statistics.hpp"
+
+namespace craton::offload {
+
+class Residency;
+
+// What one launch needs to itself, and the next can use again.
+struct Lane {
+  Bus bus;
+  cuda::PinnedBuffer results = {};  // They wait here until the launch is known to hold.
+};
+
+// The chosen device, if there turns out to be one, shared by all Java threads. Starting a driver takes up to seconds,
+// so it is left alone until loops have earned it or the user asks for the device, and exit does not wait for it.
+class Gpu {
+ public:
+  // Opens the device, unless that has been done, and keeps close() waiting. The driver may be called, and the
+  // functions that return a part of the device, only during a visit that was let in.
+  class Visit {
+   public:
+    // Exit does not wait for work that leaves nothing running on the device, such as a compile.
+    enum class AtExit : bool { Awaited, Dropped };
+
+    explicit Visit(Gpu& gpu, AtExit at_exit = AtExit::Awaited);
+    ~Visit();
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+
+    explicit operator bool() const { return scope_.has_value(); }
+
+   private:
+    Gpu& gpu_;
+    bool is_awaited_ = false;
+    std::optional<cuda::Device::Scope> scope_;  // If it was let in.
+  };
+
+  // The driver starts once the device would have saved this much. It then takes a core for about a second.
+  static constexpr double kNanosToEarnStart = 100e6;
+
+  // It must then never be destroyed.
+  explicit Gpu(const Options& options);
+  ~Gpu();
+
+  // These never wait. It is usable until it is known not to be.
+  bool usable() const { return !is_gone_.load(std::memory_order_relaxed) && !(is_open() && device_->lost()); }
+  bool is_open() const { return is_open_.load(std::memory_order_acquire); }
+  const Rates& rates() const { return is_open() ? rates_ : first_rates_; }
+  const Rates& first_rates() const { return first_rates_; }  // Given or guessed, and never measured.
+  // Null until the driver has started, and if there is no device.
+  const cuda::DeviceInfo* known_info() const { return is_described_ && !is_absent_ ? &*info_ : nullptr; }
+  // Adds time that the device would have saved, and says whether that has paid for starting the driver.
+  bool earn_start(double nanos_forgone);
+
+  // Starts the driver, and waits for it. Null if there is no device.
+  const cuda::DeviceInfo* info();
+
+  Background& background() { return background_; }
+  Residency& residency() { return *residency_; }
+  jit::ThreadPool& copiers() { return copiers_; }
+  bool times_every_kernel() const { return times_every_kernel_; }
+
+  cuda::Device& device() const { return *device_; }
+  MemoryPool& memory() { return *memory_; }
+  cuda::Result<Lane> take_lane();
+  void give_back(Lane lane);
+  cuda::Result<Stopwatch> take_stopwatch();
+  void give_back(Stopwatch stopwatch);
+
+  // Warns of the first failure, and of the loss of the device. Others would only repeat it, so they are details.
+  void note_failure(std::string_view method, std::string_view cause);
+
+  void count_upload(Ledger& ledger, uint64_t bytes);
+  void count_download(Ledger& ledger, uint64_t bytes);
+  uint64_t bytes_to_device() const { return bytes_to_device_; }
+  uint64_t bytes_to_host() const { return bytes_to_host_; }
+
+  // Lets running launches end, within reason, and lets no more visits in.
+  void close();
+
+ private:
+  void load_driver();
+  void open_device();
+  void give_up(const cuda::DriverError& error);
+
+  const int ordinal_;
+  const bool measures_rates_;
+  const bool times_every_kernel_;
+  const Rates first_rates_;
+  Background background_{"craton-gpu"};
+  jit::ThreadPool copiers_;
+  const std::unique_ptr<Residency> residency_;
+
+  std::once_flag driver_loaded_;
+  std::optional<cuda::Driver> driver_;
+  std::optional<cuda::DeviceInfo> info_;
+  std::once_flag device_opened_;
+  std::unique_ptr<cuda::Device> device_;
+  std::optional<MemoryPool> memory_;
+  Rates rates_;
+  std::atomic<double> nanos_forgone_ = 0;
+  std::atomic<bool> is_described_ = false;
+  std::atomic<bool> is_open_ = false;
+  std::atomic<bool> is_absent_ = false;
+  std::atomic<bool> is_gone_ = false;  // Absent or closed.
+
+  std::atomic<bool> warned_of_failure_ = false;
+  std::atomic<bool> warned_of_loss_ = false;
+  std::atomic<uint64_t> bytes_to_device_ = 0;
+  std::atomic<uint64_t> bytes_to_host_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable visit_ended_;
+  int visits_ = 0;
+  std::vector<Lane> idle_lanes_;
+  std::vector<Stopwatch> idle_stopwatches_;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "offload-cache/gpu/resident/resident_array.hpp"
+
+namespace craton::offload {
+
+class CoresPlan;
+
+// Enough to make a launch again on the CPU.
+struct LoggedLaunch {
+  struct Operand {
+    Mirror* mirror = nullptr;
+    std::vector<std::byte> input = {};  // Of an array that is not resident: the part that is read.
+  };
+
+  const analyzer::KernelPlan* plan;
+  CoresPlan* on_cores;  // May be null.
+  analyzer::Binding binding;
+  std::vector<Operand> operands;  // One for each buffer.
+  double operations;
+};
+
+// The launches whose results only the device has, so that to lose it loses no data.
+//
+// They started from the host's pages. Each chunk that one touches is *pledged*: the log counts on its contents as they
+// are then, and gets a copy of them before they change. So a read or a write by the host forces no other transfer.
+//
+// The addresses for those copies and for a replay are reserved with each launch, since a refusal later would lose data.
+// They take no memory until they are used.
+class LaunchLog {
+ public:
+  // Takes the launch's contents. False if there is no room, and then the launch must not count.
+  [[nodiscard]] bool add(LoggedLaunch& launch);
+  // Call it before the host's pages of a chunk change. With `is_replaced`, nobody else needs what they hold.
+  void release(Mirror& mirror, size_t chunk, bool is_replaced);
+  // Unmaps a dead array, once no launch here needs it.
+  void dispose_of(std::unique_ptr<Mirror> dead);
+
+  bool is_empty() const { return launches_.empty(); }
+  // It holds so much memory, or would take so long to replay, that all results should be fetched.
+  bool is_full() const;
+
+  // Runs them all on the CPU, and puts the dirty ranges of living arrays into the host's pages. After
+  // std::bad_alloc it may be called again.
+  void replay();
+  void clear();
+
+  const LoggedLaunch& latest() const { return launches_.back(); }
+
+ private:
+  struct Pledge {
+    Mirror* mirror;
+    size_t chunk;
+    size_t launch;  // The first that counts on it.
+    std::byte* copy;
+    bool is_read = false;
+    bool is_copied = false;
+  };
+
+  bool reserve(const LoggedLaunch& launch, std::vector<Pledge>& pledges);
+  void run_again(const LoggedLaunch& launch);
+
+  std::vector<LoggedLaunch> launches_;
+  std::vector<Pledge> pledges_;
+  std::vector<Mapping> copies_;
+  // A replay's arrays: one for each resident array, and room for the others of any one launch.
+  std::map<Mirror*, Mapping> stand_ins_;
+  Mapping plain_stand_ins_;
+  std::vector<std::unique_ptr<Mirror>> dead_;
+  size_t bytes_ = 0;
+  size_t mappings_ = 0;
+  double operations_ = 0;
+};
+
+}  // namespace craton::offload

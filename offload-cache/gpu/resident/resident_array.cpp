@@ -1,0 +1,250 @@
+#include "offload-cache/gpu/resident/resident_array.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include "offload-cache/gpu/resident/residency.hpp"
+#include "offload-cache/observe/clock.hpp"
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Extent;
+using analyzer::Pattern;
+
+// A thread whose fault has been served gets this long to repeat its access, or another's launches could starve it.
+constexpr int64_t kGraceNanos = 200'000;
+
+constexpr size_t kChunksPerChunkAhead = 4;
+constexpr int64_t kMostBytesAhead = int64_t{32} << 20;
+
+constexpr int kMostFutileLaunches = 3;
+constexpr int32_t kFirstPlainLaunches = 16;
+constexpr int kMostDoublings = 6;
+
+// The bus copies this much in the time that it takes for one more row, and for one more call.
+constexpr int64_t kBytesPerRow = 512;
+constexpr int64_t kBytesPerCall = int64_t{64} << 10;
+
+Extent in_bytes(Extent elements, ir::Element element) {
+  const int size = classfile::size_of(element);
+  return elements.empty() ? Extent{} : Extent{elements.begin * size, elements.end * size};
+}
+
+int64_t span_of(int64_t run, std::span<const Pattern::Axis> axes) {
+  for (const auto [stride, count] : axes) run += stride * (count - 1);
+  return run;
+}
+
+// Whether it pays to send only what lies between a pattern's runs, as the border of a stencil's output.
+bool has_few_gaps(const Pattern& pattern, int size) {
+  const std::span<const Pattern::Axis> axes = pattern.axes;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    if (axes[i].stride < span_of(pattern.run, axes.first(i))) return false;
+  }
+  return pattern.run * size >= kBytesPerRow &&
+         (axes.size() == 1 || pattern.run * axes[0].count * size >= kBytesPerCall);
+}
+
+struct GapUpload {
+  cuda::Result<void> run(int64_t first, std::span<const Pattern::Axis> axes) {
+    if (axes.empty()) return {};
+    const auto [stride, count] = axes.back();
+    const std::span inner = axes.first(axes.size() - 1);
+    const int64_t filled = span_of(run_length, inner);
+    const int64_t offset = (first + filled) * size;
+    if (stride > filled) {
+      CRATON_TRY(bus.upload_rows(mirror.memory.address() + offset, mirror.pages.find(offset), stride * size,
+                                 (stride - filled) * size, count - 1));
+    }
+    bytes += (stride - filled) * size * (count - 1);
+    for (int64_t i = 0; !inner.empty() && i < count; ++i) CRATON_TRY(run(first + i * stride, inner));
+    return {};
+  }
+
+  const Mirror& mirror;
+  Bus& bus;
+  int64_t& bytes;
+  int64_t run_length;
+  int size;
+};
+
+}  // namespace
+
+Reach::Reach(const analyzer::Buffer& buffer)
+    : Reach(in_bytes(buffer.read, buffer.element), in_bytes(buffer.written, buffer.element)) {}
+
+void Mirror::open_pages() {
+  if (is_guarded_) residency_.open(*this);
+}
+
+void Mirror::inherit_pages() { residency_.bury(*this); }
+
+// What needs no upload, but for its gaps, because the launch writes it and reads none of it.
+Extent Mirror::replaced_by(const analyzer::Buffer& buffer) const {
+  if (buffer.patterns.size() != 1) return {};
+  const Pattern& pattern = buffer.patterns.front();
+  const Extent elements = {pattern.first, pattern.first + span_of(pattern.run, pattern.axes)};
+  if (!intersection(elements, buffer.read).empty()) return {};
+  const Extent bytes = in_bytes(elements, buffer.element);
+  if (pattern.axes.empty()) return bytes;
+  // The host's gaps may be stale where the device has any part.
+  bool is_fresh = has_few_gaps(pattern, classfile::size_of(buffer.element));
+  for_each_chunk({{}, bytes}, [&](size_t i, Extent /*read*/, Extent written) {
+    is_fresh &= intersection(chunks[i].valid, written).empty();
+  });
+  return is_fresh ? bytes : Extent{};
+}
+
+// What is valid in a chunk stays one range, so whatever lies between it and `wanted` goes too.
+void Mirror::add_missing(size_t chunk, Extent wanted, Extent replaced, std::vector<Extent>& missing) const {
+  const Extent whole = hull(chunks[chunk].valid, wanted);
+  const auto around = [](Extent outer, Extent hole) -> std::array<Extent, 2> {
+    if (intersection(outer, hole).empty()) return {outer, {}};
+    return {{{outer.begin, hole.begin}, {hole.end, outer.end}}};
+  };
+  for (const Extent invalid : around(whole, chunks[chunk].valid)) {
+    for (const Extent part : around(invalid, replaced)) {
+      if (part.empty()) continue;
+      const bool continues = !missing.empty() && missing.back().end == part.begin &&
+                             pages.find(part.begin - 1) + 1 == pages.find(part.begin);
+      if (!continues) missing.push_back(part);
+      missing.back().end = part.end;
+    }
+  }
+}
+
+bool Mirror::lacks_any_of(const Reach& reach) const {
+  bool lacks = false;
+  for_each_chunk(
+      reach, [&](size_t i, Extent read, Extent written) { lacks |= !chunks[i].valid.contains(hull(read, written)); });
+  return lacks;
+}
+
+Stake Mirror::appraise(const analyzer::Buffer& buffer) const {
+  const Extent replaced = replaced_by(buffer);
+  std::vector<Extent> missing;
+  int64_t to_settle = 0;
+  int64_t to_fetch = 0;
+  for_each_chunk(Reach(buffer), [&](size_t i, Extent read, Extent written) {
+    add_missing(i, hull(read, written), replaced, missing);
+    to_settle += written.size() - intersection(written, chunks[i].dirty).size();
+    to_fetch += chunks[i].dirty.size();
+  });
+  for (const Extent part : missing) to_settle += part.size();
+  return {static_cast<double>(to_settle), static_cast<double>(to_fetch)};
+}
+
+bool Mirror::protect(const Reach& reach) {
+  is_guarded_ = true;  // Before the pins are counted: whoever pins then sees one or the other.
+  if (array.is_pinned()) return false;
+  judge_benefit(reach);
+  if (served_thread_ == pthread_self()) served_address_ = nullptr;
+  bool holds = true;
+  bool is_first = true;
+  for_each_chunk(reach, [&](size_t i, Extent /*read*/, Extent written) {
+    const Guard guard = written.empty() ? Guard::ReadOnly : Guard::Hidden;
+    if (!holds || pages.guard_of(i) >= guard) return;
+    if (std::exchange(is_first, false)) {
+      install_fault_handler();
+      const int64_t grace = served_thread_ == pthread_self() ? 0 : served_at_ + kGraceNanos - now_nanos();
+      std::this_thread::sleep_for(std::chrono::nanoseconds(grace));
+    }
+    holds = pages.tighten(i, guard);
+  });
+  return holds;
+}
+
+cuda::Result<void> Mirror::upload(const analyzer::Buffer& buffer, Bus& bus, int64_t& bytes) {
+  const Reach reach(buffer);
+  const Extent replaced = replaced_by(buffer);
+  std::vector<Extent> missing;
+  for_each_chunk(
+      reach, [&](size_t i, Extent read, Extent written) { add_missing(i, hull(read, written), replaced, missing); });
+  for (const Extent part : missing) {
+    CRATON_TRY(bus.upload(memory.address() + part.begin, pages.find(part.begin), part.size()));
+    bytes += part.size();
+  }
+  if (!replaced.empty()) {
+    const Pattern& pattern = buffer.patterns.front();
+    GapUpload gaps = {*this, bus, bytes, pattern.run, classfile::size_of(buffer.element)};
+    CRATON_TRY(gaps.run(pattern.first, pattern.axes));
+  }
+  for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
+    const Extent whole = hull(chunks[i].valid, hull(read, written));
+    if (intersection(whole, replaced).empty()) chunks[i].valid = whole;
+  });
+  return {};
+}
+
+void Mirror::commit(const Reach& reach) {
+  for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
+    chunks[i].valid = hull(chunks[i].valid, hull(read, written));
+    if (!written.empty()) chunks[i].dirty = hull(chunks[i].dirty, written);
+  });
+}
+
+bool Mirror::loosen(size_t chunk, Guard guard) {
+  was_loosened_ |= pages.guard_of(chunk) > guard;
+  if (!pages.loosen(chunk, guard)) return false;
+  if (guard == Guard::Open) chunks[chunk] = {};
+  served_at_ = now_nanos();
+  return true;
+}
+
+void Mirror::open_all() {
+  pages.open_all();
+  std::ranges::fill(chunks, Chunk{});
+  served_at_ = now_nanos();
+  leave_to_host();
+}
+
+// An access of unknown kind is first taken for a read, and for a write if that has not let it through. Another thread's
+// launch may have hidden the chunk again in between.
+Reach Mirror::reach_of(const PageFault& fault) {
+  const size_t chunk = pages.chunk_at(fault.address - pages.all().data());
+  const bool is_repeated = fault.thread == served_thread_ && fault.address == served_address_;
+  const bool writes = fault.access == PageFault::Access::Unknown
+                          ? is_repeated || pages.guard_of(chunk) == Guard::ReadOnly
+                          : fault.access == PageFault::Access::Write;
+  served_thread_ = fault.thread;
+  served_address_ = fault.address;
+  const Extent bytes = read_ahead(chunk);
+  return writes ? Reach({}, bytes) : Reach(bytes, {});
+}
+
+Extent Mirror::read_ahead(size_t chunk) {
+  // A read and then a write may each fault in what was fetched last.
+  const bool is_behind = chunk < next_in_order_ && chunk + chunks_in_order_ >= next_in_order_;
+  if (is_behind) return pages.bytes_of(chunk);
+  if (chunk != next_in_order_) chunks_in_order_ = 0;
+  const size_t most = kMostBytesAhead / pages.bytes_of(0).size();
+  next_in_order_ = std::min(chunk + 1 + std::min(chunks_in_order_ / kChunksPerChunkAhead, most), chunks.size());
+  chunks_in_order_ += next_in_order_ - chunk;
+  return hull(pages.bytes_of(chunk), pages.bytes_of(next_in_order_ - 1));
+}
+
+// A launch is futile if the host has been at the array since the last, and plain copies would move little more.
+void Mirror::judge_benefit(const Reach& reach) {
+  next_in_order_ = chunks_in_order_ = 0;
+  if (array.is_for_device || (!std::exchange(was_loosened_, false) && futile_launches_ == 0)) return;
+  int64_t spared = 0;
+  for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
+    spared += intersection(read, chunks[i].valid).size() + intersection(written, chunks[i].dirty).size();
+  });
+  futile_launches_ = 4 * spared < reach.read.size() + reach.written.size() ? futile_launches_ + 1 : 0;
+  if (futile_launches_ >= kMostFutileLaunches) leave_to_host();
+}
+
+bool Mirror::is_left_to_host() {
+  if (plain_launches_.load(std::memory_order_relaxed) <= 0) return false;
+  --plain_launches_;
+  return true;
+}
+
+void Mirror::leave_to_host() {
+  futile_launches_ = 0;
+  plain_launches_ = kFirstPlainLaunches << std::min(times_left_to_host_++, kMostDoublings);
+}
+
+}  // namespace craton::offload

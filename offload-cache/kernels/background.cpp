@@ -1,0 +1,48 @@
+#include "offload-cache/kernels/background.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <system_error>
+
+#include "support/service_thread.hpp"
+
+namespace craton::offload {
+
+struct Background::Queue {
+  [[noreturn]] void serve() {
+    for (std::unique_lock lock(mutex);; lock.lock()) {
+      has_job.wait(lock, [&] { return !jobs.empty(); });
+      const std::function<void()> job = std::move(jobs.front());
+      jobs.pop_front();
+      lock.unlock();
+      try {
+        job();
+      } catch (const std::bad_alloc&) {
+        continue;
+      }
+    }
+  }
+
+  std::mutex mutex;
+  std::condition_variable has_job;
+  std::deque<std::function<void()>> jobs;
+  bool has_thread = false;
+};
+
+Background::Background(const char* thread_name) : thread_name_(thread_name), queue_(std::make_shared<Queue>()) {}
+
+void Background::post(std::function<void()> job) {
+  std::unique_lock lock(queue_->mutex);
+  try {
+    if (!queue_->has_thread) start_service_thread(thread_name_, [queue = queue_] { queue->serve(); });
+  } catch (const std::system_error&) {
+    lock.unlock();
+    return job();
+  }
+  queue_->has_thread = true;
+  queue_->jobs.push_back(std::move(job));
+  queue_->has_job.notify_one();
+}
+
+}  // namespace craton::offload

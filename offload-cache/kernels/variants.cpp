@@ -1,0 +1,172 @@
+#include "offload-cache/kernels/variants.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Binding;
+using analyzer::bits_in;
+using analyzer::Constant;
+using analyzer::LaunchValue;
+using analyzer::Role;
+
+// A value that has taken more than so many keeps changing, until it has stayed the same for so many launches.
+constexpr size_t kMostValues = 6;
+constexpr uint32_t kLaunchesToSettle = 64;
+constexpr size_t kMostSightings = 16;
+
+bool holds(const Constant& constant, const Binding& binding) {
+  return bits_in(binding, constant.value) == constant.bits;
+}
+
+bool all_hold(const std::vector<Constant>& constants, const Binding& binding) {
+  return std::ranges::all_of(constants, [&](const Constant& each) { return holds(each, binding); });
+}
+
+}  // namespace
+
+// Looks for values that come again and again, in turn with others or not.
+class Variants::Watch {
+ public:
+  explicit Watch(const Variants& owner) : owner_(owner) {
+    const std::vector<Role> roles = analyzer::find_roles(owner.plan_);
+    for (LaunchValue value = 0; value < roles.size(); ++value) {
+      if (roles[value] > Role::Shape) leads_.push_back({value, roles[value]});
+      if (roles[value] == Role::Shape && owner.can_fix(value)) shapes_.push_back(value);
+    }
+  }
+
+  bool has_leads() const { return !leads_.empty(); }
+
+  std::optional<Constants> observe(const Binding& binding, const std::function<double()>& share) {
+    key_.clear();
+    bool gains = false;
+    for (Lead& lead : leads_) {
+      const ir::Bits bits = bits_in(binding, lead.value);
+      if (lead.keeps_changing(bits) || !is_of_use(lead, bits)) continue;
+      key_.push_back({lead.value, bits});
+      gains |= owner_.target_.gains(lead.role, bits);
+    }
+    if (!gains) return std::nullopt;
+    auto* const seen = std::ranges::find(sightings_, key_, &Sighting::key);
+    if (seen == sightings_.end()) {
+      begin_sighting(binding);
+      return std::nullopt;
+    }
+    std::erase_if(seen->shapes, [&](const Constant& each) { return !holds(each, binding); });
+    seen->earned += share();
+    if (seen->earned < 1) return std::nullopt;
+    // The sighting stays, so that if a shape changes later, the next variant leaves it open.
+    seen->earned = 0;
+    Constants constants = seen->shapes;
+    constants.insert(constants.end(), key_.begin(), key_.end());
+    return constants;
+  }
+
+ private:
+  // A value that may be reason enough for a variant.
+  struct Lead {
+    LaunchValue value;
+    Role role;
+    std::vector<ir::Bits> taken = {};
+    ir::Bits latest = 0;
+    uint32_t repeats = 0;
+
+    bool keeps_changing(ir::Bits bits) {
+      repeats = bits == latest ? repeats + 1 : 0;
+      latest = bits;
+      if (repeats == kLaunchesToSettle) taken.clear();
+      if (taken.size() <= kMostValues && std::ranges::count(taken, bits) == 0) taken.push_back(bits);
+      return taken.size() > kMostValues;
+    }
+  };
+
+  struct Sighting {
+    Constants key;     // The leads.
+    Constants shapes;  // Those that have been the same in all its launches.
+    double earned = 0;
+  };
+
+  bool is_of_use(const Lead& lead, ir::Bits bits) const {
+    return lead.role != Role::FloatDivisor ||
+           analyzer::has_exact_reciprocal(owner_.plan_.scalars[lead.value - analyzer::kMaxDimensions], bits);
+  }
+
+  void begin_sighting(const Binding& binding) {
+    Sighting& sighting = sightings_[sightings_begun_++ % sightings_.size()];
+    sighting.key = key_;
+    sighting.shapes.clear();
+    for (const LaunchValue value : shapes_) sighting.shapes.push_back({value, bits_in(binding, value)});
+    sighting.earned = 0;
+  }
+
+  const Variants& owner_;
+  std::vector<Lead> leads_;
+  std::vector<LaunchValue> shapes_;
+  std::array<Sighting, kMostSightings> sightings_;
+  size_t sightings_begun_ = 0;
+  Constants key_;  // Of the latest launch; a member only so that it keeps its memory.
+};
+
+Variants::Variants(const analyzer::KernelPlan& plan, Target target) : plan_(plan), target_(target) {
+  for (const LaunchValue value : plan.named_values) {
+    if (can_fix(value)) named_.push_back(value);
+  }
+  // Another kernel may group a floating-point sum differently, and the same call must always round alike.
+  is_full_ = !are_named() && analyzer::has_floating_sum(plan);
+}
+
+Variants::~Variants() = default;
+
+// After a fault, the same kernel runs a prefix of the outermost dimension.
+bool Variants::can_fix(LaunchValue value) const {
+  return !analyzer::is_trips(value) || (target_.fixes_trips && (value > 0 || !plan_.may_fault));
+}
+
+Variants::Id Variants::find(const Binding& binding) const {
+  const Id last = last_.load(std::memory_order_acquire);
+  for (Id id = kGeneral + 1; id <= last; ++id) {
+    if (all_hold(constants_[id], binding)) return id;
+  }
+  return kGeneral;
+}
+
+Variants::Id Variants::find_or_add(const Binding& binding) {
+  if (const Id known = find(binding); known != kGeneral || is_full_ || !are_named()) return known;
+  const std::scoped_lock lock(mutex_);
+  if (const Id known = find(binding); known != kGeneral || is_full_) return known;
+  Constants constants;
+  for (const LaunchValue value : named_) constants.push_back({value, bits_in(binding, value)});
+  // If only the outermost trips are new, the nest may be running in pieces, which would soon use up the variants.
+  const auto differs_only_there = [&](const Constants& other) {
+    return std::equal(constants.begin() + 1, constants.end(), other.begin() + 1, other.end());
+  };
+  if (named_.size() > 1 && named_[0] == 0 &&
+      std::ranges::any_of(std::span(constants_).subspan(1, last_), differs_only_there)) {
+    constants.erase(constants.begin());
+  }
+  return add(std::move(constants));
+}
+
+Variants::Id Variants::for_launch(const Binding& binding, const std::function<double()>& share) {
+  if (const Id known = find_or_add(binding); known != kGeneral || is_full_) return known;
+  const std::scoped_lock lock(mutex_);
+  if (watch_ == nullptr) watch_ = std::make_unique<Watch>(*this);
+  if (!watch_->has_leads()) is_full_ = true;
+  std::optional<Constants> earned = is_full_ ? std::nullopt : watch_->observe(binding, share);
+  if (!earned) return kGeneral;
+  const Id added_meanwhile = find(binding);
+  return added_meanwhile != kGeneral ? added_meanwhile : add(*std::move(earned));
+}
+
+Variants::Id Variants::add(Constants constants) {
+  const Id id = last_ + 1;
+  constants_[id] = std::move(constants);
+  last_.store(id, std::memory_order_release);
+  is_full_ = id == (are_named() ? kMostNamed : kMostAutomatic);
+  return id;
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,115 @@
+#include "offload-cache/objects/aliasing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Input;
+using analyzer::Path;
+using analyzer::PathId;
+using Members = Census::Members;
+using vm::Object;
+
+// Objects that the loop reaches for one of their fields, or for their elements.
+struct Claim {
+  const classfile::FieldInfo* field;  // Null for elements.
+  ir::Element element;
+  PathId path;
+  Members holders;
+  bool writes;
+  bool is_bound = false;  // A whole Java array, which the plan's own guards tell from others like it.
+};
+
+// A set of objects that is quick to make from a list which is mostly in the order of allocation.
+class ObjectSet {
+ public:
+  explicit ObjectSet(Members members) {
+    for (auto at = members.begin(); (at = std::find_if(at, members.end(), Census::is_object)) != members.end();) {
+      auto end = at + 1;
+      while (end != members.end() && follows(*end, end[-1]) && Census::is_object(*end)) ++end;
+      runs_.emplace_back(at, end);
+      at = end;
+    }
+    std::ranges::sort(runs_, {}, &Members::front);
+    const auto overlap = [](Members a, Members b) { return a.back() >= b.front(); };
+    if (std::ranges::adjacent_find(runs_, overlap) == runs_.end()) return;
+    for (const Members run : runs_) sorted_.insert(sorted_.end(), run.begin(), run.end());
+    std::ranges::sort(sorted_);
+    runs_ = {sorted_};
+  }
+
+  bool has_repeats() const { return std::ranges::adjacent_find(sorted_) != sorted_.end(); }
+
+  bool contains(Object* object) const {
+    const auto run = std::ranges::lower_bound(runs_, object, {}, &Members::back);
+    return run != runs_.end() && std::ranges::binary_search(*run, object);
+  }
+
+ private:
+  // The heap reuses its blocks in any order, so another run may belong in a gap of that size.
+  static bool follows(const Object* next, const Object* previous) {
+    constexpr uintptr_t kLongestGap = 16 << 10;
+    return reinterpret_cast<uintptr_t>(next) - reinterpret_cast<uintptr_t>(previous) - 1 < kLongestGap;
+  }
+
+  std::vector<Members> runs_;  // Each ascends, and so do they.
+  std::vector<Object*> sorted_;
+};
+
+std::vector<Claim> collect_claims(const analyzer::Layout& layout, const Census& census,
+                                  std::span<const analyzer::Extent> positions) {
+  std::vector<Claim> claims;
+  for (analyzer::InputId id = 0; id < layout.inputs.size(); ++id) {
+    const Input& input = layout.inputs[id];
+    if (!input.is_used || (input.kind != Input::Kind::Field && input.kind != Input::Kind::Array)) continue;
+    const bool is_table = layout.paths[input.path].is_table;
+    Members holders = census.found(input.path);
+    if (is_table) holders = holders.subspan(positions[id].begin, positions[id].size());
+    claims.push_back({input.field.info, input.element, input.path, holders, input.is_written,
+                      !is_table && input.kind == Input::Kind::Array});
+  }
+  // References are stored only after the last launch, so all positions count.
+  for (PathId id = 0; id < layout.paths.size(); ++id) {
+    const Path& path = layout.paths[id];
+    if (!path.is_used || path.parent == analyzer::kStatics) continue;
+    const bool is_stored = std::ranges::count(layout.outputs, id, &analyzer::Output::path) != 0;
+    claims.push_back({path.field.info, ir::Element::Reference, path.parent, census.found(path.parent), is_stored});
+  }
+  return claims;
+}
+
+bool are_same(Members a, Members b) { return a.data() == b.data() && a.size() == b.size(); }
+
+}  // namespace
+
+Result<void> check_distinct(const analyzer::Layout& layout, const Census& census,
+                            std::span<const analyzer::Extent> positions) {
+  const std::vector<Claim> claims = collect_claims(layout, census, positions);
+  Members latest;
+  std::optional<ObjectSet> written;
+  for (const Claim& claim : claims) {
+    if (!claim.writes || claim.holders.empty()) continue;
+    const std::string& name = layout.paths[claim.path].name;
+    // An object's fields mostly come one after another.
+    if (!are_same(std::exchange(latest, claim.holders), claim.holders)) {
+      written.emplace(claim.holders);
+      if (written->has_repeats()) return Error{fmt::format("an object that is written stands twice in {}", name)};
+    }
+    for (const Claim& other : claims) {
+      if (&other == &claim || other.field != claim.field || other.element != claim.element ||
+          (claim.is_bound && other.is_bound)) {
+        continue;
+      }
+      if (std::ranges::any_of(other.holders, [&](Object* holder) { return written->contains(holder); })) {
+        return Error{fmt::format("an object that is written is both {} and {}", name, layout.paths[other.path].name)};
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "offload-cache/objects/object_graph.hpp"
+#include "support/result.hpp"
+
+namespace craton::offload {
+
+// The proof takes different positions and different paths for different objects. This checks that they are, wherever
+// one of them is written. `positions` says, for each input that is a column, which of its table's a launch reaches.
+Result<void> check_distinct(const analyzer::Layout& layout, const Census& census,
+                            std::span<const analyzer::Extent> positions);
+
+}  // namespace craton::offload

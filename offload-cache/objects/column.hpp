@@ -1,0 +1,29 @@
+#pragma once
+
+#include "classfile/descriptor.hpp"
+#include "offload-cache/kernels/scratch_block.hpp"
+#include "vm/runtime/object.hpp"
+
+namespace craton::offload {
+
+// Memory outside the heap with the shape of a primitive Java array, but no class.
+class Column {
+ public:
+  Column() = default;
+  // Its elements are undefined. It is empty if it would be too long, or there is no memory.
+  Column(classfile::Type element, int64_t length);
+
+  explicit operator bool() const { return block_.data() != nullptr; }
+  vm::Array* get() const { return reinterpret_cast<vm::Array*>(block_.data() + kElementsAt - sizeof(vm::Array)); }
+  vm::Array* operator->() const { return get(); }
+
+  // Its elements become undefined, and take no memory until they are written again.
+  void discard() const { block_.discard_from(kElementsAt); }
+
+ private:
+  static constexpr size_t kElementsAt = ScratchBlock::kAlignment;
+
+  ScratchBlock block_;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,315 @@
+#include "offload-cache/objects/columns.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "offload-cache/objects/aliasing.hpp"
+#include "offload-cache/objects/outputs.hpp"
+#include "offload-cache/objects/vm_world.hpp"
+#include "offload-cache/policy/prices.hpp"
+#include "offload-cache/verify/dry_run.hpp"
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Extent;
+using analyzer::Input;
+using analyzer::InputId;
+using Kind = Input::Kind;
+using vm::Object;
+
+constexpr int64_t kScratchBytes = int64_t{128} << 20;
+// A slice's objects stay in the cache while one field after another is copied.
+constexpr int64_t kElementsPerSlice = 512;
+constexpr int64_t kSlicesPerTask = 4;
+
+bool is_column(const analyzer::Layout& layout, const Input& input) {
+  return layout.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
+         input.kind != Kind::Filled;
+}
+
+// Calls `visit` with an unsigned integer of the element's width.
+template <typename Visit>
+void with_width(ir::Element element, const Visit& visit) {
+  switch (classfile::size_of(element)) {
+    case 1: return visit(uint8_t{});
+    case 2: return visit(uint16_t{});
+    case 4: return visit(uint32_t{});
+    default: return visit(uint64_t{});
+  }
+}
+
+// Calls `visit(index, place)` for each element of a column that stands for a field or an element in the heap.
+template <typename T, typename Visit>
+void for_each_place(const Input& input, const Census& census, Extent elements, Extent positions, const Visit& visit) {
+  const Census::Members members = census.found(input.path);
+  if (input.kind == Kind::Field) {
+    const vm::Field& field = field_of(input.field);
+    const int64_t offset = field.offset;
+    if (const vm::Class* sole = census.sole_class(input.path, positions.end);
+        sole && sole->is_subtype_of(*field.holder)) {
+#pragma GCC unroll 4
+      for (int64_t p = positions.begin; p < positions.end; ++p) visit(p, members[p]->at<T>(offset));
+      return;
+    }
+    const vm::Class* fitting = field.holder;
+    for (int64_t p = positions.begin; p < positions.end; ++p) {
+      Object* const member = members[p];
+      if (member == nullptr) continue;
+      if (&member->klass() != fitting) {
+        if (!vm::is_instance(member, *field.holder)) continue;
+        fitting = &member->klass();
+      }
+      visit(p, member->at<T>(offset));
+    }
+    return;
+  }
+  const int64_t count = std::ssize(members);
+  const int64_t stride = census.found_stride(input.path);
+  for (int64_t p = positions.begin; p < positions.end; ++p) {
+    vm::Array* const row = Census::as_array(members[p]);
+    if (row == nullptr || row->klass().element_type != input.element) continue;
+    T* const data = row->data<T>();
+    if (input.is_transposed) {
+      for (int64_t i = 0, end = row->length; i < end; ++i) visit(i * count + p, data[i]);
+      continue;
+    }
+    const int64_t first = p * stride;
+    const int64_t end = std::min<int64_t>(row->length, elements.end - first);
+    for (int64_t i = std::max<int64_t>(0, elements.begin - first); i < end; ++i) visit(first + i, data[i]);
+  }
+}
+
+}  // namespace
+
+Columns::Columns(const analyzer::Layout& layout, Census& census, jit::ThreadPool* pool)
+    : layout_(layout),
+      census_(census),
+      pool_(pool),
+      slots_(layout.inputs.size()),
+      is_prepared_(slots_.size()),
+      columns_(slots_.size()),
+      as_loaded_(slots_.size()) {}
+
+Columns::~Columns() { trim(); }
+
+bool Columns::prepare(InputId id) {
+  if (is_prepared_[id]) return true;
+  is_prepared_[id] = true;
+  const Input& input = layout_.inputs[id];
+  if (input.kind != Kind::Scratch && !is_column(layout_, input)) {
+    slots_[id] = census_.value_of(id);
+    return true;
+  }
+  int64_t length = kScratchBytes / classfile::size_of(input.element);
+  if (input.kind != Kind::Scratch) length = std::ssize(census_.members(input.path));
+  if (input.kind == Kind::Array) length *= census_.stride(input.path);
+  columns_[id] = Column(input.element, length);
+  if (!columns_[id]) return false;
+  slots_[id] = vm::Slot::of(columns_[id].get()).bits;
+  if (input.kind == Kind::Output && input.slot == 0) std::ranges::fill(columns_[id]->elements<int32_t>(), 0);
+  if (input.kind == Kind::Output || input.kind == Kind::Scratch) return true;
+  bytes_of_copies_ += static_cast<double>(length) * classfile::size_of(input.element) * (input.is_written ? 2 : 1);
+  if (!input.is_written) return true;
+  as_loaded_[id] = Column(input.element, length);
+  return static_cast<bool>(as_loaded_[id]);
+}
+
+bool Columns::prepare_all() {
+  for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
+    if (layout_.paths[path].is_used) census_.members(path);
+  }
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    if (layout_.inputs[id].is_used && !prepare(id)) return false;
+  }
+  at_entry_ = slots_;
+  return !census_.has_overflowed();
+}
+
+void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = layout_.inputs[id];
+    if (slots_[id] == at_entry_[id]) continue;
+    if (input.kind == Kind::Slot) slots[input.slot].bits = slots_[id];
+    if (input.kind != Kind::Field) continue;
+    const vm::Field& field = field_of(input.field);
+    Object* const holder = census_.found(input.path)[0];
+    if (field.is_static() || vm::is_instance(holder, *field.holder)) {
+      vm::store_value(field.type, field.address(holder), {slots_[id]});
+    }
+  }
+  for (const analyzer::Output& output : layout_.outputs) make_objects(thread, layout_, output, census_, columns_);
+}
+
+std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written) const {
+  std::vector<Reach> reaches;
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = layout_.inputs[id];
+    if (!columns_[id] || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
+    const auto buffer = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
+    if (buffer == binding.buffers.end()) continue;
+    const Extent elements = only_written ? buffer->written : hull(buffer->read, buffer->written);
+    if (elements.empty()) continue;
+    Extent positions = elements;
+    if (input.is_transposed) {
+      positions = {0, std::ssize(census_.found(input.path))};
+    } else if (input.kind == Kind::Array) {
+      const int32_t stride = census_.found_stride(input.path);
+      positions = {elements.begin / stride, (elements.end - 1) / stride + 1};
+    }
+    reaches.push_back({id, elements, positions});
+  }
+  return reaches;
+}
+
+Result<void> Columns::inspect(const analyzer::Binding& binding) {
+  std::vector<Extent> positions(slots_.size());
+  for (const Reach& reach : reaches(binding, false)) positions[reach.input] = reach.positions;
+  return check_distinct(layout_, census_, positions);
+}
+
+Copies Columns::copies(const analyzer::Binding& binding) const {
+  Copies total = {prices::kStoredObject * static_cast<double>(binding.grid.points * std::ssize(layout_.outputs))};
+  for (const Reach& reach : reaches(binding, false)) {
+    const Input& input = layout_.inputs[reach.input];
+    const bool is_row = input.kind == Kind::Array;
+    const auto positions = static_cast<double>(reach.positions.size());
+    const double elements = !is_row               ? positions
+                            : input.is_transposed ? positions * census_.found_stride(input.path)
+                                                  : static_cast<double>(reach.elements.size());
+    const double bytes = elements * classfile::size_of(input.element);
+    const double nanos =
+        is_row ? positions * prices::kCopiedRow + bytes * prices::kCopiedByteOfRow : positions * prices::kCopiedField;
+    total = total + (input.is_written ? Copies{prices::kFactorForWriting * nanos, 2 * bytes} : Copies{nanos, bytes});
+  }
+  for (const analyzer::Buffer& buffer : binding.buffers) {
+    total.bytes += static_cast<double>(buffer.scratch.size()) * classfile::size_of(buffer.element);
+  }
+  return total;
+}
+
+// What the kernel describes, or keeps in scratch arrays, is needed until the end.
+void Columns::trim() {
+  if (std::exchange(bytes_loaded_, 0) == 0 || bytes_of_copies_ <= Copies::kLeastMemoryLimit) return;
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Kind kind = layout_.inputs[id].kind;
+    if (kind == Kind::Output || kind == Kind::Scratch) continue;
+    columns_[id].discard();
+    as_loaded_[id].discard();
+  }
+}
+
+size_t Columns::objects_found() const {
+  size_t count = 0;
+  for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
+    if (layout_.paths[path].is_used) count += census_.found(path).size();
+  }
+  return count;
+}
+
+// A task takes the same positions from each column of a table.
+void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&)) {
+  std::vector<analyzer::PathId> tables;
+  tables.reserve(reaches.size());
+  for (const Reach& reach : reaches) tables.push_back(layout_.inputs[reach.input].path);
+  std::ranges::sort(tables);
+  tables.erase(std::ranges::unique(tables).begin(), tables.end());
+  for (const analyzer::PathId table : tables) {
+    std::vector<Reach> own;
+    Extent whole;
+    int64_t slice = kElementsPerSlice;
+    for (const Reach& reach : reaches) {
+      const Input& input = layout_.inputs[reach.input];
+      if (input.path != table) continue;
+      own.push_back(reach);
+      whole = hull(whole, reach.positions);
+      if (input.kind == Kind::Array)
+        slice = kElementsPerSlice / census_.found_stride(table) + (input.is_transposed ? 16 : 1);
+    }
+    const auto run_task = [&](int64_t task) {
+      const int64_t first = whole.begin + task * kSlicesPerTask * slice;
+      for (int64_t begin = first; begin < first + kSlicesPerTask * slice; begin += slice) {
+        for (Reach part : own) {
+          part.positions = {std::max(begin, part.positions.begin), std::min(begin + slice, part.positions.end)};
+          if (!part.positions.empty()) (this->*copy)(part);
+        }
+      }
+    };
+    const int64_t tasks = (whole.size() - 1) / (kSlicesPerTask * slice) + 1;
+    if (pool_ != nullptr) pool_->run(tasks, run_task);
+    for (int64_t task = 0; pool_ == nullptr && task < tasks; ++task) run_task(task);
+  }
+}
+
+void Columns::load(const analyzer::Binding& binding) {
+  const double bytes = copies(binding).bytes;
+  if (bytes_loaded_ + bytes > Copies::kLeastMemoryLimit / 2) trim();
+  bytes_loaded_ += bytes;
+  for_each_slice(reaches(binding, false), &Columns::gather);
+}
+
+void Columns::store(const analyzer::Binding& binding) { for_each_slice(reaches(binding, true), &Columns::scatter); }
+
+// What has no counterpart in the heap is taken from the kernel, and so never differs.
+std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const Rehearsal& rehearsal) {
+  for_each_slice(reaches(rehearsal.real_binding(), false), &Columns::gather);
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = layout_.inputs[id];
+    if (input.kind == Kind::Output || input.kind == Kind::Scratch) rehearsal.copy_back(slots_[id]);
+    if (!input.is_used || columns_[id]) continue;
+    if (input.kind == Kind::Counter) slots_[id] = rehearsal.frame().slots[id];
+    if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
+    if (input.kind == Kind::Field) slots_[id] = census_.value_of(id);
+  }
+  for (const analyzer::Output& output : layout_.outputs) describe_objects(layout_, output, census_, columns_);
+  return slots_;
+}
+
+void Columns::gather(const Reach& reach) {
+  const Input& input = layout_.inputs[reach.input];
+  const Census::Members members = census_.found(input.path);
+  vm::Array& column = *columns_[reach.input].get();
+  if (input.kind == Kind::Field || input.kind == Kind::Array) {
+    return with_width(input.element, [&]<typename T>(T) {
+      const auto copy = [&](const auto& visit) {
+        for_each_place<T>(input, census_, reach.elements, reach.positions, visit);
+      };
+      T* const values = column.data<T>();
+      if (!input.is_written) return copy([values](int64_t index, const T& place) { values[index] = place; });
+      T* const as_loaded = as_loaded_[reach.input]->data<T>();
+      copy([values, as_loaded](int64_t index, const T& place) {
+        as_loaded[index] = values[index] = vm::load_shared(place);
+      });
+    });
+  }
+  const std::vector<analyzer::ClassId>& known = layout_.paths[input.path].known_classes;
+  for (int64_t p = reach.positions.begin; p < reach.positions.end; ++p) {
+    Object* const member = members[p];
+    if (input.kind == Kind::Identity) {
+      column.data<Object*>()[p] = member;
+    } else if (input.kind == Kind::Lengths) {
+      const vm::Array* array = Census::as_array(member);
+      column.data<int32_t>()[p] = array != nullptr ? array->length : 0;
+    } else if (member == nullptr) {
+      column.data<int32_t>()[p] = 0;
+    } else {
+      const auto found = std::ranges::find(known, id_of(member->klass()));
+      column.data<int32_t>()[p] = found != known.end() ? static_cast<int32_t>(found - known.begin()) + 1 : -1;
+    }
+  }
+}
+
+// What the kernel has left as it was stays untouched, since another thread may own it.
+void Columns::scatter(const Reach& reach) {
+  const Input& input = layout_.inputs[reach.input];
+  with_width(input.element, [&]<typename T>(T) {
+    const T* const values = columns_[reach.input]->data<T>();
+    const T* const as_loaded = as_loaded_[reach.input]->data<T>();
+    for_each_place<T>(input, census_, reach.elements, reach.positions, [values, as_loaded](int64_t index, T& place) {
+      if (values[index] != as_loaded[index]) place = values[index];
+    });
+  });
+}
+
+}  // namespace craton::offload

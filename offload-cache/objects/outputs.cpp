@@ -1,0 +1,127 @@
+#include "offload-cache/objects/outputs.hpp"
+
+#include <algorithm>
+
+#include "offload-cache/objects/vm_world.hpp"
+#include "vm/runtime/calls.hpp"
+
+namespace craton::offload {
+namespace {
+
+using analyzer::Blueprint;
+using Made = Blueprint::Case::Kind;
+using vm::Object;
+using vm::Slot;
+
+// The Output columns, at one position.
+class Description {
+ public:
+  Description(const analyzer::Layout& layout, Census& census, std::span<const Column> columns, size_t position)
+      : layout_(layout), census_(census), columns_(columns), position_(position) {}
+
+  Slot make(vm::Thread& thread, const Blueprint& blueprint) const {
+    return blueprint.cases.empty() ? read(blueprint.column) : Slot::of(make(thread, case_of(blueprint)));
+  }
+
+  // False if `value` is not of the blueprint's shape.
+  bool correct(const Blueprint& blueprint, Slot value) const {
+    if (!blueprint.cases.empty()) return correct(case_of(blueprint), value.as<Object*>());
+    vm::store_value(layout_.inputs[blueprint.column].element, address(blueprint.column), value);
+    return true;
+  }
+
+ private:
+  std::byte* address(analyzer::InputId input) const {
+    return columns_[input]->data<std::byte>() + position_ * classfile::size_of(layout_.inputs[input].element);
+  }
+
+  Slot read(analyzer::InputId input) const { return vm::load_value(layout_.inputs[input].element, address(input)); }
+
+  const Blueprint::Case& case_of(const Blueprint& blueprint) const {
+    if (blueprint.column == analyzer::kNoInput) return blueprint.cases[0];
+    return *std::ranges::find(blueprint.cases, read(blueprint.column).as<int32_t>(), &Blueprint::Case::code);
+  }
+
+  Object* existing(const Blueprint::Case& plan) const {
+    if (plan.kind == Made::Null) return nullptr;
+    return census_.members(plan.path)[plan.position != analyzer::kNoInput ? read(plan.position).as<int32_t>() : 0];
+  }
+
+  // The type and the address of a field or an element.
+  static std::pair<vm::Type, void*> part_of(const Blueprint::Case& plan, Object* object, size_t index) {
+    if (plan.kind != Made::Array) {
+      const vm::Field& field = field_of(plan.fields[index]);
+      return {field.type, field.address(object)};
+    }
+    const vm::Class& klass = object->klass();
+    return {klass.element_type, static_cast<vm::Array*>(object)->data<std::byte>() + (index << klass.element_shift)};
+  }
+
+  Object* make(vm::Thread& thread, const Blueprint::Case& plan) const {
+    if (plan.kind == Made::Null || plan.kind == Made::Member) return existing(plan);
+    if (plan.kind == Made::Box) return vm::box(thread, plan.fields[0].type(), make(thread, plan.parts[0]));
+    vm::Class& klass = class_of(plan.klass);
+    Object* const object = plan.kind == Made::Array
+                               ? vm::allocate_array(thread, klass, static_cast<int32_t>(plan.parts.size()))
+                               : vm::allocate_object(thread, klass);
+    for (size_t i = 0; i < plan.parts.size(); ++i) {
+      const Slot value = make(thread, plan.parts[i]);
+      const auto [type, place] = part_of(plan, object, i);
+      vm::store_value(type, place, value);
+    }
+    return object;
+  }
+
+  bool correct(const Blueprint::Case& plan, Object* object) const {
+    if (plan.kind == Made::Null || plan.kind == Made::Member) return object == existing(plan);
+    if (object == nullptr || &object->klass() != &class_of(plan.klass)) return false;
+    if (plan.kind == Made::Array && static_cast<vm::Array*>(object)->length != std::ssize(plan.parts)) return false;
+    for (size_t i = 0; i < plan.parts.size(); ++i) {
+      const auto [type, place] = part_of(plan, object, i);
+      if (!correct(plan.parts[i], vm::load_value(type, place))) return false;
+    }
+    return true;
+  }
+
+  const analyzer::Layout& layout_;
+  Census& census_;
+  const std::span<const Column> columns_;
+  const size_t position_;
+};
+
+// Calls `visit(description, which, place)` for each reference that the kernel has stored.
+template <typename Visit>
+void for_each_store(const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
+                    std::span<const Column> columns, const Visit& visit) {
+  const analyzer::Path& path = layout.paths[output.path];
+  const bool is_field = path.step == analyzer::Path::Step::Field;
+  const size_t stride = is_field ? 1 : census.stride(path.parent);
+  const Census::Members holders = census.members(path.parent);
+  const std::span<int32_t> which = columns[output.which]->elements<int32_t>();
+  for (size_t position = 0; position < which.size(); ++position) {
+    if (which[position] == 0) continue;
+    Object* const holder = holders[position / stride];
+    visit(Description(layout, census, columns, position), which[position],
+          is_field ? holder->at<Object*>(field_of(path.field).offset)
+                   : static_cast<vm::Array*>(holder)->data<Object*>()[position % stride]);
+  }
+}
+
+}  // namespace
+
+void make_objects(vm::Thread& thread, const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
+                  std::span<const Column> columns) {
+  for_each_store(layout, output, census, columns, [&](const Description& description, int32_t which, Object*& place) {
+    vm::store_reference(place, description.make(thread, output.stores[which - 1]).as<Object*>());
+  });
+}
+
+void describe_objects(const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
+                      std::span<const Column> columns) {
+  for_each_store(layout, output, census, columns, [&](const Description& description, int32_t& which, Object*& place) {
+    const bool is_known = which > 0 && which <= std::ssize(output.stores);
+    if (!is_known || !description.correct(output.stores[which - 1], Slot::of(vm::load_shared(place)))) which = -1;
+  });
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,156 @@
+#include "offload-cache/objects/vm_world.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "vm/loader/dispatch.hpp"
+#include "vm/loader/linking.hpp"
+#include "vm/loader/loader.hpp"
+#include "vm/loader/resolution.hpp"
+#include "vm/runtime/exceptions.hpp"
+#include "vm/threads/thread.hpp"
+
+// A failure is never left in a constant pool, where the program would find it before its time.
+namespace craton::offload {
+namespace {
+
+using analyzer::ClassId;
+
+ClassId id_or_none(const vm::Class* klass) { return klass != nullptr ? id_of(*klass) : ClassId::None; }
+
+vm::Method& method_of(const analyzer::Method& method) {
+  const vm::Class& holder = class_of(method.holder);
+  return holder.methods[method.info - holder.file->methods.data()];
+}
+
+// A signature-polymorphic method is made for its call, and is not among its class file's.
+std::optional<analyzer::Method> describe(const vm::Method* method) {
+  if (method == nullptr || method->info != &method->holder->file->methods[method->index]) return std::nullopt;
+  return analyzer::Method{id_of(*method->holder), method->info};
+}
+
+// Verifying may load classes, and a program could tell if a loader of its own were asked.
+bool may_link_early(const vm::Class& klass) {
+  return klass.state != vm::Class::State::Loaded || klass.loader->mortal_object() == nullptr;
+}
+
+bool initializes_without_code(const vm::Class* klass) {
+  if (klass == nullptr || klass->is_initialized()) return true;
+  if (klass->state > vm::Class::State::Linked || klass->declared_method("<clinit>") != nullptr) return false;
+  return klass->is_interface() || (initializes_without_code(klass->super) &&
+                                   std::ranges::all_of(klass->all_interfaces, initializes_without_code));
+}
+
+}  // namespace
+
+vm::Field& field_of(const analyzer::Field& field) {
+  const vm::Class& holder = class_of(field.holder);
+  return holder.fields[field.info - holder.file->fields.data()];
+}
+
+template <typename Ask>
+auto VmWorld::quietly(const Ask& ask) -> decltype(ask()) {
+  try {
+    return ask();
+  } catch (const vm::JavaThrow&) {
+    thread_.exception = nullptr;
+    return nullptr;
+  }
+}
+
+ClassId VmWorld::find_class(ClassId from, std::string_view name) {
+  if (name.starts_with("[L") || name.starts_with("[[")) {
+    const ClassId component = find_class(from, name[1] == '[' ? name.substr(1) : name.substr(2, name.size() - 3));
+    return component != ClassId::None ? array_of(component) : ClassId::None;
+  }
+  // No other loader may define a class in java/, though it could refuse to hand one on.
+  const bool is_jdk = from == ClassId::None || name[0] == '[';
+  vm::Loader& loader = is_jdk ? vm::Loader::boot() : *class_of(from).loader;
+  if (const vm::Class* loaded = loader.find_loaded(name)) return id_of(*loaded);
+  if (loader.mortal_object() != nullptr)
+    return name.starts_with("java/") ? find_class(ClassId::None, name) : ClassId::None;
+  return id_or_none(quietly([&] { return &vm::load_class(thread_, loader, name); }));
+}
+
+ClassId VmWorld::resolve_class(ClassId from, uint16_t index) {
+  vm::Class& accessor = class_of(from);
+  if (const vm::Class* resolved = vm::resolved_class(accessor, index)) return id_of(*resolved);
+  const ClassId found = find_class(from, accessor.pool().class_name(index));
+  if (found == ClassId::None) return found;
+  return id_or_none(quietly([&] {
+    vm::check_class_access(thread_, accessor, class_of(found));
+    return &class_of(found);
+  }));
+}
+
+std::optional<analyzer::Field> VmWorld::resolve_field(ClassId from, uint16_t index) {
+  vm::Class& accessor = class_of(from);
+  const vm::Field* field = vm::resolved_field(accessor, index);
+  if (field == nullptr) {
+    const classfile::MemberRef named = accessor.pool().member(index);
+    const ClassId holder = resolve_class(from, named.class_index);
+    if (holder == ClassId::None) return std::nullopt;
+    field =
+        quietly([&] { return &vm::resolve_field(thread_, &accessor, class_of(holder), named.name, named.descriptor); });
+  }
+  if (field == nullptr) return std::nullopt;
+  return analyzer::Field{id_of(*field->holder), &field->info()};
+}
+
+std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t index) {
+  vm::Class& accessor = class_of(from);
+  const classfile::MemberRef named = accessor.pool().member(index);
+  const ClassId holder = resolve_class(from, named.class_index);
+  if (holder == ClassId::None) return std::nullopt;
+  return describe(quietly([&]() -> vm::Method* {
+    vm::Method* method = vm::resolved_method(accessor, index);
+    if (method == nullptr) {
+      const bool names_interface = accessor.pool().tag(index) == classfile::Tag::InterfaceMethodref;
+      vm::check_kind_of_holder(thread_, class_of(holder), names_interface);
+      method = &vm::resolve_method(thread_, &accessor, class_of(holder), named.name, named.descriptor);
+    }
+    // Only verified code may be translated.
+    if (!may_link_early(*method->holder)) return nullptr;
+    vm::link(thread_, *method->holder);
+    return method;
+  }));
+}
+
+std::optional<analyzer::Method> VmWorld::select(ClassId receiver, const analyzer::Method& resolved) {
+  vm::Class& klass = class_of(receiver);
+  vm::Method& method = method_of(resolved);
+  if (!klass.is_subtype_of(*method.holder)) return std::nullopt;
+  return describe(quietly([&] {
+    if (!klass.is_array()) vm::link(thread_, klass);
+    if (method.holder->is_interface()) return &vm::select_interface_method(thread_, klass, method);
+    return method.vtable_index >= 0 ? klass.vtable[method.vtable_index] : &method;
+  }));
+}
+
+ClassId VmWorld::superclass_of(ClassId klass) { return id_or_none(class_of(klass).super); }
+
+std::vector<ClassId> VmWorld::interfaces_of(ClassId klass) {
+  std::vector<ClassId> interfaces;
+  std::ranges::transform(class_of(klass).all_interfaces, std::back_inserter(interfaces), id_or_none);
+  return interfaces;
+}
+
+ClassId VmWorld::array_of(ClassId component) {
+  return id_or_none(quietly([&] { return &vm::array_class_of(thread_, class_of(component)); }));
+}
+
+ClassId VmWorld::component_of(ClassId array) {
+  const vm::Class* component = class_of(array).component;
+  return id_or_none(component != nullptr && !component->is_primitive() ? component : nullptr);
+}
+
+void VmWorld::initialize_if_trivial(ClassId klass) {
+  vm::Class& wanted = class_of(klass);
+  if (!may_link_early(wanted) || !initializes_without_code(&wanted)) return;
+  quietly([&] {
+    vm::initialize(thread_, wanted);
+    return &wanted;
+  });
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "analyzer/annotations.hpp"
+#include "analyzer/verdict.hpp"
+#include "offload-cache/observe/report.hpp"
+#include "vm/runtime/class.hpp"
+
+namespace craton::offload {
+
+// What was decided about a method, and what has come of it. Safe from any thread.
+class MethodRecord {
+ public:
+  // It has no verdict yet if that waits for one of its loops to be worth analysing.
+  MethodRecord(const vm::Method& method, std::optional<analyzer::Verdict> verdict);
+
+  const std::string& title() const { return title_; }  // "VectorAdd.add([I[I[I)V"
+  std::string short_title() const { return decision_.class_name + "." + decision_.name; }
+  // By the verdict that it was made with.
+  const analyzer::Eligible* eligible() const {
+    return verdict_ ? std::get_if<analyzer::Eligible>(&*verdict_) : nullptr;
+  }
+  size_t frame_slots() const { return frame_slots_; }
+
+  // Prints the decision line, if there is a verdict.
+  void announce() const;
+  // Takes a verdict that was reached on live objects, and announces it, if it is the first or overturns a rejection.
+  void revise(const analyzer::Verdict& verdict);
+  // The same for one of its streams, each of which gets a line. `reason` is empty if it is eligible.
+  void add_stream(std::string_view detail, std::string_view reason);
+
+  // While one lives, what this thread runs is a slice of a longer execution, of which `counted` has been counted.
+  class Slice {
+   public:
+    explicit Slice(Counters& counted);
+    Slice(const Slice&) = delete;
+    Slice& operator=(const Slice&) = delete;
+    ~Slice();
+
+   private:
+    Counters* const outer_;
+  };
+
+  void count(Counters more);
+  std::optional<Decision> decision() const;
+
+ private:
+  void adopt(const analyzer::Verdict& verdict);
+
+  const std::optional<analyzer::Verdict> verdict_;
+  const size_t frame_slots_;
+  std::string title_;
+  mutable std::mutex mutex_;  // For the decision's counters, reason and detail.
+  Decision decision_;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,39 @@
+#include "offload-cache/policy/site_call.hpp"
+
+namespace craton::offload {
+
+int64_t Visit::lap() {
+  const int64_t now = now_nanos();
+  return now - std::exchange(lap_began_, now);
+}
+
+void Visit::excuse() {
+  run_.reset();
+  lap_began_ = charged_until_ = now_nanos();
+}
+
+void Visit::charge_run(double operations, double kernel_nanos) {
+  if (!run_) run_.emplace();
+  run_->operations += operations;
+  run_->kernel_nanos += kernel_nanos;
+}
+
+void Visit::settle() {
+  if (governor == nullptr || !run_ || run_->operations <= 0) return;
+  const int64_t now = now_nanos();
+  run_->nanos = static_cast<double>(now - std::exchange(charged_until_, now));
+  governor->record_run(size, *std::exchange(run_, std::nullopt), now);
+}
+
+void Visit::record_steps(const Timed& steps, int64_t since) const {
+  governor->record_in_place(steps.kind, steps.operations, static_cast<double>(began_ - since));
+}
+
+void Visit::end() {
+  if (run_ && run_->operations > 0) return settle();
+  if (governor == nullptr || !is_charged) return;
+  const int64_t now = now_nanos();
+  governor->record_waste(size, static_cast<double>(now - charged_until_), awaits_kernel || has_launched, now);
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,155 @@
+#include "offload-cache/sites/flat_site.hpp"
+
+#include <algorithm>
+
+#include "offload-cache/objects/columns.hpp"
+#include "offload-cache/objects/vm_world.hpp"
+#include "offload-cache/observe/loggers.hpp"
+#include "offload-cache/policy/prices.hpp"
+#include "offload-cache/verify/reference_run.hpp"
+
+namespace craton::offload {
+namespace {
+
+using Readiness = analyzer::Surveyor::Readiness;
+
+// How many variants may be made in the hope that the CPU has since linked what the last one could not.
+constexpr size_t kMostRelinks = 3;
+
+// What one entry finds in the heap. It outlives the call if a Replay takes it over.
+struct Findings {
+  Findings(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool)
+      : census(thread, slots, &layout), columns(layout, census, pool) {}
+
+  Census census;
+  Columns columns;
+};
+
+}  // namespace
+
+struct FlatSite::Variant {
+  analyzer::FlatNest flat;
+  std::optional<NestRunner> runner = {};  // None if it is rejected.
+  std::vector<analyzer::FrameInput> grid_inputs = {};
+  std::atomic<bool> is_published = false;
+  std::atomic<bool> is_superseded = false;
+
+  // An iteration on the CPU may load or initialise what it lacks.
+  bool is_provisional() const { return !flat.layout.awaited.empty() || flat.layout.has_unlinked; }
+};
+
+FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener, std::string where)
+    : targets_(targets),
+      record_(record),
+      loop_(std::move(loop)),
+      listener_(std::move(listener)),
+      where_(std::move(where)) {}
+
+FlatSite::~FlatSite() = default;
+
+FlatSite::Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {
+  if (const std::optional<Outcome> replayed = Replay::intercept(this, thread, slots, visit.is_resumed))
+    return *replayed;
+  const size_t count = count_.load(std::memory_order_acquire);
+  for (size_t i = count; i-- > 0;) {
+    if (variants_[i]->is_superseded) continue;
+    if (const std::optional<Outcome> outcome = try_variant(thread, *variants_[i], slots, visit)) return *outcome;
+  }
+  Variant* const made = count < kMostVariants ? specialize(thread, slots) : nullptr;
+  if (made == nullptr) {
+    record_.count({.guard_failures = 1});
+    return Outcome::Declined;
+  }
+  visit.excuse();
+  // Most classes that a loop needs, its first iteration does.
+  if (made->is_provisional()) {
+    made->is_superseded = made->flat.layout.has_unlinked && count < kMostRelinks;
+    return Outcome::Interrupted;
+  }
+  return try_variant(thread, *made, slots, visit).value_or(Outcome::Declined);
+}
+
+bool FlatSite::has_prospects() const {
+  const std::span made(variants_.data(), count_.load(std::memory_order_acquire));
+  const auto may_run = [](const std::unique_ptr<Variant>& variant) {
+    return !variant->is_published || (variant->runner && !variant->runner->is_retired());
+  };
+  return made.empty() || std::ranges::any_of(made, may_run);
+}
+
+const analyzer::Rejected* FlatSite::rejection() const {
+  const size_t count = count_.load(std::memory_order_acquire);
+  return count > 0 && !variants_[count - 1]->flat.nest ? &variants_[count - 1]->flat.nest.error() : nullptr;
+}
+
+FlatSite::Variant* FlatSite::specialize(vm::Thread& thread, const vm::Slot* slots) {
+  VmWorld world(thread);
+  Census census(thread, slots);
+  const analyzer::Method method = {id_of(*loop_.method.holder), loop_.method.info};
+  auto variant =
+      std::make_unique<Variant>(analyzer::flatten(world, &census, method, *loop_.body, loop_.id, loop_.hints));
+  if (const Result<analyzer::Nest, analyzer::Rejected>& nest = variant->flat.nest) {
+    variant->runner.emplace(targets_, record_, nest->plans, where_.empty() ? nest->where : where_);
+    variant->grid_inputs = analyzer::grid_inputs(nest->plans.front());
+  }
+  const std::scoped_lock lock(mutex_);
+  if (count_ == kMostVariants) return nullptr;
+  Variant* const made = (variants_[count_] = std::move(variant)).get();
+  count_.fetch_add(1, std::memory_order_release);
+  return made;
+}
+
+void FlatSite::publish(Variant& variant) {
+  if (variant.is_published || variant.is_published.exchange(true)) return;
+  const Result<analyzer::Nest, analyzer::Rejected>& nest = variant.flat.nest;
+  const analyzer::Verdict verdict = nest ? analyzer::Verdict(analyzer::Eligible{{*nest}}) : nest.error();
+  kDetails.log(LogLevel::Debug, "{} is specialised: {}", record_.title(), analyzer::describe(verdict));
+  if (listener_) return listener_(verdict);
+  record_.revise(verdict);
+}
+
+std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots,
+                                                       Visit& visit) {
+  const bool resumed = visit.is_resumed;
+  if (resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
+  const analyzer::Layout& layout = variant.flat.layout;
+  const auto findings =
+      std::make_shared<Findings>(thread, slots, layout, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
+  Census& census = findings->census;
+  const auto is_usable = [&](analyzer::ClassId klass) {
+    return census.readiness_of(klass) != Readiness::Uninitialized;
+  };
+  if (count_ < kMostVariants && std::ranges::any_of(layout.awaited, is_usable)) {
+    variant.is_superseded = variant.is_published = true;
+    return std::nullopt;
+  }
+  if (!std::ranges::all_of(layout.borrowed, is_usable) || !census.meets_expectations(false)) return std::nullopt;
+  publish(variant);
+  if (!variant.runner) return census.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
+  if (variant.runner->is_retired()) return Outcome::Declined;
+
+  // Tables take a while to go through, so the count of iterations comes first.
+  Columns& columns = findings->columns;
+  for (const analyzer::FrameInput& input : variant.grid_inputs) columns.prepare(input.slot);
+  if (const int64_t points = resumed ? 0 : variant.runner->count_points(columns.frame()); !resumed) {
+    const double inspection = prices::kInspectedObject * static_cast<double>(census.least_positions());
+    if (!variant.runner->is_large(points) || !variant.runner->may_repay(points, inspection, visit)) {
+      return Outcome::TooLight;
+    }
+  }
+  if (!census.meets_expectations(true)) return std::nullopt;
+  if (!columns.prepare_all()) {
+    kDetails.log(LogLevel::Debug, "{} reaches too many objects to copy", record_.title());
+    record_.count({.guard_failures = 1});
+    variant.runner->ledger().add_fallback(causes::kLargeCopies, visit.lap());
+    return Outcome::Declined;
+  }
+  const Outcome outcome = variant.runner->run(thread, columns.frame(), &columns, visit);
+  Replay::adopt(this, {findings, &columns});
+  Ledger& ledger = variant.runner->ledger();
+  const ScopedTimer timer(ledger.copy_nanos, ledger.is_shown() && visit.has_launched);
+  columns.finish(thread, slots);
+  return outcome;
+}
+
+}  // namespace craton::offload

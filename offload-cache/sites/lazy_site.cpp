@@ -1,0 +1,139 @@
+#include "offload-cache/sites/lazy_site.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "analyzer/source.hpp"
+#include "offload-cache/observe/clock.hpp"
+
+namespace craton::offload {
+namespace {
+
+constexpr auto kRelaxed = std::memory_order_relaxed;
+
+constexpr int64_t kFewestTrips = 8;
+constexpr int64_t kTripsIfUnknown = 64;
+constexpr int64_t kMostNanos = int64_t{1} << 40;
+// A loop is analysed once its entries add up to this, by the interpreter's pace.
+constexpr int64_t kNanosPerAnalysis = 10'000'000;
+// Analyses that come to nothing may take this share of the run. Beyond it, only an entry of many iterations gets one.
+constexpr int64_t kRunPerWaste = 50;
+constexpr int64_t kTripsThatCannotWait = 4096;
+// The call to a site is dear in a short loop of compiled code. One that has never run is dropped after this many.
+constexpr uint32_t kMostIdleEntries = 5000;
+
+// No analysis is begun before this time, unless it cannot wait.
+std::atomic<int64_t> next_analysis = 0;
+
+// Zero if there is a call or a loop in it, and so no telling without a clock.
+int64_t nanos_of_one_trip(const analyzer::Body& body, ir::LoopId id) {
+  if (!body.loops[id].children.empty()) return 0;
+  int64_t operations = 0;
+  for (const ir::BlockId block : body.loops[id].blocks) {
+    for (const ir::ValueId value : body.fn.blocks[block].insts) {
+      if (body.fn[value].op == ir::Op::Bytecode) return 0;
+      ++operations;
+    }
+  }
+  return operations;
+}
+
+analyzer::Nest locate(const MethodLoop& loop) {
+  return analyzer::locate_nest({*loop.method.holder->file, *loop.method.info}, loop.body->fn,
+                               loop.body->loops[loop.id]);
+}
+
+template <typename T>
+T add(std::atomic<T>& counter, T amount) {
+  const T sum = counter.load(kRelaxed) + amount;
+  counter.store(sum, kRelaxed);
+  return sum;
+}
+
+}  // namespace
+
+LazySite::LazySite(const Targets& targets, MethodRecord& record, MethodLoop loop)
+    : GovernedSite(targets, locate(loop)),
+      site_(targets, record, std::move(loop)),
+      estimates_(!targets.min_work),
+      nanos_per_trip_(nanos_of_one_trip(*site_.loop().body, site_.loop().id)) {}
+
+LazySite::~LazySite() { delete probe_.load(); }
+
+bool LazySite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  if (estimates_ && !is_analysed_.load(kRelaxed)) return weigh(thread, slots, resumed);
+  if (resumed) return visit(thread, slots, std::nullopt) == Outcome::Interrupted;
+  if (!estimates_) return visit(thread, slots, 0) == Outcome::Interrupted;
+  const int64_t trips = likely_trips(thread, slots);
+  if (trips < kFewestTrips) {
+    refuse(0);
+  } else if (admits(trips, 0)) {
+    return visit(thread, slots, trips) == Outcome::Interrupted;
+  }
+  note_idle_entry();
+  return false;
+}
+
+int64_t LazySite::likely_trips(vm::Thread& thread, const vm::Slot* slots) {
+  const TripProbe* probe = probe_.load(std::memory_order_acquire);
+  if (probe == nullptr) {
+    auto made = std::make_unique<const TripProbe>(thread, site_.loop());
+    if (probe_.compare_exchange_strong(probe, made.get())) probe = made.release();
+  }
+  return probe->trips(slots).value_or(kTripsIfUnknown);
+}
+
+// Times the second iteration of a few entries, since the first also loads and links.
+bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
+  const int64_t trips = likely_trips(thread, slots);
+  if (resumed) {
+    const int64_t began = trip_began_.exchange(0, kRelaxed);
+    if (began == 0) {
+      trip_began_.store(now_nanos(), kRelaxed);
+      return true;
+    }
+    nanos_per_trip_.store(std::max<int64_t>(now_nanos() - began, 1), kRelaxed);
+  } else if (trips < kFewestTrips) {
+    note_idle_entry();
+    return false;
+  } else if (const uint32_t entries = add(long_entries_, 1U);
+             nanos_per_trip_.load(kRelaxed) == 0 ? entries < 16 : entries == 16 || entries == 256) {
+    trip_began_.store(0, kRelaxed);
+    return true;
+  }
+  const auto nanos = static_cast<int64_t>(std::min<__int128>(__int128{trips} * nanos_per_trip_, kMostNanos));
+  if (add(nanos_offered_, nanos) >= kNanosPerAnalysis &&
+      (trips >= kTripsThatCannotWait || now_nanos() >= next_analysis) && !NestRunner::is_timing_in_place(now_nanos())) {
+    return analyse(thread, slots, trips) == Outcome::Interrupted;
+  }
+  note_idle_entry();
+  return false;
+}
+
+LazySite::Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
+  is_analysed_ = true;
+  const int64_t began = now_nanos();
+  const Outcome outcome = visit(thread, slots, trips);
+  if (!site_.has_prospects()) next_analysis = began + (now_nanos() - began) * kRunPerWaste;
+  return outcome;
+}
+
+LazySite::Outcome LazySite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {
+  visit.likely_nanos_of_trip = static_cast<double>(nanos_per_trip_.load(kRelaxed));
+  const Outcome outcome = site_.run(thread, slots, visit);
+  if (outcome == Outcome::Finished || visit.awaits_kernel) is_promising_.store(true, kRelaxed);
+  if (!estimates_ || outcome == Outcome::Finished || outcome == Outcome::Interrupted) return outcome;
+  if (!site_.has_prospects()) {
+    is_promising_.store(false, kRelaxed);
+    // Other objects may do better, but each try is another analysis.
+    if (visit.size < kTripsThatCannotWait) give_up();
+  }
+  note_idle_entry();
+  return outcome;
+}
+
+void LazySite::note_idle_entry() {
+  if (!is_promising_.load(kRelaxed) && add(idle_entries_, 1U) >= kMostIdleEntries) give_up();
+}
+
+}  // namespace craton::offload

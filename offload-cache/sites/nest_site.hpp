@@ -1,0 +1,29 @@
+#pragma once
+
+#include "offload-cache/sites/governed_site.hpp"
+
+namespace craton::offload {
+
+// A nest whose plans work on the method's own frame.
+class NestSite final : public GovernedSite {
+ public:
+  NestSite(const Targets& targets, MethodRecord& method, const analyzer::Nest& nest);
+
+  bool enter(vm::Thread& thread, vm::Slot* slots, bool resumed) override;
+
+  // As NestRunner's.
+  bool warm_up() { return nest_.enclosed || runner_.warm_up(); }
+
+ private:
+  analyzer::Frame frame_of(vm::Slot* slots) const;
+  uint32_t magnitude_of(const vm::Slot* slots) const;
+  void note_magnitude(uint32_t magnitude, bool is_large);
+  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit) override;
+
+  MethodRecord& method_;
+  const analyzer::Nest& nest_;
+  NestRunner runner_;
+  std::atomic<bool> has_been_large_ = false;
+};
+
+}  // namespace craton::offload

@@ -1,0 +1,189 @@
+#include "offload-cache/sites/trip_probe.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "analyzer/loop_nest.hpp"
+#include "classfile/bytecode.hpp"
+#include "offload-cache/objects/object_graph.hpp"
+#include "offload-cache/objects/vm_world.hpp"
+
+namespace craton::offload {
+namespace {
+
+using classfile::Opcode;
+using ir::Op;
+using vm::Object;
+
+constexpr int64_t kMostTrips = int64_t{1} << 40;
+
+// A guess at what size() or hasNext() goes by: an int field of the object or of what it walks, if one is named so;
+// otherwise the longest array there.
+int64_t size_of(Object* object, int depth) {
+  if (object == nullptr) return 0;
+  if (const vm::Array* array = Census::as_array(object)) return array->length;
+  int64_t size = 0;
+  for (const vm::Field& field : object->klass().fields) {
+    if (field.is_static()) continue;
+    if (field.type == vm::Type::Int) {
+      if (field.name == "size") return object->at<int32_t>(field.offset);
+      if (!object->klass().is_jdk) size = std::max<int64_t>(size, object->at<int32_t>(field.offset));
+    } else if (field.type == vm::Type::Reference && (depth > 0 || field.descriptor[0] == '[')) {
+      size = std::max(size, size_of(vm::load_shared(object->at<Object*>(field.offset)), depth - 1));
+    }
+  }
+  return size;
+}
+
+// Whether each way round the loop adds something to the phi.
+bool is_stepped(const ir::Function& fn, ir::ValueId phi, ir::ValueId value, int depth) {
+  const ir::Inst& inst = fn[value];
+  if (depth == 0 || value == phi) return false;
+  if (inst.op == Op::Add || inst.op == Op::Sub) {
+    return std::ranges::count(inst.operands, phi) == 1 || is_stepped(fn, phi, inst.operands[0], depth - 1);
+  }
+  return inst.op == Op::Phi &&
+         std::ranges::all_of(inst.operands, [&](ir::ValueId each) { return is_stepped(fn, phi, each, depth - 1); });
+}
+
+// Whether the value is a counter, or arithmetic on one; or else asks an iterator from outside the loop if it has more.
+bool counts(const MethodLoop& loop, ir::ValueId value, int depth) {
+  const ir::Function& fn = loop.body->fn;
+  const ir::Loop& shape = loop.body->loops[loop.id];
+  const ir::Inst& inst = fn[value];
+  if (inst.op == Op::Phi) {
+    const auto steps = [&](ir::BlockId latch) { return is_stepped(fn, value, fn.incoming(value, latch), 3); };
+    return inst.block == shape.header && std::ranges::all_of(shape.latches, steps);
+  }
+  if (inst.op == Op::Bytecode && inst.operands.size() == 1 &&
+      !loop.body->loops.contains(loop.id, fn[inst.operands[0]].block)) {
+    const classfile::Instruction in = classfile::decode(loop.method.info->code->bytecode, inst.bci);
+    return (in.opcode == Opcode::Invokeinterface || in.opcode == Opcode::Invokevirtual) &&
+           loop.method.holder->pool().member(in.index).name == "hasNext";
+  }
+  return depth > 0 && inst.effect() == ir::Effect::Pure &&
+         std::ranges::any_of(inst.operands, [&](ir::ValueId each) { return counts(loop, each, depth - 1); });
+}
+
+// The comparisons that may end the loop after a number of iterations that is known at its start.
+std::vector<ir::ValueId> find_counted_tests(const MethodLoop& loop) {
+  std::vector<ir::ValueId> tests;
+  for (const ir::Edge exit : loop.body->loops[loop.id].exits) {
+    const ir::Inst& branch = loop.body->fn.terminator(exit.from);
+    if (branch.op == Op::Branch && counts(loop, branch.operands[0], 3)) tests.push_back(branch.operands[0]);
+  }
+  return tests;
+}
+
+}  // namespace
+
+bool TripProbe::may_be_counted(const MethodLoop& loop) {
+  const ir::Function& fn = loop.body->fn;
+  const ir::Loop& shape = loop.body->loops[loop.id];
+  const auto is_reference = [&](ir::ValueId phi) { return fn[phi].type == ir::Type::Ref; };
+  const auto is_jump = [&](ir::BlockId latch) { return fn.terminator(latch).op != Op::Try; };
+  return std::ranges::none_of(fn.phis(shape.header), is_reference) && std::ranges::any_of(shape.latches, is_jump) &&
+         !find_counted_tests(loop).empty();
+}
+
+TripProbe::TripProbe(vm::Thread& thread, const MethodLoop& loop) {
+  const ir::Function& fn = loop.body->fn;
+  for (const ir::ValueId test : find_counted_tests(loop)) {
+    const std::vector<ir::ValueId>& sides = fn[test].operands;
+    if (!ir::is_integer(fn[sides[0]].type)) continue;
+    const size_t before = steps_.size();
+    const std::optional<uint8_t> left = compile(thread, loop, sides[0]);
+    const std::optional<uint8_t> right = left ? compile(thread, loop, sides[1]) : std::nullopt;
+    if (left && right) {
+      tests_.push_back({*left, *right});
+    } else {
+      steps_.resize(before);
+    }
+  }
+}
+
+std::optional<uint8_t> TripProbe::compile(vm::Thread& thread, const MethodLoop& loop, ir::ValueId value) {
+  using Kind = Step::Kind;
+  const ir::Function& fn = loop.body->fn;
+  const ir::Inst& inst = fn[value];
+  const std::vector<ir::ValueId>& frame = fn[analyzer::find_state(fn, loop.body->loops[loop.id].header)].operands;
+  const auto slot = std::ranges::find(frame, value);
+  Step step = {Kind::Arithmetic, {inst.op, inst.type, ir::Type::Void, inst.immediate}};
+  size_t operands = inst.operands.size();
+  if (inst.op == Op::Const) {
+    step.kind = Kind::Constant;
+  } else if (slot != frame.end()) {
+    step.kind = Kind::Slot;
+    step.operation.immediate = slot - frame.begin();
+    operands = 0;
+  } else if (inst.op == Op::Length) {
+    step.kind = Kind::Length;
+  } else if (inst.op == Op::Load && inst.type == ir::Type::Ref) {
+    step.kind = Kind::Element;
+  } else if (inst.op == Op::Bytecode) {
+    const classfile::Instruction in = classfile::decode(loop.method.info->code->bytecode, inst.bci);
+    if (in.opcode == Opcode::Checkcast) return compile(thread, loop, inst.operands[0]);
+    if (in.opcode == Opcode::Getfield || in.opcode == Opcode::Getstatic) {
+      const std::optional<analyzer::Field> field = VmWorld(thread).resolve_field(id_of(*loop.method.holder), in.index);
+      if (!field || field->is(classfile::kStatic) != (operands == 0)) return std::nullopt;
+      step = {.kind = Kind::Field, .operation = step.operation, .field = &field_of(*field)};
+    } else if (in.opcode >= Opcode::Invokevirtual && in.opcode <= Opcode::Invokeinterface && operands == 1 &&
+               fn[inst.operands[0]].type == ir::Type::Ref && ir::is_integer(inst.type)) {
+      step.kind = Kind::Size;
+    } else {
+      return std::nullopt;
+    }
+  } else if (inst.effect() != ir::Effect::Pure || operands == 0) {
+    return std::nullopt;
+  }
+  for (size_t i = 0; i < operands; ++i) {
+    const std::optional<uint8_t> operand = compile(thread, loop, inst.operands[i]);
+    if (!operand) return std::nullopt;
+    step.operands[i] = *operand;
+  }
+  if (operands > 0) step.operation.operand = fn[inst.operands[0]].type;
+  if (steps_.size() == kMostSteps) return std::nullopt;
+  steps_.push_back(step);
+  return steps_.size() - 1;
+}
+
+std::optional<int64_t> TripProbe::trips(const vm::Slot* slots) const {
+  if (tests_.empty()) return std::nullopt;
+  std::array<ir::Bits, kMostSteps> values;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled in order.
+  values[0] = 0;
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    const auto& [kind, operation, ids, field] = steps_[i];
+    const ir::Bits operands[] = {values[ids[0]], values[ids[1]], values[ids[2]]};
+    auto* const object = reinterpret_cast<Object*>(operands[0]);
+    uint64_t result = 0;
+    switch (kind) {
+      case Step::Kind::Constant: result = operation.immediate; break;
+      case Step::Kind::Slot: result = slots[operation.immediate].bits; break;
+      case Step::Kind::Arithmetic: result = ir::evaluate(operation, operands); break;
+      case Step::Kind::Length:
+      case Step::Kind::Size: result = size_of(object, 1); break;
+      case Step::Kind::Element:
+        if (vm::Array* array = Census::as_array(object); array != nullptr &&
+                                                         array->klass().element_type == vm::Type::Reference &&
+                                                         operands[1] >= 0 && operands[1] < array->length) {
+          result = vm::load_value(vm::Type::Reference, array->data<Object*>() + operands[1]).bits;
+        }
+        break;
+      case Step::Kind::Field:
+        if (field->is_static() ? field->holder->state != vm::Class::State::Loaded
+                               : vm::is_instance(object, *field->holder)) {
+          result = vm::load_value(field->type, field->address(object)).bits;
+        }
+        break;
+    }
+    values[i] = ir::truncated(operation.result, result);
+  }
+  int64_t trips = 0;
+  for (const auto [left, right] : tests_) {
+    const __int128 distance = __int128{values[left]} - values[right];
+    trips = std::max(trips, static_cast<int64_t>(std::min<__int128>(distance < 0 ? -distance : distance, kMostTrips)));
+  }
+  return trips;
+}
+
+}  // namespace craton::offload

@@ -1,0 +1,127 @@
+#include "offload-cache/verify/dry_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "classfile/modified_utf8.hpp"
+#include "offload-cache/kernels/write_back.hpp"
+#include "vm/runtime/object.hpp"
+
+namespace craton::offload {
+namespace {
+
+using ir::Element;
+
+template <typename T>
+T read(const void* place) {
+  T value;
+  std::memcpy(&value, place, sizeof value);
+  return value;
+}
+
+template <typename T>
+std::string spell_floating(T value) {
+  return std::isnan(value) ? "NaN" : fmt::format("{}", value);
+}
+
+// Two values are spelt alike exactly if Java cannot tell them apart, a NaN's raw bits aside.
+std::string spell(Element element, const void* place) {
+  switch (element) {
+    case Element::Boolean:
+    case Element::Byte: return std::to_string(read<int8_t>(place));
+    case Element::Char: return std::to_string(read<uint16_t>(place));
+    case Element::Short: return std::to_string(read<int16_t>(place));
+    case Element::Int: return std::to_string(read<int32_t>(place));
+    case Element::Float: return spell_floating(read<float>(place));
+    case Element::Double: return spell_floating(read<double>(place));
+    default: return std::to_string(read<int64_t>(place));
+  }
+}
+
+Element element_of(ir::Type type) {
+  if (ir::is_floating(type)) return type == ir::Type::Float ? Element::Float : Element::Double;
+  return type == ir::Type::Int ? Element::Int : Element::Long;
+}
+
+std::optional<Difference> compare_values(Element element, const void* kernel, const void* cpu, std::string_view name) {
+  Difference difference = {.name = classfile::to_standard_utf8(name),
+                           .kernel_value = spell(element, kernel),
+                           .cpu_value = spell(element, cpu)};
+  if (difference.kernel_value == difference.cpu_value) return std::nullopt;
+  return difference;
+}
+
+}  // namespace
+
+Rehearsal::Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, const analyzer::Binding& binding)
+    : plan_(plan),
+      slots_(frame.slots.begin(), frame.slots.end()),
+      frame_(frame),
+      real_binding_(binding),
+      binding_(binding) {
+  frame_.slots = slots_;
+  for (size_t i = 0; i < binding.buffers.size(); ++i) {
+    const analyzer::Buffer& real = binding.buffers[i];
+    if (real.written.empty()) continue;
+    const int64_t size = classfile::size_of(real.element);
+    const std::byte* const elements = java_elements(real);
+    // Pages that lie outside the launch's reach are never touched.
+    const Copy& copy =
+        copies_.emplace_back(Copy{i,
+                                  {std::calloc(sizeof(vm::Array) + real.length * size, 1), std::free},
+                                  {elements + real.written.begin * size, elements + real.written.end * size}});
+    if (copy.array == nullptr) throw std::bad_alloc();
+    static_cast<vm::Array*>(copy.array.get())->length = real.length;
+    analyzer::Buffer& own = binding_.buffers[i];
+    own.reference = reinterpret_cast<uintptr_t>(copy.array.get());
+    const analyzer::Extent reach = touched(real);
+    std::copy_n(elements + reach.begin * size, reach.size() * size, java_elements(own) + reach.begin * size);
+    std::ranges::copy(copy.before, java_elements(own) + real.written.begin * size);
+    std::ranges::replace(slots_, real.reference, own.reference);
+  }
+}
+
+void Rehearsal::copy_back(uint64_t reference) const {
+  for (const Copy& copy : copies_) {
+    const analyzer::Buffer& real = real_binding_.buffers[copy.buffer];
+    if (real.reference != reference) continue;
+    const int64_t first = real.written.begin * classfile::size_of(real.element);
+    std::copy_n(java_elements(binding_.buffers[copy.buffer]) + first, copy.before.size(), java_elements(real) + first);
+  }
+}
+
+std::optional<Difference> Rehearsal::compare(const uint64_t* slots, bool alone) const {
+  for (const Copy& copy : copies_) {
+    if (std::optional<Difference> difference = compare(copy, alone)) return difference;
+  }
+  const bool reassociates = analyzer::has_floating_sum(plan_);
+  for (const auto& [slot, type, name] : plan_.carried) {
+    if (reassociates && ir::is_floating(type)) continue;
+    if (auto difference = compare_values(element_of(type), &slots_[slot], &slots[slot], name)) return difference;
+  }
+  return std::nullopt;
+}
+
+std::optional<Difference> Rehearsal::compare(const Copy& copy, bool alone) const {
+  const analyzer::Buffer& own = binding_.buffers[copy.buffer];
+  const int64_t size = classfile::size_of(own.element);
+  const std::byte* const by_kernel = java_elements(own);
+  const std::byte* const by_cpu = java_elements(real_binding_.buffers[copy.buffer]);
+  size_t argument = 0;
+  while (binding_.buffer_of[argument] != copy.buffer || !plan_.arrays[argument].written) ++argument;
+  for (int64_t index = own.written.begin; index < own.written.end; ++index) {
+    const std::byte* const value = by_kernel + index * size;
+    if (std::memcmp(value, by_cpu + index * size, size) == 0) continue;
+    if (!alone && std::memcmp(value, &copy.before[(index - own.written.begin) * size], size) == 0) continue;
+    if (auto difference = compare_values(own.element, value, by_cpu + index * size, plan_.arrays[argument].name)) {
+      difference->index = index;
+      return difference;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace craton::offload
