@@ -1,1 +1,1 @@
-craton_add_part(analyzer craton-ir)
+craton_add_part(analyzer craton-loops)

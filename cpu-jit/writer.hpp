@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "ir/function.hpp"
+#include "ir/core/function.hpp"
 
 namespace craton::jit {
 

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analyzer/rules.hpp"
+#include "analyzer/admit/rules.hpp"
 #include "classfile/modified_utf8.hpp"
 #include "classfile/names.hpp"
 #include "cpu-jit/engine.hpp"
@@ -180,7 +180,7 @@ class Cache final : public OffloadCache {
     }
     auto entry = std::make_unique<Entry>(method, std::move(verdict));
     if (!fn || !has_targets()) return entry;
-    const auto body = std::make_shared<const analyzer::Body>(*std::move(fn));
+    const auto body = std::make_shared<const ir::Body>(*std::move(fn));
     for (ir::LoopId loop = 0; loop < body->loops.all().size(); ++loop) {
       MethodLoop candidate = {method, body, loop, annotations.hints};
       if (TripProbe::may_be_counted(candidate))

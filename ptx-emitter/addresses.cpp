@@ -2,8 +2,8 @@
 #include <map>
 #include <tuple>
 
-#include "ir/induction.hpp"
-#include "ir/loops.hpp"
+#include "ir/core/loops.hpp"
+#include "loops/induction.hpp"
 #include "ptx-emitter/builder.hpp"
 #include "ptx-emitter/lowering.hpp"
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <limits>
 
-#include "ir/function.hpp"
+#include "ir/core/function.hpp"
 
 namespace craton::ptx {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ir/constant.hpp"
+#include "ir/core/constant.hpp"
 #include "ptx-emitter/assembler.hpp"
 
 // Java's arithmetic in PTX, around two faults of ptxas:

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzer/kernel_plan.hpp"
-#include "ir/constant.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
+#include "ir/core/constant.hpp"
 
 namespace craton::ptx {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzer/kernel_plan.hpp"
-#include "ir/loops.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
+#include "ir/core/loops.hpp"
 #include "ptx-emitter/arithmetic.hpp"
 #include "ptx-emitter/builder.hpp"
 #include "ptx-emitter/lowering.hpp"

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "ir/function.hpp"
+#include "ir/core/function.hpp"
 
 namespace craton::ptx {
 

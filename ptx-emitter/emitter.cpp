@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "analyzer/merge.hpp"
+#include "analyzer/kernel/merge.hpp"
 #include "ptx-emitter/arithmetic.hpp"
 #include "ptx-emitter/body_writer.hpp"
 #include "ptx-emitter/geometry.hpp"

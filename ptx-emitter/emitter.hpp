@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/kernel_plan.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
 #include "ptx-emitter/kernel.hpp"
 #include "support/result.hpp"
 

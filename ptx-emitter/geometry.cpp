@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "analyzer/interval.hpp"
+#include "analyzer/kernel/interval.hpp"
 
 namespace craton::ptx {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "ptx-emitter/kernel.hpp"
 
 namespace craton::ptx {

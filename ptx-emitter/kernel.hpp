@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/kernel_plan.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
 
 // What a host must know to launch an emitted kernel.
 namespace craton::ptx {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/passes.hpp"
+#include "ir/passes/passes.hpp"
 #include "ptx-emitter/builder.hpp"
 
 namespace craton::ptx {

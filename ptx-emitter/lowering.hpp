@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "analyzer/kernel_plan.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
 #include "ptx-emitter/kernel.hpp"
 #include "ptx-emitter/thread_code.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/kernel_plan.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
 #include "ptx-emitter/assembler.hpp"
 
 // A block's own bins for one histogram. All its threads clear them together, and merge them together.

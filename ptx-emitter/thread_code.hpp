@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "ir/function.hpp"
-#include "ir/schedule.hpp"
+#include "ir/core/function.hpp"
+#include "loops/schedule.hpp"
 
 namespace craton::ptx {
 

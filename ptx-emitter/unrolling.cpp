@@ -5,8 +5,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "ir/induction.hpp"
-#include "ir/loops.hpp"
+#include "ir/core/loops.hpp"
+#include "loops/induction.hpp"
 #include "ptx-emitter/builder.hpp"
 #include "ptx-emitter/lowering.hpp"
 

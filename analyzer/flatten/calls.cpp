@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "analyzer/annotations.hpp"
+#include "analyzer/admit/rules.hpp"
 #include "analyzer/flatten/translator.hpp"
-#include "analyzer/rules.hpp"
-#include "ir/builder.hpp"
-#include "ir/library.hpp"
+#include "analyzer/hints/annotations.hpp"
+#include "ir/build/builder.hpp"
+#include "ir/build/intrinsics.hpp"
 
 namespace craton::analyzer::flat {
 namespace {
@@ -179,7 +179,7 @@ std::optional<Value> Translator::call_intrinsic(const classfile::MemberRef& meth
   return code_.primitive(*result);
 }
 
-const Body& Translator::body_to_inline(const Method& method, std::span<const Value> arguments) {
+const ir::Body& Translator::body_to_inline(const Method& method, std::span<const Value> arguments) {
   const classfile::ClassFile& owner = *world_.file_of(method.holder);
   const auto refuse = [&](Reason reason, std::string_view why, std::string fix) {
     code_.abandon(reason, fmt::format("it calls {}{}", name_of(method), why), std::move(fix));
@@ -200,7 +200,7 @@ const Body& Translator::body_to_inline(const Method& method, std::span<const Val
     }
   }
 
-  std::unique_ptr<Body>& body = bodies_[method.info];
+  std::unique_ptr<ir::Body>& body = bodies_[method.info];
   if (body != nullptr) return *body;
   if (!world_.is_jdk(method.holder) && world_.directives().annotations_of(owner, *method.info).excluded) {
     refuse(Reason::Invoke, ", which has @GpuExclude or matches --gpu-exclude", kMoveTheCall);
@@ -209,14 +209,14 @@ const Body& Translator::body_to_inline(const Method& method, std::span<const Val
     refuse(Reason::TooLarge, ", which is very long", kMoveTheCall);
   Result<ir::Function> fn = ir::build_function(owner, *method.info);
   if (!fn) refuse(Reason::Unsupported, ", and " + fn.error().message, kMoveTheCall);
-  auto built = std::make_unique<Body>(*std::move(fn));
+  auto built = std::make_unique<ir::Body>(*std::move(fn));
   if (built->loops.irreducible()) refuse(Reason::Unsupported, ", where a loop has two ways in", kMoveTheCall);
   body = std::move(built);
   return *body;
 }
 
 Value Translator::invoke(const Method& method, std::span<const Value> arguments) {
-  const Body& body = body_to_inline(method, arguments);
+  const ir::Body& body = body_to_inline(method, arguments);
   const Origin from = origin();
   const ContextId site = context_for(from.context, from.bci, method.info);
   Activation callee = {top_, method, body, context_for(site, copies_[site]++, nullptr), from.loop, code_.depth};

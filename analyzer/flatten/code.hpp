@@ -9,8 +9,8 @@
 #include <tuple>
 #include <vector>
 
+#include "analyzer/explain/source.hpp"
 #include "analyzer/flatten/value.hpp"
-#include "analyzer/source.hpp"
 
 namespace craton::analyzer::flat {
 

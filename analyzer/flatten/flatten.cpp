@@ -6,9 +6,9 @@
 #include <set>
 
 #include "analyzer/flatten/translator.hpp"
-#include "analyzer/loop_nest.hpp"
-#include "analyzer/planner.hpp"
-#include "analyzer/specialization.hpp"
+#include "analyzer/plan/planner.hpp"
+#include "analyzer/plan/specialization.hpp"
+#include "analyzer/prove/loop_nest.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -60,7 +60,7 @@ Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest ne
 
 }  // namespace
 
-FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const Body& body, ir::LoopId loop,
+FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const ir::Body& body, ir::LoopId loop,
                  const Hints& hints) {
   const Source source = {*world.file_of(method.holder), *method.info};
   const Nest located = locate_nest(source, body.fn, body.loops[loop]);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analyzer/annotations.hpp"
-#include "analyzer/flatten/body.hpp"
-#include "analyzer/flatten/layout.hpp"
-#include "analyzer/verdict.hpp"
+#include "analyzer/explain/verdict.hpp"
+#include "analyzer/hints/annotations.hpp"
+#include "analyzer/kernel/heap_plan.hpp"
+#include "ir/inlining/body.hpp"
 #include "support/result.hpp"
 
 namespace craton::analyzer {
@@ -18,7 +18,7 @@ struct FlatNest {
 
 // Partially evaluates a loop of `method`, whose IR is `body`, against the objects that `surveyor` finds. Without a
 // surveyor it supposes the best of them, and the plans serve only to describe the nest.
-FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const Body& body, ir::LoopId loop,
+FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const ir::Body& body, ir::LoopId loop,
                  const Hints& hints);
 
 }  // namespace craton::analyzer

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analyzer/flatten/code.hpp"
-#include "analyzer/flatten/layout.hpp"
+#include "analyzer/kernel/heap_plan.hpp"
 
 namespace craton::analyzer::flat {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/loop_nest.hpp"
+#include "analyzer/prove/loop_nest.hpp"
 
 namespace craton::analyzer::flat {
 namespace {
@@ -19,7 +19,7 @@ constexpr size_t kMostSwitchCases = 256;
 
 }  // namespace
 
-Translator::Translator(World& world, Surveyor* surveyor, const Method& method, const Body& body, ir::LoopId loop)
+Translator::Translator(World& world, Surveyor* surveyor, const Method& method, const ir::Body& body, ir::LoopId loop)
     : world_(world),
       root_method_(method),
       root_body_(body),
@@ -355,7 +355,7 @@ void Translator::note_throw(BlockId doomed) {
 }
 
 void Translator::go_to(BlockId from, BlockId to) {
-  const Body& body = top_->body;
+  const ir::Body& body = top_->body;
   if (is_root() && !body.loops.contains(root_loop_, to)) {
     code_.emit(Op::Return, Type::Void, {});
     return;

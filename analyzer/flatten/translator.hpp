@@ -7,16 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/flatten/body.hpp"
 #include "analyzer/flatten/objects.hpp"
 #include "classfile/bytecode.hpp"
+#include "ir/inlining/body.hpp"
 
 namespace craton::analyzer::flat {
 
 // Walks the IR of a loop and of the methods that it calls, and has Code write what each instruction comes to.
 class Translator {
  public:
-  Translator(World& world, Surveyor* surveyor, const Method& method, const Body& body, ir::LoopId loop);
+  Translator(World& world, Surveyor* surveyor, const Method& method, const ir::Body& body, ir::LoopId loop);
 
   // The loop in the form that extract_loop gives, but not yet optimised. Throws Hopeless.
   ir::Function translate();
@@ -37,7 +37,7 @@ class Translator {
   struct Activation {
     Activation* caller;
     Method method;
-    const Body& body;
+    const ir::Body& body;
     ContextId context;
     ContextId outer_loop;  // Where it was called.
     uint32_t outer_depth;
@@ -91,7 +91,7 @@ class Translator {
   Value call_unknown(const Method& resolved, std::span<const Value> arguments);
   Value invoke(const Method& method, std::span<const Value> arguments);
   std::optional<Value> call_intrinsic(const classfile::MemberRef& method, std::span<const Value> arguments);
-  const Body& body_to_inline(const Method& method, std::span<const Value> arguments);
+  const ir::Body& body_to_inline(const Method& method, std::span<const Value> arguments);
   std::string name_of(const Method& method) const;
 
   // lambdas.cpp
@@ -109,7 +109,7 @@ class Translator {
 
   World& world_;
   const Method root_method_;
-  const Body& root_body_;
+  const ir::Body& root_body_;
   const ir::LoopId root_loop_;
   Code code_;
   Members members_;
@@ -118,7 +118,7 @@ class Translator {
   std::map<ir::ValueId, uint32_t> slots_;  // Of the values that the root loop takes from the frame.
   std::map<std::tuple<ContextId, uint32_t, const void*>, ContextId> contexts_;
   std::map<ContextId, uint32_t> copies_;  // Of each call in this attempt: it has one for each class of receiver.
-  std::map<const classfile::MethodInfo*, std::unique_ptr<Body>> bodies_;
+  std::map<const classfile::MethodInfo*, std::unique_ptr<ir::Body>> bodies_;
   std::map<SiteId, LambdaSite> lambdas_;
   std::vector<std::string> unknown_calls_;
 };

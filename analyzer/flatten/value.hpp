@@ -4,8 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "analyzer/flatten/world.hpp"
-#include "ir/function.hpp"
+#include "analyzer/hints/world.hpp"
+#include "ir/core/function.hpp"
 
 namespace craton::analyzer::flat {
 

@@ -4,7 +4,7 @@
 
 #include "classfile/annotations.hpp"
 #include "cpu-jit/methods/loop_facts.hpp"
-#include "ir/builder.hpp"
+#include "ir/build/builder.hpp"
 #include "vm/interpreter/code.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"

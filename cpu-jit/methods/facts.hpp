@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "ir/function.hpp"
+#include "ir/core/function.hpp"
 #include "vm/runtime/offload_hook.hpp"
 
 // What the compiler can learn of classes and methods without loading or running anything.

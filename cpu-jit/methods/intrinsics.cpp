@@ -4,9 +4,9 @@
 
 #include "cpu-jit/methods/heap_access.hpp"
 #include "cpu-jit/methods/layout.hpp"
-#include "ir/builder.hpp"
-#include "ir/library.hpp"
-#include "ir/passes.hpp"
+#include "ir/build/builder.hpp"
+#include "ir/build/intrinsics.hpp"
+#include "ir/passes/passes.hpp"
 #include "maths/functions.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/builtins.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu-jit/methods/facts.hpp"
-#include "ir/loops.hpp"
+#include "ir/core/loops.hpp"
 
 namespace craton::jit {
 

@@ -4,7 +4,7 @@
 
 #include "cpu-jit/methods/heap_access.hpp"
 #include "cpu-jit/methods/layout.hpp"
-#include "ir/builder.hpp"
+#include "ir/build/builder.hpp"
 #include "vm/interpreter/profile.hpp"
 #include "vm/loader/resolution.hpp"
 

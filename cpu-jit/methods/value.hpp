@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "ir/function.hpp"
+#include "ir/core/function.hpp"
 #include "vm/runtime/class.hpp"
 
 namespace craton::jit {

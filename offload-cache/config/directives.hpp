@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/directives.hpp"
+#include "analyzer/hints/directives.hpp"
 
 namespace craton::vm {
 struct Method;

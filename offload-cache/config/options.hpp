@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analyzer/directives.hpp"
+#include "analyzer/hints/directives.hpp"
 #include "offload-cache/policy/rates.hpp"
 
 namespace craton::offload {

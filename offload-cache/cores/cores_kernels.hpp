@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "cpu-jit/kernels/kernel.hpp"
+#include "cpu-jit/simd/kernel.hpp"
 #include "offload-cache/kernels/background.hpp"
 #include "offload-cache/kernels/variants.hpp"
 #include "offload-cache/observe/method_record.hpp"

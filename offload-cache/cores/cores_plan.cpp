@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/merge.hpp"
+#include "analyzer/kernel/merge.hpp"
 #include "offload-cache/cores/private_copies.hpp"
 #include "offload-cache/kernels/recovery.hpp"
 #include "offload-cache/observe/clock.hpp"

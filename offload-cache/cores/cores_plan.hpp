@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "cpu-jit/kernels/thread_pool.hpp"
+#include "cpu-jit/simd/thread_pool.hpp"
 #include "offload-cache/config/options.hpp"
 #include "offload-cache/cores/cores_kernels.hpp"
 #include "offload-cache/kernels/progress.hpp"

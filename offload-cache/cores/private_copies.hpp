@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "analyzer/binding.hpp"
-#include "cpu-jit/kernels/kernel.hpp"
-#include "cpu-jit/kernels/thread_pool.hpp"
+#include "analyzer/bind/binding.hpp"
+#include "cpu-jit/simd/kernel.hpp"
+#include "cpu-jit/simd/thread_pool.hpp"
 #include "offload-cache/kernels/marshaller.hpp"
 #include "offload-cache/kernels/scratch_block.hpp"
 

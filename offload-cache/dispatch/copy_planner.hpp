@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "offload-cache/kernels/marshaller.hpp"
 
 namespace craton::offload {

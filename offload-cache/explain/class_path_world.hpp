@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/flatten/world.hpp"
+#include "analyzer/hints/world.hpp"
 #include "classfile/class_path.hpp"
 
 namespace craton::offload {

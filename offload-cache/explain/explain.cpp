@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "analyzer/streams.hpp"
+#include "analyzer/admit/streams.hpp"
 #include "offload-cache/explain/class_path_world.hpp"
 #include "offload-cache/explain/program_files.hpp"
 #include "vm/jdk/installation.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analyzer/directives.hpp"
+#include "analyzer/hints/directives.hpp"
 #include "offload-cache/explain/explanation.hpp"
 
 namespace craton::offload {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/verdict.hpp"
+#include "analyzer/explain/verdict.hpp"
 
 // What --gpu-explain finds. Text from class files stays in modified UTF-8 until it is printed.
 namespace craton::offload {

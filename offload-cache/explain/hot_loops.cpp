@@ -6,9 +6,9 @@
 #include <system_error>
 #include <thread>
 
-#include "analyzer/source.hpp"
+#include "analyzer/explain/source.hpp"
 #include "classfile/modified_utf8.hpp"
-#include "ir/builder.hpp"
+#include "ir/build/builder.hpp"
 #include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/statistics.hpp"

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "offload-cache/config/output_files.hpp"
 #include "offload-cache/gpu/compiled_kernel.hpp"
 #include "offload-cache/gpu/gpu.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "analyzer/merge.hpp"
+#include "analyzer/kernel/merge.hpp"
 #include "offload-cache/gpu/launch.hpp"
 #include "offload-cache/gpu/watchdog.hpp"
 #include "offload-cache/kernels/recovery.hpp"

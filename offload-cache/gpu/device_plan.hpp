@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "offload-cache/gpu/device_kernels.hpp"
 #include "offload-cache/kernels/progress.hpp"
 #include "offload-cache/observe/statistics.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "analyzer/merge.hpp"
+#include "analyzer/kernel/merge.hpp"
 #include "offload-cache/gpu/device/retry.hpp"
 #include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/observe/timeline.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "support/result.hpp"
 #include "vm/runtime/object.hpp"
 

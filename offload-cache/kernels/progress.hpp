@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/constant.hpp"
+#include "ir/core/constant.hpp"
 
 namespace craton::offload {
 

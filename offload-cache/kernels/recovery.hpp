@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "offload-cache/kernels/progress.hpp"
 
 namespace craton::offload {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "analyzer/specialization.hpp"
+#include "analyzer/plan/specialization.hpp"
 
 namespace craton::offload {
 

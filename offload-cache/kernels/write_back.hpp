@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 
 namespace craton::offload {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cpu-jit/kernels/thread_pool.hpp"
+#include "cpu-jit/simd/thread_pool.hpp"
 #include "offload-cache/kernels/marshaller.hpp"
 #include "offload-cache/objects/column.hpp"
 #include "offload-cache/objects/object_graph.hpp"

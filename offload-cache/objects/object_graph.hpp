@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/flatten/layout.hpp"
+#include "analyzer/kernel/heap_plan.hpp"
 #include "vm/heap/heap.hpp"
 
 namespace craton::offload {

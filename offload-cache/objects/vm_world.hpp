@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/flatten/world.hpp"
+#include "analyzer/hints/world.hpp"
 #include "offload-cache/config/directives.hpp"
 #include "vm/runtime/class.hpp"
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "analyzer/annotations.hpp"
-#include "analyzer/verdict.hpp"
+#include "analyzer/explain/verdict.hpp"
+#include "analyzer/hints/annotations.hpp"
 #include "offload-cache/observe/report.hpp"
 #include "vm/runtime/class.hpp"
 

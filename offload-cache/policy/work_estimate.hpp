@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/binding.hpp"
-#include "ir/induction.hpp"
+#include "analyzer/bind/binding.hpp"
+#include "loops/induction.hpp"
 
 namespace craton::offload {
 

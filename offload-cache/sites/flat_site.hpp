@@ -16,7 +16,7 @@ class Census;
 
 struct MethodLoop {
   const vm::Method& method;
-  std::shared_ptr<const analyzer::Body> body;
+  std::shared_ptr<const ir::Body> body;
   ir::LoopId id;
   analyzer::Hints hints;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "analyzer/source.hpp"
+#include "analyzer/explain/source.hpp"
 #include "offload-cache/observe/clock.hpp"
 
 namespace craton::offload {
@@ -26,7 +26,7 @@ constexpr uint32_t kMostIdleEntries = 5000;
 std::atomic<int64_t> next_analysis = 0;
 
 // Zero if there is a call or a loop in it, and so no telling without a clock.
-int64_t nanos_of_one_trip(const analyzer::Body& body, ir::LoopId id) {
+int64_t nanos_of_one_trip(const ir::Body& body, ir::LoopId id) {
   if (!body.loops[id].children.empty()) return 0;
   int64_t operations = 0;
   for (const ir::BlockId block : body.loops[id].blocks) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "analyzer/loop_nest.hpp"
+#include "analyzer/prove/loop_nest.hpp"
 #include "classfile/bytecode.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/objects/vm_world.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "offload-cache/observe/report.hpp"
 
 namespace craton::offload {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "analyzer/form.hpp"
-#include "ir/induction.hpp"
+#include "analyzer/kernel/host_values.hpp"
+#include "loops/induction.hpp"
 #include "ptx-emitter/kernel.hpp"
 #include "ptx-emitter/thread_code.hpp"
 

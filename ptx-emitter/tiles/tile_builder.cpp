@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "ir/passes.hpp"
+#include "ir/passes/passes.hpp"
 
 namespace craton::ptx {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "ir/term.hpp"
+#include "ir/core/term.hpp"
 #include "ptx-emitter/builder.hpp"
 #include "ptx-emitter/tiles/patterns.hpp"
 

@@ -1,4 +1,4 @@
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -6,9 +6,9 @@
 #include <map>
 #include <random>
 
-#include "analyzer/interval.hpp"
-#include "analyzer/overlap.hpp"
-#include "analyzer/verdict.hpp"
+#include "analyzer/bind/overlap.hpp"
+#include "analyzer/explain/verdict.hpp"
+#include "analyzer/kernel/interval.hpp"
 #include "tests/ir/classes.hpp"
 
 namespace craton::analyzer {

@@ -1,4 +1,4 @@
-#include "analyzer/streams.hpp"
+#include "analyzer/admit/streams.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

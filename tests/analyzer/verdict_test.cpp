@@ -1,4 +1,4 @@
-#include "analyzer/verdict.hpp"
+#include "analyzer/explain/verdict.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "ir/verifier.hpp"
+#include "ir/core/verifier.hpp"
 #include "tests/harness/golden.hpp"
 #include "tests/harness/jdks.hpp"
 #include "tests/ir/classes.hpp"

@@ -5,12 +5,12 @@
 #include <functional>
 #include <set>
 
-#include "ir/builder.hpp"
-#include "ir/induction.hpp"
-#include "ir/passes.hpp"
-#include "ir/printer.hpp"
-#include "ir/schedule.hpp"
-#include "ir/verifier.hpp"
+#include "ir/build/builder.hpp"
+#include "ir/core/printer.hpp"
+#include "ir/core/verifier.hpp"
+#include "ir/passes/passes.hpp"
+#include "loops/induction.hpp"
+#include "loops/schedule.hpp"
 #include "tests/harness/golden.hpp"
 #include "tests/harness/jdks.hpp"
 #include "tests/ir/classes.hpp"

@@ -1,4 +1,4 @@
-#include "ir/library.hpp"
+#include "ir/build/intrinsics.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,9 +6,9 @@
 #include <cmath>
 #include <string>
 
-#include "ir/passes.hpp"
-#include "ir/term.hpp"
-#include "ir/verifier.hpp"
+#include "ir/core/term.hpp"
+#include "ir/core/verifier.hpp"
+#include "ir/passes/passes.hpp"
 
 namespace craton::ir {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <thread>
 
-#include "analyzer/host_plan.hpp"
+#include "analyzer/kernel/host_plan.hpp"
 #include "offload-cache/kernels/variants.hpp"
 #include "offload-cache/policy/trial.hpp"
 #include "offload-cache/policy/variant_trial.hpp"

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <map>
 
-#include "analyzer/specialization.hpp"
-#include "analyzer/verdict.hpp"
+#include "analyzer/explain/verdict.hpp"
+#include "analyzer/plan/specialization.hpp"
 #include "ptx-emitter/geometry.hpp"
 #include "tests/harness/files.hpp"
 #include "tests/harness/golden.hpp"

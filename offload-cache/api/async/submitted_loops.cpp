@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "analyzer/rules.hpp"
-#include "analyzer/source.hpp"
+#include "analyzer/admit/rules.hpp"
+#include "analyzer/explain/source.hpp"
 #include "classfile/bytecode.hpp"
 #include "offload-cache/config/directives.hpp"
 #include "offload-cache/sites/lazy_site.hpp"
@@ -46,7 +46,7 @@ bool jumps_back(classfile::Bytes code) {
 class SubmittedLoops::Kernel {
  public:
   Kernel(vm::Thread& thread, const Host& host, const vm::Method& method, analyzer::MethodAnnotations annotations,
-         const std::shared_ptr<const analyzer::Body>& body, std::span<vm::LoopSite* const> usual)
+         const std::shared_ptr<const ir::Body>& body, std::span<vm::LoopSite* const> usual)
       : host_(host), method_(method), annotations_(std::move(annotations)) {
     for (ir::LoopId id = 0; id < body->loops.all().size(); ++id) {
       MethodLoop loop = {method, body, id, annotations_.hints};
@@ -187,7 +187,7 @@ std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const v
   Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening({*method.holder->file, *method.info});
   if (!fn) return usual;
   auto made = std::make_unique<Kernel>(thread, host_, method, std::move(annotations),
-                                       std::make_shared<const analyzer::Body>(*std::move(fn)), usual);
+                                       std::make_shared<const ir::Body>(*std::move(fn)), usual);
   const std::scoped_lock lock(mutex_);
   kernels_.try_emplace(&method, std::move(made)).first->second->put_sites_into(usual);
   return usual;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "cuda-bridge/stream.hpp"
 #include "offload-cache/observe/statistics.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/builder.hpp"
+#include "ir/build/builder.hpp"
 #include "offload-cache/config/directives.hpp"
 #include "vm/runtime/known.hpp"
 
@@ -53,7 +53,7 @@ StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {
   // The Java side has compared the threshold with the number of elements, of which a unit may have many.
   Targets targets = host_.targets;
   if (targets.min_work) targets.min_work = 0;
-  const auto body = std::make_shared<const analyzer::Body>(*ir::build_function(*loop.holder->file, *loop.info));
+  const auto body = std::make_shared<const ir::Body>(*ir::build_function(*loop.holder->file, *loop.info));
   const analyzer::Hints hints = annotations_of(owner_).hints;
   const auto on_verdict = [this, is_tentative](const analyzer::Verdict& verdict) {
     if (!is_tentative || std::holds_alternative<analyzer::Eligible>(verdict)) publish(verdict);

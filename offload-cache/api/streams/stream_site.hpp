@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "analyzer/streams.hpp"
+#include "analyzer/admit/streams.hpp"
 #include "offload-cache/sites/flat_site.hpp"
 
 namespace craton::offload {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-#include "cpu-jit/kernels/thread_pool.hpp"
+#include "cpu-jit/simd/thread_pool.hpp"
 #include "cuda-bridge/memory.hpp"
 #include "cuda-bridge/stream.hpp"
 

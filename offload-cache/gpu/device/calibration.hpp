@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu-jit/kernels/thread_pool.hpp"
+#include "cpu-jit/simd/thread_pool.hpp"
 #include "cuda-bridge/device.hpp"
 #include "offload-cache/policy/rates.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 
 namespace craton::offload {
 

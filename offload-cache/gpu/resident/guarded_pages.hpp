@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/binding.hpp"
+#include "analyzer/bind/binding.hpp"
 #include "offload-cache/gpu/resident/mappings.hpp"
 
 namespace craton::offload {

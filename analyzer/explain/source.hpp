@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "analyzer/explain/verdict.hpp"
+#include "classfile/class_file.hpp"
+#include "ir/core/loops.hpp"
+
+namespace craton::analyzer {
+
+// A method has fewer than 2^16 bytes. In a flattened loop, the bits of a bci above those number the line of an inlined
+// callee, from 1, and the rest is the bci of the call.
+inline constexpr uint32_t kInlinedLineUnit = 1 << 16;
+
+// A stream is judged as a loop that the program does not have: OffloadJob.loop, or a probe that calls one lambda. Its
+// first parameters lead to the stream, and any others are what the lambda captures.
+inline constexpr std::string_view kProbeName = "<probe>";
+inline constexpr int kStreamParameters = 4;
+inline constexpr std::string_view kTheStream = "the stream";
+inline constexpr std::string_view kCapturedValue = "captured value ";
+
+// The method being judged, in the words of its source.
+struct Source {
+  const classfile::ClassFile& owner;
+  const classfile::MethodInfo& method;
+  // For a flattened loop, whose frame is not the method's.
+  std::span<const std::string> slot_names = {};
+  std::span<const uint32_t> scratch_slots = {};  // Arrays whose contents matter neither before nor after a launch.
+  std::span<const SourceLine> inlined_lines = {};
+
+  std::optional<SourceLine> line(uint32_t bci) const;  // In the callee, for code that has been inlined.
+  // "Scan.java:12", or without line numbers "Scan.sum(bytecode 7)". For a stream, the lambda's line or kTheStream.
+  std::string where(uint32_t bci) const;
+  // The variable's name if the class was compiled with -g. Otherwise "parameter 2", the field or call that it was set
+  // from, or the line where it was set.
+  std::string variable(uint32_t slot, uint32_t bci) const;
+  Rejected reject(Reason reason, uint32_t bci, std::string cause, std::string fix) const;
+};
+
+// What the source calls a field, which may be one that the compiler has made. The outer instance is "this".
+std::string name_of_field(std::string_view field);
+// `holder.field` and `array[subscript]`, for names that messages use.
+std::string name_of_field(std::string_view holder, std::string_view field);
+std::string name_of_element(std::string_view array, std::string_view subscript = {});
+
+// A nest that has no plans yet. A loop that only exception edges close has no latch, and is none to the interpreter.
+Nest locate_nest(const Source& source, const ir::Function& fn, const ir::Loop& loop);
+
+}  // namespace craton::analyzer

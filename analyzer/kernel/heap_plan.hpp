@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analyzer/hints/world.hpp"
+#include "analyzer/kernel/host_code.hpp"
+
+// How the heap is laid out for a flattened loop, whose plans see a frame of primitives and primitive arrays alone.
+namespace craton::analyzer {
+
+using PathId = uint32_t;
+using InputId = uint32_t;  // A slot of that frame.
+inline constexpr PathId kStatics = 0;
+inline constexpr InputId kNoInput = UINT32_MAX;
+
+// What the members of a path are at one entry to the loop. Absent ones do not count.
+struct Survey {
+  static constexpr size_t kMostClasses = 6;
+  enum class Nulls : uint8_t { None, AtEnd, Anywhere };
+
+  Nulls nulls = Nulls::None;
+  std::vector<ClassId> classes;  // The commonest. There are none if nothing is running.
+  bool has_other_classes = false;
+  bool is_rectangular = true;  // Those that are arrays have one length.
+};
+
+// A way from the frame to the same object in every iteration, or to a table of objects that are told apart by position.
+// A position is absent if it pads a short array, or if its parent there is null or lacks the field.
+struct Path {
+  enum class Step : uint8_t {
+    Statics,   // A stand-in for the owner of all static fields.
+    Slot,      // Of the method's frame.
+    Field,     // Of each member of the parent, at the same position.
+    Element,   // The one at `subscript`. The parent is no table.
+    Elements,  // Element i of the parent's member p is at p * the parent's Stride + i.
+    Unknown,   // Results of calls whose targets only a running program can tell.
+  };
+  // What the code takes for granted, so that an entry of which it is not true needs other code.
+  struct Expectation {
+    Survey::Nulls nulls = Survey::Nulls::Anywhere;  // At the worst.
+    bool is_null = false;
+    bool only_known_classes = false;
+    bool is_rectangular = false;
+  };
+
+  Step step = Step::Statics;
+  PathId parent = kStatics;
+  uint32_t slot = 0;
+  Field field = {};
+  HostCode subscript_code = {};  // Over the inputs.
+  HostId subscript = 0;
+  bool is_table = false;
+  std::string name = {};
+
+  bool is_used = false;
+  std::vector<ClassId> known_classes = {};
+  Expectation expects = {};
+};
+
+struct Input {
+  enum class Kind : uint8_t {
+    Slot,     // A primitive in the method's frame.
+    Counter,  // Zero, and carried: the iterations made since the loop was entered.
+    // For a table, each of these three is a column: an array with an element for each position.
+    Field,
+    Identity,  // A long that only the same object has.
+    // The array itself, or for a table all its members' elements: element i of member p is at p * Stride + i, or if
+    // `is_transposed` at i * Count + p.
+    Array,
+    // For tables alone.
+    Count,    // Of positions.
+    Stride,   // The length of the longest member.
+    Filled,   // The positions before the first null.
+    Lengths,  // A column.
+    Kinds,    // A column of 0 for null, 1 + the index of a known class, or -1.
+    Output,   // A column of zeros, for the kernel to describe objects in.
+    Scratch,  // An array for arrays that live within an iteration.
+  };
+
+  Kind kind = Kind::Slot;
+  PathId path = kStatics;
+  uint32_t slot = 0;  // For Output and Scratch, any number that tells them apart.
+  Field field = {};
+  ir::Element element = ir::Element::Void;  // Of a scalar too. Void for an Array that is only measured.
+
+  bool is_used = false;
+  bool is_written = false;  // A scalar that is written is carried from iteration to iteration.
+  bool is_transposed = false;
+  bool is_kept = false;  // Scratch from which the host makes arrays.
+};
+
+// How the host makes a value from Output columns, at one position.
+struct Blueprint {
+  struct Case {
+    enum class Kind : uint8_t { Null, Member, Object, Box, Array };
+    Kind kind;
+    int32_t code;
+    PathId path = kStatics;  // Member
+    InputId position = kNoInput;
+    ClassId klass = ClassId::None;  // Object, Box and Array
+    std::vector<Field> fields = {};
+    std::vector<Blueprint> parts = {};  // The fields, or the elements.
+  };
+
+  InputId column = kNoInput;  // The primitive, or the code of the case if there are several.
+  std::vector<Case> cases;
+};
+
+// The references that a loop stores at the positions of a table.
+struct Output {
+  PathId path;
+  InputId which;  // A column of 0, or 1 + the index in `stores`.
+  std::vector<Blueprint> stores;
+};
+
+struct Layout {
+  std::vector<Path> paths;  // A parent comes before its children.
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  // The code does without these, as they were not yet initialised. Once one is, better code can be had.
+  std::vector<ClassId> awaited;
+  // The code uses these, which were still being initialised by the thread that asked.
+  std::vector<ClassId> borrowed;
+  bool has_unlinked = false;  // It does without a class or member that may yet turn up.
+};
+
+// A thread at an entry to the loop.
+class Surveyor {
+ public:
+  enum class Readiness : uint8_t { Uninitialized, InitializingHere, Initialized };
+
+  virtual ~Surveyor() = default;
+
+  // The layout only ever grows between calls.
+  virtual Survey survey(const Layout& layout, PathId path) = 0;
+  virtual Readiness readiness_of(ClassId klass) = 0;
+};
+
+}  // namespace craton::analyzer

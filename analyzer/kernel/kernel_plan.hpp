@@ -1,0 +1,121 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/kernel/launch_hints.hpp"
+#include "loops/schedule.hpp"
+
+namespace craton::analyzer {
+
+inline constexpr uint32_t kMaxDimensions = ir::kGridDimensions;
+
+struct ArrayArgument {
+  ir::Element element = ir::Element::Int;
+  bool read = false;
+  bool written = false;
+  // The host cannot tell which elements get written, so every Store to this argument must mark its element.
+  bool masked = false;
+  // A histogram: the kernel gets private bins that hold this operator's identity, and a Store folds its value into one.
+  // Any number of points may do so at once. There is no Load.
+  std::optional<ir::Op> fold;
+  // It is masked, and nothing proves that its Stores differ. The last reduction counts those of all such arrays, and a
+  // launch holds only if they have set as many marks.
+  bool scattered = false;
+  bool is_scratch = false;  // The kernel writes each element before it reads it, and nothing else ever does either.
+  std::string name;         // For messages: from the class file, so it may hold any character.
+};
+
+struct Reduction {
+  ir::Op op;      // Add, Min, Max, And, Or or Xor; or Select, for a part of a Selection.
+  ir::Type type;  // Int, Long, Float or Double.
+};
+
+ir::Bits identity_of(const Reduction& reduction);
+
+// A slot of the frame whose value one iteration hands to the next.
+struct CarriedVariable {
+  uint32_t slot;
+  ir::Type type;
+  std::string name;
+};
+
+// Neighbouring reductions whose values all come from one iteration: the last to assign them, or the one with the best
+// key. The grid has one dimension, and the points that share an Accumulator must run in order.
+struct Selection {
+  uint32_t position;  // The first of them, an Int: that iteration, or -1 while there is none.
+  uint32_t end;
+  // If there is one, the second is the key, and a later iteration wins only if `its key <condition> the earlier's`.
+  std::optional<ir::Condition> condition;
+};
+
+// The immediate of a CheckZero that stands for a way out of the loop, rather than for something rare.
+inline constexpr int64_t kLeavesLoop = 1;
+inline bool leaves_loop(const ir::Inst& inst) { return inst.op == ir::Op::CheckZero && inst.immediate == kLeavesLoop; }
+
+// A number that a launch is given: below kMaxDimensions the trips of that dimension, and from there on the scalars.
+using LaunchValue = uint32_t;
+
+struct SourceLine {
+  std::string file;  // With its package's folders. From the class file, so it may hold any character.
+  int number = 0;
+
+  bool operator==(const SourceLine&) const = default;
+};
+
+// What the host evaluates before a launch; private to the analyzer.
+struct HostPlan;
+
+// One way to run a nest: `body`, once for each point of a grid, in any order or all at once. While the guards hold,
+// no point touches an element that another point writes.
+struct KernelPlan {
+  // Dimension 0 is the nest's outermost loop. Only Binding knows their sizes; the body works out the values of Java's
+  // loop variables from GridIndex.
+  uint32_t dimensions = 1;
+  // The dimension along which most subscripts move by one element, and neighbouring threads should therefore lie.
+  uint32_t contiguous_dimension = 0;
+  // In a variant (specialization.hpp): the trips that a dimension has in every launch, or 0 if they are not known.
+  std::array<int64_t, kMaxDimensions> fixed_trips = {};
+
+  // Optimised (ir/passes/passes.hpp) and reducible, with a single Return.
+  // - A Param of type Ref is arrays[immediate], and only ever the array of a Load or a Store. Any other Param is
+  //   scalars[immediate]. All that is the same for every point has been moved to the host, array lengths included.
+  // - Accumulator j is any partial result of reduction j, such as its identity, and operand j of the Return is that
+  //   value with this point's share folded in.
+  // - A CheckBounds or CheckZero that fails is a fault: the point must stop there, and report GridIndex 0.
+  // - A Load or a Store that is reached is within its array. A Store to booleans already has a value of 0 or 1.
+  // - There is no Length, CheckNull, NewArray, Bytecode, Caught, State, Switch, Try or Throw.
+  ir::Function body;
+  std::map<uint32_t, SourceLine> lines;  // By the bci of an instruction of the body, where the class file tells.
+  std::vector<ir::Type> scalars;         // Int, Long, Float or Double.
+  std::vector<ArrayArgument> arrays;
+  std::vector<Reduction> reductions;
+  std::vector<CarriedVariable> carried;  // All that `advance` may change.
+  std::vector<Selection> selections;
+
+  bool may_fault = false;  // The body has a check.
+  bool may_leave = false;  // One of them is marked kLeavesLoop.
+  // A written argument may be the same array as another argument. When false, the guards rule that out.
+  bool may_alias = false;
+
+  std::vector<LaunchValue> named_values;  // Those that follow from what @GpuKernel's `specialize` names.
+
+  LaunchHints hints;      // See fit_hints.
+  std::string hint_note;  // Empty if there are none.
+
+  std::shared_ptr<const HostPlan> host;
+};
+
+bool scatters(const KernelPlan& plan);
+// Whether the rounding of a result depends on how the points are grouped, which must then be the same in every run.
+bool has_floating_sum(const KernelPlan& plan);
+
+// The arguments, the guards and the body, for tests and debugging.
+std::string print(const KernelPlan& plan);
+
+}  // namespace craton::analyzer

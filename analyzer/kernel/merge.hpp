@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analyzer/kernel/kernel_plan.hpp"
+
+namespace craton::analyzer {
+
+// Combines two partial results of all of a plan's reductions, which come from different points, in any order.
+// The host and each target bring their own kind of Value: `constant(int)` makes an Int, and
+// `apply(ir::Operation, {operands...})` makes one step of arithmetic.
+template <typename Value, typename Constant, typename Apply>
+std::vector<Value> merge_partials(const KernelPlan& plan, const std::vector<Value>& a, const std::vector<Value>& b,
+                                  Constant constant, Apply apply) {
+  using ir::Condition;
+  using ir::Op;
+  using ir::Type;
+  const auto compare = [&](Condition condition, Type type, const Value& x, const Value& y) {
+    return apply({Op::Compare, Type::Bool, type, static_cast<int64_t>(condition)}, {x, y});
+  };
+  const auto select = [&](Type type, const Value& condition, const Value& x, const Value& y) {
+    return apply({Op::Select, type, Type::Bool}, {condition, x, y});
+  };
+
+  std::vector<Value> merged = a;
+  for (size_t i = 0; i < merged.size(); ++i) {
+    const auto [op, type] = plan.reductions[i];
+    if (op != Op::Select) merged[i] = apply({op, type, type}, {a[i], b[i]});
+  }
+  for (const Selection& selection : plan.selections) {
+    const uint32_t position = selection.position;
+    Value takes_b = compare(Condition::Gt, Type::Int, b[position], a[position]);
+    if (selection.condition) {
+      // The position that wins, if `later` has the higher.
+      const auto winner = [&](const std::vector<Value>& earlier, const std::vector<Value>& later) {
+        const uint32_t key = position + 1;
+        const Value is_better = compare(*selection.condition, plan.reductions[key].type, later[key], earlier[key]);
+        const Value is_alone = compare(Condition::Eq, Type::Int, earlier[position], constant(-1));
+        const Value contested = select(Type::Int, is_better, later[position], earlier[position]);
+        return select(Type::Int, is_alone, later[position], contested);
+      };
+      const Value if_b_is_later = winner(a, b);
+      takes_b = compare(Condition::Eq, Type::Int, select(Type::Int, takes_b, if_b_is_later, winner(b, a)), b[position]);
+    }
+    for (uint32_t i = position; i < selection.end; ++i)
+      merged[i] = select(plan.reductions[i].type, takes_b, b[i], a[i]);
+  }
+  return merged;
+}
+
+// The same on the host, for records that lie end to end, from the first to the last. The high half of an Int or a
+// Float may hold anything.
+std::vector<ir::Bits> merge_records(const KernelPlan& plan, std::span<const ir::Bits> records);
+
+}  // namespace craton::analyzer

@@ -1,0 +1,191 @@
+#include "analyzer/plan/kernel_body.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "analyzer/plan/promotion.hpp"
+#include "analyzer/plan/unloop.hpp"
+#include "ir/passes/passes.hpp"
+
+namespace craton::analyzer {
+namespace {
+
+using ir::BlockId;
+using ir::kEntry;
+using ir::kNoValue;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+// Until the scalars have been picked, a Param is a slot of the frame, and so array argument i goes by ~i.
+void name_arrays(ir::Function& fn, const std::vector<ValueId>& arrays) {
+  std::map<ValueId, ValueId> arguments;
+  for (int64_t i = 0; i < std::ssize(arrays); ++i)
+    arguments[arrays[i]] = fn.add(kEntry, {Op::Param, Type::Ref, {}, ~i});
+  for (ir::Inst& inst : fn.insts) {
+    if (inst.op == Op::Load || inst.op == Op::Store) inst.operands[0] = arguments[inst.operands[0]];
+  }
+  // The entry block may load from them.
+  fn.bring_forward(kEntry, [&](ValueId value) { return fn[value].op == Op::Param; });
+}
+
+// The kernel has no references to test, so the host tells it whether there is an array. A check in the entry block is
+// certain to run, and so has become a guard.
+void lower_null_checks(ir::Function& fn) {
+  for (ValueId check = 0; check < fn.insts.size(); ++check) {
+    if (fn[check].op != Op::CheckNull || fn[check].block == ir::kNoBlock) continue;
+    const ValueId exists = fn.add(kEntry, {Op::Compare,
+                                           Type::Bool,
+                                           {fn[check].operands[0], fn.add_constant(Type::Ref, 0)},
+                                           static_cast<int64_t>(ir::Condition::Ne)});
+    const ValueId flag =
+        fn.add(kEntry, {Op::Select, Type::Int, {exists, fn.add_constant(Type::Int, 1), fn.add_constant(Type::Int, 0)}});
+    fn[check].op = Op::CheckZero;
+    fn[check].operands = {flag};
+  }
+}
+
+void fold_into_bins(ir::Function& fn, const std::vector<Histogram>& histograms) {
+  for (const Histogram& histogram : histograms) {
+    for (const auto [op, store, share, branch] : histogram.updates) {
+      const ValueId folded = op == Op::Sub ? fn.add_before(store, {Op::Neg, fn[share].type, {share}}) : share;
+      fn[store].operands[2] = folded;
+      if (branch == kNoValue) continue;
+      const ValueId always = fn.add_constant(Type::Bool, fn.blocks[fn[branch].block].successors[0] == fn[store].block);
+      fn[branch].operands[0] = always;
+    }
+  }
+}
+
+// Adds a last reduction, which counts the stores to scattered arrays. `fn` is optimised.
+void count_scattered_stores(ir::Function& fn, KernelPlan& plan) {
+  if (!scatters(plan)) return;
+  const ValueId one = fn.add_constant(Type::Long, 1);
+  std::vector<ValueId> phis(fn.blocks.size());
+  std::vector<ValueId> counts(fn.blocks.size());  // At the end of each block.
+  phis[kEntry] = fn.add_before(one, {Op::Accumulator, Type::Long, {}, std::ssize(plan.reductions)});
+  plan.reductions.push_back({Op::Add, Type::Long});
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    if (block != kEntry) phis[block] = fn.add(block, {Op::Phi, Type::Long});
+    ValueId& count = counts[block] = phis[block];
+    for (const ValueId value : std::vector(fn.blocks[block].insts)) {
+      if (fn[value].op == Op::Store && plan.arrays[~fn[fn[value].operands[0]].immediate].scattered) {
+        count = fn.add_before(value, {Op::Add, Type::Long, {count, one}});
+      }
+      if (fn[value].op == Op::Return) fn[value].operands.push_back(count);
+    }
+  }
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    for (const BlockId way : fn.blocks[block].predecessors) fn[phis[block]].operands.push_back(counts[way]);
+  }
+  ir::optimize(fn);
+}
+
+// Spells a form from the outside in, so that neighbouring subscripts share all but their constants, and each partial
+// sum can leave the loops that do not change it.
+ValueId emit_sum(ir::Function& fn, const ir::Loops& loops, const Form& form, ValueId user) {
+  ValueId sum = kNoValue;
+  const auto add = [&](ValueId term) {
+    sum = sum == kNoValue ? term : fn.add_before(user, {Op::Add, Type::Int, {sum, term}});
+  };
+  const auto add_terms = [&](bool in_loops) {
+    for (const auto& [variable, coefficient] : form.terms) {
+      ValueId value = variable.id;
+      if ((loops.innermost(fn[value].block) != ir::kNoLoop) != in_loops) continue;
+      if (fn[value].type == Type::Long) value = fn.add_before(user, {Op::Convert, Type::Int, {value}});
+      add(fn.add_before(user, {Op::Mul, Type::Int, {value, coefficient.emit(fn, ir::kEntry)}}));
+    }
+  };
+  const Polynomial constant(form.base.constant_term());
+  add_terms(false);
+  add((form.base - constant).emit(fn, ir::kEntry));
+  add_terms(true);
+  add(constant.emit(fn, ir::kEntry));
+  return sum;
+}
+
+std::vector<Form> forms_of(const ir::Function& fn, const HostValues& host) {
+  std::vector<Form> forms(fn.insts.size());
+  for (ValueId value = 0; value < forms.size(); ++value) {
+    if (ir::is_integer(fn[value].type)) forms[value] = ir::expand(fn, value, host.contains(value), forms);
+  }
+  return forms;
+}
+
+void reassociate_subscripts(ir::Function& fn) {
+  const ir::Loops loops(fn, ir::Dominators(fn));
+  const HostValues host(fn);
+  const std::vector<Form> forms = forms_of(fn, host);
+  const std::vector<std::vector<ValueId>> users = ir::find_users(fn);
+  const auto is_subscript_of = [&](ValueId value, ValueId user) {
+    const Op op = fn[user].op;
+    if (op == Op::Store) return fn[user].operands[2] != value;
+    return op == Op::Load || (op == Op::CheckBounds && fn[user].operands[1] != value);
+  };
+  for (ValueId value = 0; value < forms.size(); ++value) {
+    if (fn[value].type != Type::Int || host.contains(value)) continue;
+    for (const ValueId user : users[value]) {
+      if (!is_subscript_of(value, user)) continue;
+      const ValueId sum = emit_sum(fn, loops, forms[value], user);
+      std::ranges::replace(fn[user].operands, value, sum);
+    }
+  }
+  // The coefficients went to the end of the entry block, which may use them.
+  fn.bring_forward(kEntry, [&](ValueId value) { return host.contains(value); });
+}
+
+// Moves all that the host can compute out of the kernel, and passes what the rest needs of it as Params.
+void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
+  const ir::Function original = fn;
+  const HostValues host(original);
+  const std::vector<Form> forms = forms_of(original, host);
+  const std::vector<std::vector<ValueId>> users = ir::find_users(original);
+  for (ValueId value = 0; value < users.size(); ++value) {
+    const Type type = original[value].type;
+    if (!host.contains(value) || original.constant(value) ||
+        std::ranges::all_of(users[value], [&](ValueId user) { return host.contains(user); })) {
+      continue;
+    }
+    if (type == Type::Ref) {
+      fn[value].immediate = ~fn[value].immediate;
+      continue;
+    }
+    ir::Inst replacement = {Op::Param, type == Type::Bool ? Type::Int : type, {}, std::ssize(plan.scalars)};
+    plan.scalars.push_back(replacement.type);
+    host_plan.scalars.push_back(host_plan.scalar_code.import(original, value));
+    host_plan.scalar_forms.push_back(ir::is_integer(type) ? forms[value].base : Polynomial::of_value(value));
+    if (type == Type::Bool) {
+      const ValueId flag = fn.add_before(value, replacement);
+      replacement = {Op::Compare, type, {flag, fn.add_constant(Type::Int, 0)}, static_cast<int64_t>(ir::Condition::Ne)};
+    }
+    replacement.block = kEntry;
+    fn[value] = std::move(replacement);
+  }
+  ir::remove_dead_code(fn);
+}
+
+}  // namespace
+
+void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& plan, HostPlan& host) {
+  ir::Function fn = nest.fn;
+  fn.erase(nest.state());
+  for (const ValueId check : spec.dropped_checks) fn.erase(check);
+  name_arrays(fn, spec.arrays);
+  lower_null_checks(fn);
+  fold_into_bins(fn, spec.histograms);
+  unloop(nest, spec.grid, spec.variables, fn, plan, host);
+  ir::optimize(fn);
+  count_scattered_stores(fn, plan);
+  reassociate_subscripts(fn);
+  ir::optimize(fn);
+  promote_elements(fn, plan.may_alias);
+  ir::optimize(fn);
+  pick_scalars(fn, plan, host);
+  ir::optimize(fn);
+  plan.may_fault =
+      std::ranges::any_of(fn.insts, [](const ir::Inst& inst) { return inst.effect() == ir::Effect::Throws; });
+  plan.may_leave = std::ranges::any_of(fn.insts, leaves_loop);
+  plan.body = std::move(fn);
+}
+
+}  // namespace craton::analyzer

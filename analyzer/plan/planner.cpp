@@ -1,0 +1,429 @@
+#include "analyzer/plan/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "analyzer/plan/kernel_body.hpp"
+#include "analyzer/prove/grid.hpp"
+#include "analyzer/prove/range_builder.hpp"
+#include "analyzer/prove/settling.hpp"
+#include "analyzer/prove/triangle.hpp"
+
+namespace craton::analyzer {
+namespace {
+
+using ir::BlockId;
+using ir::kNoValue;
+using ir::LoopId;
+using ir::Op;
+using ir::ValueId;
+using Proof = Result<void, Rejected>;
+
+// What a plan takes for granted, and so has to guard.
+enum class Outlook : uint8_t {
+  // No check fails that the host can bound, even one under a branch, and arrays with different names are different.
+  Optimistic,
+  // Only that the checks pass which Java is sure to make.
+  General,
+};
+
+TripCount import_trip_count(const LoopNest& nest, const LoopLimit& limit, HostCode& code) {
+  return {code.import(nest.fn, limit.first), code.import(nest.fn, limit.step),
+          code.import(nest.fn, limit.counted->bound), limit.counted->condition, nest.fn[limit.first].type};
+}
+
+class Planner {
+ public:
+  Planner(const Source& source, ir::Function loop, uint32_t header_bci, const Hints& hints)
+      : source_(source), header_bci_(header_bci), hints_(hints), nest_(std::move(loop)), ranges_(nest_, *footprint_) {}
+
+  Result<std::vector<KernelPlan>, Rejected> plan() {
+    CRATON_TRY(check_shape());
+    CRATON_TRY(check_progress());
+    Result<Variables, Carried> variables = classify_variables(nest_);
+    if (!variables) {
+      std::optional<ir::Function> stilled = hold_still(nest_, variables.error().phi);
+      if (!stilled) return explain(variables.error());
+      return Planner(source_, *std::move(stilled), header_bci_, hints_).plan();
+    }
+    variables_ = *std::move(variables);
+    CRATON_TRY(collect_accesses());
+    CRATON_TRY(check_arrays());
+    CRATON_TRY(check_reductions());
+    mark_exact_stores();
+    find_mirrors(nest_, touches_, ranges_, *footprint_);
+    collect_checks();
+
+    std::vector<GridLoop> grid = choose_grid(nest_, touches_, variables_);
+    if (hints_.launch.grid == GridShape::RowPerThread && !sums_floats()) grid.resize(1);
+    std::vector<KernelPlan> plans;
+    const bool can_hope =
+        can_alias() || std::ranges::any_of(checks_, [](const Check& each) { return each.guard && !each.certain; });
+    if (can_hope) plans.push_back(make_plan(grid, Outlook::Optimistic));
+    for (; !grid.empty(); grid.pop_back()) plans.push_back(make_plan(grid, Outlook::General));
+    if (std::ranges::any_of(plans, [](const KernelPlan& each) { return each.scalars.size() > kMaxScalars; })) {
+      return too_large("values from outside", kMaxScalars);
+    }
+    return plans;
+  }
+
+ private:
+  struct Check {
+    ValueId inst;
+    std::optional<Guard> guard;  // If the host can make it.
+    bool certain;                // If the guard fails, Java throws.
+  };
+
+  Rejected sequential(uint32_t bci, std::string cause, std::string fix) const {
+    return source_.reject(Reason::Dependence, bci, std::move(cause), std::move(fix));
+  }
+
+  Rejected too_large(std::string_view what, size_t limit) const {
+    return source_.reject(Reason::TooLarge, header_bci_, fmt::format("the loop has more than {} {}", limit, what),
+                          "split it into several loops");
+  }
+
+  std::string name_of(ValueId value) const {
+    const ir::Inst& inst = nest_.fn[value];
+    return inst.op == Op::Param ? source_.variable(inst.immediate, header_bci_) : "an array";
+  }
+
+  Proof check_shape() const {
+    if (nest_.state() == kNoValue) return sequential(header_bci_, "the loop never repeats", "remove it");
+    if (nest_.loops.irreducible()) {
+      return source_.reject(Reason::Unsupported, header_bci_, "a loop has two ways in", "compile it with javac");
+    }
+    if (nest_.limits[kRoot].kind != LoopLimit::Kind::Fixed) {
+      return sequential(header_bci_, "the number of iterations is not known when the loop starts",
+                        "step an int or a long by a fixed amount up to a bound held in a local variable");
+    }
+    for (ValueId value = 0; value < nest_.forms.size(); ++value) {
+      const ir::Inst& inst = nest_.fn[value];
+      if (inst.effect() == ir::Effect::Runtime) {
+        return source_.reject(Reason::Unsupported, inst.bci, "the loop works with an object",
+                              "move that out of the loop");
+      }
+      if (inst.type == ir::Type::Ref && !nest_.host.contains(value)) {
+        return sequential(inst.bci, "a variable names different arrays in different iterations",
+                          "choose the array before the loop, or branch to a statement for each");
+      }
+    }
+    return {};
+  }
+
+  Proof check_progress() const {
+    for (const ir::Inst& inst : nest_.fn.insts) {
+      if (inst.op == Op::CheckZero && nest_.fn.constant(inst.operands[0]) == 0 && nest_.always_runs({inst.block})) {
+        return source_.reject(Reason::Throw, inst.bci,
+                              "every iteration throws, or needs the CPU to read back a reference that it has stored",
+                              "make the throw rare, or keep the reference in a local variable");
+      }
+    }
+    return {};
+  }
+
+  bool is_scratch(ValueId array) const {
+    const ir::Inst& inst = nest_.fn[array];
+    return inst.op == Op::Param && std::ranges::count(source_.scratch_slots, inst.immediate) != 0;
+  }
+
+  Rejected explain(const Carried& carried) const {
+    const ir::Inst& update = nest_.fn[nest_.next_value(carried.phi)];
+    return sequential(update.block == ir::kEntry ? header_bci_ : update.bci,
+                      source_.variable(carried.slot, header_bci_) + " carries a value out of an iteration",
+                      "declare it inside the loop, or make it a sum, min, max, and, or, xor or last value that the "
+                      "loop does not otherwise read");
+  }
+
+  Proof collect_accesses() {
+    for (ValueId value = 0; value < nest_.forms.size(); ++value) {
+      const ir::Inst inst = nest_.fn[value];
+      if (inst.op != Op::Load && inst.op != Op::Store) continue;
+      if (touches_.size() == kMaxAccesses) return too_large("array accesses", kMaxAccesses);
+      const ValueId array = inst.operands[0];
+      Access access = {.array = footprint_->code.import(nest_.fn, array),
+                       .subscript = ranges_.subscript(inst.operands[1], inst.block),
+                       .writes = inst.op == Op::Store,
+                       .exact = false,
+                       .needs_proof = true,
+                       .is_spread = false,
+                       .name = name_of(array),
+                       .where = source_.where(inst.bci)};
+      touches_.push_back({value, ranges_.has_bounded_terms(access.subscript)});
+      footprint_->accesses.push_back(std::move(access));
+      if (std::ranges::count(arrays_, array) == 0) arrays_.push_back(array);
+    }
+    if (arrays_.size() > kMaxArrays) return too_large("arrays", kMaxArrays);
+    for (LoopId loop = 0; loop < nest_.limits.size(); ++loop) {
+      footprint_->loops.emplace_back();
+      if (nest_.limits[loop].kind == LoopLimit::Kind::Fixed)
+        footprint_->loops[loop] = import_trip_count(nest_, nest_.limits[loop], footprint_->code);
+    }
+    return {};
+  }
+
+  Proof check_arrays() {
+    const auto has_effect = [&](const ir::Inst& inst) {
+      return leaves_loop(inst) || (inst.op == Op::Store && !is_scratch(inst.operands[0]));
+    };
+    if (variables_.reductions.empty() && variables_.selections.empty() && nest_.early_exits.empty() &&
+        std::ranges::none_of(nest_.fn.insts, has_effect)) {
+      return sequential(header_bci_, kHasNoResult, "store or return its results");
+    }
+    while (const std::optional<Conflict> conflict = find_conflict(nest_, touches_, {kRoot})) {
+      const ValueId array = nest_.fn[conflict->store].operands[0];
+      if (std::optional<Histogram> histogram = find_histogram(nest_, touches_, array)) {
+        histograms_.push_back(*std::move(histogram));
+      } else if (can_scatter(nest_, touches_, array)) {
+        scattered_.push_back(array);
+      } else {
+        return explain(*conflict);
+      }
+      for (size_t i = 0; i < touches_.size(); ++i) {
+        const ir::Inst& inst = nest_.fn[touches_[i].inst];
+        if (inst.operands[0] != array) continue;
+        Access& access = footprint_->accesses[i];
+        touches_[i].needs_proof = access.needs_proof = false;
+        access.is_spread =
+            access.writes && std::ranges::count(scattered_, array) != 0 && nest_.always_runs({inst.block});
+      }
+    }
+    return {};
+  }
+
+  Rejected explain(const Conflict& conflict) const {
+    const std::string array = name_of(nest_.fn[conflict.store].operands[0]);
+    const ir::Inst& other = nest_.fn[conflict.other];
+    if (conflict.kind == Conflict::Kind::Repeated) {
+      return sequential(other.bci, "several iterations write the same element of " + array,
+                        "give each iteration elements of its own, or accumulate in a local variable");
+    }
+    if (conflict.kind == Conflict::Kind::Unknown && other.op == Op::Store) {
+      return sequential(other.bci, fmt::format("the subscript of a store to {} may repeat", array),
+                        "loop over the elements to be written, with a subscript such as a * i + b");
+    }
+    return sequential(other.bci,
+                      fmt::format("an iteration {} {} an element of {} that another writes",
+                                  conflict.kind == Conflict::Kind::Unknown ? "may" : "can",
+                                  other.op == Op::Load ? "read" : "write", array),
+                      "read one array and write another");
+  }
+
+  bool is_floating_sum(const ReductionChain& chain) const {
+    return chain.op == Op::Add && ir::is_floating(nest_.fn[chain.phi].type);
+  }
+
+  bool sums_floats() const {
+    return std::ranges::any_of(variables_.reductions,
+                               [&](const ReductionChain& each) { return is_floating_sum(each); });
+  }
+
+  Proof check_reductions() const {
+    for (const ReductionChain& chain : variables_.reductions) {
+      if (hints_.fp_reassociation || !is_floating_sum(chain)) continue;
+      return source_.reject(
+          Reason::FloatReduction, nest_.fn[chain.updates[0]].bci,
+          fmt::format("the floating-point sum in {} depends on the order of its terms",
+                      source_.variable(variables_.slots.at(chain.phi), header_bci_)),
+          "add @GpuKernel(admit = AdmissionHint.ALLOW_FP_REASSOCIATION), or sum fixed-point values in a long");
+    }
+    return {};
+  }
+
+  // Whether `index` takes every value of its form, if one of `blocks` runs in each iteration.
+  bool covers_its_form(ValueId index, const std::vector<BlockId>& blocks) const {
+    const auto counts_around = [&](const auto& term) {
+      return term.first.kind == Variable::Kind::Counter && nest_.loops.contains(term.first.id, blocks[0]);
+    };
+    return std::ranges::all_of(nest_.forms[index].terms, counts_around) && nest_.always_runs(blocks);
+  }
+
+  // Stores to the same element count together, since each arm of a branch may have its own.
+  void mark_exact_stores() {
+    std::map<std::tuple<ValueId, Form, LoopId, bool>, std::vector<size_t>> groups;
+    for (size_t i = 0; i < touches_.size(); ++i) {
+      const ir::Inst& inst = nest_.fn[touches_[i].inst];
+      const LoopId loop = nest_.loops.innermost(inst.block);
+      if (inst.op != Op::Store || !touches_[i].needs_proof || nest_.limits[loop].kind != LoopLimit::Kind::Fixed)
+        continue;
+      groups[{inst.operands[0], nest_.forms[inst.operands[1]], loop, nest_.is_past_test(loop, inst.block)}].push_back(
+          i);
+    }
+    for (const auto& [key, stores] : groups) {
+      std::vector<BlockId> blocks;
+      for (const size_t i : stores) blocks.push_back(nest_.fn[touches_[i].inst].block);
+      const bool exact = covers_its_form(nest_.fn[touches_[stores[0]].inst].operands[1], blocks);
+      for (const size_t i : stores) footprint_->accesses[i].exact = exact;
+    }
+  }
+
+  bool is_decided_by_host(BlockId block) const {
+    const std::vector<BlockId>& ways = nest_.fn.blocks[block].predecessors;
+    if (ways.size() != 1 || nest_.fn.terminator(ways[0]).op != Op::Branch) return false;
+    return nest_.host.contains(nest_.fn.terminator(ways[0]).operands[0]);
+  }
+
+  // The guard that would make a check needless, if the host can make one.
+  std::optional<Guard> guard_for(const ir::Inst& check) {
+    const ValueId tested = check.operands.back();
+    const std::string where = source_.where(check.bci);
+    // One that always fails can still be guarded by its premises, if the last branch on the way is the host's.
+    const bool always_fails = nest_.fn.constant(tested) && !is_decided_by_host(check.block);
+    if (check.op == Op::CheckZero && (always_fails || !nest_.host.contains(tested))) {
+      const std::optional<RangeId> failures = ranges_.failures_of(check);
+      if (!failures) return std::nullopt;
+      return Guard{0, std::nullopt, failures, fmt::format("an iteration may need the CPU at {}", where)};
+    }
+    if (!nest_.host.contains(tested)) return std::nullopt;
+    Guard guard = {footprint_->code.import(nest_.fn, tested), std::nullopt, std::nullopt, ""};
+    if (check.op == Op::CheckNull) {
+      guard.text = name_of(tested) + " is null";
+    } else if (check.op == Op::CheckZero) {
+      guard.text = nest_.fn[tested].op == Op::Select || nest_.fn.constant(tested)
+                       ? fmt::format("the test at {} needs the CPU", where)
+                       : fmt::format("the divisor at {} is zero", where);
+    } else {
+      guard.subscript = ranges_.subscript(check.operands[0], check.block);
+      if (!ranges_.is_bounded(*guard.subscript)) return std::nullopt;
+      const ValueId array = nest_.fn[tested].op == Op::Length ? nest_.fn[tested].operands[0] : tested;
+      const bool is_named = nest_.fn[array].op == Op::Param;
+      guard.text = fmt::format("{} at {} may be out of bounds",
+                               is_named ? "the subscript of " + name_of(array) : "a subscript", where);
+    }
+    return guard;
+  }
+
+  bool is_certain(const ir::Inst& check) const {
+    if (check.block != ir::kEntry && !nest_.early_exits.empty()) return false;
+    if (check.op == Op::CheckBounds) return covers_its_form(check.operands[0], {check.block});
+    return nest_.host.contains(check.operands[0]) && nest_.always_runs({check.block});
+  }
+
+  void collect_checks() {
+    for (ValueId value = 0; value < nest_.forms.size(); ++value) {
+      const ir::Inst inst = nest_.fn[value];
+      if (inst.effect() != ir::Effect::Throws) continue;
+      const ValueId tested = inst.operands[0];
+      // A Select may be the flag of a check that is about no division.
+      if (inst.op == Op::CheckZero && !nest_.host.contains(tested) && nest_.fn[tested].op != Op::Select &&
+          hints_.div_by_zero && !hints_.automatic) {
+        waived_checks_.push_back(value);
+      } else {
+        std::optional<Guard> guard = guard_for(inst);
+        if (guard) guard->premises = ranges_.premises_of(inst.block);
+        checks_.push_back({value, std::move(guard), is_certain(inst)});
+      }
+    }
+  }
+
+  std::vector<ArrayArgument> array_arguments() const {
+    std::vector<ArrayArgument> arguments(arrays_.size());
+    for (size_t i = 0; i < touches_.size(); ++i) {
+      const ir::Inst& inst = nest_.fn[touches_[i].inst];
+      const Access& access = footprint_->accesses[i];
+      ArrayArgument& argument = arguments[std::ranges::find(arrays_, inst.operands[0]) - arrays_.begin()];
+      argument.element = inst.element();
+      argument.name = access.name;
+      (access.writes ? argument.written : argument.read) = true;
+      const auto histogram = std::ranges::find(histograms_, inst.operands[0], &Histogram::array);
+      if (histogram != histograms_.end()) argument.fold = histogram->op;
+      argument.scattered = std::ranges::count(scattered_, inst.operands[0]) != 0;
+      argument.is_scratch = is_scratch(inst.operands[0]) && !argument.fold && !argument.scattered;
+      argument.masked |= access.writes && !access.exact && !argument.fold && !argument.is_scratch;
+    }
+    return arguments;
+  }
+
+  std::vector<CarriedVariable> carried_variables() const {
+    std::vector<CarriedVariable> carried;
+    carried.reserve(variables_.slots.size());
+    for (const auto& [phi, slot] : variables_.slots) {
+      carried.push_back({slot, nest_.fn[phi].type, source_.variable(slot, header_bci_)});
+    }
+    return carried;
+  }
+
+  bool can_alias() const {
+    const std::vector<ArrayArgument> arguments = array_arguments();
+    return std::ranges::any_of(arguments, [&](const ArrayArgument& each) {
+      return each.written && !each.fold && !each.scattered &&
+             std::ranges::count(arguments, each.element, &ArrayArgument::element) > 1;
+    });
+  }
+
+  void describe_variables(HostPlan& host) {
+    ir::Function& fn = nest_.fn;
+    for (const ir::Induction& induction : variables_.inductions) {
+      const ir::Type type = fn[induction.phi].type;
+      const ValueId step = induction.subtracts ? fn.add(ir::kEntry, {Op::Neg, type, {induction.step}}) : induction.step;
+      const uint32_t slot = variables_.slots[induction.phi];
+      host.inductions.push_back({slot, type, host.grid_code.import(fn, step)});
+      if (!variables_.derived.empty()) host.derived_code.equate(fn, induction.phi, induction.start);
+    }
+    for (const ValueId phi : variables_.derived) {
+      host.derived.push_back({variables_.slots[phi], host.derived_code.import(fn, nest_.next_value(phi))});
+    }
+  }
+
+  KernelPlan make_plan(const std::vector<GridLoop>& grid, Outlook outlook) {
+    const auto host = std::make_shared<HostPlan>();
+    for (const auto [loop, tests_last] : grid) {
+      HostPlan::Dimension& dimension = host->dimensions.emplace_back(HostPlan::Dimension{loop, {}, tests_last});
+      for (const LoopLimit& limit : loop == kRoot ? nest_.root_limits : std::vector{nest_.limits[loop]}) {
+        dimension.tests.push_back(import_trip_count(nest_, limit, host->grid_code));
+      }
+    }
+    describe_variables(*host);
+    host->footprint = footprint_;
+    for (const ValueId array : arrays_) host->arrays.push_back(footprint_->code.import(nest_.fn, array));
+
+    BodySpec spec = {grid, variables_, histograms_, arrays_, waived_checks_};
+    for (const Check& check : checks_) {
+      if (!check.guard || (outlook == Outlook::General && !check.certain)) continue;
+      host->guards.push_back(*check.guard);
+      spec.dropped_checks.push_back(check.inst);
+    }
+
+    KernelPlan plan;
+    plan.dimensions = grid.size();
+    plan.contiguous_dimension = choose_contiguous_dimension(nest_, touches_, grid);
+    plan.arrays = array_arguments();
+    plan.carried = carried_variables();
+    plan.may_alias = outlook == Outlook::General && can_alias();
+    build_kernel_body(nest_, spec, plan, *host);
+    for (const ir::Inst& inst : plan.body.insts) {
+      // A bci of 0 marks what a pass has made up. No method can start with arithmetic, as its stack is empty.
+      if (inst.bci == 0 || plan.lines.contains(inst.bci)) continue;
+      if (std::optional<SourceLine> line = source_.line(inst.bci)) plan.lines[inst.bci] = *std::move(line);
+    }
+    fit_hints(hints_.launch, plan);
+    plan.host = host;
+    return plan;
+  }
+
+  const Source& source_;
+  const uint32_t header_bci_;
+  const Hints hints_;
+  LoopNest nest_;
+  const std::shared_ptr<Footprint> footprint_ = std::make_shared<Footprint>();
+  RangeBuilder ranges_;
+  Variables variables_;
+  std::vector<Histogram> histograms_;
+  std::vector<ValueId> scattered_;  // Arrays.
+  std::vector<Touch> touches_;      // In the order of the footprint's accesses.
+  std::vector<ValueId> arrays_;
+  std::vector<Check> checks_;
+  std::vector<ValueId> waived_checks_;
+};
+
+}  // namespace
+
+Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci,
+                                                    const Hints& hints) {
+  return Planner(source, std::move(loop), header_bci, hints).plan();
+}
+
+}  // namespace craton::analyzer

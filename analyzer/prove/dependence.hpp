@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analyzer/prove/loop_nest.hpp"
+
+namespace craton::analyzer {
+
+// A Load or a Store of a nest.
+struct Touch {
+  ir::ValueId inst;
+  bool bounded;             // Every variable of its subscript has a range that the host can work out.
+  bool needs_proof = true;  // Its array is neither a histogram nor scattered.
+};
+
+struct Conflict {
+  enum class Kind : uint8_t {
+    Repeated,  // Iterations write the same element.
+    Unknown,   // One of the subscripts could be anything.
+    Carried,   // One iteration reaches another's element.
+  };
+  Kind kind;
+  ir::ValueId store;
+  ir::ValueId other;
+};
+
+// Looks for a reason why the guards of a grid over `loops` would fail on every call worth a launch. It only spares
+// the user a hopeless plan: the proof that a launch is safe is the binder's (analyzer/bind/overlap.hpp).
+std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<Touch>& touches,
+                                      const std::vector<ir::LoopId>& loops);
+
+}  // namespace craton::analyzer

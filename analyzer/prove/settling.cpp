@@ -1,0 +1,65 @@
+#include "analyzer/prove/settling.hpp"
+
+#include <algorithm>
+
+#include "analyzer/kernel/kernel_plan.hpp"
+#include "analyzer/prove/versions.hpp"
+#include "ir/passes/passes.hpp"
+
+namespace craton::analyzer {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+enum class Sequel : uint8_t { Changes, Idles, Works };
+
+// What the loop does for as long as `compare` has that outcome.
+Sequel sequel_of(const LoopNest& nest, ValueId phi, ValueId compare, bool outcome) {
+  const std::vector<ValueId>& slots = nest.fn[nest.state()].operands;
+  const auto slot = std::ranges::find(slots, phi) - slots.begin();
+  ir::Function fn = nest.fn;
+  fn.replace_uses(compare, fn.add_constant(Type::Bool, outcome));
+  ir::optimize(fn);
+  const ir::Inst& state = *std::ranges::find(fn.insts, Op::State, &ir::Inst::op);
+  const bool repeats = fn.blocks[state.block].predecessors.size() > 1;
+  const ir::Inst& variable = fn[state.operands[slot]];
+  const auto keeps_outcome = [&](ValueId value) {
+    const ir::Inst& test = nest.fn[compare];
+    const ir::Bits operands[] = {fn[value].immediate, nest.fn[test.operands[1]].immediate};
+    return fn.constant(value) &&
+           ir::evaluate({Op::Compare, Type::Bool, variable.type, test.immediate}, operands) == outcome;
+  };
+  if (variable.op == Op::Phi && std::ranges::none_of(variable.operands, keeps_outcome)) return Sequel::Changes;
+  return repeats && std::ranges::count(fn.insts, Op::Store, &ir::Inst::op) != 0 ? Sequel::Works : Sequel::Idles;
+}
+
+}  // namespace
+
+std::optional<ir::Function> hold_still(const LoopNest& nest, ValueId phi) {
+  const std::vector<ValueId> readers = Versions(nest, phi).readers;
+  if (!ir::is_integer(nest.fn[phi].type) || readers.size() != 1 || nest.fn[readers[0]].op != Op::Compare ||
+      !nest.fn.constant(nest.fn[readers[0]].operands[1])) {
+    return std::nullopt;
+  }
+  const Sequel sequel = std::max(sequel_of(nest, phi, readers[0], true), sequel_of(nest, phi, readers[0], false));
+  if (sequel == Sequel::Changes) return std::nullopt;
+
+  ir::Function fn = nest.fn;
+  const ir::Loop& root = nest.loops[kRoot];
+  const ValueId start = fn.incoming(phi, root.preheader);
+  const ValueId is_still =
+      fn.add(root.latches[0],
+             {Op::Compare, Type::Bool, {nest.next_value(phi), start}, static_cast<int64_t>(ir::Condition::Eq)});
+  const ValueId flag =
+      fn.add(root.latches[0],
+             {Op::Select, Type::Int, {is_still, fn.add_constant(Type::Int, 1), fn.add_constant(Type::Int, 0)}});
+  fn.add(root.latches[0],
+         {Op::CheckZero, Type::Void, {flag}, sequel == Sequel::Idles ? kLeavesLoop : 0, nest.fn[readers[0]].bci});
+  fn.replace_uses(phi, start);
+  ir::optimize(fn);
+  return fn;
+}
+
+}  // namespace craton::analyzer

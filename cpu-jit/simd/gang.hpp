@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "analyzer/kernel/kernel_plan.hpp"
+#include "cpu-jit/simd/divergence.hpp"
+#include "cpu-jit/simd/lanes.hpp"
+#include "cpu-jit/simd/row_walk.hpp"
+
+namespace craton::jit {
+
+// What the function around a gang has ready for it.
+struct GangContext {
+  const analyzer::KernelPlan& plan;
+
+  const Divergence& divergence;
+  const RowWalks row_walks;
+  const bool is_impatient;
+  std::vector<std::string> scalars = {};
+  std::vector<std::string> arrays = {};
+  std::vector<std::string> marks = {};  // For each array: empty unless its stores must be marked.
+  std::string fault_record = {};
+  std::string exit_record = {};
+  std::string gave_up = {};
+  std::array<std::string, ir::kGridDimensions> indices = {};  // Of lane 0.
+};
+
+// Writes the body once, for the lanes of `mask`, which must not be empty, and folds their shares into `accumulators`.
+// At a fault it lowers the record to lane 0's outermost iteration, and returns from the function.
+void write_gang(const GangContext& context, const Lanes& lanes, const Mask& mask,
+                const std::vector<Variable>& accumulators);
+
+}  // namespace craton::jit

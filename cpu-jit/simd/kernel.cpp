@@ -1,0 +1,196 @@
+#include "cpu-jit/simd/kernel.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+
+#include "analyzer/kernel/merge.hpp"
+#include "cpu-jit/engine.hpp"
+#include "cpu-jit/simd/gang.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Type;
+
+// The body has been optimised and widened already, so LLVM has only to tidy up.
+constexpr std::string_view kGangPasses =
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),"
+    "simplifycfg,early-cse,instcombine<no-verify-fixpoint>)";
+// Where points run one by one, their own loops may still walk along arrays.
+constexpr std::string_view kPointPasses =
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm,indvars),"
+    "simplifycfg,loop-vectorize,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+constexpr std::string_view kUnrollingPasses =
+    ",function(loop(indvars,loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+std::string_view attributes_for(VectorSet vectors) {
+  if (vectors == VectorSet::Avx512) return R"("min-legal-vector-width"="512" "prefer-vector-width"="512")";
+  if (vectors == host_vector_set()) return "";
+  return vectors == VectorSet::Avx2 ? R"("target-cpu"="x86-64-v3" "target-features"="+avx2")"
+                                    : R"("target-cpu"="x86-64" "target-features"="+sse2")";
+}
+
+// Writes the loops over a tile, around one gang of full width and one for what is left over.
+class TileLoops {
+ public:
+  TileLoops(const analyzer::KernelPlan& plan, const Layout& layout, const Divergence& divergence)
+      : plan_(plan),
+        layout_(layout),
+        context_{plan, divergence, find_row_walks(plan, divergence, layout.vectors), layout.is_impatient} {}
+
+  std::string write(const std::string& symbol) {
+    read_arguments();
+    const Width full = make_width(layout_.lanes());
+    const Width rest = make_width(layout_.lanes_per_register);
+    rest_ = &rest;
+    write_level(0, full, kAllLanes);
+    write_partials(full, rest);
+    out_.line("ret void");
+    return fmt::format(
+        "define void @{}(ptr %arguments, ptr %tile, ptr %partials, ptr %fault) nounwind {} {{\nentry:\n{}{}}}\n",
+        symbol, attributes_for(layout_.vectors), out_.variables(), out_.take());
+  }
+
+ private:
+  struct Width {
+    Lanes lanes;
+    std::vector<Variable> accumulators;
+  };
+
+  Variable cell(std::string_view array, std::string_view unit, size_t index, Type type) {
+    return {out_.value("getelementptr {}, ptr {}, i64 {}", unit, array, index), type_name(type)};
+  }
+
+  void read_arguments() {
+    size_t next = 0;
+    const auto read = [&](Type type) { return out_.get(cell("%arguments", "i64", next++, type)); };
+    for (const Type type : plan_.scalars) context_.scalars.push_back(read(type));
+    for (const analyzer::ArrayArgument& array : plan_.arrays) {
+      context_.arrays.push_back(read(Type::Ref));
+      const std::string marks = read(Type::Ref);
+      context_.marks.push_back(is_tentative(plan_) && array.masked ? marks : "");
+    }
+    context_.fault_record = "%fault";
+    context_.exit_record = cell("%fault", "i8", offsetof(FaultRecord, lowest_exit), Type::Int).address;
+    context_.gave_up = cell("%fault", "i8", offsetof(FaultRecord, gave_up), Type::Int).address;
+    for (size_t i = 0; i < bounds_.size(); ++i) bounds_[i] = out_.get(cell("%tile", "i32", i, Type::Int));
+    if (layout_.row_dimension) context_.scalars.push_back(out_.value("add i32 {}, -1", end_of(*layout_.row_dimension)));
+  }
+
+  const std::string& end_of(uint32_t dimension) const { return bounds_[ir::kGridDimensions + dimension]; }
+
+  Width make_width(int count) {
+    Width width = {Lanes(out_, count, layout_.vectors), {}};
+    for (const analyzer::Reduction& reduction : plan_.reductions) {
+      width.accumulators.push_back(out_.variable(width.lanes.type(reduction.type)));
+      out_.set(width.accumulators.back(), literal(reduction.type, analyzer::identity_of(reduction), count));
+    }
+    return width;
+  }
+
+  using Partials = std::vector<std::string>;
+
+  Partials merge(const Partials& a, const Partials& b, int lanes) {
+    return analyzer::merge_partials(
+        plan_, a, b, [&](int32_t value) { return literal(Type::Int, value, lanes); },
+        [&](const ir::Operation& operation, std::initializer_list<std::string> operands) {
+          return write_arithmetic(out_, operation, operands, lanes);
+        });
+  }
+
+  // `count` lanes of each, from `first` on.
+  Partials part_of(Partials vectors, int lanes, int first, int count) {
+    std::vector<int32_t> picks(count);
+    std::iota(picks.begin(), picks.end(), first);
+    for (size_t i = 0; i < vectors.size(); ++i) {
+      const std::string type = type_name(plan_.reductions[i].type, lanes);
+      vectors[i] = count == 1
+                       ? out_.value("extractelement {} {}, i32 {}", type, vectors[i], first)
+                       : out_.value("shufflevector {0} {1}, {0} poison, {2}", type, vectors[i], int_vector(picks));
+    }
+    return vectors;
+  }
+
+  Partials merge_halves(Partials partials, int lanes, int wanted) {
+    for (; lanes > wanted; lanes /= 2) {
+      const Partials lower = part_of(partials, lanes, 0, lanes / 2);
+      partials = merge(lower, part_of(partials, lanes, lanes / 2, lanes / 2), lanes / 2);
+    }
+    return partials;
+  }
+
+  void write_partials(const Width& full, const Width& rest) {
+    const auto read = [&](const Width& width) {
+      Partials partials;
+      for (const Variable& accumulator : width.accumulators) partials.push_back(out_.get(accumulator));
+      return partials;
+    };
+    const int lanes = rest.lanes.count;
+    const Partials narrowed = merge_halves(read(full), full.lanes.count, lanes);
+    const Partials totals = merge_halves(merge(narrowed, read(rest), lanes), lanes, 1);
+    for (size_t i = 0; i < totals.size(); ++i)
+      out_.set(cell("%partials", "i64", i, plan_.reductions[i].type), totals[i]);
+  }
+
+  void write_level(size_t level, const Width& width, const Mask& mask) {
+    const ir::Schedule& schedule = layout_.schedule;
+    if (level == schedule.order.size()) return write_gang(context_, width.lanes, mask, width.accumulators);
+    const uint32_t dimension = schedule.order[level];
+    const std::string& end = end_of(dimension);
+    const Variable counter = out_.variable("i32");
+    out_.set(counter, bounds_[dimension]);
+    // Steps for as long as `needed` points are left.
+    const auto sweep = [&](int step, int needed, const std::function<void(const std::string&)>& body) {
+      const auto goes_on = [&] {
+        if (step == 1) return out_.value("icmp slt i32 {}, {}", out_.get(counter), end);
+        // The counter may have passed the largest int.
+        return out_.value("icmp sge i32 {}, {}", out_.value("sub i32 {}, {}", end, out_.get(counter)), needed);
+      };
+      out_.repeat_while(goes_on, [&] {
+        const std::string index = out_.get(counter);
+        context_.indices[dimension] = index;
+        body(index);
+        out_.set(counter, out_.value("add {} i32 {}, {}", step == 1 ? "nsw" : "", index, step));
+      });
+    };
+    const int size = schedule.step[dimension];
+    const bool has_lanes = dimension == layout_.lane_dimension;
+    sweep(size, has_lanes ? size : 1, [&](const std::string& /*index*/) { write_level(level + 1, width, mask); });
+    if (!has_lanes) return;
+    const Lanes& lanes = rest_->lanes;
+    sweep(lanes.count, 1, [&](const std::string& index) {
+      const Mask within =
+          out_.value("icmp ult {} {}, {}", lanes.type(Type::Int), lanes.ramp(index, 1), lanes.splat(Type::Int, end));
+      write_level(level + 1, *rest_, within);
+    });
+  }
+
+  const analyzer::KernelPlan& plan_;
+  const Layout& layout_;
+  KernelWriter out_;
+  GangContext context_;
+  std::array<std::string, size_t{2} * ir::kGridDimensions> bounds_;  // As in a Tile.
+  const Width* rest_ = nullptr;
+};
+
+}  // namespace
+
+Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, KernelStyle style) {
+  const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), style.is_scalar);
+  if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows(), plan.scalars.size());
+  const ir::Loops loops(plan.body, ir::Dominators(plan.body));
+  const Divergence divergence(plan.body, loops, layout.lane_dimension);
+  const std::string symbol(kSharedSymbol);
+  Module module;
+  module.text = TileLoops(plan, layout, divergence).write(symbol);
+  module.passes = layout.lane_dimension ? kGangPasses : kPointPasses;
+  if (style.unrolls) module.passes += kUnrollingPasses;
+  module.symbols = {symbol};
+  const Result<SharedCode> code = compile_once(
+      std::move(module), fmt::format("{} (kernel of {} x {} points)", title, layout.rows(), layout.lanes()));
+  if (!code) return code.error();
+  return Kernel{reinterpret_cast<Kernel::Entry*>(code->address), layout, code->is_from_disk};
+}
+
+}  // namespace craton::jit

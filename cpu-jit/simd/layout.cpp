@@ -1,0 +1,137 @@
+#include "cpu-jit/simd/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cpu-jit/simd/divergence.hpp"
+#include "cpu-jit/simd/row_walk.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+constexpr double kTripsOfInnerLoop = 16;
+// An access that takes its lanes one by one costs each of them about as much as this many scalar operations.
+constexpr double kOperationsPerScatteredAccess = 10;
+// The lanes of a gang wait for the slowest, so a wider one gains nothing.
+constexpr int kMostDivergentLanes = 32;
+// Beyond these, more vectors in flight only spill registers, and take longer to compile.
+constexpr size_t kSmallBody = 100;
+constexpr size_t kMediumBody = 250;
+// The polynomials of Math's functions are chains too long for the processor to overlap by itself.
+constexpr double kOperationsPerFmaInChains = 10;
+constexpr size_t kLargeBody = 600;
+constexpr int kRows = 4;
+
+// What a body would be like with lanes along one dimension. Operations in loops count for more.
+struct Profile {
+  double operations = 0;
+  double fmas = 0;
+  double scattered_accesses = 0;
+  double shuffled_accesses = 0;
+  int widest_bytes = 4;
+};
+
+double weight_of(const ir::Loops& loops, ir::BlockId block) {
+  const ir::LoopId loop = loops.innermost(block);
+  return loop == ir::kNoLoop ? 1 : std::pow(kTripsOfInnerLoop, loops[loop].depth);
+}
+
+Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Divergence& divergence,
+                   const RowWalks& walks) {
+  Profile profile;
+  for (ValueId value = 0; value < body.insts.size(); ++value) {
+    const ir::Inst& inst = body[value];
+    if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi || inst.op == Op::Jump) continue;
+    const double weight = weight_of(loops, inst.block);
+    profile.operations += weight;
+    if (inst.op == Op::Fma) profile.fmas += weight;
+    if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
+    if (inst.op != Op::Load && inst.op != Op::Store) continue;
+    const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
+    const bool is_far_apart = stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
+                                     : !divergence.is_often_consecutive(inst.operands[1]);
+    if (is_far_apart && !walks.contains(value)) {
+      profile.scattered_accesses += weight;
+    } else if (is_far_apart || (stride && std::abs(*stride) > 1)) {
+      profile.shuffled_accesses += weight;
+    }
+  }
+  return profile;
+}
+
+int registers_in_flight(const ir::Function& body, const Profile& profile, bool has_loops, VectorSet vectors) {
+  const double slow_accesses = profile.scattered_accesses + profile.shuffled_accesses;
+  if (slow_accesses * 50 > profile.operations) return 1;
+  const bool has_chains = profile.fmas * kOperationsPerFmaInChains > profile.operations;
+  if (has_chains && body.insts.size() > kSmallBody && body.insts.size() <= kLargeBody) return 4;
+  if (body.insts.size() > kMediumBody) return has_chains && body.insts.size() <= 2 * kLargeBody ? 2 : 1;
+  // Without a loop the processor overlaps successive gangs by itself.
+  return has_loops && body.insts.size() <= kSmallBody && vectors == VectorSet::Avx512 ? 4 : 2;
+}
+
+void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
+  const Divergence divergence(plan.body, loops, plan.contiguous_dimension);
+  const Profile profile = profile_of(plan.body, loops, divergence, find_row_walks(plan, divergence, layout.vectors));
+  const bool has_loops = !loops.all().empty();
+  if (profile.scattered_accesses * kOperationsPerScatteredAccess > profile.operations) return;
+  constexpr int kRegisterBytes[] = {16, 16, 32, 64};
+  layout.lanes_may_idle = has_loops && !divergence.is_convergent();
+  layout.is_impatient = plan.may_fault && layout.lanes_may_idle;
+  layout.lane_dimension = plan.contiguous_dimension;
+  layout.lanes_per_register = kRegisterBytes[static_cast<size_t>(layout.vectors)] / profile.widest_bytes;
+  const int lanes = layout.lanes_per_register * registers_in_flight(plan.body, profile, has_loops, layout.vectors);
+  layout.schedule.step[plan.contiguous_dimension] =
+      divergence.is_convergent() ? lanes : std::min(lanes, kMostDivergentLanes);
+}
+
+// Rows pay where a loop loads something that all of them need.
+bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const Layout& layout, uint32_t dimension) {
+  const std::vector<bool> by_row = ir::depends_on(body, dimension);
+  const std::vector<bool> by_lane = ir::depends_on(body, layout.lane_dimension);
+  bool shares = false;
+  for (ValueId value = 0; value < by_row.size(); ++value) {
+    const ir::Inst& inst = body[value];
+    if (loops.innermost(inst.block) == ir::kNoLoop) continue;
+    if (inst.op == Op::Store) return false;
+    shares |= inst.op == Op::Load && !by_row[value] && (by_lane[value] || !layout.lane_dimension);
+  }
+  return shares;
+}
+
+void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
+  // Rows may repeat a point, which a histogram would count twice.
+  const auto is_histogram = [](const analyzer::ArrayArgument& array) { return array.fold.has_value(); };
+  if (plan.body.insts.size() > kSmallBody || std::ranges::any_of(plan.arrays, is_histogram)) return;
+  for (uint32_t dimension = plan.dimensions; dimension-- > 0;) {
+    if (dimension == layout.lane_dimension || !ir::can_jam(plan.body, dimension)) continue;
+    if (!rows_share_loads(plan.body, loops, layout, dimension)) continue;
+    layout.row_dimension = dimension;
+    layout.schedule.step[dimension] = kRows;
+    return;
+  }
+}
+
+}  // namespace
+
+VectorSet host_vector_set() {
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) return VectorSet::Avx512;
+  return __builtin_cpu_supports("avx2") ? VectorSet::Avx2 : VectorSet::Sse;
+}
+
+Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar) {
+  const ir::Loops loops(plan.body, ir::Dominators(plan.body));
+  Layout layout = {vectors, ir::Schedule(plan.dimensions)};
+  if (!is_scalar) choose_lanes(plan, loops, layout);
+  choose_rows(plan, loops, layout);
+  // A fault is found before any later point can hold it up only if points run in Java's order.
+  if (plan.may_fault) return layout;
+  layout.schedule.move_innermost(plan.contiguous_dimension);
+  // What the rows share then stays in the cache for all the rows of a tile.
+  if (layout.row_dimension) layout.schedule.move_innermost(*layout.row_dimension);
+  return layout;
+}
+
+}  // namespace craton::jit

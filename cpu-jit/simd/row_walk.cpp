@@ -1,0 +1,171 @@
+#include "cpu-jit/simd/row_walk.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace craton::jit {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+// Nothing may keep a later trip from loading what is fetched for it, nor change that.
+bool is_steady(const ir::Function& body, const ir::Loop& loop, const ir::CountedLoop& counted,
+               const Divergence& divergence) {
+  const auto has_check = [&](ir::BlockId block) {
+    return std::ranges::any_of(body.blocks[block].insts,
+                               [&](ValueId value) { return body[value].effect() == ir::Effect::Throws; });
+  };
+  return loop.children.empty() && loop.exits.size() == 1 && counted.tested == counted.counter.phi &&
+         body[counted.tested].type == Type::Int && counted.condition == ir::Condition::Lt &&
+         body.constant(counted.counter.step) == 1 && divergence.shape(counted.tested).is_uniform() &&
+         divergence.shape_in(counted.test, counted.bound).is_uniform() && std::ranges::none_of(loop.blocks, has_check);
+}
+
+bool may_change(const analyzer::KernelPlan& plan, const ir::Loop& loop, const ir::Inst& load) {
+  const ir::Function& body = plan.body;
+  return std::ranges::any_of(loop.blocks, [&](ir::BlockId block) {
+    return std::ranges::any_of(body.blocks[block].insts, [&](ValueId value) {
+      const ir::Inst& store = body[value];
+      return store.op == Op::Store &&
+             (plan.may_alias ? store.element() == load.element() : store.operands[0] == load.operands[0]);
+    });
+  });
+}
+
+std::optional<std::vector<ValueId>> find_addends(const ir::Function& body, const ir::Loops& loops, ValueId counter,
+                                                 ValueId index) {
+  const ir::LoopId loop = loops.innermost(body[counter].block);
+  std::vector<ValueId> addends;
+  while (index != counter) {
+    if (body[index].op != Op::Add) return std::nullopt;
+    const std::vector<ValueId>& operands = body[index].operands;
+    const size_t moving = loops.contains(loop, body[operands[0]].block) ? 0 : 1;
+    if (loops.contains(loop, body[operands[1 - moving]].block) || !loops.contains(loop, body[index].block))
+      return std::nullopt;
+    addends.push_back(operands[1 - moving]);
+    index = operands[moving];
+  }
+  return addends;
+}
+
+std::vector<int32_t> counting(int count, int first = 0, int step = 1) {
+  std::vector<int32_t> values(count);
+  for (int i = 0; i < count; ++i) values[i] = first + i * step;
+  return values;
+}
+
+}  // namespace
+
+RowWalks find_row_walks(const analyzer::KernelPlan& plan, const Divergence& divergence, VectorSet vectors) {
+  RowWalks walks;
+  if (vectors < VectorSet::Avx2) return walks;
+  const ir::Function& body = plan.body;
+  const ir::Dominators dominators(body);
+  const ir::Loops loops(body, dominators);
+  for (ValueId value = 0; value < body.insts.size(); ++value) {
+    const ir::Inst& load = body[value];
+    const ir::LoopId id = loops.innermost(load.block);
+    if (load.op != Op::Load || id == ir::kNoLoop || classfile::size_of(load.element()) < 4) continue;
+    const std::optional<int32_t> stride = divergence.shape_in(load.block, load.operands[1]).stride;
+    if (stride ? std::abs(int64_t{*stride}) <= kWidestShuffledStride
+               : divergence.is_often_consecutive(load.operands[1]))
+      continue;
+    const std::optional<ir::CountedLoop> counted = ir::find_counted_loop(body, dominators, loops, id);
+    if (!counted || !is_steady(body, loops[id], *counted, divergence) || may_change(plan, loops[id], load) ||
+        !dominators.dominates(counted->body, load.block) || !dominators.dominates(load.block, loops[id].latches[0])) {
+      continue;
+    }
+    if (auto addends = find_addends(body, loops, counted->counter.phi, load.operands[1])) {
+      walks.emplace(value, RowWalk{*counted, loops[id].preheader, *std::move(addends)});
+    }
+  }
+  return walks;
+}
+
+// Half a register of each row balances the loads against the shuffles.
+RowReader::RowReader(const Lanes& lanes, ir::Element element)
+    : lanes_(lanes),
+      element_(element),
+      piece_(std::min(lanes.count, (lanes.vectors == VectorSet::Avx512 ? 32 : 16) / classfile::size_of(element))),
+      start_(lanes.out.variable("i32")),
+      columns_(lanes.out.variable(fmt::format("[{} x {}]", piece_, element_name(element, lanes.count)))) {}
+
+std::string RowReader::load(const std::string& array, const std::string& offsets, const std::string& counter,
+                            const std::string& bound, const Mask& mask) const {
+  KernelWriter& out = lanes_.out;
+  const std::string ints = lanes_.type(Type::Int);
+  const std::string vector = element_name(element_, lanes_.count);
+  const auto column = [&](const std::string& number) {
+    return Variable{out.value("getelementptr {}, ptr {}, i32 {}", vector, columns_.address, number), vector};
+  };
+  const std::string start = out.get(start_);
+  const std::string made = out.value("sub i32 {}, {}", counter, start);
+  const std::string phase = out.value("and i32 {}, {}", made, piece_ - 1);
+  const std::string ready = out.new_label();
+  out.jump_if(out.value("icmp ne i32 {}, 0", phase), ready);
+
+  std::string firsts = out.value("add {} {}, {}", ints, offsets, lanes_.splat(Type::Int, start));
+  if (mask != kAllLanes) {
+    // An idle lane's row may not exist, so it reads that of one which is active.
+    const std::string lane = out.value("call i{0} @llvm.cttz(i{0} {1}, i1 true)", lanes_.count, lanes_.bits(mask));
+    const std::string safe = out.value("extractelement {} {}, i{} {}", ints, firsts, lanes_.count, lane);
+    const std::string choices[] = {mask, firsts, lanes_.splat(Type::Int, safe)};
+    firsts = write_arithmetic(out, {Op::Select, Type::Int, Type::Bool}, choices, lanes_.count);
+  }
+  const std::vector<std::string> columns =
+      transpose(load_pieces(array, firsts, made, out.value("sub i32 {}, {}", bound, counter)));
+  for (int i = 0; i < piece_; ++i) out.set(column(std::to_string(i)), columns[i]);
+  out.jump(ready);
+  out.begin_block(ready);
+  return out.get(column(phase));
+}
+
+std::vector<std::string> RowReader::load_pieces(const std::string& array, const std::string& firsts,
+                                                const std::string& made, const std::string& left) const {
+  KernelWriter& out = lanes_.out;
+  const Lanes along(out, piece_, lanes_.vectors);
+  const std::string element = element_name(element_);
+  const Mask within = out.value("icmp ult {}, {}", int_vector(counting(piece_)), along.splat(Type::Int, left));
+  const auto first_of = [&](int lane) {
+    return out.value("extractelement {} {}, i32 {}", lanes_.type(Type::Int), firsts, lane);
+  };
+  // The processor's own prefetcher cannot follow so many rows, and the next gang's mostly come after these.
+  const std::string ahead =
+      out.value("mul i32 {}, {}", out.value("sub i32 {}, {}", first_of(1), first_of(0)), lanes_.count);
+  const std::string later = out.value("add i32 {}, {}", made, ahead);
+  std::vector<std::string> pieces;
+  for (int lane = 0; lane < lanes_.count; ++lane) {
+    const std::string row = out.value("getelementptr {}, ptr {}, i32 {}", element, array, first_of(lane));
+    const auto at = [&](const std::string& index) {
+      return out.value("getelementptr {}, ptr {}, i32 {}", element, row, index);
+    };
+    out.line("call void @llvm.prefetch(ptr {}, i32 0, i32 3, i32 1)", at(later));
+    pieces.push_back(out.value("call {0} @llvm.masked.load(ptr {1}, i32 {2}, {3} {4}, {0} {5})",
+                               element_name(element_, piece_), at(made), classfile::size_of(element_),
+                               along.type(Type::Bool), within, kZeros));
+  }
+  return pieces;
+}
+
+// Laid end to end, the pieces have an element's row in the high bits of its position and its column in the low bits.
+// Putting the even positions before the odd ones rotates those bits by one.
+std::vector<std::string> RowReader::transpose(std::vector<std::string> pieces) const {
+  const auto pair_up = [&](const std::vector<std::string>& vectors, int length, const std::vector<int32_t>& picks,
+                           std::vector<std::string>& results) {
+    for (size_t i = 0; i < vectors.size(); i += 2) {
+      results.push_back(lanes_.out.value("shufflevector {0} {1}, {0} {2}, {3}", element_name(element_, length),
+                                         vectors[i], vectors[i + 1], int_vector(picks)));
+    }
+  };
+  for (int length = piece_; length < lanes_.count; length *= 2)
+    pair_up(std::exchange(pieces, {}), length, counting(2 * length), pieces);
+  for (int rotated = 1; rotated < piece_; rotated *= 2) {
+    const std::vector<std::string> vectors = std::exchange(pieces, {});
+    for (const int parity : {0, 1}) pair_up(vectors, lanes_.count, counting(lanes_.count, parity, 2), pieces);
+  }
+  return pieces;
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cpu-jit/simd/divergence.hpp"
+#include "cpu-jit/simd/lanes.hpp"
+#include "loops/induction.hpp"
+
+// In `sum += m[row * n + k] * x[k]` each lane walks along a row of its own. A gather would take one element from each
+// row on every trip. It is several times faster to load a piece of each row now and then, and to transpose those.
+namespace craton::jit {
+
+// A Load that is made on every trip of a loop, at the counter plus invariants. All lanes make the same trips.
+struct RowWalk {
+  ir::CountedLoop counted;
+  ir::BlockId preheader;
+  std::vector<ir::ValueId> addends;
+};
+
+// By Load.
+using RowWalks = std::map<ir::ValueId, RowWalk>;
+
+RowWalks find_row_walks(const analyzer::KernelPlan& plan, const Divergence& divergence, VectorSet vectors);
+
+// Writes one such Load.
+class RowReader {
+ public:
+  RowReader(const Lanes& lanes, ir::Element element);
+
+  // In the preheader.
+  void begin(const std::string& start) const { lanes_.out.set(start_, start); }
+  // `offsets` is the sum of the addends. `counter` and `bound` are scalars.
+  std::string load(const std::string& array, const std::string& offsets, const std::string& counter,
+                   const std::string& bound, const Mask& mask) const;
+
+ private:
+  std::vector<std::string> load_pieces(const std::string& array, const std::string& firsts, const std::string& made,
+                                       const std::string& left) const;
+  std::vector<std::string> transpose(std::vector<std::string> pieces) const;
+
+  const Lanes& lanes_;
+  const ir::Element element_;
+  const int piece_;  // How many elements of a row are loaded at once.
+  const Variable start_;
+  const Variable columns_;  // What the next trips need.
+};
+
+}  // namespace craton::jit

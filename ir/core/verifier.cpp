@@ -1,0 +1,146 @@
+#include "ir/core/verifier.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/core/loops.hpp"
+
+namespace craton::ir {
+namespace {
+
+bool is_number(Type type) { return is_integer(type) || is_floating(type); }
+
+bool is_well_typed(const Function& fn, const Inst& inst) {
+  using enum Type;
+  if (inst.op == Op::State) return true;
+  std::vector<Type> types;
+  types.reserve(inst.operands.size());
+  for (const ValueId operand : inst.operands) types.push_back(fn[operand].type);
+  const auto are = [&](std::initializer_list<Type> expected) { return std::ranges::equal(types, expected); };
+  const bool uniform = std::ranges::all_of(types, [&](Type type) { return type == inst.type; });
+  switch (inst.op) {
+    case Op::Phi: return uniform;
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::Div:
+    case Op::Rem:
+    case Op::Neg:
+    case Op::Min:
+    case Op::Max:
+    case Op::Abs: return uniform && is_number(inst.type);
+    case Op::And:
+    case Op::Or:
+    case Op::Reverse:
+    case Op::Xor: return uniform && is_integer(inst.type);
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Rint: return uniform && inst.type == Double;
+    case Op::Sqrt: return uniform && is_floating(inst.type);
+    case Op::MulHigh: return uniform && inst.type == Long;
+    case Op::BitCount:
+    case Op::LeadingZeros: return inst.type == Int && is_integer(types[0]);
+    case Op::Bitcast: return is_number(inst.type) && are({counterpart(inst.type)});
+    case Op::Fma: return uniform && is_floating(inst.type);
+    case Op::Shl:
+    case Op::Shr:
+    case Op::Ushr: return is_integer(inst.type) && are({inst.type, Int});
+    case Op::Convert: return is_number(inst.type) && is_number(types[0]) && !uniform;
+    case Op::Narrow: return uniform && inst.type == Int;
+    case Op::Compare: return inst.type == Bool && types[0] == types[1];
+    case Op::Select: return are({Bool, inst.type, inst.type});
+    case Op::Length: return inst.type == Int && are({Ref});
+    case Op::Load: return inst.type == type_of(inst.element()) && are({Ref, Int});
+    case Op::Store: return are({Ref, Int, type_of(inst.element())});
+    case Op::CheckBounds: return are({Int, Int});
+    case Op::CheckZero: return is_integer(types[0]);
+    case Op::CheckNull:
+    case Op::Throw: return are({Ref});
+    case Op::NewArray:
+    case Op::Switch: return are({Int});
+    case Op::Branch: return are({Bool});
+    case Op::Const:
+    case Op::Param:
+    case Op::Caught:
+    case Op::GridIndex:
+    case Op::Accumulator: return inst.type != Void;
+    case Op::Bytecode:
+    case Op::State:
+    case Op::Jump:
+    case Op::Try:
+    case Op::Return: return std::ranges::count(types, Void) == 0;
+  }
+  return false;
+}
+
+bool fits_successors(Op op, size_t count) {
+  if (op == Op::Switch || op == Op::Try) return count >= 1;
+  return count == (op == Op::Branch ? 2U : op == Op::Jump ? 1U : 0U);
+}
+
+// The checks return what is wrong, or null.
+const char* check_block(const Function& fn, BlockId id) {
+  const Block& block = fn.blocks[id];
+  if (block.insts.empty() || fn.terminator(id).effect() != Effect::Ends) return "has no terminator";
+  if (!fits_successors(fn.terminator(id).op, block.successors.size())) return "has the wrong number of successors";
+  if (id == kEntry && !block.predecessors.empty()) return "is the entry, but has a predecessor";
+  for (const BlockId other : block.successors) {
+    if (other >= fn.blocks.size() || std::ranges::count(fn.blocks[other].predecessors, id) != 1) {
+      return "is not listed once by its successor";
+    }
+  }
+  for (const BlockId other : block.predecessors) {
+    if (other >= fn.blocks.size() || std::ranges::count(fn.blocks[other].successors, id) != 1) {
+      return "is not listed once by its predecessor";
+    }
+  }
+  return nullptr;
+}
+
+const char* check_inst(const Function& fn, const Dominators& dominators, const std::vector<size_t>& positions,
+                       BlockId id, size_t position) {
+  const Block& block = fn.blocks[id];
+  const Inst& inst = fn[block.insts[position]];
+  const bool is_phi = inst.op == Op::Phi;
+  if (inst.block != id) return "names another block";
+  if (inst.effect() == Effect::Ends && position + 1 != block.insts.size()) return "is not last";
+  if (is_phi && position > 0 && fn[block.insts[position - 1]].op != Op::Phi) return "is not among the first";
+  const ptrdiff_t expected = is_phi ? std::ssize(block.predecessors) : info(inst.op).operands;
+  if (expected >= 0 && std::ssize(inst.operands) != expected) return "has the wrong number of operands";
+
+  for (size_t i = 0; i < inst.operands.size(); ++i) {
+    const ValueId operand = inst.operands[i];
+    if (operand == kNoValue && inst.op == Op::State) continue;
+    if (operand >= fn.insts.size() || fn[operand].block == kNoBlock) return "uses a value that does not exist";
+    const BlockId home = fn[operand].block;
+    const bool defined = !is_phi && home == id ? positions[operand] < position
+                                               : dominators.dominates(home, is_phi ? block.predecessors[i] : id);
+    if (!defined) return "uses a value before its definition";
+  }
+  return is_well_typed(fn, inst) ? nullptr : "has the wrong types";
+}
+
+}  // namespace
+
+Result<void> verify(const Function& fn) {
+  if (fn.blocks.empty()) return Error{"the function has no entry"};
+  std::vector<size_t> positions(fn.insts.size());
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    if (const char* problem = check_block(fn, block)) return Error{fmt::format("b{} {}", block, problem)};
+    for (size_t i = 0; i < fn.blocks[block].insts.size(); ++i) positions[fn.blocks[block].insts[i]] = i;
+  }
+  const Dominators dominators(fn);
+  if (dominators.order().size() != fn.blocks.size()) return Error{"a block is unreachable"};
+  for (BlockId block = 0; block < fn.blocks.size(); ++block) {
+    for (size_t i = 0; i < fn.blocks[block].insts.size(); ++i) {
+      if (const char* problem = check_inst(fn, dominators, positions, block, i)) {
+        const Inst& inst = fn[fn.blocks[block].insts[i]];
+        return Error{fmt::format("{} in b{}, at bci {}, {}", info(inst.op).text, block, inst.bci, problem)};
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace craton::ir

@@ -1,0 +1,1 @@
+craton_add_part(loops craton-ir)

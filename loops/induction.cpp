@@ -1,0 +1,148 @@
+#include "loops/induction.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace craton::ir {
+namespace {
+
+// `base` plus or minus an invariant.
+struct Shifted {
+  ValueId base;
+  ValueId amount;
+  bool subtracts;
+};
+
+std::optional<Shifted> as_shifted(const Function& fn, const Loops& loops, LoopId loop, ValueId value) {
+  const Inst& inst = fn[value];
+  if (inst.op != Op::Add && inst.op != Op::Sub) return std::nullopt;
+  const auto invariant = [&](size_t operand) { return !loops.contains(loop, fn[inst.operands[operand]].block); };
+  if (invariant(1)) return Shifted{inst.operands[0], inst.operands[1], inst.op == Op::Sub};
+  if (invariant(0) && inst.op == Op::Add) return Shifted{inst.operands[1], inst.operands[0], false};
+  return std::nullopt;
+}
+
+std::optional<CountedLoop> as_counted_exit(const Function& fn, const Loops& loops, LoopId loop, Edge exit) {
+  if (fn.terminator(exit.from).op != Op::Branch) return std::nullopt;
+  const Inst& compare = fn[fn.terminator(exit.from).operands[0]];
+  if (compare.op != Op::Compare || !is_integer(fn[compare.operands[0]].type)) return std::nullopt;
+
+  const std::vector<BlockId>& successors = fn.blocks[exit.from].successors;
+  const bool leaves_if_true = successors[0] == exit.to;
+  Condition condition = leaves_if_true ? negated(compare.condition()) : compare.condition();
+  ValueId tested = compare.operands[0];
+  ValueId bound = compare.operands[1];
+  if (loops.contains(loop, fn[bound].block)) {
+    std::swap(tested, bound);
+    condition = mirrored(condition);
+  }
+  if (loops.contains(loop, fn[bound].block) || condition == Condition::Eq) return std::nullopt;
+
+  const bool widened = fn[tested].op == Op::Convert && fn[tested].type == Type::Long;
+  const ValueId value = widened ? fn[tested].operands[0] : tested;
+  const Shifted shifted = as_shifted(fn, loops, loop, value).value_or(Shifted{value, kNoValue, false});
+  const std::optional<Induction> counter = find_induction(fn, loops, loop, shifted.base);
+  if (!counter) return std::nullopt;
+  return CountedLoop{.counter = *counter,
+                     .tested = tested,
+                     .offset = shifted.amount,
+                     .subtracts_offset = shifted.subtracts,
+                     .condition = condition,
+                     .bound = bound,
+                     .test = exit.from,
+                     .body = successors[leaves_if_true ? 1 : 0],
+                     .exit = exit.to};
+}
+
+// Counting by one towards its bound, a loop that ends at all has not wrapped.
+bool counts_by_one(const Function& fn, const CountedLoop& loop) {
+  if (loop.tested != loop.counter.phi || fn[loop.tested].type != Type::Int || loop.condition == Condition::Ne) {
+    return false;
+  }
+  return fn.constant(loop.counter.step) == (ascends(loop.condition) ? 1 : -1);
+}
+
+ValueId add_trip_count(Function& fn, const CountedLoop& loop, BlockId block) {
+  const ValueId start = loop.counter.start;
+  const bool up = ascends(loop.condition);
+  const bool inclusive = is_inclusive(loop.condition);
+  const ValueId distance = fn.add(block, {Op::Sub, Type::Int, {up ? loop.bound : start, up ? start : loop.bound}});
+  const ValueId trips = fn.add(block, {Op::Add, Type::Int, {distance, fn.add_constant(Type::Int, inclusive ? 1 : 0)}});
+  const ValueId runs =
+      fn.add(block, {Op::Compare, Type::Bool, {start, loop.bound}, static_cast<int64_t>(loop.condition)});
+  return fn.add(block, {Op::Select, Type::Int, {runs, trips, fn.add_constant(Type::Int, 0)}});
+}
+
+}  // namespace
+
+std::optional<Induction> find_induction(const Function& fn, const Loops& loops, LoopId loop, ValueId phi) {
+  if (fn[phi].op != Op::Phi || fn[phi].block != loops[loop].header || !is_integer(fn[phi].type)) return std::nullopt;
+  const ValueId next = fn.incoming(phi, loops[loop].latches[0]);
+  const std::optional<Shifted> shifted = as_shifted(fn, loops, loop, next);
+  if (!shifted || shifted->base != phi) return std::nullopt;
+  return Induction{phi, fn.incoming(phi, loops[loop].preheader), shifted->amount, next, shifted->subtracts};
+}
+
+std::vector<CountedLoop> find_counted_exits(const Function& fn, const Dominators& dominators, const Loops& loops,
+                                            LoopId loop) {
+  std::vector<CountedLoop> tests;
+  for (const Edge exit : loops[loop].exits) {
+    if (loops.innermost(exit.from) != loop || !dominators.dominates(exit.from, loops[loop].latches[0])) continue;
+    if (std::optional<CountedLoop> counted = as_counted_exit(fn, loops, loop, exit)) tests.push_back(*counted);
+  }
+  return tests;
+}
+
+std::optional<CountedLoop> find_counted_loop(const Function& fn, const Dominators& dominators, const Loops& loops,
+                                             LoopId loop) {
+  const std::vector<CountedLoop> tests = find_counted_exits(fn, dominators, loops, loop);
+  return tests.empty() ? std::nullopt : std::optional(tests[0]);
+}
+
+bool replace_exit_values(Function& fn) {
+  const Dominators dominators(fn);
+  const Loops loops(fn, dominators);
+  const std::vector<std::vector<ValueId>> users = find_users(fn);
+  bool changed = false;
+  for (LoopId loop = 0; loop < loops.all().size(); ++loop) {
+    const std::optional<CountedLoop> counted = find_counted_loop(fn, dominators, loops, loop);
+    if (!counted || loops[loop].exits.size() != 1 || !counts_by_one(fn, *counted)) continue;
+    const BlockId block = loops[loop].preheader;
+    for (const ValueId phi : fn.phis(loops[loop].header)) {
+      const std::optional<Induction> induction = find_induction(fn, loops, loop, phi);
+      std::vector<ValueId> later = users[phi];
+      std::erase_if(later, [&](ValueId user) { return loops.contains(loop, fn[user].block); });
+      if (!induction || fn[phi].type != Type::Int || later.empty()) continue;
+      const ValueId moved = fn.add(block, {Op::Mul, Type::Int, {induction->step, add_trip_count(fn, *counted, block)}});
+      const ValueId last =
+          fn.add(block, {induction->subtracts ? Op::Sub : Op::Add, Type::Int, {induction->start, moved}});
+      for (const ValueId user : later) std::ranges::replace(fn[user].operands, phi, last);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+bool remove_empty_loops(Function& fn) {
+  const Dominators dominators(fn);
+  const Loops loops(fn, dominators);
+  const std::vector<std::vector<ValueId>> users = find_users(fn);
+  std::vector<CountedLoop> empty;
+  for (LoopId id = 0; id < loops.all().size() && !loops.irreducible(); ++id) {
+    const Loop& loop = loops[id];
+    if (loop.parent == kNoLoop || !loop.children.empty() || loop.exits.size() != 1) continue;
+    const auto is_inside = [&](ValueId user) { return loops.contains(id, fn[user].block); };
+    const auto is_idle = [&](ValueId value) {
+      const Effect effect = fn[value].effect();
+      return (effect <= Effect::Reads || effect == Effect::Ends) && std::ranges::all_of(users[value], is_inside);
+    };
+    const auto is_empty = [&](BlockId block) { return std::ranges::all_of(fn.blocks[block].insts, is_idle); };
+    const std::optional<CountedLoop> counted = find_counted_loop(fn, dominators, loops, id);
+    const bool ends = counted && counts_by_one(fn, *counted) && !is_inclusive(counted->condition);
+    if (ends && std::ranges::all_of(loop.blocks, is_empty)) empty.push_back(*counted);
+  }
+  for (const CountedLoop& loop : empty) fn.keep_only_edge(loop.test, loop.exit);
+  return !empty.empty();
+}
+
+}  // namespace craton::ir
