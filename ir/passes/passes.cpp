@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ir/core/loops.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::ir {
 namespace {
@@ -50,9 +51,9 @@ void keep_loops_together(Function& fn) {
 }
 
 bool simplify_once(Function& fn) {
-  bool changed = remove_trivial_phis(fn);
-  changed |= simplify_values(fn);
-  changed |= remove_dead_code(fn);
+  bool changed = step("remove_trivial_phis", fn, remove_trivial_phis);
+  changed |= step("simplify_values", fn, simplify_values);
+  changed |= step("remove_dead_code", fn, remove_dead_code);
   return changed;
 }
 
@@ -121,17 +122,17 @@ bool remove_dead_code(Function& fn) {
 
 void optimize(Function& fn) {
   compact(fn);
-  canonicalize_loops(fn);
+  step("canonicalize_loops", fn, canonicalize_loops);
   for (int round = 0; round < kMaxRounds; ++round) {
     const bool changed = simplify_once(fn);
-    if (!simplify_branches(fn) && !changed) break;
+    if (!step("simplify_branches", fn, simplify_branches) && !changed) break;
   }
-  canonicalize_loops(fn);
+  step("canonicalize_loops", fn, canonicalize_loops);
   for (int round = 0; round < kMaxRounds; ++round) {
     const bool changed = simplify_once(fn);
-    if (!hoist_invariants(fn) && !changed) break;
+    if (!step("hoist_invariants", fn, hoist_invariants) && !changed) break;
   }
-  keep_loops_together(fn);
+  step("keep_loops_together", fn, keep_loops_together);
 }
 
 }  // namespace craton::ir
