@@ -5,7 +5,7 @@
 
 int main(int argc, char** argv) try {
   using namespace craton::bench;
-  CLI::App app("Measures cratonvm beside a peer, in the same run. docs/benchmarks.md describes the methods.");
+  CLI::App app("Measures cratonvm beside a peer, in the same run. docs/internals/benchmarks.md describes the methods.");
   app.require_subcommand(1);
   app.option_defaults()->always_capture_default();
 
