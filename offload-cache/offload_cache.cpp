@@ -9,10 +9,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "analyzer/admit/judge.hpp"
 #include "analyzer/admit/rules.hpp"
 #include "classfile/modified_utf8.hpp"
 #include "classfile/names.hpp"
-#include "cpu-jit/engine.hpp"
+#include "cpu-jit/core/engine.hpp"
 #include "offload-cache/api/async/natives.hpp"
 #include "offload-cache/api/async/submitted_loops.hpp"
 #include "offload-cache/api/streams/interception.hpp"

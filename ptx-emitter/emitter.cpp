@@ -7,11 +7,11 @@
 #include <cstddef>
 
 #include "analyzer/kernel/merge.hpp"
-#include "ptx-emitter/arithmetic.hpp"
-#include "ptx-emitter/body_writer.hpp"
-#include "ptx-emitter/geometry.hpp"
-#include "ptx-emitter/lowering.hpp"
-#include "ptx-emitter/shared_bins.hpp"
+#include "ptx-emitter/launch/geometry.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
+#include "ptx-emitter/print/arithmetic.hpp"
+#include "ptx-emitter/print/body_writer.hpp"
+#include "ptx-emitter/print/shared_bins.hpp"
 #include "ptx-emitter/tiles/tiles.hpp"
 
 namespace craton::ptx {

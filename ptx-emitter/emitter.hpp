@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "analyzer/kernel/kernel_plan.hpp"
-#include "ptx-emitter/kernel.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
 #include "support/result.hpp"
 
 namespace craton::ptx {

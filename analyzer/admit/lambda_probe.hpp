@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "analyzer/explain/verdict.hpp"
+#include "analyzer/admit/judge.hpp"
 
 namespace craton::analyzer {
 

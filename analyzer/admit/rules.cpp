@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/plan/planner.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/build/flow_graph.hpp"

@@ -7,9 +7,6 @@
 
 namespace craton::analyzer {
 
-// Beyond this a method is refused before it is translated. HotSpot will not compile one so long either.
-inline constexpr size_t kMaxBytecodes = 8000;
-
 // Applies the STRICT rules, less those that the hints lift, to the method's flags, its signature and its instructions,
 // in that order. Returns the method's IR if it passes. The code must have passed check_instructions.
 Result<ir::Function, Rejected> admit(const Source& source, const Hints& hints);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer/admit/judge.hpp"
 #include "analyzer/explain/source.hpp"
 
 // What can be said of parallel streams from bytecode alone.

@@ -6,19 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "analyzer/kernel/frame.hpp"
 #include "analyzer/kernel/kernel_plan.hpp"
 #include "support/result.hpp"
 
 // Fits a plan to one entry of its nest. Nothing here reads an array's elements or keeps any state.
 namespace craton::analyzer {
-
-// A method's frame at a nest's header, before any of its iterations.
-struct Frame {
-  // Locals, then the operand stack. An int or a float is a slot's low 32 bits, and a long or a double fills the lower
-  // of its two slots. References are equal if they are the same object; null is 0.
-  std::span<uint64_t> slots;
-  int32_t (*array_length)(uint64_t reference);  // Never given null.
-};
 
 struct Grid {
   // Each is at least 1 and fits an int; unused dimensions are 1.
@@ -29,12 +22,6 @@ struct Grid {
 // Counts the iterations, quickly enough to ask on every entry, and checks no other guard. There is no grid if a loop
 // makes no iteration, or would wrap its counter.
 std::optional<Grid> measure(const KernelPlan& plan, const Frame& frame);
-
-struct FrameInput {
-  uint32_t slot;
-  ir::Type type;
-  bool is_measured;  // It is null or an array, and its length is read.
-};
 
 // The slots that `measure` reads.
 std::vector<FrameInput> grid_inputs(const KernelPlan& plan);

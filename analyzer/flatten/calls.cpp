@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "analyzer/admit/rules.hpp"
 #include "analyzer/flatten/translator.hpp"
 #include "analyzer/hints/annotations.hpp"
+#include "analyzer/plan/planner.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/build/intrinsics.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "analyzer/bind/heap_plan.hpp"
 #include "analyzer/explain/verdict.hpp"
 #include "analyzer/hints/annotations.hpp"
-#include "analyzer/kernel/heap_plan.hpp"
 #include "ir/inlining/body.hpp"
 #include "support/result.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/bind/heap_plan.hpp"
 #include "analyzer/flatten/code.hpp"
-#include "analyzer/kernel/heap_plan.hpp"
 
 namespace craton::analyzer::flat {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "analyzer/bind/binding.hpp"
+#include "analyzer/kernel/frame.hpp"
 #include "ir/core/function.hpp"
 
 namespace craton::analyzer {

@@ -11,6 +11,7 @@
 #include "analyzer/kernel/host_code.hpp"
 #include "analyzer/kernel/host_values.hpp"
 #include "analyzer/kernel/interval.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
 #include "ir/core/loops.hpp"
 
 // What the planner leaves for the binder: everything about a nest that only run-time values can settle.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzer/bind/heap_plan.hpp"
 #include "analyzer/explain/source.hpp"
-#include "analyzer/kernel/heap_plan.hpp"
 #include "analyzer/kernel/host_plan.hpp"
 #include "analyzer/prove/loop_nest.hpp"
 #include "ir/inlining/body.hpp"

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "classfile/modified_utf8.hpp"
-#include "cpu-jit/engine.hpp"
+#include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/lowering.hpp"
 
 #include "vm/interpreter/code.hpp"

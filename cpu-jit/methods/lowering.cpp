@@ -1,6 +1,6 @@
 #include "cpu-jit/methods/lowering.hpp"
 
-#include "cpu-jit/engine.hpp"
+#include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/scope.hpp"
 #include "vm/loader/loader.hpp"
 

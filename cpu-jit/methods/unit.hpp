@@ -7,9 +7,9 @@
 #include <set>
 #include <unordered_map>
 
+#include "cpu-jit/core/writer.hpp"
 #include "cpu-jit/methods/facts.hpp"
 #include "cpu-jit/methods/value.hpp"
-#include "cpu-jit/writer.hpp"
 #include "vm/compiled/abi.hpp"
 
 namespace craton::jit {

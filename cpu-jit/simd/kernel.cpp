@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "analyzer/kernel/merge.hpp"
-#include "cpu-jit/engine.hpp"
+#include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/simd/gang.hpp"
 
 namespace craton::jit {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "cpu-jit/core/writer.hpp"
 #include "cpu-jit/simd/layout.hpp"
-#include "cpu-jit/writer.hpp"
 
 namespace craton::jit {
 

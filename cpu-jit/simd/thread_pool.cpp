@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "cpu-jit/engine.hpp"
+#include "cpu-jit/core/engine.hpp"
 #include "support/machine.hpp"
 #include "support/service_thread.hpp"
 

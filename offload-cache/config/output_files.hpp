@@ -4,7 +4,7 @@
 
 #include "offload-cache/config/options.hpp"
 #include "offload-cache/observe/report.hpp"
-#include "ptx-emitter/kernel.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
 #include "support/result.hpp"
 
 namespace craton::offload {

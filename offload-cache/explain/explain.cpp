@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "analyzer/admit/judge.hpp"
 #include "analyzer/admit/streams.hpp"
 #include "offload-cache/explain/class_path_world.hpp"
 #include "offload-cache/explain/program_files.hpp"

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "cuda-bridge/module.hpp"
-#include "ptx-emitter/geometry.hpp"
-#include "ptx-emitter/kernel.hpp"
+#include "ptx-emitter/launch/geometry.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
 #include "support/disk_cache.hpp"
 
 namespace craton::offload {

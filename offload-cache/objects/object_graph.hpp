@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/kernel/heap_plan.hpp"
+#include "analyzer/bind/heap_plan.hpp"
 #include "vm/heap/heap.hpp"
 
 namespace craton::offload {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "ptx-emitter/builder.hpp"
+#include "ptx-emitter/lower/builder.hpp"
 
 namespace craton::ptx {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "analyzer/kernel/host_values.hpp"
 #include "loops/induction.hpp"
-#include "ptx-emitter/kernel.hpp"
-#include "ptx-emitter/thread_code.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
+#include "ptx-emitter/lower/thread_code.hpp"
 
 namespace craton::ptx {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ir/core/term.hpp"
-#include "ptx-emitter/builder.hpp"
+#include "ptx-emitter/lower/builder.hpp"
 #include "ptx-emitter/tiles/patterns.hpp"
 
 namespace craton::ptx {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ptx-emitter/geometry.hpp"
-#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/launch/geometry.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
 #include "ptx-emitter/tiles/tile_builder.hpp"
 
 namespace craton::ptx {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ptx-emitter/kernel.hpp"
-#include "ptx-emitter/thread_code.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
+#include "ptx-emitter/lower/thread_code.hpp"
 
 namespace craton::ptx {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <random>
 
+#include "analyzer/admit/judge.hpp"
 #include "analyzer/bind/overlap.hpp"
-#include "analyzer/explain/verdict.hpp"
 #include "analyzer/kernel/interval.hpp"
 #include "tests/ir/classes.hpp"
 

@@ -1,4 +1,4 @@
-#include "analyzer/explain/verdict.hpp"
+#include "analyzer/admit/judge.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <map>
 
-#include "analyzer/explain/verdict.hpp"
+#include "analyzer/admit/judge.hpp"
 #include "analyzer/plan/specialization.hpp"
-#include "ptx-emitter/geometry.hpp"
+#include "ptx-emitter/launch/geometry.hpp"
 #include "tests/harness/files.hpp"
 #include "tests/harness/golden.hpp"
 #include "tests/harness/offloaded_run.hpp"

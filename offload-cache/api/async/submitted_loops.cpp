@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include "analyzer/admit/judge.hpp"
 #include "analyzer/admit/rules.hpp"
 #include "analyzer/explain/source.hpp"
 #include "classfile/bytecode.hpp"

@@ -1,4 +1,4 @@
-#include "ptx-emitter/peephole.hpp"
+#include "ptx-emitter/print/peephole.hpp"
 
 #include <algorithm>
 #include <string>

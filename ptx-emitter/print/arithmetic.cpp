@@ -1,4 +1,4 @@
-#include "ptx-emitter/arithmetic.hpp"
+#include "ptx-emitter/print/arithmetic.hpp"
 
 #include <fmt/core.h>
 

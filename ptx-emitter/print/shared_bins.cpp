@@ -1,6 +1,6 @@
-#include "ptx-emitter/shared_bins.hpp"
+#include "ptx-emitter/print/shared_bins.hpp"
 
-#include "ptx-emitter/body_writer.hpp"
+#include "ptx-emitter/print/body_writer.hpp"
 
 namespace craton::ptx {
 namespace {

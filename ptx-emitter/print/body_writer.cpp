@@ -1,4 +1,4 @@
-#include "ptx-emitter/body_writer.hpp"
+#include "ptx-emitter/print/body_writer.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 
 #include "analyzer/kernel/kernel_plan.hpp"
 #include "ir/core/loops.hpp"
-#include "ptx-emitter/arithmetic.hpp"
-#include "ptx-emitter/builder.hpp"
-#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/lower/builder.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
+#include "ptx-emitter/print/arithmetic.hpp"
 
 namespace craton::ptx {
 namespace {

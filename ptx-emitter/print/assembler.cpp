@@ -1,11 +1,11 @@
-#include "ptx-emitter/assembler.hpp"
+#include "ptx-emitter/print/assembler.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
 
-#include "ptx-emitter/peephole.hpp"
+#include "ptx-emitter/print/peephole.hpp"
 
 namespace craton::ptx {
 namespace {

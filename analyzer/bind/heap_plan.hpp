@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/bind/binding.hpp"
 #include "analyzer/hints/world.hpp"
 #include "analyzer/kernel/host_code.hpp"
 

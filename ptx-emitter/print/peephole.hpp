@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ptx-emitter/assembler.hpp"
+#include "ptx-emitter/print/assembler.hpp"
 
 namespace craton::ptx {
 

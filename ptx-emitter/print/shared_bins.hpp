@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/kernel/kernel_plan.hpp"
-#include "ptx-emitter/assembler.hpp"
+#include "ptx-emitter/print/assembler.hpp"
 
 // A block's own bins for one histogram. All its threads clear them together, and merge them together.
 namespace craton::ptx {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analyzer/bind/binding.hpp"
-#include "ptx-emitter/kernel.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
 
 namespace craton::ptx {
 

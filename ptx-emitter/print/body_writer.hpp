@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ptx-emitter/assembler.hpp"
-#include "ptx-emitter/thread_code.hpp"
+#include "ptx-emitter/lower/thread_code.hpp"
+#include "ptx-emitter/print/assembler.hpp"
 
 namespace craton::ptx {
 

@@ -1,9 +1,9 @@
-#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
 
 #include <algorithm>
 
 #include "ir/passes/passes.hpp"
-#include "ptx-emitter/builder.hpp"
+#include "ptx-emitter/lower/builder.hpp"
 
 namespace craton::ptx {
 namespace {

@@ -1,4 +1,4 @@
-#include "ptx-emitter/geometry.hpp"
+#include "ptx-emitter/launch/geometry.hpp"
 
 #include <algorithm>
 #include <bit>

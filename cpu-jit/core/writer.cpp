@@ -1,4 +1,4 @@
-#include "cpu-jit/writer.hpp"
+#include "cpu-jit/core/writer.hpp"
 
 namespace craton::jit {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "ir/core/loops.hpp"
 #include "loops/induction.hpp"
-#include "ptx-emitter/builder.hpp"
-#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/lower/builder.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
 
 // Java works out an index in 32 bits, where sums may wrap on the way; addresses do not wrap. What makes the two agree
 // is that the index of an access that is reached lies in [0, 2^31):

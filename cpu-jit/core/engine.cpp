@@ -1,4 +1,4 @@
-#include "cpu-jit/engine.hpp"
+#include "cpu-jit/core/engine.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "analyzer/kernel/kernel_plan.hpp"
-#include "ptx-emitter/kernel.hpp"
-#include "ptx-emitter/thread_code.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
+#include "ptx-emitter/lower/thread_code.hpp"
 
 // Reshapes a plan's body for the GPU. Each pass needs optimised code, and the caller optimises again after it.
 namespace craton::ptx {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ir/core/constant.hpp"
-#include "ptx-emitter/assembler.hpp"
+#include "ptx-emitter/print/assembler.hpp"
 
 // Java's arithmetic in PTX, around two faults of ptxas:
 // - For sm_90 it fuses two signed 32-bit min or max instructions, and loses the negation of an operand. It finds those

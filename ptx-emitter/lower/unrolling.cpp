@@ -7,8 +7,8 @@
 
 #include "ir/core/loops.hpp"
 #include "loops/induction.hpp"
-#include "ptx-emitter/builder.hpp"
-#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/lower/builder.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
 
 namespace craton::ptx {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "ptx-emitter/builder.hpp"
-#include "ptx-emitter/lowering.hpp"
+#include "ptx-emitter/lower/builder.hpp"
+#include "ptx-emitter/lower/lowering.hpp"
 
 namespace craton::ptx {
 namespace {
