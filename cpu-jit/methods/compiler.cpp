@@ -29,7 +29,7 @@ constexpr uint32_t kLongLoop = 2000;        // A shorter loop waits for its meth
 // A program that ends sooner than this would only pay for loading the plug-in.
 constexpr std::chrono::milliseconds kFirstDelay{25};
 constexpr uint32_t kNever = UINT32_MAX;
-// Each time that code is replaced it assumes less, and the last assumes nothing.
+// Each time that code is replaced it assumes less. The last keeps the branches that the profile has not seen taken.
 constexpr int kCompilationsWithHoisting = 2;
 constexpr int kMaxCompilations = 6;
 
