@@ -5,7 +5,10 @@
 #include <ranges>
 #include <utility>
 
+#include "ir/core/term.hpp"
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
+#include "support/assert.hpp"
 
 namespace craton::ir {
 namespace {
@@ -42,18 +45,22 @@ Tile Tiling::operator[](int64_t index) const {
   return tile;
 }
 
-std::vector<bool> depends_on(const Function& body, std::optional<uint32_t> dimension) {
-  std::vector<bool> depends(body.insts.size());
-  for (bool changed = dimension.has_value(); std::exchange(changed, false);) {
-    for (ValueId value = 0; value < depends.size(); ++value) {
+std::vector<bool> reached_from(const Function& body, const std::function<bool(const Inst&)>& is_source) {
+  std::vector<bool> reached(body.insts.size());
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (ValueId value = 0; value < reached.size(); ++value) {
+      if (reached[value]) continue;
       const Inst& inst = body[value];
-      const bool is_index = inst.op == Op::GridIndex && inst.immediate == dimension;
-      if (depends[value]) continue;
-      depends[value] = is_index || std::ranges::any_of(inst.operands, [&](ValueId v) -> bool { return depends[v]; });
-      changed |= depends[value];
+      reached[value] =
+          is_source(inst) || std::ranges::any_of(inst.operands, [&](ValueId v) -> bool { return reached[v]; });
+      changed |= reached[value];
     }
   }
-  return depends;
+  return reached;
+}
+
+std::vector<bool> depends_on(const Function& body, std::optional<uint32_t> dimension) {
+  return reached_from(body, [&](const Inst& inst) { return inst.op == Op::GridIndex && inst.immediate == dimension; });
 }
 
 // A reduction would count a repeated point twice.
@@ -67,28 +74,52 @@ bool can_jam(const Function& body, uint32_t dimension) {
   return true;
 }
 
-void unroll_and_jam(Function& body, uint32_t dimension, int copies, int64_t last_parameter) {
-  const std::vector<bool> varies = depends_on(body, dimension);
-  std::vector<ValueId> copied;
-  for (ValueId value = 0; value < varies.size(); ++value) {
-    if (varies[value]) copied.push_back(value);
-  }
-  const ValueId last = body.add_before(body.blocks[kEntry].insts[0], {Op::Param, Type::Int, {}, last_parameter});
-  for (int copy = 1; copy < copies; ++copy) {
-    std::vector<ValueId> twin(varies.size());
-    for (const ValueId value : copied) {
-      const auto add = [&](Op op, ValueId x, ValueId y) { return body.add_before(value, {op, Type::Int, {x, y}}); };
-      twin[value] = body.add_before(value, body[value]);
-      if (body[value].op != Op::GridIndex) continue;
-      // In this order nothing overflows.
-      const ValueId room = add(Op::Sub, last, twin[value]);
-      twin[value] = add(Op::Add, twin[value], add(Op::Min, room, body.add_constant(Type::Int, copy)));
-    }
-    for (const ValueId value : copied) {
-      if (body[value].op == Op::GridIndex) continue;
-      for (ValueId& operand : body[twin[value]].operands) operand = varies[operand] ? twin[operand] : operand;
+void jam(Function& body, uint32_t dimension, int copies) {
+  const auto is_copy_index = [&](const Inst& inst) { return inst.op == Op::CopyIndex && inst.immediate == dimension; };
+  const std::vector<bool> differs = reached_from(body, is_copy_index);
+  // A phi needs the copies of later values, so all are numbered before any is given its operands.
+  std::vector<std::vector<ValueId>> copies_of(differs.size());
+  for (Block& block : body.blocks) {
+    for (const ValueId value : std::exchange(block.insts, {})) {
+      CRATON_ASSERT(!differs[value] || body[value].op != Op::Branch, "copies that run in lock step branch alike");
+      std::vector<ValueId>& made = copies_of[value] = {value};
+      while (differs[value] && body[value].op != Op::Return && std::ssize(made) < copies) {
+        made.push_back(body.insts.size());
+        body.insts.push_back(Inst(body[value]));
+      }
+      block.insts.insert(block.insts.end(), made.begin(), made.end());
     }
   }
+  for (const std::vector<ValueId>& made : copies_of) {
+    for (int copy = 0; copy < std::ssize(made); ++copy) {
+      Inst& inst = body[made[copy]];
+      if (is_copy_index(inst)) {
+        inst.op = Op::Const;
+        inst.immediate = copy;
+      }
+      for (const ValueId operand : std::exchange(inst.operands, {})) {
+        for (int i = copy; i < (inst.op == Op::Return ? copies : copy + 1); ++i) {
+          inst.operands.push_back(copies_of[operand][differs[operand] ? i : 0]);
+        }
+      }
+    }
+  }
+}
+
+void unroll_and_jam(Function& body, uint32_t dimension, int copies) {
+  const size_t originals = body.insts.size();
+  const Cursor cursor = {body, kEntry, 0};
+  const auto builtin = [&](Op op) { return Term(cursor, body.add(kEntry, {op, Type::Int, {}, dimension})); };
+  const Term first = builtin(Op::GridIndex);
+  const Term copy = builtin(Op::CopyIndex);
+  // In this order nothing overflows.
+  const Term onward = first + min(builtin(Op::GridEnd) - 1 - first, copy);
+  const ValueId index = select(copy == 0, first, onward).value(cursor);
+  for (ValueId value = 0; value < originals; ++value) {
+    if (body[value].op == Op::GridIndex && body[value].immediate == dimension) body.replace_uses(value, index);
+  }
+  body.bring_forward(kEntry, [&](ValueId value) { return value >= originals; });
+  step("jam", body, [&](Function&) { jam(body, dimension, copies); });
   optimize(body);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -48,15 +49,20 @@ class Tiling {
   Sizes counts_ = {1, 1, 1};
 };
 
-// For each value, whether its operands lead to the GridIndex of `dimension`.
+// For each value, whether its operands lead to a source,
+std::vector<bool> reached_from(const Function& body, const std::function<bool(const Inst&)>& is_source);
+// such as the GridIndex of `dimension`.
 std::vector<bool> depends_on(const Function& body, std::optional<uint32_t> dimension);
 
 // Whether neighbours along `dimension` take the same branches, cannot fault, and may be run twice over in lock step.
 bool can_jam(const Function& body, uint32_t dimension);
 
-// Makes `body` run `copies` neighbouring points in lock step, sharing whatever does not depend on `dimension`. The Int
-// Param `last_parameter` is the last index to run. Copies past it repeat that point: they load what it loads, and so
-// store what it stores.
-void unroll_and_jam(Function& body, uint32_t dimension, int copies, int64_t last_parameter);
+// Repeats each instruction that depends on the CopyIndex of `dimension`, once for each value of that below `copies`.
+// They run in lock step, so no branch may be among them. Each operand of the Return becomes `copies` of them.
+void jam(Function& body, uint32_t dimension, int copies);
+
+// Makes `body` run `copies` neighbouring points in lock step, sharing whatever does not depend on `dimension`. Copies
+// at or past its GridEnd repeat the last point: they load what it loads, and so store what it stores.
+void unroll_and_jam(Function& body, uint32_t dimension, int copies);
 
 }  // namespace craton::ir

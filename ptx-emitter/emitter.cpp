@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "analyzer/kernel/merge.hpp"
+#include "ir/passes/pipeline.hpp"
 #include "ptx-emitter/launch/geometry.hpp"
 #include "ptx-emitter/lower/lowering.hpp"
 #include "ptx-emitter/print/arithmetic.hpp"
@@ -79,17 +80,32 @@ ThreadMapping map_threads(const KernelPlan& plan, const ir::Function& body) {
   return mapping;
 }
 
+// A kernel's code, ready to be printed.
+struct Prepared {
+  ThreadCode point;
+  std::vector<Tile> tiles = {};
+  ThreadMapping mapping = {};
+};
+
+// The pipeline from a plan to lowered code. Each tile goes through the steps of build_tile, and is then lowered too.
+Prepared prepare(const KernelPlan& plan) {
+  Prepared code = {code_for_point(plan)};
+  ThreadMapping& mapping = code.mapping = map_threads(plan, code.point.fn);
+  if (!mapping.block) code.tiles = design_tiles(plan, mapping, code.point);
+  for (const Tile& tile : code.tiles) mapping.tiles.push_back(tile.shape);
+  mapping.always_tiled = code.tiles.size() == 1 && always_suits(plan, mapping, code.tiles[0].shape);
+  mapping.bins = share_bins(plan, code.point);
+  lower(code.point.fn);
+  return code;
+}
+
 // Writes what surrounds a thread's code: parameters, the choice of a tile, the loops over a thread's points, faults
 // and reductions.
 class KernelWriter {
  public:
-  explicit KernelWriter(const KernelPlan& plan) : plan_(plan), point_(code_for_point(plan)) {
-    ThreadMapping& mapping = kernel_.mapping = map_threads(plan, point_.fn);
-    if (!mapping.block) tiles_ = design_tiles(plan, mapping, point_);
-    for (const Tile& tile : tiles_) mapping.tiles.push_back(tile.shape);
-    mapping.always_tiled = tiles_.size() == 1 && always_suits(plan, mapping, tiles_[0].shape);
-    mapping.bins = share_bins(plan, point_);
-    lower(plan, point_.fn);
+  KernelWriter(const KernelPlan& plan, Prepared code)
+      : plan_(plan), point_(std::move(code.point)), tiles_(std::move(code.tiles)) {
+    kernel_.mapping = std::move(code.mapping);
     if (plan.may_fault || !plan.reductions.empty()) kernel_.status_cells = kFirstReductionCell + plan.reductions.size();
     kernel_.may_fault = plan.may_fault;
     kernel_.records_by_warp = !std::ranges::all_of(plan.reductions, has_atomic);
@@ -159,7 +175,6 @@ class KernelWriter {
 
   void load_grid() {
     const ThreadMapping& mapping = kernel_.mapping;
-    around_.grid_indices.resize(kFirstSetting);
     for (uint32_t number = 0; number < mapping.axes; ++number) {
       const uint32_t dimension = mapping.dimension_of[number];
       const auto fixed = static_cast<int32_t>(plan_.fixed_trips[dimension]);
@@ -168,29 +183,27 @@ class KernelWriter {
       if (number > 0 && !mapping.strides()) {
         axis.origin = parameter({Kind::Origin, number}, Type::Int, fmt::format("origin_{}", axis.letter));
       }
-      if (kTripsAlong + number < kCopyAlong) around_.grid_indices[kTripsAlong + number] = axis.trips;
+      around_.grid_ends[dimension] = axis.trips;
     }
     const size_t settings = tiles_.empty() ? first_bin_setting(mapping.bins.size()) : kStagedTripsSetting + 1;
     for (uint32_t i = 0; i < settings; ++i) {
-      around_.grid_indices.push_back(parameter({Kind::Setting, i}, Type::Int, fmt::format("setting{}", i)));
+      around_.settings.push_back(parameter({Kind::Setting, i}, Type::Int, fmt::format("setting{}", i)));
     }
   }
 
-  const Operand& setting(uint32_t number) const { return around_.grid_indices[kFirstSetting + number]; }
+  const Operand& setting(uint32_t number) const { return around_.settings[number]; }
 
-  // In the order in which lowering numbers them.
+  // The arrays are in the order in which lowering numbers them.
   void load_arguments() {
     const auto load = [&](Kind kind, uint32_t index, Type type, std::string_view stem) {
-      around_.parameters.push_back(parameter({kind, index}, type, fmt::format("{}{}", stem, index)));
+      return parameter({kind, index}, type, fmt::format("{}{}", stem, index));
     };
-    for (uint32_t i = 0; i < plan_.scalars.size(); ++i) load(Kind::Scalar, i, plan_.scalars[i], "scalar");
-    for (uint32_t i = 0; i < plan_.arrays.size(); ++i) load(Kind::Array, i, Type::Long, "array");
+    for (uint32_t i = 0; i < plan_.scalars.size(); ++i)
+      around_.scalars.push_back(load(Kind::Scalar, i, plan_.scalars[i], "scalar"));
+    for (uint32_t i = 0; i < plan_.arrays.size(); ++i)
+      around_.addresses.push_back(load(Kind::Array, i, Type::Long, "array"));
     for (uint32_t i = 0; i < plan_.arrays.size(); ++i) {
-      if (plan_.arrays[i].masked) {
-        load(Kind::Mask, i, Type::Long, "mask");
-      } else {
-        around_.parameters.emplace_back();
-      }
+      around_.addresses.push_back(plan_.arrays[i].masked ? load(Kind::Mask, i, Type::Long, "mask") : Operand{});
     }
     if (watches()) patience_ = parameter({Kind::Patience}, Type::Long, "patience");
   }
@@ -201,7 +214,7 @@ class KernelWriter {
     for (const ArrayUse& array : code.arrays) {
       if (!array.shared_offset) continue;
       const Operand memory = out_.compute(Type::Long, "mov.u64", {{std::string(kSharedMemory)}});
-      around.parameters.push_back(out_.compute(Type::Long, "add.s64", {memory, int_literal(*array.shared_offset)}));
+      around.addresses.push_back(out_.compute(Type::Long, "add.s64", {memory, int_literal(*array.shared_offset)}));
     }
   }
 
@@ -221,7 +234,7 @@ class KernelWriter {
       return out_.compute(Type::Int, "mul.lo.s32", {out_.special(blocks, axes_[axis].letter), span});
     };
     Surroundings around = around_;
-    around.grid_indices[kThreadIndex] = out_.special("tid", 'x');
+    around.thread_index = out_.special("tid", 'x');
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
       around.grid_indices[kernel_.mapping.dimension_of[axis]] = in_grid(axes_[axis], points_in("ctaid", axis));
     }
@@ -248,14 +261,14 @@ class KernelWriter {
   // A thread with no point goes straight on to the barriers and shuffles, which need it.
   void write_untiled() {
     const ThreadMapping& mapping = kernel_.mapping;
-    const size_t first_shared = around_.parameters.size();
+    const size_t first_shared = around_.addresses.size();
     add_shared_arrays(point_, around_);
     std::vector<BlockBins> all_bins;
     for (size_t i = 0; i < mapping.bins.size(); ++i) {
       const analyzer::ArrayArgument& array = plan_.arrays[mapping.bins[i].array];
-      all_bins.push_back({{*array.fold, ir::type_of(array.element)},
-                          around_.parameters[first_shared + i],
-                          around_.parameters[plan_.scalars.size() + mapping.bins[i].array],
+      all_bins.push_back({{array.fold, ir::type_of(array.element)},
+                          around_.addresses[first_shared + i],
+                          around_.addresses[mapping.bins[i].array],
                           setting(first_bin_setting(i)),
                           setting(bin_count_setting(i))});
       clear_bins(out_, all_bins.back());
@@ -428,7 +441,7 @@ class KernelWriter {
     const Operand status = kernel_.records_by_warp ? warp_status() : status_;
     for (size_t i = 0; i < totals.size(); ++i) {
       const auto [op, type] = plan_.reductions[i];
-      out_.perform(kernel_.records_by_warp ? typed("st.global", type) : atomic_opcode("global", op, type),
+      out_.perform(kernel_.records_by_warp ? typed("st.global", type) : atomic_opcode("global", *op, type),
                    {status.at((kFirstReductionCell + i) * kStatusCellBytes), totals[i]});
     }
     out_.label("$end");
@@ -467,7 +480,8 @@ std::string identifier(std::string_view name) {
 }
 
 Result<Kernel> emit_kernel(const KernelPlan& plan, std::string_view name) {
-  Kernel kernel = KernelWriter(plan).write("java_" + identifier(name));
+  const ir::CurrentMethod method(plan.method);
+  Kernel kernel = KernelWriter(plan, prepare(plan)).write("java_" + identifier(name));
   if (kernel.parameters.size() > kMostParameters) {
     return Error{fmt::format("the kernel needs {} arguments, and a launch can pass {}", kernel.parameters.size(),
                              kMostParameters)};

@@ -8,6 +8,7 @@
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/build/flow_graph.hpp"
+#include "ir/core/evaluator.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -21,18 +22,15 @@ constexpr const char* kIsolate = "move the loop into a static method of its own"
 
 std::string add_hint(std::string_view hint) { return fmt::format("add @GpuKernel(admit = AdmissionHint.{})", hint); }
 
-std::optional<ir::Bits> fold(const ir::Function& fn, ir::ValueId value, int depth) {
-  const ir::Inst& inst = fn[value];
-  if (inst.operands.empty() || inst.effect() != ir::Effect::Pure || inst.op == ir::Op::Length || depth == 0) {
-    return fn.constant(value);
-  }
-  std::vector<ir::Bits> operands;
-  for (const ir::ValueId operand : inst.operands) {
-    const std::optional<ir::Bits> bits = fold(fn, operand, depth - 1);
-    if (!bits) return std::nullopt;
-    operands.push_back(*bits);
-  }
-  return ir::evaluate({inst.op, inst.type, fn[inst.operands[0]].type, inst.immediate}, operands);
+bool is_nonzero_constant(const ir::Function& fn, ir::ValueId value) {
+  ir::Expressions code;
+  const ir::Expressions::Id id = code.import(fn, value);
+  bool is_constant = id != ir::Expressions::kNone;
+  const std::vector<ir::Bits> results = code.run([&](const ir::Operation&, const ir::Operands&) {
+    is_constant = false;
+    return ir::Bits{0};
+  });
+  return is_constant && results[id] != 0;
 }
 
 // AUTO keeps the checks that make these exact, so the rules need not ask.
@@ -176,7 +174,7 @@ class Rules {
     if (hints_.div_by_zero) return {};
     CRATON_TRY(translate());
     const ir::ValueId divisor = operand_of(ir::Op::CheckZero, in.bci);
-    if (divisor == ir::kNoValue || fold(*fn_, divisor, 4).value_or(0) != 0) return {};
+    if (divisor == ir::kNoValue || is_nonzero_constant(*fn_, divisor)) return {};
     return source_.reject(Reason::Division, in.bci, "it divides by a value that is not a non-zero constant",
                           add_hint("ALLOW_DIV_BY_ZERO"));
   }

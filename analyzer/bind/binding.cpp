@@ -344,7 +344,7 @@ void advance(const KernelPlan& plan, const Frame& frame, int64_t outer_trips, st
     const auto [op, type] = plan.reductions[reduction];
     const ir::Bits operands[] = {ir::truncated(type, frame.slots[slot]), ir::truncated(type, partials[reduction])};
     if (!witness) {
-      frame.slots[slot] = ir::evaluate({op, type, type}, operands);
+      frame.slots[slot] = ir::evaluate({*op, type, type}, operands);
     } else if (partials[*witness] != identity_of(plan.reductions[*witness])) {
       frame.slots[slot] = operands[1];
     }

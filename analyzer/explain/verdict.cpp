@@ -38,8 +38,7 @@ std::string describe(const Nest& nest) {
   }
   reduced.reserve(plan.reductions.size());
   for (const Reduction& reduction : plan.reductions) {
-    if (reduction.op != ir::Op::Select)
-      reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(reduction.op).text);
+    if (reduction.op) reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(*reduction.op).text);
   }
   if (!scattered.empty()) reduced.pop_back();
   for (const Selection& selection : plan.selections) {

@@ -12,8 +12,7 @@ using ir::ValueId;
 bool HostValues::contains(ValueId value) const {
   while (known_.size() <= value) {
     const ir::Inst& inst = fn_[known_.size()];
-    known_.push_back(inst.block == ir::kEntry && inst.effect() == ir::Effect::Pure && inst.op != Op::GridIndex &&
-                     inst.op != Op::Accumulator &&
+    known_.push_back(inst.block == ir::kEntry && inst.effect() == ir::Effect::Pure && !ir::is_builtin(inst.op) &&
                      std::ranges::all_of(inst.operands, [&](ValueId operand) -> bool { return known_[operand]; }));
   }
   return known_[value];

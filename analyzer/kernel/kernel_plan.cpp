@@ -18,7 +18,7 @@ ir::Bits identity_of(const Reduction& reduction) {
   }
   if (op == ir::Op::Min) return type == ir::Type::Int ? INT32_MAX : INT64_MAX;
   if (op == ir::Op::Max) return type == ir::Type::Int ? INT32_MIN : INT64_MIN;
-  return op == ir::Op::And || op == ir::Op::Select ? -1 : 0;
+  return op == ir::Op::And || !op ? -1 : 0;
 }
 
 bool scatters(const KernelPlan& plan) { return std::ranges::any_of(plan.arrays, &ArrayArgument::scattered); }
@@ -37,7 +37,7 @@ std::string print(const KernelPlan& plan) {
                         array.fold ? " binned" : "", array.scattered ? " scattered" : "");
   }
   for (const auto [op, type] : plan.reductions)
-    text += fmt::format("reduction {} {}\n", ir::name_of(type), info(op).text);
+    text += fmt::format("reduction {} {}\n", ir::name_of(type), op ? info(*op).text : "select");
   for (const Guard& guard : plan.host->guards) text += fmt::format("unless {}\n", guard.text);
   return text + ir::print(plan.body);
 }

@@ -21,8 +21,8 @@ struct ArrayArgument {
   bool written = false;
   // The host cannot tell which elements get written, so every Store to this argument must mark its element.
   bool masked = false;
-  // A histogram: the kernel gets private bins that hold this operator's identity, and a Store folds its value into one.
-  // Any number of points may do so at once. There is no Load.
+  // A histogram: the kernel gets private bins that hold this operator's identity, and an Update folds a value into one.
+  // Any number of points may do so at once. There is no Load or Store.
   std::optional<ir::Op> fold;
   // It is masked, and nothing proves that its Stores differ. The last reduction counts those of all such arrays, and a
   // launch holds only if they have set as many marks.
@@ -32,8 +32,8 @@ struct ArrayArgument {
 };
 
 struct Reduction {
-  ir::Op op;      // Add, Min, Max, And, Or or Xor; or Select, for a part of a Selection.
-  ir::Type type;  // Int, Long, Float or Double.
+  std::optional<ir::Op> op;  // Add, Min, Max, And, Or or Xor. A part of a Selection has none.
+  ir::Type type;             // Int, Long, Float or Double.
 };
 
 ir::Bits identity_of(const Reduction& reduction);
@@ -54,10 +54,6 @@ struct Selection {
   std::optional<ir::Condition> condition;
 };
 
-// The immediate of a CheckZero that stands for a way out of the loop, rather than for something rare.
-inline constexpr int64_t kLeavesLoop = 1;
-inline bool leaves_loop(const ir::Inst& inst) { return inst.op == ir::Op::CheckZero && inst.immediate == kLeavesLoop; }
-
 // A number that a launch is given: below kMaxDimensions the trips of that dimension, and from there on the scalars.
 using LaunchValue = uint32_t;
 
@@ -74,6 +70,8 @@ struct HostPlan;
 // One way to run a nest: `body`, once for each point of a grid, in any order or all at once. While the guards hold,
 // no point touches an element that another point writes.
 struct KernelPlan {
+  std::string method;  // As in "app.Main.saxpy".
+
   // Dimension 0 is the nest's outermost loop. Only Binding knows their sizes; the body works out the values of Java's
   // loop variables from GridIndex.
   uint32_t dimensions = 1;
@@ -83,12 +81,12 @@ struct KernelPlan {
   std::array<int64_t, kMaxDimensions> fixed_trips = {};
 
   // Optimised (ir/passes/passes.hpp) and reducible, with a single Return.
-  // - A Param of type Ref is arrays[immediate], and only ever the array of a Load or a Store. Any other Param is
-  //   scalars[immediate]. All that is the same for every point has been moved to the host, array lengths included.
+  // - The only references are the Arrays of accesses. A Param is scalars[immediate]. All that is the same for every
+  //   point has been moved to the host, array lengths included.
   // - Accumulator j is any partial result of reduction j, such as its identity, and operand j of the Return is that
   //   value with this point's share folded in.
-  // - A CheckBounds or CheckZero that fails is a fault: the point must stop there, and report GridIndex 0.
-  // - A Load or a Store that is reached is within its array. A Store to booleans already has a value of 0 or 1.
+  // - A check that fails is a fault: the point must stop there, and report GridIndex 0.
+  // - An access that is reached is within its array. A Store to booleans already has a value of 0 or 1.
   // - There is no Length, CheckNull, NewArray, Bytecode, Caught, State, Switch, Try or Throw.
   ir::Function body;
   std::map<uint32_t, SourceLine> lines;  // By the bci of an instruction of the body, where the class file tells.
@@ -99,7 +97,7 @@ struct KernelPlan {
   std::vector<Selection> selections;
 
   bool may_fault = false;  // The body has a check.
-  bool may_leave = false;  // One of them is marked kLeavesLoop.
+  bool may_leave = false;  // One of them is an ExitUnless.
   // A written argument may be the same array as another argument. When false, the guards rule that out.
   bool may_alias = false;
 

@@ -45,7 +45,7 @@ class Fitter {
   }
 
   std::string_view obstacle_to_merging() const {
-    const auto is_integral = [](const Reduction& each) { return each.op != ir::Op::Select && is_integer(each.type); };
+    const auto is_integral = [](const Reduction& each) { return each.op && is_integer(each.type); };
     if (plan_.reductions.empty()) return "the parallel loop reduces nothing";
     if (has_floating_sum(plan_)) return kKeepsRounding;
     if (!std::ranges::all_of(plan_.reductions, is_integral)) return "only integer reductions are merged by block";

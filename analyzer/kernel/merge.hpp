@@ -26,7 +26,7 @@ std::vector<Value> merge_partials(const KernelPlan& plan, const std::vector<Valu
   std::vector<Value> merged = a;
   for (size_t i = 0; i < merged.size(); ++i) {
     const auto [op, type] = plan.reductions[i];
-    if (op != Op::Select) merged[i] = apply({op, type, type}, {a[i], b[i]});
+    if (op) merged[i] = apply({*op, type, type}, {a[i], b[i]});
   }
   for (const Selection& selection : plan.selections) {
     const uint32_t position = selection.position;

@@ -6,6 +6,8 @@
 #include "analyzer/plan/promotion.hpp"
 #include "analyzer/plan/unloop.hpp"
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
+#include "support/assert.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -17,16 +19,14 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-// Until the scalars have been picked, a Param is a slot of the frame, and so array argument i goes by ~i.
 void name_arrays(ir::Function& fn, const std::vector<ValueId>& arrays) {
   std::map<ValueId, ValueId> arguments;
-  for (int64_t i = 0; i < std::ssize(arrays); ++i)
-    arguments[arrays[i]] = fn.add(kEntry, {Op::Param, Type::Ref, {}, ~i});
+  for (int64_t i = 0; i < std::ssize(arrays); ++i) arguments[arrays[i]] = fn.add(kEntry, {Op::Array, Type::Ref, {}, i});
   for (ir::Inst& inst : fn.insts) {
-    if (inst.op == Op::Load || inst.op == Op::Store) inst.operands[0] = arguments[inst.operands[0]];
+    if (ir::is_access(inst.op)) inst.operands[0] = arguments[inst.operands[0]];
   }
   // The entry block may load from them.
-  fn.bring_forward(kEntry, [&](ValueId value) { return fn[value].op == Op::Param; });
+  fn.bring_forward(kEntry, [&](ValueId value) { return fn[value].op == Op::Param || fn[value].op == Op::Array; });
 }
 
 // The kernel has no references to test, so the host tells it whether there is an array. A check in the entry block is
@@ -40,7 +40,7 @@ void lower_null_checks(ir::Function& fn) {
                                            static_cast<int64_t>(ir::Condition::Ne)});
     const ValueId flag =
         fn.add(kEntry, {Op::Select, Type::Int, {exists, fn.add_constant(Type::Int, 1), fn.add_constant(Type::Int, 0)}});
-    fn[check].op = Op::CheckZero;
+    fn[check].op = Op::Require;
     fn[check].operands = {flag};
   }
 }
@@ -49,6 +49,7 @@ void fold_into_bins(ir::Function& fn, const std::vector<Histogram>& histograms) 
   for (const Histogram& histogram : histograms) {
     for (const auto [op, store, share, branch] : histogram.updates) {
       const ValueId folded = op == Op::Sub ? fn.add_before(store, {Op::Neg, fn[share].type, {share}}) : share;
+      fn[store].op = Op::Update;
       fn[store].operands[2] = folded;
       if (branch == kNoValue) continue;
       const ValueId always = fn.add_constant(Type::Bool, fn.blocks[fn[branch].block].successors[0] == fn[store].block);
@@ -59,7 +60,6 @@ void fold_into_bins(ir::Function& fn, const std::vector<Histogram>& histograms) 
 
 // Adds a last reduction, which counts the stores to scattered arrays. `fn` is optimised.
 void count_scattered_stores(ir::Function& fn, KernelPlan& plan) {
-  if (!scatters(plan)) return;
   const ValueId one = fn.add_constant(Type::Long, 1);
   std::vector<ValueId> phis(fn.blocks.size());
   std::vector<ValueId> counts(fn.blocks.size());  // At the end of each block.
@@ -69,7 +69,7 @@ void count_scattered_stores(ir::Function& fn, KernelPlan& plan) {
     if (block != kEntry) phis[block] = fn.add(block, {Op::Phi, Type::Long});
     ValueId& count = counts[block] = phis[block];
     for (const ValueId value : std::vector(fn.blocks[block].insts)) {
-      if (fn[value].op == Op::Store && plan.arrays[~fn[fn[value].operands[0]].immediate].scattered) {
+      if (fn[value].op == Op::Store && plan.arrays[fn[fn[value].operands[0]].immediate].scattered) {
         count = fn.add_before(value, {Op::Add, Type::Long, {count, one}});
       }
       if (fn[value].op == Op::Return) fn[value].operands.push_back(count);
@@ -78,7 +78,6 @@ void count_scattered_stores(ir::Function& fn, KernelPlan& plan) {
   for (BlockId block = 0; block < fn.blocks.size(); ++block) {
     for (const BlockId way : fn.blocks[block].predecessors) fn[phis[block]].operands.push_back(counts[way]);
   }
-  ir::optimize(fn);
 }
 
 // Spells a form from the outside in, so that neighbouring subscripts share all but their constants, and each partial
@@ -119,7 +118,7 @@ void reassociate_subscripts(ir::Function& fn) {
   const std::vector<std::vector<ValueId>> users = ir::find_users(fn);
   const auto is_subscript_of = [&](ValueId value, ValueId user) {
     const Op op = fn[user].op;
-    if (op == Op::Store) return fn[user].operands[2] != value;
+    if (ir::is_store(op)) return fn[user].operands[2] != value;
     return op == Op::Load || (op == Op::CheckBounds && fn[user].operands[1] != value);
   };
   for (ValueId value = 0; value < forms.size(); ++value) {
@@ -142,14 +141,11 @@ void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
   const std::vector<std::vector<ValueId>> users = ir::find_users(original);
   for (ValueId value = 0; value < users.size(); ++value) {
     const Type type = original[value].type;
-    if (!host.contains(value) || original.constant(value) ||
+    if (!host.contains(value) || original.constant(value) || original[value].op == Op::Array ||
         std::ranges::all_of(users[value], [&](ValueId user) { return host.contains(user); })) {
       continue;
     }
-    if (type == Type::Ref) {
-      fn[value].immediate = ~fn[value].immediate;
-      continue;
-    }
+    CRATON_ASSERT(type != Type::Ref, "a kernel has no references but its arrays");
     ir::Inst replacement = {Op::Param, type == Type::Bool ? Type::Int : type, {}, std::ssize(plan.scalars)};
     plan.scalars.push_back(replacement.type);
     host_plan.scalars.push_back(host_plan.scalar_code.import(original, value));
@@ -168,23 +164,26 @@ void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
 
 void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& plan, HostPlan& host) {
   ir::Function fn = nest.fn;
-  fn.erase(nest.state());
-  for (const ValueId check : spec.dropped_checks) fn.erase(check);
-  name_arrays(fn, spec.arrays);
-  lower_null_checks(fn);
-  fold_into_bins(fn, spec.histograms);
-  unloop(nest, spec.grid, spec.variables, fn, plan, host);
-  ir::optimize(fn);
-  count_scattered_stores(fn, plan);
-  reassociate_subscripts(fn);
-  ir::optimize(fn);
-  promote_elements(fn, plan.may_alias);
-  ir::optimize(fn);
-  pick_scalars(fn, plan, host);
-  ir::optimize(fn);
+  const auto optimized = [&](std::string_view name, const auto& pass) {
+    ir::step(name, fn, [&](ir::Function&) { pass(); });
+    ir::optimize(fn);
+  };
+  ir::step("drop_guarded_checks", fn, [&](ir::Function&) {
+    fn.erase(nest.state());
+    for (const ValueId check : spec.dropped_checks) fn.erase(check);
+  });
+  ir::step("name_arrays", fn, [&](ir::Function&) { name_arrays(fn, spec.arrays); });
+  ir::step("lower_null_checks", fn, lower_null_checks);
+  if (!spec.histograms.empty())
+    ir::step("fold_into_bins", fn, [&](ir::Function&) { fold_into_bins(fn, spec.histograms); });
+  optimized("unloop", [&] { unloop(nest, spec.grid, spec.variables, fn, plan, host); });
+  if (scatters(plan)) optimized("count_scattered_stores", [&] { count_scattered_stores(fn, plan); });
+  optimized("reassociate_subscripts", [&] { reassociate_subscripts(fn); });
+  optimized("promote_elements", [&] { promote_elements(fn, plan.may_alias); });
+  optimized("pick_scalars", [&] { pick_scalars(fn, plan, host); });
   plan.may_fault =
       std::ranges::any_of(fn.insts, [](const ir::Inst& inst) { return inst.effect() == ir::Effect::Throws; });
-  plan.may_leave = std::ranges::any_of(fn.insts, leaves_loop);
+  plan.may_leave = std::ranges::count(fn.insts, Op::ExitUnless, &ir::Inst::op) != 0;
   plan.body = std::move(fn);
 }
 

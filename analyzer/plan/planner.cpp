@@ -11,6 +11,7 @@
 #include "analyzer/prove/range_builder.hpp"
 #include "analyzer/prove/settling.hpp"
 #include "analyzer/prove/triangle.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -47,6 +48,7 @@ class Planner {
     if (!variables) {
       std::optional<ir::Function> stilled = hold_still(nest_, variables.error().phi);
       if (!stilled) return explain(variables.error());
+      ir::after_step("hold_still", *stilled);
       return Planner(source_, *std::move(stilled), header_bci_, hints_).plan();
     }
     variables_ = *std::move(variables);
@@ -116,7 +118,7 @@ class Planner {
 
   Proof check_progress() const {
     for (const ir::Inst& inst : nest_.fn.insts) {
-      if (inst.op == Op::CheckZero && nest_.fn.constant(inst.operands[0]) == 0 && nest_.always_runs({inst.block})) {
+      if (ir::checks_nonzero(inst.op) && nest_.fn.constant(inst.operands[0]) == 0 && nest_.always_runs({inst.block})) {
         return source_.reject(Reason::Throw, inst.bci,
                               "every iteration throws, or needs the CPU to read back a reference that it has stored",
                               "make the throw rare, or keep the reference in a local variable");
@@ -167,7 +169,7 @@ class Planner {
 
   Proof check_arrays() {
     const auto has_effect = [&](const ir::Inst& inst) {
-      return leaves_loop(inst) || (inst.op == Op::Store && !is_scratch(inst.operands[0]));
+      return inst.op == Op::ExitUnless || (inst.op == Op::Store && !is_scratch(inst.operands[0]));
     };
     if (variables_.reductions.empty() && variables_.selections.empty() && nest_.early_exits.empty() &&
         std::ranges::none_of(nest_.fn.insts, has_effect)) {
@@ -272,7 +274,7 @@ class Planner {
     const std::string where = source_.where(check.bci);
     // One that always fails can still be guarded by its premises, if the last branch on the way is the host's.
     const bool always_fails = nest_.fn.constant(tested) && !is_decided_by_host(check.block);
-    if (check.op == Op::CheckZero && (always_fails || !nest_.host.contains(tested))) {
+    if (ir::checks_nonzero(check.op) && (always_fails || !nest_.host.contains(tested))) {
       const std::optional<RangeId> failures = ranges_.failures_of(check);
       if (!failures) return std::nullopt;
       return Guard{0, std::nullopt, failures, fmt::format("an iteration may need the CPU at {}", where)};
@@ -281,7 +283,7 @@ class Planner {
     Guard guard = {footprint_->code.import(nest_.fn, tested), std::nullopt, std::nullopt, ""};
     if (check.op == Op::CheckNull) {
       guard.text = name_of(tested) + " is null";
-    } else if (check.op == Op::CheckZero) {
+    } else if (ir::checks_nonzero(check.op)) {
       guard.text = nest_.fn[tested].op == Op::Select || nest_.fn.constant(tested)
                        ? fmt::format("the test at {} needs the CPU", where)
                        : fmt::format("the divisor at {} is zero", where);
@@ -361,7 +363,8 @@ class Planner {
       const ValueId step = induction.subtracts ? fn.add(ir::kEntry, {Op::Neg, type, {induction.step}}) : induction.step;
       const uint32_t slot = variables_.slots[induction.phi];
       host.inductions.push_back({slot, type, host.grid_code.import(fn, step)});
-      if (!variables_.derived.empty()) host.derived_code.equate(fn, induction.phi, induction.start);
+      if (!variables_.derived.empty())
+        host.derived_code.equate(induction.phi, host.derived_code.import(fn, induction.start));
     }
     for (const ValueId phi : variables_.derived) {
       host.derived.push_back({variables_.slots[phi], host.derived_code.import(fn, nest_.next_value(phi))});
@@ -388,6 +391,7 @@ class Planner {
     }
 
     KernelPlan plan;
+    plan.method = method_.name;
     plan.dimensions = grid.size();
     plan.contiguous_dimension = choose_contiguous_dimension(nest_, touches_, grid);
     plan.arrays = array_arguments();
@@ -405,6 +409,8 @@ class Planner {
   }
 
   const Source& source_;
+  const ir::CurrentMethod method_{
+      fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name)};
   const uint32_t header_bci_;
   const Hints hints_;
   LoopNest nest_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analyzer/kernel/kernel_plan.hpp"
 #include "loops/induction.hpp"
 
 namespace craton::analyzer {
@@ -60,8 +59,8 @@ class Finder {
         // Such a check may be what makes an invariant access safe.
         if (inst.effect() == ir::Effect::Throws && std::ranges::all_of(inst.operands, is_invariant)) return {};
         // So may what was once a branch.
-        if (leaves_loop(inst)) return {};
-        if (inst.op == Op::Load || inst.op == Op::Store) accesses.push_back(value);
+        if (inst.op == Op::ExitUnless) return {};
+        if (ir::is_access(inst.op)) accesses.push_back(value);
       }
     }
 
@@ -70,7 +69,7 @@ class Finder {
       if (fn_[load].op != Op::Load || !is_invariant(fn_[load].operands[1]) || !runs_each_time(load)) continue;
       std::vector<ValueId> rivals = accesses;
       std::erase_if(rivals, [&](ValueId other) { return other == load || !may_share_array(load, other); });
-      if (std::ranges::none_of(rivals, [&](ValueId other) { return fn_[other].op == Op::Store; })) {
+      if (std::ranges::none_of(rivals, [&](ValueId other) { return ir::is_store(fn_[other].op); })) {
         elements.push_back({load, kNoValue});
       } else if (rivals.size() == 1 && rivals[0] > load && runs_each_time(rivals[0]) &&
                  std::ranges::equal(fn_[load].operands, std::span(fn_[rivals[0]].operands).first(2))) {

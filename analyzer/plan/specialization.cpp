@@ -11,6 +11,7 @@
 #include "analyzer/prove/loop_nest.hpp"
 #include "ir/inlining/body.hpp"
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -19,7 +20,6 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-bool is_scalar(const ir::Inst& inst) { return inst.op == Op::Param && inst.type != Type::Ref; }
 double as_number(Type type, ir::Bits bits) { return type == Type::Float ? ir::as_float(bits) : ir::as_double(bits); }
 
 // Both round the same real number.
@@ -58,7 +58,7 @@ class RoleFinder {
 
  private:
   void give(ValueId value, Role role) {
-    if (!is_scalar(fn_[value])) return;
+    if (fn_[value].op != Op::Param) return;
     Role& known = roles_[kMaxDimensions + fn_[value].immediate];
     known = std::max(known, role);
   }
@@ -69,6 +69,7 @@ class RoleFinder {
       case Op::Div: return give(operands[1], ir::is_integer(inst.type) ? Role::Divisor : Role::FloatDivisor);
       case Op::Rem: return give(operands[1], ir::is_integer(inst.type) ? Role::Divisor : Role::Data);
       case Op::Load:
+      case Op::Update:
       case Op::Store: return visit_subscript(operands[1]);
       case Op::Shl:
       case Op::Shr:
@@ -148,21 +149,21 @@ std::vector<uint32_t> inputs_for(const Layout& layout, const std::vector<uint32_
 
 std::vector<LaunchValue> values_that_follow(const HostPlan& host, std::span<const uint32_t> slots) {
   std::vector<LaunchValue> values;
-  const std::vector<bool> in_grid = host.grid_code.follows_from(slots);
-  const std::vector<bool> is_constant = host.grid_code.follows_from({});
+  const std::vector<bool> needs_others = host.grid_code.need_more_than(slots);
+  const std::vector<bool> needs_any = host.grid_code.need_more_than({});
   for (uint32_t dimension = 0; dimension < host.dimensions.size(); ++dimension) {
     const std::vector<TripCount>& tests = host.dimensions[dimension].tests;
     // The outermost loop starts from wherever the frame has got to.
-    const auto is_settled_by = [&](const std::vector<bool>& known) {
-      return std::ranges::all_of(tests, [&](const TripCount& test) {
-        return known[test.bound] && known[test.step] && (dimension == 0 || known[test.first]);
+    const auto is_open = [&](const std::vector<bool>& unknown) {
+      return std::ranges::any_of(tests, [&](const TripCount& test) {
+        return unknown[test.bound] || unknown[test.step] || (dimension != 0 && unknown[test.first]);
       });
     };
-    if (is_settled_by(in_grid) && !is_settled_by(is_constant)) values.push_back(dimension);
+    if (!is_open(needs_others) && is_open(needs_any)) values.push_back(dimension);
   }
-  const std::vector<bool> in_scalars = host.scalar_code.follows_from(slots);
+  const std::vector<bool> is_unknown = host.scalar_code.need_more_than(slots);
   for (uint32_t scalar = 0; scalar < host.scalars.size(); ++scalar) {
-    if (in_scalars[host.scalars[scalar]]) values.push_back(kMaxDimensions + scalar);
+    if (!is_unknown[host.scalars[scalar]]) values.push_back(kMaxDimensions + scalar);
   }
   return values;
 }
@@ -188,12 +189,14 @@ KernelPlan specialize(const KernelPlan& plan, std::span<const Constant> constant
     const Polynomial known = host->scalar_forms[value - kMaxDimensions];
     for (Polynomial& form : host->scalar_forms) form = form.given(known, static_cast<uint32_t>(bits));
     for (ir::Inst& inst : variant.body.insts) {
-      if (!is_scalar(inst) || kMaxDimensions + inst.immediate != value) continue;
+      if (inst.op != Op::Param || kMaxDimensions + inst.immediate != value) continue;
       inst.op = Op::Const;
       inst.immediate = bits;
     }
   }
-  multiply_by_exact_reciprocals(variant.body);
+  const ir::CurrentMethod method(plan.method);
+  ir::after_step("specialize", variant.body);
+  ir::step("multiply_by_exact_reciprocals", variant.body, multiply_by_exact_reciprocals);
   ir::optimize(variant.body);
   // With these values a loop never ends, and the targets need a Return.
   if (std::ranges::count(variant.body.insts, Op::Return, &ir::Inst::op) == 0) variant.body = plan.body;

@@ -68,12 +68,12 @@ class Unlooper {
   }
 
  private:
-  ValueId add_accumulator(Op op, Type type) {
+  ValueId add_accumulator(std::optional<Op> op, Type type) {
     plan_.reductions.push_back({op, type});
     return fn_.add(kEntry, {Op::Accumulator, type, {}, std::ssize(plan_.reductions) - 1});
   }
 
-  ValueId accumulate(ValueId phi, Op op, std::optional<uint32_t> witness) {
+  ValueId accumulate(ValueId phi, std::optional<Op> op, std::optional<uint32_t> witness) {
     host_.reduced.push_back({variables_.slots.at(phi), static_cast<uint32_t>(plan_.reductions.size()), witness});
     results_.push_back(nest_.next_value(phi));
     return add_accumulator(op, fn_[phi].type);
@@ -86,7 +86,7 @@ class Unlooper {
   }
 
   ValueId record(const SelectionChain& chain, ValueId assigned) {
-    const ValueId start = add_accumulator(Op::Select, fn_[assigned].type);
+    const ValueId start = add_accumulator(std::nullopt, fn_[assigned].type);
     results_.push_back(Companion(fn_, chain, start, assigned).beside(nest_.next_value(chain.phis[0])));
     return start;
   }
@@ -96,7 +96,7 @@ class Unlooper {
     const ValueId position = record(chain, fn_.add(kEntry, {Op::GridIndex, Type::Int}));
     if (chain.candidate != kNoValue) record(chain, chain.candidate);
     for (const ValueId phi : chain.phis) {
-      ValueId start = accumulate(phi, Op::Select, first);
+      ValueId start = accumulate(phi, std::nullopt, first);
       if (chain.condition && phi == chain.phis[0]) {
         // Until a share has a best of its own, the one to beat is the frame's.
         const ValueId has_none = fn_.add(kEntry, {Op::Compare,
@@ -117,7 +117,7 @@ class Unlooper {
     const ValueId if_true = fn_.add_constant(Type::Int, leaves_if_true ? 0 : 1);
     const ValueId if_false = fn_.add_constant(Type::Int, leaves_if_true ? 1 : 0);
     const ValueId stays = fn_.add_before(branch, {Op::Select, Type::Int, {fn_[branch].operands[0], if_true, if_false}});
-    fn_.add_before(branch, {Op::CheckZero, Type::Void, {stays}, kLeavesLoop});
+    fn_.add_before(branch, {Op::ExitUnless, Type::Void, {stays}});
     fn_.keep_only_edge(exit.from, fn_.blocks[exit.from].successors[leaves_if_true ? 1 : 0]);
   }
 

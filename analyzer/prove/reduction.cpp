@@ -11,7 +11,7 @@ using ir::Op;
 using ir::ValueId;
 
 std::optional<ReductionChain> find_reduction(const LoopNest& nest, ValueId phi) {
-  ReductionChain chain = {phi, Op::Phi, std::vector<bool>(nest.users.size()), {}};
+  ReductionChain chain = {phi, Op::Add, std::vector<bool>(nest.users.size()), {}};
   std::vector<ValueId> values = {phi};
   chain.members[phi] = true;
   for (size_t i = 0; i < values.size(); ++i) {

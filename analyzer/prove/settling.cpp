@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analyzer/kernel/kernel_plan.hpp"
 #include "analyzer/prove/versions.hpp"
 #include "ir/passes/passes.hpp"
 
@@ -56,7 +55,7 @@ std::optional<ir::Function> hold_still(const LoopNest& nest, ValueId phi) {
       fn.add(root.latches[0],
              {Op::Select, Type::Int, {is_still, fn.add_constant(Type::Int, 1), fn.add_constant(Type::Int, 0)}});
   fn.add(root.latches[0],
-         {Op::CheckZero, Type::Void, {flag}, sequel == Sequel::Idles ? kLeavesLoop : 0, nest.fn[readers[0]].bci});
+         {sequel == Sequel::Idles ? Op::ExitUnless : Op::Require, Type::Void, {flag}, 0, nest.fn[readers[0]].bci});
   fn.replace_uses(phi, start);
   ir::optimize(fn);
   return fn;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "cpu-jit/simd/access.hpp"
+#include "ir/core/evaluator.hpp"
+#include "support/assert.hpp"
 
 namespace craton::jit {
 namespace {
@@ -27,7 +29,6 @@ class Gang {
         out_(lanes.out),
         whole_gang_(std::move(mask)),
         accumulators_(accumulators),
-
         homes_(body_.insts.size()) {}
 
   void write() {
@@ -133,16 +134,16 @@ class Gang {
     const ir::Inst& inst = body_[value];
     switch (inst.op) {
       case Op::Const: return define(value, literal(inst.type, inst.immediate));
-      case Op::Param:
-        return define(value, (inst.type == Type::Ref ? context_.arrays : context_.scalars)[inst.immediate]);
+      case Op::Param: return define(value, context_.scalars[inst.immediate]);
+      case Op::Array: return define(value, context_.arrays[inst.immediate]);
       case Op::GridIndex: return define(value, context_.indices[inst.immediate]);
+      case Op::GridEnd: return define(value, context_.ends[inst.immediate]);
       case Op::Accumulator: return define(value, out_.get(accumulators_[inst.immediate]));
       case Op::Phi: return define(value, out_.get(*homes_[value].arriving));
       case Op::Load: return define(value, load(value));
       case Op::Store: return store(inst);
-      case Op::CheckBounds:
-      case Op::CheckZero: return check(value);
-      default: return define(value, compute(value));
+      case Op::Update: return update(inst);
+      default: return inst.effect() == ir::Effect::Throws ? check(value) : define(value, compute(value));
     }
   }
 
@@ -156,7 +157,8 @@ class Gang {
 
   std::string compute(ValueId value) {
     const ir::Inst& inst = body_[value];
-    const ir::Operation operation = {inst.op, inst.type, body_[inst.operands[0]].type, inst.immediate};
+    CRATON_ASSERT(ir::is_arithmetic(inst.op), "a plan's body has no other op");
+    const ir::Operation operation = ir::operation_of(body_, inst);
     if (!divergence_.shape(value).is_varying()) return write_arithmetic(out_, operation, operands_of(value));
     return lanes_.arithmetic(operation, operands_of(value), body_.constant(inst.operands.back()).has_value());
   }
@@ -179,11 +181,14 @@ class Gang {
                                        use(walk.counted.bound), mask_);
   }
 
+  void update(const ir::Inst& inst) {
+    const Access access = access_of(inst);
+    write_fold(lanes_, access, *context_.plan.arrays[body_[inst.operands[0]].immediate].fold,
+               use_vector(inst.operands[2]));
+  }
+
   void store(const ir::Inst& inst) {
     Access access = access_of(inst);
-    if (const std::optional<Op> fold = context_.plan.arrays[body_[inst.operands[0]].immediate].fold) {
-      return write_fold(lanes_, access, *fold, use_vector(inst.operands[2]));
-    }
     write_store(lanes_, access, use_vector(inst.operands[2]));
     access.element = ir::Element::Byte;
     access.array = context_.marks[body_[inst.operands[0]].immediate];
@@ -194,11 +199,11 @@ class Gang {
     const bool varies = divergence_.shape(value).is_varying();
     const std::string type = type_name(body_[body_[value].operands[0]].type, varies ? lanes_.count : 1);
     const std::vector<std::string> operands = operands_of(value);
-    const std::string fails = body_[value].op == Op::CheckZero
+    const std::string fails = ir::checks_nonzero(body_[value].op)
                                   ? out_.value("icmp eq {} {}, {}", type, operands[0], kZeros)
                                   : out_.value("icmp uge {} {}, {}", type, operands[0], operands[1]);
     out_.jump_if(varies ? lanes_.any(lanes_.both(mask_, fails)) : fails,
-                 analyzer::leaves_loop(body_[value]) ? early_exit_ : fault_exit_);
+                 body_[value].op == Op::ExitUnless ? early_exit_ : fault_exit_);
   }
 
   void write_fault_exit() {

@@ -14,7 +14,6 @@ namespace craton::jit {
 // What the function around a gang has ready for it.
 struct GangContext {
   const analyzer::KernelPlan& plan;
-
   const Divergence& divergence;
   const RowWalks row_walks;
   const bool is_impatient;
@@ -25,6 +24,7 @@ struct GangContext {
   std::string exit_record = {};
   std::string gave_up = {};
   std::array<std::string, ir::kGridDimensions> indices = {};  // Of lane 0.
+  std::array<std::string, ir::kGridDimensions> ends = {};     // Of the tile.
 };
 
 // Writes the body once, for the lanes of `mask`, which must not be empty, and folds their shares into `accumulators`.

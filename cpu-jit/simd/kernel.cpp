@@ -7,6 +7,7 @@
 #include "analyzer/kernel/merge.hpp"
 #include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/simd/gang.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::jit {
 namespace {
@@ -75,7 +76,7 @@ class TileLoops {
     context_.exit_record = cell("%fault", "i8", offsetof(FaultRecord, lowest_exit), Type::Int).address;
     context_.gave_up = cell("%fault", "i8", offsetof(FaultRecord, gave_up), Type::Int).address;
     for (size_t i = 0; i < bounds_.size(); ++i) bounds_[i] = out_.get(cell("%tile", "i32", i, Type::Int));
-    if (layout_.row_dimension) context_.scalars.push_back(out_.value("add i32 {}, -1", end_of(*layout_.row_dimension)));
+    for (uint32_t d = 0; d < ir::kGridDimensions; ++d) context_.ends[d] = end_of(d);
   }
 
   const std::string& end_of(uint32_t dimension) const { return bounds_[ir::kGridDimensions + dimension]; }
@@ -178,7 +179,9 @@ class TileLoops {
 
 Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, KernelStyle style) {
   const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), style.is_scalar);
-  if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows(), plan.scalars.size());
+  const ir::CurrentMethod method(plan.method);
+  if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows());
+  ir::after_step("map_lanes", plan.body);
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   const Divergence divergence(plan.body, loops, layout.lane_dimension);
   const std::string symbol(kSharedSymbol);

@@ -44,12 +44,14 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
   Profile profile;
   for (ValueId value = 0; value < body.insts.size(); ++value) {
     const ir::Inst& inst = body[value];
-    if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi || inst.op == Op::Jump) continue;
+    if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Array || inst.op == Op::Phi ||
+        inst.op == Op::Jump)
+      continue;
     const double weight = weight_of(loops, inst.block);
     profile.operations += weight;
     if (inst.op == Op::Fma) profile.fmas += weight;
     if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
-    if (inst.op != Op::Load && inst.op != Op::Store) continue;
+    if (!ir::is_access(inst.op)) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
     const bool is_far_apart = stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
                                      : !divergence.is_often_consecutive(inst.operands[1]);
@@ -95,7 +97,7 @@ bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const La
   for (ValueId value = 0; value < by_row.size(); ++value) {
     const ir::Inst& inst = body[value];
     if (loops.innermost(inst.block) == ir::kNoLoop) continue;
-    if (inst.op == Op::Store) return false;
+    if (ir::is_store(inst.op)) return false;
     shares |= inst.op == Op::Load && !by_row[value] && (by_lane[value] || !layout.lane_dimension);
   }
   return shares;

@@ -28,7 +28,7 @@ bool may_change(const analyzer::KernelPlan& plan, const ir::Loop& loop, const ir
   return std::ranges::any_of(loop.blocks, [&](ir::BlockId block) {
     return std::ranges::any_of(body.blocks[block].insts, [&](ValueId value) {
       const ir::Inst& store = body[value];
-      return store.op == Op::Store &&
+      return ir::is_store(store.op) &&
              (plan.may_alias ? store.element() == load.element() : store.operands[0] == load.operands[0]);
     });
   });

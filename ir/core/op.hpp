@@ -97,8 +97,23 @@ enum class Immediate : uint8_t { None, Bits, Index, Condition, Element };
   X(Bytecode, "bytecode", -1, Runtime, None)      /* The field, call, object or monitor instruction at its bci. */  \
   X(Caught, "caught", 0, Pinned, None)            /* The exception that a handler starts with. */                   \
   X(State, "state", -1, Records, None)            /* The frame at a loop header by slot; kNoValue where dead. */    \
-  X(GridIndex, "grid_index", 0, Pure, Index)      /* In a kernel: the Int iteration, from 0, of a dimension. */     \
-  X(Accumulator, "accumulator", 0, Pure, Index)   /* In a kernel: a reduction's value before this grid point. */    \
+  X(Array, "array", 0, Pure, Index)               /* In a kernel, as are all down to Barrier: an array argument. */ \
+  X(Update, "update", 3, Writes, Element)         /* array, index, value. Folds it in, by the array's operator. */  \
+  X(Require, "require", 1, Throws, None)          /* The point faults if the Int flag is zero. */                   \
+  X(ExitUnless, "exit_unless", 1, Throws, None)   /* The point ends the loop early if the Int flag is zero. */      \
+  X(GridIndex, "grid_index", 0, Pure, Index)      /* The Int iteration, from 0, of a dimension. */                  \
+  X(GridEnd, "grid_end", 0, Pure, Index)          /* The iteration before which this run of a dimension ends. */    \
+  X(TileStart, "tile_start", 0, Pure, Index)      /* A dimension's first iteration in the tile of a GPU's block. */ \
+  X(CopyIndex, "copy_index", 0, Pure, Index)      /* Which copy along a dimension this will be, once jammed. */     \
+  X(ThreadIndex, "thread_index", 0, Pure, None)   /* In its block. */                                               \
+  X(Setting, "setting", 0, Pure, Index)           /* An Int that comes with the geometry of a launch. */            \
+  X(Accumulator, "accumulator", 0, Pure, Index)   /* A reduction's value before this grid point. */                 \
+  X(Predicated, "predicated", 2, Pure, None)      /* condition, array. If false, an access to it is not made. */    \
+  X(AddressOf, "address_of", 0, Pure, Index)      /* Of element 0 of an array argument, as a Long. */               \
+  X(LoadAt, "load_at", 2, Reads, Element)         /* array, the Long address of one of its elements */              \
+  X(StoreAt, "store_at", 3, Writes, Element)      /* array, address, value */                                       \
+  X(UpdateAt, "update_at", 3, Writes, Element)    /* Likewise. */                                                   \
+  X(Barrier, "barrier", 0, Runtime, None)         /* Waits for all the threads of the block. */                     \
   X(Jump, "jump", 0, Ends, None)                                                                                    \
   X(Branch, "branch", 1, Ends, None)              /* Successors: if true, if false. */                              \
   X(Switch, "switch", 1, Ends, None)              /* Successors: the default, then the cases at its bci. */         \
@@ -127,5 +142,17 @@ inline constexpr OpInfo kOps[] = {
 };
 
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
+
+// What ir::evaluate computes from its operands alone.
+constexpr bool is_arithmetic(Op op) { return op >= Op::Add && op <= Op::Select; }
+// What a kernel's target supplies, and may differ from point to point or from launch to launch.
+constexpr bool is_builtin(Op op) { return op >= Op::GridIndex && op <= Op::Accumulator; }
+constexpr bool checks_nonzero(Op op) { return op == Op::CheckZero || op == Op::Require || op == Op::ExitUnless; }
+
+// Of an array's element.
+constexpr bool is_load(Op op) { return op == Op::Load || op == Op::LoadAt; }
+constexpr bool is_update(Op op) { return op == Op::Update || op == Op::UpdateAt; }
+constexpr bool is_store(Op op) { return op == Op::Store || op == Op::StoreAt || is_update(op); }
+constexpr bool is_access(Op op) { return is_load(op) || is_store(op); }
 
 }  // namespace craton::ir

@@ -52,6 +52,7 @@ bool is_well_typed(const Function& fn, const Inst& inst) {
     case Op::Select: return are({Bool, inst.type, inst.type});
     case Op::Length: return inst.type == Int && are({Ref});
     case Op::Load: return inst.type == type_of(inst.element()) && are({Ref, Int});
+    case Op::Update:
     case Op::Store: return are({Ref, Int, type_of(inst.element())});
     case Op::CheckBounds: return are({Int, Int});
     case Op::CheckZero: return is_integer(types[0]);
@@ -60,10 +61,24 @@ bool is_well_typed(const Function& fn, const Inst& inst) {
     case Op::NewArray:
     case Op::Switch: return are({Int});
     case Op::Branch: return are({Bool});
+    case Op::Require:
+    case Op::ExitUnless: return are({Int});
+    case Op::Array: return inst.type == Ref;
+    case Op::GridIndex:
+    case Op::GridEnd:
+    case Op::TileStart:
+    case Op::CopyIndex:
+    case Op::ThreadIndex:
+    case Op::Setting: return inst.type == Int;
+    case Op::Predicated: return inst.type == Ref && are({Bool, Ref});
+    case Op::AddressOf: return inst.type == Long;
+    case Op::LoadAt: return inst.type == type_of(inst.element()) && are({Ref, Long});
+    case Op::StoreAt:
+    case Op::UpdateAt: return are({Ref, Long, type_of(inst.element())});
+    case Op::Barrier: return inst.type == Void;
     case Op::Const:
     case Op::Param:
     case Op::Caught:
-    case Op::GridIndex:
     case Op::Accumulator: return inst.type != Void;
     case Op::Bytecode:
     case Op::State:

@@ -123,7 +123,7 @@ class ValueSimplifier {
   void visit_load(ValueId load) {
     const ValueId earlier = share(memory_key(fn_[load]), load);
     if (earlier == load) return;
-    if (fn_[earlier].op == Op::Load) return replacements_.add(load, earlier);
+    if (is_load(fn_[earlier].op)) return replacements_.add(load, earlier);
     const ValueId stored = fn_[earlier].operands[2];
     if (is_narrow(fn_[earlier].element())) {
       rewrite(load, Op::Narrow, {stored}, fn_[earlier].immediate);
@@ -146,11 +146,11 @@ class ValueSimplifier {
       changed_ |= std::exchange(fn_[store].operands[2], narrowed) != narrowed;
     }
     memory_[alias_class(fn_[store].element())] = ++last_version_;
-    known_[memory_key(fn_[store])].push_back(store);
+    if (!is_update(fn_[store].op)) known_[memory_key(fn_[store])].push_back(store);
   }
 
   void visit_check(ValueId check) {
-    const bool passes = fn_[check].op == Op::CheckZero && fn_.constant(fn_[check].operands[0]).value_or(0) != 0;
+    const bool passes = checks_nonzero(fn_[check].op) && fn_.constant(fn_[check].operands[0]).value_or(0) != 0;
     if (passes || share(key_of(fn_[check]), check) != check) {
       fn_[check].block = kNoBlock;
       changed_ = true;
@@ -197,7 +197,8 @@ class ValueSimplifier {
   // Returns an earlier value that equals `value`, or else `value`, perhaps rewritten.
   ValueId simplify(ValueId value) {
     const Inst inst = fn_[value];
-    if (inst.operands.empty() || inst.op == Op::Length) return value;
+    if (inst.op == Op::Predicated && fn_.constant(inst.operands[0]) == 1) return inst.operands[1];
+    if (!is_arithmetic(inst.op)) return value;
     std::vector<Bits> constants;
     for (const ValueId operand : inst.operands) {
       if (const std::optional<Bits> bits = fn_.constant(operand)) constants.push_back(*bits);
@@ -247,7 +248,7 @@ class ValueSimplifier {
   ValueId simplify_cast(ValueId value, const Inst& inst) {
     const Inst& source = fn_[inst.operands[0]];
     if (inst.op == Op::Narrow) {
-      const bool fits = (source.op == Op::Narrow || source.op == Op::Load) && source.immediate == inst.immediate;
+      const bool fits = (source.op == Op::Narrow || is_load(source.op)) && source.immediate == inst.immediate;
       return fits ? inst.operands[0] : value;
     }
     // A double has more than twice a float's digits, so (float) Math.sqrt(x) is the correctly rounded float root.

@@ -3,64 +3,43 @@
 #include <algorithm>
 #include <cmath>
 
+#include "loops/induction.hpp"
+
 namespace craton::offload {
 namespace {
 
 using ir::Op;
 
 constexpr double kTripsOfUnknownLoop = 16;
-constexpr int kDeepestBound = 6;
-
-// What `value` is at the middle of the grid, if no memory and no loop has a say in it.
-std::optional<ir::Bits> typical_value(const ir::Function& fn, ir::ValueId value, const analyzer::Binding& binding,
-                                      int depth = kDeepestBound) {
-  const ir::Inst& inst = fn[value];
-  if (inst.op == Op::Const) return inst.immediate;
-  if (inst.op == Op::Param) return binding.scalars[inst.immediate];
-  if (inst.op == Op::GridIndex) return binding.grid.trips[inst.immediate] / 2;
-  if (inst.effect() != ir::Effect::Pure || inst.operands.empty() || depth == 0) return std::nullopt;
-  std::vector<ir::Bits> operands;
-  for (const ir::ValueId operand : inst.operands) {
-    const std::optional<ir::Bits> bits = typical_value(fn, operand, binding, depth - 1);
-    if (!bits) return std::nullopt;
-    operands.push_back(*bits);
-  }
-  return ir::evaluate({inst.op, inst.type, fn[inst.operands[0]].type, inst.immediate}, operands);
-}
-
-// Whether typical_value is the value at every point.
-bool is_uniform(const ir::Function& fn, ir::ValueId value, int depth = kDeepestBound) {
-  const ir::Inst& inst = fn[value];
-  if (inst.op == Op::Const || inst.op == Op::Param) return true;
-  if (inst.effect() != ir::Effect::Pure || inst.operands.empty() || depth == 0) return false;
-  return std::ranges::all_of(inst.operands, [&](ir::ValueId operand) { return is_uniform(fn, operand, depth - 1); });
-}
-
-bool has_uniform_trips(const ir::Function& fn, const ir::CountedLoop& loop) {
-  return is_uniform(fn, loop.counter.start) && is_uniform(fn, loop.counter.step) && is_uniform(fn, loop.bound);
-}
 
 Work work_of(const ir::Function& fn, const ir::Inst& inst) {
-  const bool computes =
-      inst.effect() == ir::Effect::Pure && !inst.operands.empty() && inst.op != Op::Select && inst.op != Op::Bitcast;
+  const bool computes = ir::is_arithmetic(inst.op) && inst.op != Op::Select && inst.op != Op::Bitcast;
   const bool is_double = computes && (inst.type == ir::Type::Double || fn[inst.operands[0]].type == ir::Type::Double);
-  return {1, is_double ? 1.0 : 0.0, inst.op == Op::Load || inst.op == Op::Store ? 1.0 : 0.0};
+  return {1, is_double ? 1.0 : 0.0, ir::is_access(inst.op) ? 1.0 : 0.0};
 }
 
 }  // namespace
 
-WorkEstimate::WorkEstimate(const analyzer::KernelPlan& plan) : body_(plan.body) {
-  const ir::Dominators dominators(body_);
-  const ir::Loops loops(body_, dominators);
+WorkEstimate::WorkEstimate(const analyzer::KernelPlan& plan) {
+  const ir::Function& body = plan.body;
+  const ir::Dominators dominators(body);
+  const ir::Loops loops(body, dominators);
   for (ir::LoopId loop = 0; loop < loops.all().size(); ++loop) {
-    loops_.push_back(
-        {loops[loop].parent, ir::find_counted_loop(body_, dominators, loops, loop), loops[loop].exits.size() == 1});
-    has_unbounded_loop_ |= !loops_.back().counted || !has_uniform_trips(body_, *loops_.back().counted);
+    std::optional<Limits> limits;
+    if (const std::optional<ir::CountedLoop> counted = ir::find_counted_loop(body, dominators, loops, loop)) {
+      limits = {limits_.import(body, counted->counter.start), limits_.import(body, counted->counter.step),
+                limits_.import(body, counted->bound), counted->counter.subtracts};
+      if (std::max({limits->start, limits->step, limits->bound}) == ir::Expressions::kNone) limits.reset();
+    }
+    loops_.push_back({loops[loop].parent, limits, loops[loop].exits.size() == 1});
+    has_unbounded_loop_ |= !limits;
   }
-  for (const ir::Inst& inst : body_.insts) {
-    if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Phi) continue;
+  has_unbounded_loop_ |=
+      std::ranges::any_of(limits_.steps(), [](const auto& step) { return ir::is_builtin(step.operation.op); });
+  for (const ir::Inst& inst : body.insts) {
+    if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Array || inst.op == Op::Phi) continue;
     const ir::LoopId loop = loops.innermost(inst.block);
-    (loop == ir::kNoLoop ? outside_loops_ : loops_[loop].work).add(work_of(body_, inst), 1);
+    (loop == ir::kNoLoop ? outside_loops_ : loops_[loop].work).add(work_of(body, inst), 1);
   }
 }
 
@@ -70,9 +49,10 @@ uint64_t WorkEstimate::fewest_points_for(double operations) const {
 
 Work WorkEstimate::per_point(const analyzer::Binding& binding) const {
   Work work = outside_loops_;
+  const std::vector<ir::Bits> values = typical_limits(binding);
   std::vector<double> trips_in_all;
   for (const InnerLoop& loop : loops_) {
-    trips_in_all.push_back(trips_of(loop, binding).value_or(kTripsOfUnknownLoop) *
+    trips_in_all.push_back(trips_of(loop, values).value_or(kTripsOfUnknownLoop) *
                            (loop.parent == ir::kNoLoop ? 1 : trips_in_all[loop.parent]));
     work.add(loop.work, trips_in_all.back());
   }
@@ -84,23 +64,28 @@ double WorkEstimate::operations(const analyzer::Binding& binding) const {
 }
 
 bool WorkEstimate::is_exact(const analyzer::Binding& binding) const {
+  const std::vector<ir::Bits> values = typical_limits(binding);
   return std::ranges::all_of(loops_,
-                             [&](const InnerLoop& loop) { return loop.has_one_exit && trips_of(loop, binding); });
+                             [&](const InnerLoop& loop) { return loop.has_one_exit && trips_of(loop, values); });
 }
 
 std::optional<double> WorkEstimate::operations_of(int64_t points) const {
   return loops_.empty() ? std::optional(static_cast<double>(points) * outside_loops_.operations) : std::nullopt;
 }
 
-std::optional<double> WorkEstimate::trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const {
-  if (!loop.counted) return std::nullopt;
-  const ir::Induction& counter = loop.counted->counter;
-  const std::optional<ir::Bits> start = typical_value(body_, counter.start, binding);
-  const std::optional<ir::Bits> step = typical_value(body_, counter.step, binding);
-  const std::optional<ir::Bits> bound = typical_value(body_, loop.counted->bound, binding);
-  if (!start || !bound || step.value_or(0) == 0) return std::nullopt;
-  const double trips = (static_cast<double>(*bound) - static_cast<double>(*start)) / static_cast<double>(*step);
-  return std::max(std::ceil(counter.subtracts ? -trips : trips), 1.0);
+std::vector<ir::Bits> WorkEstimate::typical_limits(const analyzer::Binding& binding) const {
+  return limits_.run([&](const ir::Operation& input, const ir::Operands&) -> ir::Bits {
+    if (input.op == Op::Param) return binding.scalars[input.immediate];
+    return input.op == Op::GridIndex ? binding.grid.trips[input.immediate] / 2 : 0;
+  });
+}
+
+std::optional<double> WorkEstimate::trips_of(const InnerLoop& loop, const std::vector<ir::Bits>& values) {
+  if (!loop.limits || values[loop.limits->step] == 0) return std::nullopt;
+  const auto [start, step, bound, subtracts] = *loop.limits;
+  const double distance = static_cast<double>(values[bound]) - static_cast<double>(values[start]);
+  const double trips = distance / static_cast<double>(values[step]);
+  return std::max(std::ceil(subtracts ? -trips : trips), 1.0);
 }
 
 }  // namespace craton::offload

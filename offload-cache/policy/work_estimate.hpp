@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "analyzer/bind/binding.hpp"
-#include "loops/induction.hpp"
+#include "ir/core/evaluator.hpp"
+#include "ir/core/loops.hpp"
 
 namespace craton::offload {
 
@@ -21,7 +22,7 @@ struct Work {
   }
 };
 
-// Guesses how many operations of the IR a launch of a plan makes. The plan must outlive it.
+// Guesses how many operations of the IR a launch of a plan makes.
 class WorkEstimate {
  public:
   explicit WorkEstimate(const analyzer::KernelPlan& plan);
@@ -38,16 +39,26 @@ class WorkEstimate {
   uint64_t fewest_points_for(double operations) const;
 
  private:
+  // Of a counted loop in which no memory and no other loop has a say.
+  struct Limits {
+    ir::Expressions::Id start;
+    ir::Expressions::Id step;
+    ir::Expressions::Id bound;
+    bool subtracts;
+  };
+
   struct InnerLoop {
     ir::LoopId parent;
-    std::optional<ir::CountedLoop> counted;
+    std::optional<Limits> limits;
     bool has_one_exit;
     Work work = {};  // On one trip, without those of the loops in it.
   };
 
-  std::optional<double> trips_of(const InnerLoop& loop, const analyzer::Binding& binding) const;
+  // The results of `limits_` at the middle of the grid.
+  std::vector<ir::Bits> typical_limits(const analyzer::Binding& binding) const;
+  static std::optional<double> trips_of(const InnerLoop& loop, const std::vector<ir::Bits>& values);
 
-  const ir::Function& body_;
+  ir::Expressions limits_;
   Work outside_loops_;
   bool has_unbounded_loop_ = false;
   std::vector<InnerLoop> loops_;

@@ -28,13 +28,12 @@ struct Progression {
 
 class AddressLowering {
  public:
-  AddressLowering(ir::Function& fn, uint32_t first_address_parameter)
-      : fn_(fn), first_address_parameter_(first_address_parameter), dominators_(fn), loops_(fn, dominators_) {}
+  explicit AddressLowering(ir::Function& fn) : fn_(fn), dominators_(fn), loops_(fn, dominators_) {}
 
   void run() {
     std::vector<std::pair<ValueId, Displaced>> accesses;
     for (ValueId value = 0; value < fn_.insts.size(); ++value) {
-      if (!is_access(fn_[value])) continue;
+      if (!ir::is_access(fn_[value].op)) continue;
       const Displaced index = split_displacement(fn_, fn_[value].operands[1], kLargestDisplacement);
       int64_t& lowest = lowest_offsets_[index.root];
       lowest = std::min(lowest, index.offset);
@@ -42,7 +41,9 @@ class AddressLowering {
     }
     for (const auto& [access, index] : accesses) {
       const ValueId address = address_of(access, index);
-      fn_[access].operands[1] = address;
+      ir::Inst& inst = fn_[access];
+      inst.op = inst.op == Op::Load ? Op::LoadAt : inst.op == Op::Store ? Op::StoreAt : Op::UpdateAt;
+      inst.operands[1] = address;
     }
   }
 
@@ -59,9 +60,7 @@ class AddressLowering {
     return here.with_constant(Op::Add, pointer, (index.offset - lowest) * size);
   }
 
-  ValueId base_of(int64_t array) {
-    return Builder::at_start(fn_).add(Op::Param, Type::Long, {}, first_address_parameter_ + array);
-  }
+  ValueId base_of(int64_t array) { return Builder::at_start(fn_).add(Op::AddressOf, Type::Long, {}, array); }
 
   static ValueId bytes_of(Builder& at, ValueId elements, int64_t size) {
     return at.with_constant(Op::Mul, at.add(Op::Convert, Type::Long, {elements}), size);
@@ -127,7 +126,6 @@ class AddressLowering {
   }
 
   ir::Function& fn_;
-  const uint32_t first_address_parameter_;
   const ir::Dominators dominators_;
   const ir::Loops loops_;
   std::map<ValueId, int64_t> lowest_offsets_;  // By root; never above 0.
@@ -137,8 +135,6 @@ class AddressLowering {
 
 }  // namespace
 
-void lower_addresses(ir::Function& fn, uint32_t first_address_parameter) {
-  AddressLowering(fn, first_address_parameter).run();
-}
+void lower_addresses(ir::Function& fn) { AddressLowering(fn).run(); }
 
 }  // namespace craton::ptx

@@ -34,10 +34,8 @@ class Builder {
     return add(op, type, {value, constant(type, bits)});
   }
 
-  ir::ValueId choose(const Test& test, ir::ValueId if_true, ir::ValueId if_false) {
-    const auto condition = static_cast<int64_t>(test.condition);
-    const ir::ValueId holds = add(ir::Op::Compare, ir::Type::Bool, {test.left, test.right}, condition);
-    return add(ir::Op::Select, fn_[if_true].type, {holds, if_true, if_false});
+  ir::ValueId compare(const Test& test) {
+    return add(ir::Op::Compare, ir::Type::Bool, {test.left, test.right}, static_cast<int64_t>(test.condition));
   }
 
  private:
@@ -45,11 +43,11 @@ class Builder {
   ir::ValueId before_;
 };
 
-// Predicates a Load or a Store (thread_code.hpp). The test must not be one that folds to false.
+// Predicates an access. The test must not be one that folds to false.
 inline void make_only_if(ir::Function& fn, ir::ValueId access, const Test& test) {
   Builder before(fn, access);
-  const ir::ValueId null = before.constant(ir::Type::Ref, 0);
-  const ir::ValueId array = before.choose(test, fn[access].operands[0], null);
+  const ir::ValueId array =
+      before.add(ir::Op::Predicated, ir::Type::Ref, {before.compare(test), fn[access].operands[0]});
   fn[access].operands[0] = array;
 }
 

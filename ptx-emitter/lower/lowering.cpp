@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
 #include "ptx-emitter/lower/builder.hpp"
 
 namespace craton::ptx {
@@ -31,7 +32,7 @@ void add_mask_stores(ir::Function& fn, const std::vector<ArrayArgument>& arrays)
     const int64_t array = array_of(fn, fn[store]);
     if (!arrays[array].masked) continue;
     Builder before(fn, store);
-    const ValueId mask = Builder::at_start(fn).add(Op::Param, Type::Ref, {}, arrays.size() + array);
+    const ValueId mask = Builder::at_start(fn).add(Op::Array, Type::Ref, {}, arrays.size() + array);
     const ValueId one = before.constant(Type::Int, 1);
     before.add(Op::Store, Type::Void, {mask, fn[store].operands[1], one}, static_cast<int64_t>(ir::Element::Boolean));
   }
@@ -41,14 +42,12 @@ void add_mask_stores(ir::Function& fn, const std::vector<ArrayArgument>& arrays)
 void divert_update(ir::Function& fn, ValueId update, size_t histogram, int64_t shared_array) {
   const ir::Inst global = fn[update];
   Builder before(fn, update);
-  const auto setting = [&](uint32_t number) {
-    return before.add(Op::GridIndex, Type::Int, {}, kFirstSetting + number);
-  };
+  const auto setting = [&](uint32_t number) { return before.add(Op::Setting, Type::Int, {}, number); };
   const ValueId count = setting(bin_count_setting(histogram));
   const ValueId zero = before.constant(Type::Int, 0);
   const ValueId bin = before.add(Op::Sub, Type::Int, {global.operands[1], setting(first_bin_setting(histogram))});
-  const ValueId bins = before.add(Op::Param, Type::Ref, {}, shared_array);
-  const ValueId shared = before.add(Op::Store, Type::Void, {bins, bin, global.operands[2]}, global.immediate);
+  const ValueId bins = before.add(Op::Array, Type::Ref, {}, shared_array);
+  const ValueId shared = before.add(Op::Update, Type::Void, {bins, bin, global.operands[2]}, global.immediate);
   make_only_if(fn, shared, {count, ir::Condition::Ne, zero});
   make_only_if(fn, update, {count, ir::Condition::Eq, zero});
 }
@@ -62,10 +61,10 @@ ThreadCode code_for_point(const KernelPlan& plan) {
   }
   for (const ArrayArgument& array : plan.arrays)
     code.arrays.push_back({.may_race = array.scattered, .is_aligned = false});
-  add_mask_stores(code.fn, plan.arrays);
+  ir::step("add_mask_stores", code.fn, [&](ir::Function& fn) { add_mask_stores(fn, plan.arrays); });
   do {
     ir::optimize(code.fn);
-  } while (unroll_constant_loops(code.fn));
+  } while (ir::step("unroll_constant_loops", code.fn, unroll_constant_loops));
   return code;
 }
 
@@ -79,20 +78,22 @@ std::vector<SharedBins> share_bins(const KernelPlan& plan, ThreadCode& code) {
     if (bytes == 0) continue;
     const int64_t shared_array = code.add_shared_array(bytes, plan.arrays[array].fold);
     for (ValueId value = 0, end = code.fn.insts.size(); value < end; ++value) {
-      if (code.fn[value].op == Op::Store && array_of(code.fn, code.fn[value]) == array) {
+      if (code.fn[value].op == Op::Update && array_of(code.fn, code.fn[value]) == array) {
         divert_update(code.fn, value, all_bins.size(), shared_array);
       }
     }
     all_bins.push_back({array, bytes / static_cast<uint32_t>(classfile::size_of(plan.arrays[array].element))});
   }
-  if (!all_bins.empty()) ir::optimize(code.fn);
+  if (all_bins.empty()) return {};
+  ir::after_step("share_bins", code.fn);
+  ir::optimize(code.fn);
   return all_bins;
 }
 
-void lower(const KernelPlan& plan, ir::Function& fn, size_t largest_round) {
-  lower_addresses(fn, plan.scalars.size());
+void lower(ir::Function& fn, size_t largest_round) {
+  ir::step("lower_addresses", fn, lower_addresses);
   ir::optimize(fn);
-  unroll_counted_loops(fn, largest_round);
+  ir::step("unroll_counted_loops", fn, [&](ir::Function&) { unroll_counted_loops(fn, largest_round); });
   ir::optimize(fn);
 }
 

@@ -20,21 +20,21 @@ ThreadCode code_for_point(const analyzer::KernelPlan& plan);
 // arrays come in the order of the result.
 std::vector<SharedBins> share_bins(const analyzer::KernelPlan& plan, ThreadCode& code);
 
-// The last two passes below.
-void lower(const analyzer::KernelPlan& plan, ir::Function& fn, size_t largest_round = kLargestRound);
+// The last steps for all code: lower_addresses, then unroll_counted_loops.
+void lower(ir::Function& fn, size_t largest_round = kLargestRound);
 
 // Replaces innermost loops of a few constant trips with straight code. Says whether there were any.
 bool unroll_constant_loops(ir::Function& fn);
 
 // Turns indices into addresses. Accesses that differ by a constant share the rest, and one that a loop makes on every
 // trip, at a steady stride, gets a pointer that moves along with it.
-void lower_addresses(ir::Function& fn, uint32_t first_address_parameter);
+void lower_addresses(ir::Function& fn);
 
 // Puts before each small innermost counted loop another, which makes several trips at a time while that many are left.
 void unroll_counted_loops(ir::Function& fn, size_t largest_round);
 
 // The accesses of lowered code that one instruction can make, by ascending address. It stands for a group of loads at
 // the first of them in the code, and for a group of stores at the last.
-std::vector<std::vector<ir::ValueId>> find_vectors(const ThreadCode& code, size_t first_address_parameter);
+std::vector<std::vector<ir::ValueId>> find_vectors(const ThreadCode& code);
 
 }  // namespace craton::ptx

@@ -20,20 +20,10 @@ struct ArrayUse {
   std::optional<uint32_t> shared_offset = {};  // For one in the block's shared memory.
 };
 
-// What a GridIndex stands for if its immediate is no dimension. One that is "along" an axis has x's number plus that.
-inline constexpr int64_t kThreadIndex = ir::kGridDimensions;  // In a tile's block.
-inline constexpr int64_t kTripsAlong = kThreadIndex + 1;      // x or y.
-inline constexpr int64_t kCopyAlong = kTripsAlong + 2;        // Which of a thread's points, until they are jammed.
-inline constexpr int64_t kFirstSetting = kCopyAlong + 2;
-
-// Waits for all the block's threads. To the IR's passes it is something that may read and write any array.
-inline constexpr ir::Op kBarrier = ir::Op::Bytecode;
-
 // What one thread runs. It is a plan's body, but for these:
 // - The write mask of the plan's arrays[i] is a further array, numbered arrays.size() + i. Shared arrays come last.
-// - The array of an access may be a Select of an array and null. An access to null is not made, and loads zero.
-// - Once it is lowered, the second operand of an access is a Long: the address of the element. The address of array i
-//   is the Long Param numbered scalars.size() + i.
+// - The array of an access may be Predicated. A load that is not made gives zero.
+// - Once it is lowered, every access goes by an address.
 struct ThreadCode {
   ir::Function fn;
   std::vector<ArrayUse> arrays;
@@ -47,11 +37,9 @@ struct ThreadCode {
   }
 };
 
-inline bool is_access(const ir::Inst& inst) { return inst.op == ir::Op::Load || inst.op == ir::Op::Store; }
-
 inline int64_t array_of(const ir::Function& fn, const ir::Inst& access) {
   ir::ValueId array = access.operands[0];
-  while (fn[array].op == ir::Op::Select) array = fn[array].operands[1];
+  while (fn[array].op == ir::Op::Predicated) array = fn[array].operands[1];
   return fn[array].immediate;
 }
 

@@ -33,8 +33,7 @@ LowBits product(LowBits a, LowBits b) {
 class Alignments {
  public:
   // A loop's phi is first taken to be like its start, and then loses bits until every trip agrees.
-  Alignments(const ThreadCode& code, size_t first_address_parameter)
-      : code_(code), first_address_parameter_(first_address_parameter), known_(code.fn.insts.size()) {
+  explicit Alignments(const ThreadCode& code) : code_(code), known_(code.fn.insts.size()) {
     for (bool changed = true; std::exchange(changed, false);) {
       for (ValueId value = 0; value < known_.size(); ++value) {
         if (!ir::is_integer(code.fn[value].type)) continue;
@@ -56,10 +55,7 @@ class Alignments {
     const auto operand = [&](size_t i) { return known_[inst.operands[i]].value_or(LowBits{}); };
     switch (inst.op) {
       case Op::Const: return {static_cast<uint32_t>(inst.immediate), kAlignmentBits};
-      case Op::Param: {
-        const int64_t array = inst.immediate - static_cast<int64_t>(first_address_parameter_);
-        return {0, array >= 0 && code_.arrays[array].is_aligned ? kAlignmentBits : 0};
-      }
+      case Op::AddressOf: return {0, code_.arrays[inst.immediate].is_aligned ? kAlignmentBits : 0};
       case Op::Add: return {operand(0).bits + operand(1).bits, std::min(operand(0).count, operand(1).count)};
       case Op::Sub: return {operand(0).bits - operand(1).bits, std::min(operand(0).count, operand(1).count)};
       case Op::Mul: return product(operand(0), operand(1));
@@ -81,7 +77,6 @@ class Alignments {
   }
 
   const ThreadCode& code_;
-  const size_t first_address_parameter_;
   std::vector<std::optional<LowBits>> known_;
 };
 
@@ -89,14 +84,13 @@ class Alignments {
 // may not be moved up past, or a store down past.
 class VectorFinder {
  public:
-  VectorFinder(const ThreadCode& code, size_t first_address_parameter)
-      : code_(code), alignments_(code, first_address_parameter) {}
+  explicit VectorFinder(const ThreadCode& code) : code_(code), alignments_(code) {}
 
   std::vector<std::vector<ValueId>> find() && {
     for (const ir::Block& block : code_.fn.blocks) {
       for (const ValueId value : block.insts) {
         const ir::Effect effect = code_.fn[value].effect();
-        if (is_access(code_.fn[value])) {
+        if (ir::is_access(code_.fn[value].op)) {
           add(value);
         } else if (effect != ir::Effect::Pure && effect != ir::Effect::Pinned) {
           close([](const Run&) { return true; });
@@ -124,9 +118,9 @@ class VectorFinder {
     const Run run = {inst.op, inst.operands[0], address.root, array.is_constant};
     close([&](const Run& other) {
       if (other == run) return open_.at(run).contains(address.offset);
-      return !run.is_constant && !other.is_constant && (run.op == Op::Store || other.op == Op::Store);
+      return !run.is_constant && !other.is_constant && (ir::is_store(run.op) || ir::is_store(other.op));
     });
-    if (!array.may_race && !array.fold) open_[run][address.offset] = access;
+    if (!array.may_race && !ir::is_update(inst.op)) open_[run][address.offset] = access;
   }
 
   template <typename Predicate>
@@ -163,8 +157,6 @@ class VectorFinder {
 
 }  // namespace
 
-std::vector<std::vector<ValueId>> find_vectors(const ThreadCode& code, size_t first_address_parameter) {
-  return VectorFinder(code, first_address_parameter).find();
-}
+std::vector<std::vector<ValueId>> find_vectors(const ThreadCode& code) { return VectorFinder(code).find(); }
 
 }  // namespace craton::ptx

@@ -10,6 +10,7 @@
 #include "ptx-emitter/lower/builder.hpp"
 #include "ptx-emitter/lower/lowering.hpp"
 #include "ptx-emitter/print/arithmetic.hpp"
+#include "support/assert.hpp"
 
 namespace craton::ptx {
 namespace {
@@ -45,9 +46,9 @@ class BodyWriter {
         values_(fn_.insts.size()),
         vectors_(fn_.insts.size()) {
     for (ValueId value = 0; value < fn_.insts.size(); ++value) {
-      if (is_access(fn_[value])) vectors_[value] = {value};
+      if (ir::is_access(fn_[value].op)) vectors_[value] = {value};
     }
-    for (const std::vector<ValueId>& vector : find_vectors(code, plan.scalars.size())) {
+    for (const std::vector<ValueId>& vector : find_vectors(code)) {
       for (const ValueId member : vector) vectors_[member] = vector;
     }
   }
@@ -75,15 +76,23 @@ class BodyWriter {
     switch (inst.op) {
       case Op::Phi: break;
       case Op::Const: values_[value] = literal(inst.type, inst.immediate); break;
-      case Op::Param:
-        if (inst.type != Type::Ref) values_[value] = around_.parameters[inst.immediate];
-        break;
+      case Op::Array: break;
+      case Op::Param: values_[value] = around_.scalars[inst.immediate]; break;
+      case Op::AddressOf: values_[value] = around_.addresses[inst.immediate]; break;
+      case Op::TileStart:
       case Op::GridIndex: values_[value] = around_.grid_indices[inst.immediate]; break;
+      case Op::GridEnd: values_[value] = around_.grid_ends[inst.immediate]; break;
+      case Op::ThreadIndex: values_[value] = around_.thread_index; break;
+      case Op::Setting: values_[value] = around_.settings[inst.immediate]; break;
       case Op::Accumulator: values_[value] = around_.accumulators[inst.immediate]; break;
-      case Op::Load: load(value); break;
-      case Op::Store: store(value); break;
-      case kBarrier: out_.perform("bar.sync", {int_literal(0)}); break;
+      case Op::Predicated: values_[value] = condition_for_array(inst); break;
+      case Op::LoadAt: load(value); break;
+      case Op::StoreAt:
+      case Op::UpdateAt: store(value); break;
+      case Op::Barrier: out_.perform("bar.sync", {int_literal(0)}); break;
       case Op::CheckBounds: fault_if("setp.ge.u32", inst, operand(inst, 1)); break;
+      case Op::Require:
+      case Op::ExitUnless:
       case Op::CheckZero: fault_if(typed("setp.eq", operand(inst, 0).type), inst, int_literal(0)); break;
       case Op::Jump: jump(inst.block); break;
       case Op::Branch: branch(inst.block, operand(inst, 0)); break;
@@ -94,7 +103,7 @@ class BodyWriter {
 
   Operand compute(ValueId value) {
     const Inst& inst = fn_[value];
-    if (inst.type == Type::Ref) return condition_for_array(inst);
+    CRATON_ASSERT(ir::is_arithmetic(inst.op), "lowered code has no other op");
     if (std::optional<Operand> fused = fuse(value)) return *fused;
     if (inst.op == Op::Compare && may_choose_an_extreme(value)) {
       return emit_opaque_compare(out_, inst.condition(), operand(inst, 0), operand(inst, 1));
@@ -105,14 +114,15 @@ class BodyWriter {
     return emit_operation(out_, {inst.op, inst.type, operands[0].type, inst.immediate}, operands);
   }
 
-  // The value of a Select of an array and null is whether it is the array.
-  Operand condition_for_array(const Inst& select) {
-    const std::optional<Operand> inner = predicate_of(select.operands[1]);
-    return inner ? out_.compute(Type::Bool, "and.pred", {operand(select, 0), *inner}) : operand(select, 0);
+  // The value of a Predicated array is whether it may be accessed.
+  Operand condition_for_array(const Inst& array) {
+    const Operand& condition = operand(array, 0);
+    const std::optional<Operand> inner = predicate_of(array.operands[1]);
+    return inner ? out_.compute(Type::Bool, "and.pred", {condition, *inner}) : condition;
   }
 
   std::optional<Operand> predicate_of(ValueId array) const {
-    return fn_[array].op == Op::Select ? std::optional(values_[array]) : std::nullopt;
+    return fn_[array].op == Op::Predicated ? std::optional(values_[array]) : std::nullopt;
   }
 
   // One instruction for this value and some that lead to it.
@@ -166,7 +176,8 @@ class BodyWriter {
     return std::ranges::any_of(users_[comparison], [&](ValueId user) {
       const std::vector<ValueId>& arms = fn_[user].operands;
       if (fn_[user].op == Op::Select) return picks(arms[1], arms[2]) || picks(arms[2], arms[1]);
-      return !leaves_loop(fn_[user].block) && std::ranges::any_of(inst.operands, feeds_phi);
+      return fn_[user].op == Op::Branch && !leaves_loop(fn_[user].block) &&
+             std::ranges::any_of(inst.operands, feeds_phi);
     });
   }
 
@@ -178,7 +189,7 @@ class BodyWriter {
 
   // A narrow load whose sign is only ever masked away, as in `bytes[i] & 0xFF`.
   bool is_unsigned_load(ValueId value) const {
-    if (fn_[value].op != Op::Load || classfile::size_of(fn_[value].element()) > 2) return false;
+    if (fn_[value].op != Op::LoadAt || classfile::size_of(fn_[value].element()) > 2) return false;
     const int64_t all_bits = (int64_t{1} << (8 * classfile::size_of(fn_[value].element()))) - 1;
     const auto masks = [&](ValueId user) {
       return fn_[user].op == Op::And && fn_.constant(fn_[user].operands[1]) == all_bits;
@@ -199,7 +210,7 @@ class BodyWriter {
     const size_t width = vectors_[access].size();
     const std::string opcode = fmt::format("{}{}.{}{}{}", verb, array.may_race ? ".volatile" : "", space_of(array),
                                            array.is_constant ? ".nc" : "", width > 1 ? fmt::format(".v{}", width) : "");
-    return for_element(opcode, fn_[access].element(), fn_[access].op == Op::Load && !is_unsigned_load(access));
+    return for_element(opcode, fn_[access].element(), fn_[access].op == Op::LoadAt && !is_unsigned_load(access));
   }
 
   void load(ValueId value) {
@@ -220,8 +231,9 @@ class BodyWriter {
     if (value != std::ranges::max(vector)) return;
     const Inst& inst = fn_[value];
     const ArrayUse& array = use_of(inst);
-    Instruction store = {array.fold ? atomic_opcode(space_of(array), *array.fold, ir::type_of(inst.element()))
-                                    : transfer_opcode("st", value),
+    Instruction store = {inst.op == Op::UpdateAt
+                             ? atomic_opcode(space_of(array), *array.fold, ir::type_of(inst.element()))
+                             : transfer_opcode("st", value),
                          {},
                          {memory(fn_[vector[0]])},
                          predicate_of(inst.operands[0])};
@@ -234,9 +246,9 @@ class BodyWriter {
 
   // A check of a condition jumps on that, and not on the flag that is made from it.
   void fault_if(std::string test, const Inst& check, const Operand& right) {
-    const std::string& label = analyzer::leaves_loop(check) ? around_.exit_label : around_.fault_label;
+    const std::string& label = check.op == Op::ExitUnless ? around_.exit_label : around_.fault_label;
     const Inst& flag = fn_[check.operands[0]];
-    if (check.op == Op::CheckZero && flag.op == Op::Select) {
+    if (ir::checks_nonzero(check.op) && flag.op == Op::Select) {
       const std::optional<ir::Bits> if_true = fn_.constant(flag.operands[1]);
       const std::optional<ir::Bits> if_false = fn_.constant(flag.operands[2]);
       if (if_true && if_false && (if_true == 0) != (if_false == 0))

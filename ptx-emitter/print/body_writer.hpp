@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -14,9 +15,15 @@ std::string atomic_opcode(std::string_view space, ir::Op op, ir::Type type);
 
 // What a thread's code gets from the kernel around it.
 struct Surroundings {
-  std::vector<Operand> parameters;    // By the index of a Param that is no Ref.
-  std::vector<Operand> grid_indices;  // By the immediate of a GridIndex.
+  // By the immediate of the instruction that asks for them.
+  std::vector<Operand> scalars;
+  std::vector<Operand> addresses;
+  std::array<Operand, ir::kGridDimensions> grid_indices;  // For a tile, its first.
+  std::array<Operand, ir::kGridDimensions> grid_ends;
+  std::vector<Operand> settings;
   std::vector<Operand> accumulators;  // Code that finishes updates these.
+
+  Operand thread_index;
   std::string fault_label;
   std::string exit_label;
   std::string done_label;

@@ -53,7 +53,7 @@ void merge_bins(Assembler& out, const BlockBins& bins) {
     const Operand value = out.compute(type, typed("ld.shared", type), {element(out, bins, bins.shared, bin)});
     const Operand target = element(out, bins, bins.global, out.compute(Type::Int, "add.s32", {bin, bins.first}));
     const Operand is_used = out.compute(Type::Bool, typed("setp.ne", type), {value, identity_of(bins)});
-    out.add({atomic_opcode("global", bins.fold.op, type), {}, {target, value}, is_used});
+    out.add({atomic_opcode("global", *bins.fold.op, type), {}, {target, value}, is_used});
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
 
 #include "ptx-emitter/lower/builder.hpp"
 
@@ -18,21 +17,6 @@ constexpr int64_t kScatteredStride = 8;
 
 int64_t spread_of(std::optional<int64_t> stride) {
   return std::min(std::abs(stride.value_or(kScatteredStride)), kScatteredStride);
-}
-
-// For each value, whether its operands lead to a source.
-template <typename Predicate>
-std::vector<bool> reached_from(const ir::Function& fn, Predicate is_source) {
-  std::vector<bool> reached(fn.insts.size());
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (ValueId value = 0; value < reached.size(); ++value) {
-      if (reached[value]) continue;
-      reached[value] =
-          is_source(value) || std::ranges::any_of(fn[value].operands, [&](ValueId v) -> bool { return reached[v]; });
-      changed |= reached[value];
-    }
-  }
-  return reached;
 }
 
 }  // namespace
@@ -118,11 +102,11 @@ bool Patterns::runs_in_step(uint32_t axis) const {
 }
 
 bool Patterns::can_repeat_points() const {
-  const std::vector<bool> is_false = reached_from(fn, [&](ValueId value) {
-    return fn[value].op == Op::Load && !point.arrays[array_of(fn, fn[value])].is_constant;
-  });
+  const std::vector<bool> is_false = ir::reached_from(
+      fn, [&](const ir::Inst& inst) { return inst.op == Op::Load && !point.arrays[array_of(fn, inst)].is_constant; });
   return std::ranges::none_of(fn.insts, [&](const ir::Inst& inst) {
-    return (inst.op == Op::Branch && is_false[inst.operands[0]]) || (is_access(inst) && is_false[inst.operands[1]]);
+    return (inst.op == Op::Branch && is_false[inst.operands[0]]) ||
+           (ir::is_access(inst.op) && is_false[inst.operands[1]]);
   });
 }
 
@@ -142,7 +126,7 @@ std::optional<StagedLoop> Patterns::as_uniform_loop(ir::LoopId id) const {
   const std::optional<ir::CountedLoop> counted = ir::find_counted_loop(fn, dominators, loops, id);
   if (!counted || counted->test != loop.header || counted->tested != counted->counter.phi) return std::nullopt;
   // The header runs once more for each chunk.
-  if (std::ranges::any_of(fn.blocks[loop.header].insts, [&](ValueId value) { return is_access(fn[value]); })) {
+  if (std::ranges::any_of(fn.blocks[loop.header].insts, [&](ValueId value) { return ir::is_access(fn[value].op); })) {
     return std::nullopt;
   }
   const std::optional<LaunchInt> first = launch_int(counted->counter.start);

@@ -97,7 +97,7 @@ class Stager {
   void run() {
     const bool has_helpers = tile_.layout.helpers != 0;
     go_to(loop_.preheader);
-    trips_ = tile_.builtin(kFirstSetting + kStagedTripsSetting);
+    trips_ = tile_.builtin(Op::Setting, kStagedTripsSetting);
     const std::vector<ValueId> first_fetched = fetch(0);
     const BlockId top = fn_.split_edge(loop_.preheader, loop_.header);
     const BlockId bottom = fn_.split_edge(loop_.header, staged_.counted.exit);
@@ -112,9 +112,9 @@ class Stager {
     std::vector<ValueId> fetched;
     fetched.reserve(first_fetched.size());
     for (const ValueId first : first_fetched) fetched.push_back(fn_.add(top, {Op::Phi, fn_[first].type, {first}}));
-    fn_.add(top, {kBarrier});
+    fn_.add(top, {Op::Barrier});
     fill_panels(fetched);
-    fn_.add(top, {kBarrier});
+    fn_.add(top, {Op::Barrier});
     const Term next = tile_.term(done) + chunk_;
     const ValueId next_done = tile_.id(next);
     fn_[done].operands.push_back(next_done);
@@ -142,7 +142,7 @@ class Stager {
 
   void go_to(BlockId block) { tile_.cursor.block = block; }
   ValueId add(ir::Inst inst) { return fn_.add(tile_.cursor.block, std::move(inst)); }
-  ValueId array(int64_t number) { return add({Op::Param, Type::Ref, {}, number}); }
+  ValueId array(int64_t number) { return add({Op::Array, Type::Ref, {}, number}); }
 
   // Turns the jump at the cursor into a branch.
   void branch_unless(const Term& condition, BlockId otherwise) {

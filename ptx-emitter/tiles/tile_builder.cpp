@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::ptx {
 namespace {
@@ -43,7 +44,7 @@ void relate_subscripts(const analyzer::KernelPlan& plan, ir::Function& fn) {
 
 TileBuilder::TileBuilder(const Patterns& patterns, const TileLayout& layout)
     : patterns(patterns), layout(layout), code(patterns.point), cursor{code.fn, kEntry, 0} {
-  thread = builtin(kThreadIndex);
+  thread = builtin(Op::ThreadIndex);
   const int across = layout.axes[kX].lanes;
   lane[kX] = across == layout.threads() ? thread : thread & (across - 1);
   if (layout.axes[kY].lanes > 1) lane[kY] = thread >> std::countr_zero(static_cast<unsigned>(across));
@@ -52,8 +53,8 @@ TileBuilder::TileBuilder(const Patterns& patterns, const TileLayout& layout)
   move_new_code_first();
 }
 
-Term TileBuilder::builtin(int64_t which) {
-  return term(code.fn.add(cursor.block, {Op::GridIndex, Type::Int, {}, which}));
+Term TileBuilder::builtin(Op op, int64_t immediate) {
+  return term(code.fn.add(cursor.block, {op, Type::Int, {}, immediate}));
 }
 
 // Nothing overflows where it matters: a block has at least one point, and only offsets within a tile are compared.
@@ -61,15 +62,15 @@ void TileBuilder::place_along(uint32_t axis) {
   const auto [lanes, points, adjacent] = layout.axes[axis];
   const int span = layout.axes[axis].span();
   const uint32_t dimension = patterns.mapping.dimension_of[axis];
-  const Term start = builtin(dimension);
+  const Term start = builtin(Op::TileStart, dimension);
   origin[axis] = start;
-  if (points > 1) copy[axis] = builtin(kCopyAlong + axis);
+  if (points > 1) copy[axis] = builtin(Op::CopyIndex, dimension);
   const Term first = lane[axis] * (adjacent ? points : 1);
   const Term onward = copy[axis] * (adjacent ? 1 : lanes);
 
   const int64_t fixed_trips = patterns.plan.fixed_trips[dimension];
   if (span > 1 && (fixed_trips == 0 || fixed_trips % span != 0)) {
-    const Term trips = fixed_trips != 0 ? Term(static_cast<int32_t>(fixed_trips)) : builtin(kTripsAlong + axis);
+    const Term trips = fixed_trips != 0 ? Term(static_cast<int32_t>(fixed_trips)) : builtin(Op::GridEnd, dimension);
     if (layout.edges == Edges::MoveBack) {
       origin[axis] = min(start, trips - span);
       owns_point_.push_back({id(first + onward), Condition::Ge, id(start - origin[axis])});
@@ -119,7 +120,7 @@ void TileBuilder::align_accesses() {
   const int width = layout.axes[kX].points;
   Term misaligned = 0;
   for (ValueId access = 0; access < patterns.fn.insts.size(); ++access) {
-    if (!is_access(patterns.fn[access]) || !patterns.varies(patterns.fn[access].operands[1], kX)) continue;
+    if (!ir::is_access(patterns.fn[access].op) || !patterns.varies(patterns.fn[access].operands[1], kX)) continue;
     const Term first = rebuild(patterns.fn[access].operands[1], {origin[kX] + lane[kX] * width, origin[kY]});
     misaligned = misaligned | first;
     // Clearing bits that are known to be clear is what tells find_vectors so.
@@ -133,7 +134,7 @@ void TileBuilder::align_accesses() {
 void TileBuilder::guard_accesses() {
   for (ValueId access = 0; access < patterns.fn.insts.size(); ++access) {
     const ir::Inst& inst = patterns.fn[access];
-    if (!is_access(inst)) continue;
+    if (!ir::is_access(inst.op)) continue;
     const bool exists = layout.edges == Edges::MoveBack || !patterns.varies(access, kX);
     if (exists && code.arrays[array_of(patterns.fn, inst)].is_constant) continue;
     for (const Test& test : owns_point_) make_only_if(code.fn, access, test);
@@ -141,7 +142,7 @@ void TileBuilder::guard_accesses() {
 }
 
 // Each point works out its own share, and one that is not the thread's has none.
-void TileBuilder::start_reductions_afresh() {
+void TileBuilder::split_reductions() {
   ir::Function& fn = code.fn;
   const auto identity = [&](size_t i) { return analyzer::identity_of(patterns.plan.reductions[i]); };
   for (ValueId value = 0; value < patterns.fn.insts.size(); ++value) {
@@ -154,79 +155,52 @@ void TileBuilder::start_reductions_afresh() {
     for (size_t i = 0; i < fn[value].operands.size(); ++i) {
       const Type type = patterns.plan.reductions[i].type;
       for (const Test& test : owns_point_) {
-        const ValueId share = before.choose(test, fn[value].operands[i], before.constant(type, identity(i)));
+        const ValueId nothing = before.constant(type, identity(i));
+        const ValueId share = before.add(Op::Select, type, {before.compare(test), fn[value].operands[i], nothing});
         fn[value].operands[i] = share;
       }
     }
   }
 }
 
-void TileBuilder::merge_reductions(ValueId end, const std::vector<std::vector<ValueId>>& results) {
-  Builder before(code.fn, end);
-  for (size_t i = 0; i < results.size(); ++i) {
-    const auto [op, type] = patterns.plan.reductions[i];
-    ValueId total = before.add(Op::Accumulator, type, {}, static_cast<int64_t>(i));
-    for (const ValueId share : results[i]) total = before.add(op, type, {total, share});
-    code.fn[end].operands[i] = total;
-  }
-}
-
-void TileBuilder::jam() {
+// The copies lie row by row. Their shares of each reduction are then folded into the thread's.
+void TileBuilder::jam_points() {
   ir::Function& fn = code.fn;
-  const std::array<std::vector<bool>, 2> differs = {ir::depends_on(fn, kCopyAlong + kX),
-                                                    ir::depends_on(fn, kCopyAlong + kY)};
-  const size_t originals = fn.insts.size();
-  const auto count = [&](ValueId value, uint32_t axis) { return differs[axis][value] ? layout.axes[axis].points : 1; };
-  std::vector<std::vector<ValueId>> copies(originals);  // Row by row.
-  const auto copy_at = [&](ValueId value, int x, int y) {
-    return copies[value][y % count(value, kY) * count(value, kX) + x % count(value, kX)];
-  };
-
-  // A phi needs the copies of later values, so all are numbered before any is given its operands.
-  for (ir::Block& block : fn.blocks) {
-    for (const ValueId value : std::exchange(block.insts, {})) {
-      copies[value] = {value};
-      while (fn[value].effect() != ir::Effect::Ends &&
-             std::ssize(copies[value]) < count(value, kX) * count(value, kY)) {
-        copies[value].push_back(fn.insts.size());
-        fn.insts.push_back(ir::Inst(fn[value]));
-      }
-      block.insts.insert(block.insts.end(), copies[value].begin(), copies[value].end());
-    }
+  ir::compact(fn);
+  for (const uint32_t axis : {kY, kX}) {
+    if (layout.axes[axis].points > 1) ir::jam(fn, patterns.mapping.dimension_of[axis], layout.axes[axis].points);
   }
-  for (ValueId value = 0; value < originals; ++value) {
-    for (int i = 0; i < std::ssize(copies[value]); ++i) {
-      const std::array<int, 2> at = {i % count(value, kX), i / count(value, kX)};
-      ir::Inst& inst = fn[copies[value][i]];
-      for (ValueId& operand : inst.operands) operand = copy_at(operand, at[kX], at[kY]);
-      if (inst.op != Op::GridIndex || inst.immediate < kCopyAlong || inst.immediate >= kFirstSetting) continue;
-      inst.op = Op::Const;
-      inst.immediate = at[inst.immediate - kCopyAlong];
-    }
-    if (fn[value].op != Op::Return) continue;
-    std::vector<std::vector<ValueId>> results;
-    for (const ValueId result : fn[value].operands) {
-      std::vector<ValueId>& shares = results.emplace_back();
-      for (int i = 0; i < layout.points(); ++i) {
-        shares.push_back(copy_at(result, i % layout.axes[kX].points, i / layout.axes[kX].points));
-      }
-    }
-    merge_reductions(value, results);
+  if (patterns.plan.reductions.empty()) return;
+  const ValueId end = std::ranges::find(fn.insts, Op::Return, &ir::Inst::op) - fn.insts.begin();
+  const std::vector<ValueId> shares = std::exchange(fn[end].operands, {});
+  Builder before(fn, end);
+  auto share = shares.begin();
+  for (const auto [op, type] : patterns.plan.reductions) {
+    ValueId total = before.add(Op::Accumulator, type, {}, std::ssize(fn[end].operands));
+    for (int i = 0; i < layout.points(); ++i) total = before.add(*op, type, {total, *share++});
+    fn[end].operands.push_back(total);
   }
 }
 
-ThreadCode TileBuilder::finish() && {
-  guard_accesses();
-  start_reductions_afresh();
-  ir::compact(code.fn);
-  jam();
+ThreadCode build_tile(const Patterns& patterns, const TileLayout& layout, const StagedLoop* loop, int chunk) {
+  TileBuilder tile(patterns, layout);
+  ir::Function& fn = tile.code.fn;
+  const auto step = [&](std::string_view name, const auto& pass) {
+    ir::step(name, fn, [&](ir::Function&) { pass(); });
+  };
+  ir::after_step("place_tile", fn);
+  if (loop != nullptr) step("stage", [&] { stage(tile, *loop, chunk); });
+  if (layout.edges == Edges::Refuse) step("align_accesses", [&] { tile.align_accesses(); });
+  step("guard_accesses", [&] { tile.guard_accesses(); });
+  if (!patterns.plan.reductions.empty()) step("split_reductions", [&] { tile.split_reductions(); });
+  step("jam_points", [&] { tile.jam_points(); });
   // The second round relates what is made from values that the first found equal, such as clamped indices.
   for (int round = 0; round < 2; ++round) {
-    ir::optimize(code.fn);
-    relate_subscripts(patterns.plan, code.fn);
+    ir::optimize(fn);
+    step("relate_subscripts", [&] { relate_subscripts(patterns.plan, fn); });
   }
-  ir::optimize(code.fn);
-  return std::move(code);
+  ir::optimize(fn);
+  return std::move(tile.code);
 }
 
 }  // namespace craton::ptx

@@ -24,7 +24,8 @@ enum class Edges : uint8_t {
   MoveBack,
   // Points that do not exist touch no array. The code must have no branches.
   Skip,
-  // It is left to other code.
+  // It is left to other code, as is a tile whose accesses along x are no aligned vectors. For adjacent points, and code
+  // that has no branches.
   Refuse,
 };
 
@@ -38,8 +39,12 @@ struct TileLayout {
   int points() const { return axes[kX].points * axes[kY].points; }
 };
 
-// Turns the code for a point into the code for a thread of a tile. There, the GridIndex of a dimension is where the
-// block's share of it starts. Values and blocks keep their numbers until `finish`.
+// The optimised code for a thread of a tile, whose points run in lock step and share what they have in common. With a
+// `loop`, see `stage`.
+ThreadCode build_tile(const Patterns& patterns, const TileLayout& layout, const StagedLoop* loop = nullptr,
+                      int chunk = 0);
+
+// What the steps of build_tile share. Values and blocks keep the numbers of the point's code until `jam_points`.
 class TileBuilder {
  public:
   TileBuilder(const Patterns& patterns, const TileLayout& layout);
@@ -48,7 +53,7 @@ class TileBuilder {
 
   ir::Term term(ir::ValueId value) const { return {cursor, value}; }
   ir::ValueId id(const ir::Term& term) const { return term.value(cursor); }
-  ir::Term builtin(int64_t which);
+  ir::Term builtin(ir::Op op, int64_t immediate = 0);
 
   // Writes a formula of the point's code again at the cursor, for the point at `indices` along x and y and, if it is
   // in `loop`, for that loop's trip numbered `trip`.
@@ -56,11 +61,11 @@ class TileBuilder {
                    const ir::Term& trip = 0);
 
   // Makes the accesses that move by one element along x into vectors. The code then starts with a check that they are
-  // aligned, on which a block's threads agree. For adjacent points, and code that has no branches.
+  // aligned, on which a block's threads agree.
   void align_accesses();
-
-  // Runs the thread's points in lock step, sharing what they have in common. The result is optimised.
-  ThreadCode finish() &&;
+  void guard_accesses();
+  void split_reductions();
+  void jam_points();
 
   const Patterns& patterns;
   const TileLayout layout;
@@ -74,10 +79,6 @@ class TileBuilder {
  private:
   void place_along(uint32_t axis);
   void move_new_code_first();
-  void guard_accesses();
-  void merge_reductions(ir::ValueId end, const std::vector<std::vector<ir::ValueId>>& results);
-  void start_reductions_afresh();
-  void jam();
 
   std::vector<Test> owns_point_;
 };

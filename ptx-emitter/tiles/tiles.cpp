@@ -82,8 +82,8 @@ class Designer {
     return fn_.insts.size() * layout.points() <= kLargestJam && carried_registers() * layout.points() <= kMostCarried;
   }
 
-  ThreadCode lowered(ThreadCode code, size_t largest_round = kLargestRound) const {
-    lower(plan_, code.fn, largest_round);
+  static ThreadCode lowered(ThreadCode code, size_t largest_round = kLargestRound) {
+    lower(code.fn, largest_round);
     return code;
   }
 
@@ -93,7 +93,7 @@ class Designer {
     for (const ir::BlockId block : patterns_.loops[loop.id].blocks) {
       for (const ValueId value : fn_.blocks[block].insts) {
         size += machine_size(fn_, fn_[value]);
-        accesses += is_access(fn_[value]) ? 1 : 0;
+        accesses += ir::is_access(fn_[value].op) ? 1 : 0;
       }
     }
     const bool is_light = size <= kLightLoop && patterns_.loops[loop.id].children.empty();
@@ -126,10 +126,8 @@ class Designer {
     TileShape shape = shape_of(layout, least_blocks);
     shape.staged = loop.trips;
     shape.least_staged_trips = std::max(chunk / 2, 8);
-    TileBuilder tile(patterns_, layout);
-    stage(tile, loop, chunk);
     const size_t largest_round = layout.points() > 1 ? kLargestJammedRound : kLargestRound;
-    tiles_.push_back({shape, {lowered(std::move(tile).finish(), largest_round)}});
+    tiles_.push_back({shape, {lowered(build_tile(patterns_, layout, &loop, chunk), largest_round)}});
     return true;
   }
 
@@ -139,12 +137,12 @@ class Designer {
     constexpr int kAssumedTripsLog = 3;
     std::vector<bool> varies(patterns_.point.arrays.size());
     for (const ir::Inst& inst : fn_.insts) {
-      if (is_access(inst) && patterns_.varies(inst.operands[1], kX)) varies[array_of(fn_, inst)] = true;
+      if (ir::is_access(inst.op) && patterns_.varies(inst.operands[1], kX)) varies[array_of(fn_, inst)] = true;
     }
     const ir::Loops loops(fn, ir::Dominators(fn));
     double cost = 0;
     for (const ir::Inst& inst : fn.insts) {
-      if (!is_access(inst)) continue;
+      if (!ir::is_access(inst.op)) continue;
       const int bytes = varies[array_of(fn, inst)] ? kWarp * layout.axes[kX].points * size_of(inst.element()) : 0;
       const uint32_t depth = loops.innermost(inst.block) == ir::kNoLoop ? 0 : loops[loops.innermost(inst.block)].depth;
       cost += std::max(bytes / kLineBytes, 1) << (kAssumedTripsLog * std::min(depth, 4U));
@@ -165,14 +163,14 @@ class Designer {
       TileLayout layout = {{{{kWarp, across, true}, {kWarps, down, true}}}};
       if (patterns_.mapping.axes == 1) layout.axes = {{{kWarp * kWarps, across, true}, {1, down}}};
       if (!can_use(layout)) continue;
-      ThreadCode code = TileBuilder(patterns_, layout).finish();
+      ThreadCode code = build_tile(patterns_, layout);
       const double cost = access_cost(code.fn, layout) * (across > 1 ? kAdjacentPenalty : 1);
       if (cost >= best || code.fn.insts.size() > kLargestWindow) continue;
       best = cost;
       chosen = Tile{shape_of(layout, 4), {std::move(code)}};
     }
     if (!chosen) return;
-    lower(plan_, chosen->attempts[0].fn);
+    lower(chosen->attempts[0].fn);
     tiles_.push_back(*std::move(chosen));
   }
 
@@ -184,7 +182,7 @@ class Designer {
     int width = 4;
     bool can_align = true;
     for (const ir::Inst& inst : fn_.insts) {
-      if (!is_access(inst)) continue;
+      if (!ir::is_access(inst.op)) continue;
       const ValueId index = inst.operands[1];
       if (!patterns_.is_formula(index)) return;
       if (!patterns_.varies(index, kX)) continue;
@@ -198,12 +196,9 @@ class Designer {
     const TileLayout apart = {{{{4 * kWarp, width}, {}}}, Edges::Skip};
     if (indices.empty() || !can_use(apart)) return;
     Tile& tile = tiles_.emplace_back(Tile{shape_of(apart, 0), {}});
-    if (can_align) {
-      TileBuilder vectors(patterns_, {{{{4 * kWarp, width, true}, {}}}, Edges::Refuse});
-      vectors.align_accesses();
-      tile.attempts.push_back(lowered(std::move(vectors).finish()));
-    }
-    tile.attempts.push_back(lowered(TileBuilder(patterns_, apart).finish()));
+    const TileLayout vectors = {{{{4 * kWarp, width, true}, {}}}, Edges::Refuse};
+    if (can_align) tile.attempts.push_back(lowered(build_tile(patterns_, vectors)));
+    tile.attempts.push_back(lowered(build_tile(patterns_, apart)));
   }
 
   const analyzer::KernelPlan& plan_;

@@ -14,16 +14,15 @@
 namespace craton::analyzer {
 namespace {
 
-// The emitter knows references only as the arrays of loads and stores.
+// The emitter knows references only as the arrays of accesses, and a histogram only by its updates.
 bool keeps_to_its_arguments(const KernelPlan& plan) {
   return std::ranges::all_of(plan.body.insts, [&](const ir::Inst& inst) {
-    const bool is_access = inst.op == ir::Op::Load || inst.op == ir::Op::Store;
-    if (inst.op == ir::Op::Param) {
-      return static_cast<size_t>(inst.immediate) <
-             (inst.type == ir::Type::Ref ? plan.arrays.size() : plan.scalars.size());
+    if (inst.op == ir::Op::Param) return inst.type != ir::Type::Ref && inst.immediate < std::ssize(plan.scalars);
+    if (inst.op == ir::Op::Array) return inst.immediate < std::ssize(plan.arrays);
+    if (ir::is_access(inst.op)) {
+      return plan.arrays[plan.body[inst.operands[0]].immediate].fold.has_value() == (inst.op == ir::Op::Update);
     }
-    return is_access ||
-           std::ranges::none_of(inst.operands, [&](ir::ValueId each) { return plan.body[each].type == ir::Type::Ref; });
+    return std::ranges::none_of(inst.operands, [&](ir::ValueId each) { return plan.body[each].type == ir::Type::Ref; });
   });
 }
 

@@ -87,8 +87,8 @@ TEST(Schedule, JammedRowsShareWhatDoesNotDependOnThem) {
   constexpr auto kInts = static_cast<int64_t>(Element::Int);
   const ValueId row = add(Op::GridIndex, Type::Int, {}, 0);
   const ValueId column = add(Op::GridIndex, Type::Int, {}, 1);
-  const ValueId loaded = add(Op::Load, Type::Int, {add(Op::Param, Type::Ref, {}, 0), column}, kInts);
-  add(Op::Store, Type::Void, {add(Op::Param, Type::Ref, {}, 1), row, add(Op::Add, Type::Int, {loaded, row}, 0)}, kInts);
+  const ValueId loaded = add(Op::Load, Type::Int, {add(Op::Array, Type::Ref, {}, 0), column}, kInts);
+  add(Op::Store, Type::Void, {add(Op::Array, Type::Ref, {}, 1), row, add(Op::Add, Type::Int, {loaded, row}, 0)}, kInts);
   add(Op::Return, Type::Void, {}, 0);
   ASSERT_TRUE(can_jam(fn, 0));
 
@@ -96,7 +96,7 @@ TEST(Schedule, JammedRowsShareWhatDoesNotDependOnThem) {
   checked.add(kEntry, {Op::CheckZero, Type::Void, {loaded}});
   EXPECT_FALSE(can_jam(checked, 0));
 
-  unroll_and_jam(fn, 0, 3, 0);
+  unroll_and_jam(fn, 0, 3);
   EXPECT_EQ(problem_of(fn), "");
   EXPECT_EQ(std::ranges::count(fn.insts, Op::Load, &Inst::op), 1);
   EXPECT_EQ(std::ranges::count(fn.insts, Op::Store, &Inst::op), 3);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "ir/core/evaluator.hpp"
 #include "ir/core/term.hpp"
 #include "ir/core/verifier.hpp"
 #include "ir/passes/passes.hpp"
@@ -37,19 +38,10 @@ std::optional<Bits> run(const Call& call) {
   EXPECT_EQ(fn[result].type, type_of(classfile::call_shape(call.descriptor).result));
 
   std::vector<Bits> values(fn.insts.size());
-  for (const ValueId value : fn.blocks[kEntry].insts) {
-    const Inst& inst = fn[value];
-    std::vector<Bits> operands;
-    operands.reserve(inst.operands.size());
-    for (const ValueId operand : inst.operands) operands.push_back(values[operand]);
-    if (inst.op == Op::CheckZero && operands[0] == 0) return kFaults;
-    if (operands.empty()) {
-      values[value] = inst.op == Op::Param ? call.arguments[inst.immediate] : inst.immediate;
-    } else if (inst.effect() == Effect::Pure) {
-      values[value] = evaluate({inst.op, inst.type, fn[inst.operands[0]].type, inst.immediate}, operands);
-    }
-  }
-  return values[result];
+  const auto argument = [&](const Operation& parameter, const Operands&) {
+    return call.arguments[parameter.immediate];
+  };
+  return execute(fn, values, argument) ? values[result] : kFaults;
 }
 
 TEST(Library, GivesJavasResultsAtTheEdges) {

@@ -130,7 +130,7 @@ class VariantsTest : public testing::Test {
     const auto add = [&](ir::Op op, std::vector<ir::ValueId> operands, int64_t immediate = 0) {
       return fn.add(ir::kEntry, {op, ir::Type::Int, std::move(operands), immediate});
     };
-    const ir::ValueId array = fn.add(ir::kEntry, {Param, ir::Type::Ref});
+    const ir::ValueId array = fn.add(ir::kEntry, {Array, ir::Type::Ref});
     const ir::ValueId i = add(GridIndex, {});
     const ir::ValueId value = add(Rem, {add(Div, {i, add(Param, {}, 0)}), add(Param, {}, 1)});
     const ir::ValueId subscript = add(Add, {i, add(Param, {}, 2)});
