@@ -7,6 +7,7 @@
 #include "embed/values.hpp"
 #include "embed/wildcards.hpp"
 #include "offload-cache/explain/explain.hpp"
+#include "offload-cache/gpu/devices.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
 #include "support/output.hpp"

@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <functional>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analyzer/admit/judge.hpp"
-#include "analyzer/admit/rules.hpp"
 #include "classfile/modified_utf8.hpp"
 #include "classfile/names.hpp"
 #include "cpu-jit/core/engine.hpp"
@@ -20,11 +17,9 @@
 #include "offload-cache/config/directives.hpp"
 #include "offload-cache/explain/hot_loops.hpp"
 #include "offload-cache/gpu/devices.hpp"
-#include "offload-cache/objects/vm_world.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
-#include "offload-cache/sites/lazy_site.hpp"
-#include "offload-cache/sites/nest_site.hpp"
+#include "offload-cache/sites/method_sites.hpp"
 #include "offload-cache/verify/cross_check.hpp"
 #include "ptx-emitter/emitter.hpp"
 #include "support/output.hpp"
@@ -69,9 +64,9 @@ class Cache final : public OffloadCache {
     if (options_.shows_statistics) hot_loops_.start();
     std::vector<vm::LoopSite*> sites;
     if (method.holder->name.starts_with(kAsyncPackage)) return sites;
-    if (Entry* entry = options_.judges_methods() ? entry_of(thread, method) : nullptr) {
-      for (NestSite& site : entry->sites) sites.push_back(&site);
-      for (LazySite& site : entry->lazy_sites) sites.push_back(&site);
+    if (JudgedMethod* entry = options_.judges_methods() ? entry_of(thread, method) : nullptr) {
+      for (NestSite& site : entry->sites.plain) sites.push_back(&site);
+      for (LazySite& site : entry->sites.lazy) sites.push_back(&site);
     }
     return submitted_.add_sites(thread, method, std::move(sites));
   } catch (const std::bad_alloc&) {
@@ -88,7 +83,7 @@ class Cache final : public OffloadCache {
     if (cross_check_) cross_check_->log_summary();
     files_.write(report());
     timeline::close();
-    if (options_.shows_statistics) write_text(stderr, statistics_.table() + rank_hot_loops());
+    if (options_.shows_statistics) write_text(stderr, statistics().table() + rank_hot_loops());
   }
 
   Report report() const override {
@@ -101,30 +96,19 @@ class Cache final : public OffloadCache {
     }
     if (cross_check_) report.verification = cross_check_->score();
     const std::scoped_lock lock(mutex_);
-    for (const std::unique_ptr<Entry>& entry : entries_) {
+    for (const std::unique_ptr<JudgedMethod>& entry : entries_) {
       if (std::optional<Decision> decision = entry->record.decision()) report.methods.push_back(*std::move(decision));
     }
     return report;
   }
 
  private:
-  struct Entry {
-    Entry(const vm::Method& method, std::optional<analyzer::Verdict> verdict) : record(method, std::move(verdict)) {}
-
-    MethodRecord record;
-    // It has sites of one kind, or none if there is nowhere to run them.
-    std::deque<NestSite> sites;
-    std::deque<LazySite> lazy_sites;
-  };
-
   // It starts the driver, and waits for it.
   bool has_device() const { return gpu_ && gpu_->info() != nullptr; }
-  Gpu* gpu_if_usable() const { return gpu_ && gpu_->usable() ? gpu_ : nullptr; }
-  bool has_targets() const { return gpu_if_usable() != nullptr || cores_; }
 
   Targets targets() const {
-    return {gpu_if_usable(),          cores_.get(),      files_, statistics_, options_.min_work,
-            options_.is_repeatable(), cross_check_.get()};
+    Gpu* const gpu = gpu_ && gpu_->usable() ? gpu_ : nullptr;
+    return {gpu, cores_.get(), files_, options_.min_work, options_.is_repeatable(), cross_check_.get()};
   }
 
   StreamHost stream_host() {
@@ -148,61 +132,25 @@ class Cache final : public OffloadCache {
   // The method has been called, so if it has no entry it needs no verdict of its own.
   MethodRecord& record_of(const vm::Method& method) {
     const std::scoped_lock lock(mutex_);
-    Entry*& entry = by_method_[&method];
+    JudgedMethod*& entry = by_method_[&method];
     if (entry == nullptr) {
-      entry = entries_.emplace_back(std::make_unique<Entry>(method, std::nullopt)).get();
+      entry = entries_.emplace_back(std::make_unique<JudgedMethod>(method, std::nullopt)).get();
     }
     return entry->record;
   }
 
-  std::unique_ptr<Entry> judge_plainly(vm::Thread& thread, const vm::Method& method,
-                                       const analyzer::MethodAnnotations& annotations) const {
-    const vm::SafeRegion region(thread);
-    std::optional<analyzer::Verdict> verdict = analyzer::judge(*method.holder->file, *method.info, annotations);
-    if (!verdict) return nullptr;
-    auto entry = std::make_unique<Entry>(method, std::move(verdict));
-    if (const analyzer::Eligible* eligible = entry->record.eligible(); eligible != nullptr && has_targets()) {
-      for (const analyzer::Nest& nest : eligible->nests) entry->sites.emplace_back(targets(), entry->record, nest);
-    }
-    return entry;
-  }
-
-  // Flattening takes far longer than most loops do, so a verdict that nobody has asked for waits for a long one.
-  std::unique_ptr<Entry> judge_for_flattening(vm::Thread& thread, const vm::Method& method,
-                                              const analyzer::MethodAnnotations& annotations) const {
-    const analyzer::Source source = {*method.holder->file, *method.info};
-    Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening(source);
-    std::optional<analyzer::Verdict> verdict;
-    if (!fn) {
-      verdict = fn.error();
-    } else if (options_.print_decisions || annotations.kernel || !has_targets()) {
-      VmWorld world(thread);
-      verdict = analyzer::judge(source.owner, source.method, annotations, {&world, id_of(*method.holder)});
-    }
-    auto entry = std::make_unique<Entry>(method, std::move(verdict));
-    if (!fn || !has_targets()) return entry;
-    const auto body = std::make_shared<const ir::Body>(*std::move(fn));
-    for (ir::LoopId loop = 0; loop < body->loops.all().size(); ++loop) {
-      MethodLoop candidate = {method, body, loop, annotations.hints};
-      if (TripProbe::may_be_counted(candidate))
-        entry->lazy_sites.emplace_back(targets(), entry->record, std::move(candidate));
-    }
-    return entry;
-  }
-
   // Null if the method gets no verdict. Threads that race each judge it, outside the lock, and the first is kept.
-  Entry* entry_of(vm::Thread& thread, const vm::Method& method) {
+  JudgedMethod* entry_of(vm::Thread& thread, const vm::Method& method) {
     if (const std::scoped_lock lock(mutex_); by_method_.contains(&method)) return by_method_.at(&method);
     const analyzer::MethodAnnotations annotations = annotations_of(method);
     if (annotations.excluded) note_exclusion(method, *annotations.excluded);
-    std::unique_ptr<Entry> entry = analyzer::needs_flattening(*method.holder->file, *method.info, annotations)
-                                       ? judge_for_flattening(thread, method, annotations)
-                                       : judge_plainly(thread, method, annotations);
+    std::unique_ptr<JudgedMethod> entry =
+        judge_method(thread, method, annotations, targets(), options_.print_decisions);
     if (entry == nullptr) return nullptr;
 
     std::unique_lock lock(mutex_);
     const auto [place, first] = by_method_.emplace(&method, entry.get());
-    Entry* const kept = place->second;
+    JudgedMethod* const kept = place->second;
     if (first) entries_.push_back(std::move(entry));
     lock.unlock();
     if (!first) return kept;
@@ -225,34 +173,11 @@ class Cache final : public OffloadCache {
     }
   }
 
-  std::string rank_hot_loops() const { return hot_loops_.ranking(std::bind_front(&Cache::explain_in_place, this)); }
-
-  // No Java code can run any more, so a loop that needs flattening is not analysed now.
-  std::string explain_in_place(const vm::Method& method, uint32_t header_bci, const std::string& where) const {
-    const auto spell = [](const analyzer::Rejected& rejected) {
-      return to_standard_utf8(Cause{rejected.cause, rejected.fix}.text());
-    };
-    const analyzer::Source source = {*method.holder->file, *method.info};
-    const analyzer::MethodAnnotations annotations = annotations_of(method);
-    if (annotations.excluded) return causes::kExcluded.text();
-    if (!has_targets()) return causes::kNoTarget.text();
-    const std::scoped_lock lock(mutex_);
-    const auto entry = by_method_.find(&method);
-    if (entry == by_method_.end()) return causes::kNotCounted.text();
-    const Ledger& ledger = statistics_.ledger_for(entry->second->record.short_title(), where);
-    if (std::optional<std::string> cause = ledger.explain_fallbacks()) return *std::move(cause);
-
-    if (!analyzer::needs_flattening(source.owner, source.method, annotations)) {
-      for (const analyzer::LoopVerdict& loop : analyzer::judge_each_loop(source.owner, source.method, annotations)) {
-        const auto* const rejected = std::get_if<analyzer::Rejected>(&loop.verdict);
-        if (loop.header_bci == header_bci && rejected != nullptr) return spell(*rejected);
-      }
-      return causes::kTooLittleWork.text();
-    }
-    if (const auto fn = analyzer::admit_for_flattening(source); !fn) return spell(fn.error());
-    const auto site = std::ranges::find(entry->second->lazy_sites, header_bci, &LazySite::header_bci);
-    if (site == entry->second->lazy_sites.end()) return causes::kNotCounted.text();
-    return site->rejection() != nullptr ? spell(*site->rejection()) : causes::kTooLittleWork.text();
+  std::string rank_hot_loops() const {
+    return hot_loops_.ranking(!targets().is_empty(), [this](const vm::Method& method) -> const JudgedMethod* {
+      const std::scoped_lock lock(mutex_);
+      return by_method_.contains(&method) ? by_method_.at(&method) : nullptr;
+    });
   }
 
   void note_exclusion(const vm::Method& method, std::string_view reason) {
@@ -265,7 +190,7 @@ class Cache final : public OffloadCache {
   void warm_up(vm::Thread& thread, const vm::Class& klass, int32_t requested) {
     const bool compiles = [&] {
       const vm::SafeRegion region(thread);
-      return gpu_ && Gpu::Visit(*gpu_);
+      return gpu_ && Gpu::Scope(*gpu_);
     }();
     int methods = 0;
     int kernels = 0;
@@ -275,11 +200,11 @@ class Cache final : public OffloadCache {
       ++methods;
       if (!annotations_of(method).kernel) continue;
       ++kernels;
-      Entry* const entry = compiled < requested ? entry_of(thread, method) : nullptr;
+      JudgedMethod* const entry = compiled < requested ? entry_of(thread, method) : nullptr;
       const vm::SafeRegion region(thread);
       // What a flattened loop compiles to depends on the objects that it will find.
-      compiled += entry != nullptr && entry->record.eligible() != nullptr && entry->lazy_sites.empty() &&
-                  std::ranges::all_of(entry->sites, &NestSite::warm_up);
+      compiled += entry != nullptr && entry->record.eligible() != nullptr && entry->sites.lazy.empty() &&
+                  std::ranges::all_of(entry->sites.plain, &NestSite::warm_up);
     }
     const std::string name = to_standard_utf8(klass.java_name());
     if (compiles) {
@@ -292,7 +217,6 @@ class Cache final : public OffloadCache {
 
   const Options options_;
   const OutputFiles files_;
-  Statistics& statistics_ = statistics();
   Gpu* const gpu_;                      // Null without --gpu.
   const std::unique_ptr<Cores> cores_;  // Null if there is no compiler either.
   const std::unique_ptr<CrossCheck> cross_check_;
@@ -304,8 +228,8 @@ class Cache final : public OffloadCache {
                              [this](const vm::Method& method) -> MethodRecord& { return record_of(method); }}};
 
   mutable std::mutex mutex_;
-  std::vector<std::unique_ptr<Entry>> entries_;
-  std::unordered_map<const vm::Method*, Entry*> by_method_;
+  std::vector<std::unique_ptr<JudgedMethod>> entries_;
+  std::unordered_map<const vm::Method*, JudgedMethod*> by_method_;
   std::unordered_set<const vm::Method*> excluded_;
 };
 
@@ -315,7 +239,7 @@ Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& option
   Result<OutputFiles> files = OutputFiles::create(options);
   if (!files) return files.error();
   CRATON_TRY(timeline::open(options.trace_file));
-  set_directives(options.directives);
+  directives() = options.directives;
   register_async_natives();
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);
   return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, *std::move(files)));

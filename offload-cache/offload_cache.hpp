@@ -21,7 +21,4 @@ class OffloadCache : public vm::OffloadHook {
 // Fails if the report or the PTX folder cannot be written. Having no driver or no device is not a failure.
 Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& options);
 
-// The text of --gpu-info, or why there is no device to describe.
-Result<std::string> describe_devices();
-
 }  // namespace craton::offload

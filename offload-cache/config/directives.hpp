@@ -1,18 +1,18 @@
 #pragma once
 
 #include "analyzer/hints/directives.hpp"
+#include "vm/runtime/class.hpp"
 
-namespace craton::vm {
-struct Method;
-}
-
-// The directives of this process's one VM.
 namespace craton::offload {
 
-// Before the VM starts.
-void set_directives(analyzer::Directives directives);
-const analyzer::Directives& directives();
+// Those of this process's one VM, set before it starts. Never destroyed: daemon threads may read them until the end.
+inline analyzer::Directives& directives() {
+  static analyzer::Directives& current = *new analyzer::Directives;
+  return current;
+}
 
-analyzer::MethodAnnotations annotations_of(const vm::Method& method);
+inline analyzer::MethodAnnotations annotations_of(const vm::Method& method) {
+  return directives().annotations_of(*method.holder->file, *method.info);
+}
 
 }  // namespace craton::offload

@@ -12,7 +12,7 @@ namespace craton::offload {
 struct Options {
   bool gpu = false;  // Without it methods are still judged, but no driver is loaded.
   bool print_decisions = false;
-  bool verify = false;  // Kernels only rehearse; the CPU then makes their iterations, and the results are compared.
+  bool verify = false;  // Kernels make a dry run; the CPU then makes their iterations, and the results are compared.
   analyzer::Directives directives;
   std::optional<uint64_t> min_work;  // Iterations; replaces the cost model.
   std::optional<Rates> rates;        // For the cost model, which then neither measures nor learns.

@@ -8,9 +8,9 @@
 
 #include "cpu-jit/simd/kernel.hpp"
 #include "offload-cache/kernels/background.hpp"
+#include "offload-cache/kernels/nest_plan.hpp"
 #include "offload-cache/kernels/variants.hpp"
-#include "offload-cache/observe/method_record.hpp"
-#include "offload-cache/policy/variant_trial.hpp"
+#include "offload-cache/policy/trial.hpp"
 
 namespace craton::offload {
 
@@ -23,8 +23,7 @@ class CoresKernels {
   };
 
   // Under --gpu-min-work `is_forced`: no choice then depends on timing.
-  CoresKernels(jit::VectorSet vectors, Background& background, MethodRecord& method, const analyzer::KernelPlan& plan,
-               bool is_forced);
+  CoresKernels(jit::VectorSet vectors, Background& background, const NestPlan& nest, bool is_forced);
 
   // Whether a first launch would wait for no compile, or could do nothing else.
   bool is_ready() const { return is_forced_ || variants_.are_named() || slots_[Variants::kGeneral].is_ready; }
@@ -49,15 +48,14 @@ class CoresKernels {
     std::atomic<bool> is_queued = false;
     std::atomic<bool> is_ready = false;
     std::atomic<bool> is_counted = false;
-    VariantTrial trial;
+    Trial trial{Trial::kVariant};
   };
 
   const jit::Kernel* compiled(Variants::Id id, bool is_scalar);
 
   const jit::VectorSet vectors_;
   Background& background_;
-  MethodRecord& method_;
-  const analyzer::KernelPlan& plan_;
+  const NestPlan& nest_;
   const bool is_forced_;
 
   Variants variants_;

@@ -7,10 +7,6 @@
 #include "offload-cache/config/options.hpp"
 #include "offload-cache/cores/cores_kernels.hpp"
 #include "offload-cache/kernels/progress.hpp"
-#include "offload-cache/observe/method_record.hpp"
-#include "offload-cache/observe/statistics.hpp"
-#include "offload-cache/policy/trial.hpp"
-#include "offload-cache/policy/work_estimate.hpp"
 
 namespace craton::offload {
 
@@ -26,13 +22,12 @@ struct Cores {
 // Runs one plan on CPU cores. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
 class CoresPlan {
  public:
-  CoresPlan(Cores& cores, MethodRecord& method, Ledger& ledger, const analyzer::KernelPlan& plan,
-            const WorkEstimate& work, std::optional<uint64_t> min_work);
+  CoresPlan(Cores& cores, const NestPlan& nest, std::optional<uint64_t> min_work);
 
   // No entry with fewer points is worth a kernel, so those need no binding.
   uint64_t fewest_points() const { return fewest_points_; }
   int threads() const { return cores_.pool.threads(); }
-  bool is_worth(const analyzer::Binding& binding) const;
+  bool is_worth(const analyzer::Binding& binding, double operations) const;
   // Entries that are worth a kernel add up, until they would have paid for compiling one.
   bool earns_kernel(double operations);
   CoresKernels& kernels() { return kernels_; }
@@ -43,27 +38,25 @@ class CoresPlan {
   bool run_whole(const analyzer::Binding& binding);
 
  private:
-  bool is_scalar() const { return has_given_up_ || trial_.phase() == LaneTrial::Phase::DropLanes; }
+  bool is_scalar() const { return has_given_up_ || trial_.phase() == Trial::Phase::Won; }
   CoresKernels::Pick pick_for(const analyzer::Binding& binding);
-  Progress launch_patiently(CoresKernels::Pick pick, const analyzer::Binding& binding);
+  // If the vector kernel gives up on a long inner loop, the scalar one runs in its place.
+  Progress launch_with_fallback(CoresKernels::Pick pick, const analyzer::Binding& binding);
   Progress launch(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding);
-  // `arguments` are the kernel's, for each seat.
+  // `arguments` are the kernel's, for each worker.
   Progress run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,
                      const std::vector<std::vector<ir::Bits>>& arguments);
-  bool has_seats() const;
-  int seats_for(const analyzer::Binding& binding) const;
+  bool has_workers() const;
+  int workers_for(const analyzer::Binding& binding) const;
   int64_t tiles_for(double operations) const;
 
   Cores& cores_;
-  MethodRecord& method_;
-  Ledger& ledger_;
-  const analyzer::KernelPlan& plan_;
-  const WorkEstimate& work_;
+  const NestPlan& nest_;
   const bool estimates_;
   const uint64_t fewest_points_;
 
   CoresKernels kernels_;
-  LaneTrial trial_;
+  Trial trial_{Trial::kScalarCode};
   std::atomic<bool> has_given_up_ = false;
   std::atomic<double> operations_offered_ = 0;
   std::atomic<double> nanos_per_operation_;  // On one core, as the latest launch had it.

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "offload-cache/kernels/write_back.hpp"
-#include "offload-cache/policy/prices.hpp"
+#include "offload-cache/policy/rates.hpp"
 #include "vm/heap/size_classes.hpp"
 
 namespace craton::offload {
@@ -17,7 +17,7 @@ using analyzer::Extent;
 constexpr int64_t kSliceElements = 1 << 15;
 constexpr size_t kAlignment = ScratchBlock::kAlignment;
 // Cores prefetch the lines near those that they use, and would take them from one another.
-constexpr size_t kSeatGap = 1024;
+constexpr size_t kWorkerGap = 1024;
 
 size_t bytes_in(Extent extent, size_t element_size) { return extent.size() * element_size; }
 
@@ -39,10 +39,10 @@ Buffer dense_part(Buffer buffer, Extent slice) {
 
 }  // namespace
 
-Copies Shadows::price(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
+Copies PrivateCopies::price(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
   Copies total;
   for (const Buffer& buffer : binding.buffers) {
-    if (!has_shadow(buffer, jit::is_tentative(plan))) continue;
+    if (!has_copy(buffer, jit::is_tentative(plan))) continue;
     const size_t size = classfile::size_of(buffer.element);
     const size_t marks = buffer.masked ? buffer.written.size() : 0;
     const size_t moved = bytes_in(buffer.read, size) + bytes_in(buffer.written, size) + 2 * marks;
@@ -52,7 +52,7 @@ Copies Shadows::price(const analyzer::KernelPlan& plan, const analyzer::Binding&
   return total;
 }
 
-bool Shadows::make() {
+bool PrivateCopies::make() {
   size_t size = 0;
   // As an offset into the scratch memory, for now.
   const auto reserve = [&](Extent extent, size_t element_size) {
@@ -62,50 +62,50 @@ bool Shadows::make() {
   };
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const Buffer& buffer = buffers_[i];
-    if (!has_shadow(buffer)) continue;
+    if (!has_copy(buffer)) continue;
     const size_t element_size = classfile::size_of(buffer.element);
-    shadows_[i].elements = reserve(touched(buffer), element_size);
+    copies_[i].elements = reserve(touched(buffer), element_size);
     if (buffer.fold) {
-      shadows_[i].bytes_per_seat = vm::align_up(bytes_in(touched(buffer), element_size), kAlignment) + kSeatGap;
-      size += (seats_ - 1) * shadows_[i].bytes_per_seat + kSeatGap;
+      copies_[i].bytes_per_worker = vm::align_up(bytes_in(touched(buffer), element_size), kAlignment) + kWorkerGap;
+      size += (workers_ - 1) * copies_[i].bytes_per_worker + kWorkerGap;
     }
-    if (buffer.masked) shadows_[i].marks = reserve(buffer.written, 1);
+    if (buffer.masked) copies_[i].marks = reserve(buffer.written, 1);
   }
   if (size == 0) return true;
   memory_ = ScratchBlock(size);
   if (memory_.data() == nullptr) return false;
   for (size_t i = 0; i < buffers_.size(); ++i) {
-    if (!has_shadow(buffers_[i])) continue;
-    shadows_[i].elements += reinterpret_cast<uintptr_t>(memory_.data());
-    shadows_[i].marks += reinterpret_cast<uintptr_t>(memory_.data());
-    fill(buffers_[i], shadows_[i]);
+    if (!has_copy(buffers_[i])) continue;
+    copies_[i].elements += reinterpret_cast<uintptr_t>(memory_.data());
+    copies_[i].marks += reinterpret_cast<uintptr_t>(memory_.data());
+    fill(buffers_[i], copies_[i]);
   }
   return true;
 }
 
-uintptr_t Shadows::elements(size_t buffer, int seat) const {
-  if (has_shadow(buffers_[buffer])) return shadows_[buffer].elements + seat * shadows_[buffer].bytes_per_seat;
+uintptr_t PrivateCopies::elements(size_t buffer, int worker) const {
+  if (has_copy(buffers_[buffer])) return copies_[buffer].elements + worker * copies_[buffer].bytes_per_worker;
   return buffers_[buffer].reference == 0 ? 0 : reinterpret_cast<uintptr_t>(java_elements(buffers_[buffer]));
 }
 
-int64_t Shadows::count_scattered() {
+int64_t PrivateCopies::count_scattered() {
   std::atomic<int64_t> count = 0;
-  for (size_t i = 0; i < shadows_.size(); ++i) {
+  for (size_t i = 0; i < copies_.size(); ++i) {
     if (!buffers_[i].scattered) continue;
     in_slices(buffers_[i].written, [&](Extent slice) {
-      count += count_marks(dense_part(buffers_[i], slice), at(shadows_[i].marks, slice.begin, 1));
+      count += count_marks(dense_part(buffers_[i], slice), at(copies_[i].marks, slice.begin, 1));
     });
   }
   return count;
 }
 
-void Shadows::commit() {
-  for (size_t i = 0; i < shadows_.size(); ++i) {
-    if (has_shadow(buffers_[i])) commit(buffers_[i], shadows_[i]);
+void PrivateCopies::commit() {
+  for (size_t i = 0; i < copies_.size(); ++i) {
+    if (has_copy(buffers_[i])) commit(buffers_[i], copies_[i]);
   }
 }
 
-void Shadows::in_slices(Extent extent, const std::function<void(Extent)>& action) {
+void PrivateCopies::in_slices(Extent extent, const std::function<void(Extent)>& action) {
   if (extent.empty()) return;
   pool_.run((extent.size() + kSliceElements - 1) / kSliceElements, [&](int64_t slice) {
     const int64_t begin = extent.begin + slice * kSliceElements;
@@ -113,32 +113,31 @@ void Shadows::in_slices(Extent extent, const std::function<void(Extent)>& action
   });
 }
 
-void Shadows::fill(const Buffer& buffer, const Shadow& shadow) {
+void PrivateCopies::fill(const Buffer& buffer, const Copy& copy) {
   const size_t size = classfile::size_of(buffer.element);
   if (buffer.fold) {
     return in_slices(buffer.written, [&](Extent slice) {
-      for (int seat = 0; seat < seats_; ++seat) {
-        clear_bins(dense_part(buffer, slice), at(shadow.elements + seat * shadow.bytes_per_seat, slice.begin, size));
+      for (int worker = 0; worker < workers_; ++worker) {
+        clear_bins(dense_part(buffer, slice), at(copy.elements + worker * copy.bytes_per_worker, slice.begin, size));
       }
     });
   }
   in_slices(buffer.read, [&](Extent slice) {
-    std::memcpy(at(shadow.elements, slice.begin, size), java_elements(buffer) + slice.begin * size,
+    std::memcpy(at(copy.elements, slice.begin, size), java_elements(buffer) + slice.begin * size,
                 bytes_in(slice, size));
   });
   if (!buffer.masked) return;
-  in_slices(buffer.written,
-            [&](Extent slice) { std::memset(at(shadow.marks, slice.begin, 1), 0, bytes_in(slice, 1)); });
+  in_slices(buffer.written, [&](Extent slice) { std::memset(at(copy.marks, slice.begin, 1), 0, bytes_in(slice, 1)); });
 }
 
-void Shadows::commit(const Buffer& buffer, const Shadow& shadow) {
+void PrivateCopies::commit(const Buffer& buffer, const Copy& copy) {
   const size_t size = classfile::size_of(buffer.element);
   const auto write = [&](const Buffer& part) {
     const int64_t begin = part.written.begin;
-    std::byte* const values = at(shadow.elements, begin, size);
-    for (int seat = 1; part.fold && seat < seats_; ++seat)
-      merge_bins(part, values, values + seat * shadow.bytes_per_seat);
-    write_back(part, values, at(shadow.marks, begin, 1));
+    std::byte* const values = at(copy.elements, begin, size);
+    for (int worker = 1; part.fold && worker < workers_; ++worker)
+      merge_bins(part, values, values + worker * copy.bytes_per_worker);
+    write_back(part, values, at(copy.marks, begin, 1));
   };
   in_slices(buffer.written, [&](Extent slice) { write(dense_part(buffer, slice)); });
   if (buffer.fold) return;

@@ -10,7 +10,7 @@ namespace {
 
 // Beyond their least limit, copies may take this share of the data that the loop touches.
 constexpr double kMostShareOfData = 0.45;
-// If half of the iterations need more than this share of the memory, blocks will not help.
+// If half of the iterations need more than this share of the memory, cutting will not help.
 constexpr double kMostMemoryOfHalf = 0.95;
 
 constexpr double kBytesPerCache = 512 << 10;
@@ -27,35 +27,53 @@ double memory_limit(const analyzer::Binding& binding) {
   return std::max(Copies::kLeastMemoryLimit, kMostShareOfData * data);
 }
 
-}  // namespace
-
-Copies CopyPlanner::price(const analyzer::Binding& binding) const {
-  return (staging != nullptr ? staging->copies(binding) : Copies{}) +
-         (threads > 0 ? Shadows::price(plan, binding) : Copies{});
-}
-
-std::optional<int64_t> CopyPlanner::trips_within_limit(const analyzer::Binding& binding) const {
-  const double limit = memory_limit(binding);
-  int64_t trips = binding.grid.trips[0];
-  for (double bytes = price(binding).bytes; bytes > limit;) {
+template <typename BytesOf>
+std::optional<int64_t> halve_to_fit(const NestEntry& entry, const Subrange& range, double bytes, double limit,
+                                    const BytesOf& bytes_of) {
+  int64_t trips = range.trips();
+  while (bytes > limit) {
     trips = (trips + 1) / 2;
-    const double whole = std::exchange(bytes, price(analyzer::bind_prefix(plan, frame, trips)).bytes);
+    const double whole = std::exchange(bytes, bytes_of(analyzer::bind_prefix(range.targets->plan, entry.frame, trips)));
     if (bytes > limit && bytes > kMostMemoryOfHalf * whole) return std::nullopt;
   }
   return trips;
 }
 
-int64_t CopyPlanner::trips_within_caches(const analyzer::Binding& binding) const {
-  const int64_t all = binding.grid.trips[0];
-  if (threads == 0) return all;
-  const int caches = analyzer::has_floating_sum(plan) ? kThreadsOfSum : threads;
-  const Copies whole = price(binding);
-  const double blocks = std::min({whole.bytes / (kBytesPerCache * caches), static_cast<double>(all),
-                                  static_cast<double>(binding.grid.points) / (kFewestPointsOfBlock * caches)});
+int64_t trips_within_caches(const NestEntry& entry, const Subrange& range) {
+  const int64_t all = range.trips();
+  if (range.pick.target != Target::Cores) return all;
+  const analyzer::KernelPlan& plan = range.targets->plan;
+  const int caches = analyzer::has_floating_sum(plan) ? kThreadsOfSum : range.targets->on_cores->threads();
+  const double blocks = std::min({range.copies.bytes / (kBytesPerCache * caches), static_cast<double>(all),
+                                  static_cast<double>(range.binding.grid.points) / (kFewestPointsOfBlock * caches)});
   if (blocks < 2) return all;
   const auto trips = static_cast<int64_t>(static_cast<double>(all) / blocks);
-  const double each = price(analyzer::bind_prefix(plan, frame, trips)).nanos;
-  return each * blocks < kMostOverlapOfBlocks * whole.nanos ? trips : all;
+  const double each = price_copies(entry, range, analyzer::bind_prefix(plan, entry.frame, trips)).nanos;
+  return each * blocks < kMostOverlapOfBlocks * range.copies.nanos ? trips : all;
+}
+
+}  // namespace
+
+Copies price_copies(const NestEntry& entry, const Subrange& range, const analyzer::Binding& binding) {
+  return (entry.columns != nullptr ? entry.columns->copies(binding) : Copies{}) +
+         (range.pick.target == Target::Cores ? PrivateCopies::price(range.targets->plan, binding) : Copies{});
+}
+
+std::optional<int64_t> trips_within_host_memory(const NestEntry& entry, const Subrange& range) {
+  return halve_to_fit(entry, range, range.copies.bytes, memory_limit(range.binding),
+                      [&](const analyzer::Binding& part) { return price_copies(entry, range, part).bytes; });
+}
+
+std::optional<int64_t> trips_in_less_device_memory(const NestEntry& entry, const Subrange& range) {
+  const auto bytes = static_cast<double>(bytes_on_device(range.binding));
+  return bytes > 0 ? halve_to_fit(entry, range, bytes, kMostMemoryOfHalf * bytes, bytes_on_device) : std::nullopt;
+}
+
+int64_t trips_per_block(const NestEntry& entry, const Subrange& range) {
+  if (entry.targets.cross_check != nullptr) return range.trips();
+  const int64_t meanwhile = range.pick.trips_meanwhile;
+  return std::min(meanwhile > 0 ? meanwhile : trips_within_caches(entry, range),
+                  trips_within_host_memory(entry, range).value_or(range.trips()));
 }
 
 }  // namespace craton::offload

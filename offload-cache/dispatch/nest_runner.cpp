@@ -2,52 +2,30 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "classfile/modified_utf8.hpp"
-#include "offload-cache/gpu/launch.hpp"
-#include "offload-cache/observe/clock.hpp"
+#include "offload-cache/dispatch/copy_planner.hpp"
+#include "offload-cache/dispatch/execute.hpp"
+#include "offload-cache/dispatch/guards.hpp"
+#include "offload-cache/dispatch/placement.hpp"
 #include "offload-cache/observe/loggers.hpp"
-#include "offload-cache/observe/timeline.hpp"
-#include "offload-cache/policy/prices.hpp"
-#include "offload-cache/verify/reference_run.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {
 namespace {
 
-using Outcome = NestRunner::Outcome;
 using Stop = Progress::Stop;
 
-// The launches and the visit to the interpreter that an interruption adds. With a fixed threshold, little is asked.
-constexpr double kOperationsPerInterruption = 100'000;
-constexpr double kOperationsPerForcedInterruption = 2000;
-constexpr double kOperationsPerObject = 8;
-constexpr double kOperationsPerForcedObject = 0.25;
-
-// A launch that faults is wasted from there on. So the next takes twice as many iterations as that one made, and each
-// that ends well doubles it: the waste stays in proportion to the progress.
-constexpr int64_t kWholeRange = INT32_MAX;
-constexpr int64_t kNarrowestWindow = 64;
-// A search starts with a window too, so that an early hit is cheap however long the range is.
-constexpr int64_t kFirstWindowOfSearch = 1024;
-// Cores tell a fault only to within a group of lanes.
-constexpr int64_t kLongestDetour = 64;
 // A loop that is timed in place may be left by a throw, and then never reports back.
 constexpr int64_t kLongestTimingNanos = 100'000'000;
-// If half of the iterations need more than this share of the memory, slices will not help.
-constexpr double kMostMemoryOfHalf = 0.95;
-// Any loop is parallel over so few iterations that they cannot meet.
-constexpr int64_t kShortestPrefix = 4;
 
 // One pass of a thread through a nest, from its entry to its end.
 struct Execution {
   const NestRunner* runner = nullptr;
-  int64_t window = kWholeRange;  // The most outer iterations for one launch.
-  int64_t detour = 1;            // How many the CPU was given after the last fault.
-  int64_t left_to_cpu = 0;       // Before the next launch.
-  Visit::Timed timed = {};       // Those, if they are being timed,
-  int64_t timed_since = 0;       // from this moment.
+  LaunchWindow window = {};
+  int64_t left_to_cpu = 0;     // The iterations before the next launch.
+  SiteCall::Timed timed = {};  // Those, if they are being timed,
+  int64_t timed_since = 0;     // from this moment.
   bool was_interrupted = false;
   Counters counted = {};
 };
@@ -57,214 +35,127 @@ struct Execution {
 thread_local std::array<Execution, 16> interrupted;
 thread_local int64_t timing_in_place_until = 0;
 
-double price_of_interruption(const Targets& targets) {
-  return targets.min_work ? kOperationsPerForcedInterruption : kOperationsPerInterruption;
-}
-
 }  // namespace
 
-// Takes an execution as far as it goes without the CPU.
+// Takes an execution as far as it goes without the CPU, one subrange after another. It only sequences the steps and
+// counts their outcomes: guards, placement, copy_planner, execute and deopt_policy make the decisions.
 class NestRunner::Attempt {
  public:
-  Attempt(NestRunner& runner, Execution& execution, const analyzer::Frame& frame, Staging* staging, Visit& visit)
-      : runner_(runner),
-        execution_(execution),
-        frame_(frame),
-        staging_(staging),
-        visit_(visit),
-        placement_(frame, staging, visit, runner.estimates_) {}
+  Attempt(NestRunner& runner, Execution& execution, NestEntry& entry)
+      : runner_(runner), execution_(execution), entry_(entry) {}
 
   Outcome run() {
     for (bool has_begun = false;; has_begun = true) {
-      const int64_t trips = trips_left(frame_);
+      const int64_t trips = trips_left(entry_, entry_.frame);
       if (trips == 0) return has_begun ? Outcome::Finished : Outcome::TooLight;
-      visit_.settle();
-      const int64_t wanted = std::min({trips, execution_.window, longest_slice_});
-      std::optional<Piece> piece = bind(frame_, wanted, true);
-      if (!piece) return split(wanted);
-      placement_.decide(*piece, avoids_device_);
-      if (piece->pick.target == Target::InPlace) {
-        if (wanted == trips || wanted == longest_slice_) return leave_in_place(*piece, wanted == trips);
-      } else if (const std::optional<Outcome> outcome = launch_as_advised(*piece, wanted == trips)) {
+      entry_.call.settle();
+      const int64_t wanted = std::min({trips, execution_.window.trips, longest_slice_});
+      Result<Subrange> range = bind_subrange(entry_, entry_.frame, wanted, true);
+      if (!range) return split(wanted, range.error().message);
+      place(entry_, *range);
+      if (range->pick.target == Target::InPlace) {
+        if (wanted == trips || wanted == longest_slice_) return leave_in_place(*range, wanted == trips);
+      } else if (const std::optional<Outcome> outcome = launch_as_advised(*range, wanted == trips)) {
         return *outcome;
       } else if (trips_made_ == trips) {
         return Outcome::Finished;
       }
-      if (piece->pick.target == Target::InPlace || trips_made_ == wanted) {
-        execution_.window = std::max(execution_.window, 2 * wanted);
-      }
-      if (replay != nullptr) return Outcome::Interrupted;
+      if (range->pick.target == Target::InPlace || trips_made_ == wanted) execution_.window.widen(wanted);
+      if (reference_run != nullptr) return Outcome::Interrupted;
     }
   }
 
-  // Set if a launch was only a rehearsal. The frame is then as it was, and the outcome applies after the replay.
-  std::unique_ptr<Replay> replay;
+  // As in Executed. The outcome then applies after it.
+  std::unique_ptr<ReferenceRun> reference_run;
 
  private:
   const std::string& title() const { return runner_.method_.title(); }
+  void fall_back(const Cause& cause) { runner_.stats_.add_fallback(cause, entry_.call.lap()); }
 
-  int64_t trips_left(const analyzer::Frame& frame) const {
-    const std::optional<analyzer::Grid> grid = analyzer::measure(runner_.choices_.front().plan, frame);
-    return grid ? grid->trips[0] : 0;
-  }
-
-  std::optional<Piece> bind(const analyzer::Frame& frame, int64_t trips, bool explains = false) {
-    for (Choice& choice : runner_.choices_) {
-      Result<analyzer::Binding> binding = analyzer::bind_plan(choice.plan, frame, trips);
-      if (binding && staging_ != nullptr) {
-        if (Result<void> inspected = staging_->inspect(*binding); !inspected) binding = inspected.error();
-      }
-      if (binding) return Piece{&choice, *std::move(binding)};
-      if (!explains) continue;
-      kDetails.log(LogLevel::Debug, "{} fails a guard: {}", title(), binding.error().message);
-      failed_guard_ = binding.error().message;
-    }
-    return std::nullopt;
-  }
-
-  // Of fewer than `too_many` iterations. It gallops, so that a loop which has no such prefix costs little.
-  int64_t longest_prefix(const analyzer::Frame& frame, int64_t too_many) {
-    int64_t holds = 0;
-    while (too_many - holds > 1) {
-      const int64_t tried = std::min(std::max<int64_t>(2 * holds, 2), std::midpoint(holds, too_many));
-      (bind(frame, tried) ? holds : too_many) = tried;
-    }
-    return holds;
-  }
-
-  std::optional<Piece> worthy_prefix(const analyzer::Frame& frame, int64_t trips) {
-    std::optional<Piece> piece = trips >= kShortestPrefix ? bind(frame, trips) : std::nullopt;
-    if (piece) placement_.decide(*piece, avoids_device_);
-    return piece && piece->pick.target != Target::InPlace ? piece : std::nullopt;
-  }
-
-  bool gains_after(int64_t skipped) {
-    std::vector<uint64_t> slots(frame_.slots.begin(), frame_.slots.end());
-    analyzer::Frame later = frame_;
-    later.slots = slots;
-    if (skipped >= trips_left(frame_)) return false;
-    analyzer::advance(runner_.choices_.front().plan, later, skipped, {});
-    return worthy_prefix(later, longest_prefix(later, trips_left(later) + 1)).has_value();
-  }
-
-  // The guards fail for `trips` iterations. If one of those is to blame, the ones before and after it may still pass.
-  Outcome split(int64_t trips) {
-    if (!runner_.splits_.is_spent()) {
-      runner_.splits_.spend(operations_to_resume());
+  Outcome split(int64_t trips, std::string_view failed_guard) {
+    if (!runner_.splits_.is_retired()) {
+      runner_.splits_.charge(operations_to_resume(entry_));
       execution_.was_interrupted = true;
-      const int64_t prefix = longest_prefix(frame_, trips);
-      if (std::optional<Piece> piece = worthy_prefix(frame_, prefix)) {
+      if (const std::optional<Split> split = find_split(entry_, trips)) {
         count_once(&Counters::splits);
-        kDetails.log(LogLevel::Debug, "{} runs {} of {} iterations, for which its guards hold", title(), prefix, trips);
-        return launch_in_blocks(*piece).value_or(Outcome::Interrupted);
-      }
-      if (gains_after(prefix + 1)) {
-        count_once(&Counters::splits);
-        execution_.left_to_cpu = prefix;
-        return Outcome::Interrupted;
+        if (!split->prefix) {
+          execution_.left_to_cpu = split->trips;
+          return Outcome::Interrupted;
+        }
+        kDetails.log(LogLevel::Debug, "{} runs {} of {} iterations, for which its guards hold", title(), split->trips,
+                     trips);
+        return launch_in_blocks(*split->prefix).value_or(Outcome::Interrupted);
       }
     }
     if (execution_.counted.splits == 0) count_once(&Counters::guard_failures);
-    fall_back(causes::failed_guard(failed_guard_));
+    fall_back(causes::failed_guard(failed_guard));
     return Outcome::Declined;
   }
 
-  double staging_operations(const analyzer::Binding& binding) const {
-    return staging_ != nullptr ? staging_->copies(binding).nanos / prices::kCompiledOperation : 0;
-  }
-
-  // It grows with the whole range, however little is left.
-  double operations_to_resume() const {
-    if (staging_ == nullptr) return 0;
-    return static_cast<double>(staging_->objects_found()) *
-           (runner_.estimates_ ? kOperationsPerObject : kOperationsPerForcedObject);
-  }
-
-  void fall_back(const Cause& cause) { runner_.ledger_.add_fallback(cause, visit_.lap()); }
-
-  Outcome leave_in_place(const Piece& piece, bool is_all_left) {
-    placement_.time_rest(piece, is_all_left);
-    if (operations_ > 0 || avoids_device_) return Outcome::Finished;
-    fall_back(piece.cause);
+  Outcome leave_in_place(const Subrange& range, bool is_all_left) {
+    time_rest(entry_, range, is_all_left);
+    if (has_made_any_ || entry_.avoids_device) return Outcome::Finished;
+    fall_back(range.cause);
     return Outcome::TooLight;
   }
 
-  std::optional<Outcome> launch_as_advised(Piece& piece, bool is_all_left) {
+  // This and the next two have no outcome yet if they made every iteration, or if the rest is worth another try.
+  std::optional<Outcome> launch_as_advised(Subrange& range, bool is_all_left) {
     using enum Governor::Advice::Action;
-    const Governor::Advice::Action action = placement_.consult_governor(piece, is_all_left);
-    if (action == Launch) return launch_in_blocks(piece);
-    if (action == Stay) return leave_in_place(piece, is_all_left);
-    execution_.left_to_cpu = piece.trips() - 1;
-    // After a loss it only waits for its next try, and the loops within may do better.
-    if (!piece.cause.is_passing) return Outcome::Interrupted;
+    const Governor::Advice::Action action = consult_governor(entry_, range, is_all_left);
+    if (action == Launch) return launch_in_blocks(range);
+    if (action == Stay) return leave_in_place(range, is_all_left);
+    execution_.left_to_cpu = range.trips() - 1;
+    // After a loss the steps only bridge the back-off. They are not timed, so the loops within may be offloaded.
+    if (!range.cause.is_passing) return Outcome::Interrupted;
     using enum Governor::Sample;
-    execution_.timed = {piece.is_uniform() ? Steps : StepsOfUnevenLoop, piece.operations()};
+    execution_.timed = {range.is_exact ? Steps : StepsOfUnevenLoop, range.operations};
     execution_.timed_since = now_nanos();
     timing_in_place_until = execution_.timed_since + kLongestTimingNanos;
     return Outcome::Interrupted;
   }
 
-  Progress make(const Piece& piece, const analyzer::Frame& frame, const analyzer::Binding& binding) {
-    Choice& choice = *piece.choice;
-    const bool on_device = piece.pick.target == Target::Device;
-    const timeline::Span span(on_device ? "launch" : "run on cores", runner_.ledger_.name());
-    if (!on_device) {
-      for (const analyzer::Buffer& buffer : binding.buffers) Residency::fetch(buffer);
+  // Each block is committed before the next begins, so its copies stay in the cache from the gather to the scatter.
+  // A subrange that only bridges the device's start ends after its first block.
+  std::optional<Outcome> launch_in_blocks(const Subrange& range) {
+    if (range.pick.target == Target::Cores && !range.targets->on_cores->kernels().is_ready()) {
+      range.targets->on_cores->kernels().await();
+      entry_.call.excuse();
     }
-    const int64_t start = now_nanos();
-    Progress progress = !on_device                   ? choice.on_cores->run(frame, binding)
-                        : &binding == &piece.binding ? choice.on_device->run(frame, binding, piece.pick.manner)
-                                                     : choice.on_device->run(frame, binding, {});
-    const int64_t nanos = now_nanos() - start;
-    kernel_nanos_ = static_cast<double>(nanos);
-    if (progress.stop == Stop::Finished) choice.chooser->observe(piece.pick, static_cast<double>(nanos));
-    if (progress.outer_trips > 0) analyzer::advance(choice.plan, frame, progress.outer_trips, progress.partials);
-    return progress;
+    trips_made_ = 0;
+    const int64_t block = trips_per_block(entry_, range);
+    if (block >= range.trips()) return launch(range);
+    while (trips_made_ < range.trips()) {
+      // The objects have been inspected for the whole subrange.
+      const int64_t trips = std::min(block, range.trips() - trips_made_);
+      Result<analyzer::Binding> binding = analyzer::bind_plan(range.targets->plan, entry_.frame, trips);
+      if (!binding) return Outcome::Declined;
+      const int64_t wanted = trips_made_ + trips;
+      const std::optional<Outcome> outcome = launch({range.targets, *std::move(binding), {range.pick.target}});
+      if (outcome || trips_made_ < wanted || range.pick.trips_meanwhile > 0) return outcome;
+    }
+    return std::nullopt;
   }
 
-  Progress rehearse(const Piece& piece) try {
-    auto rehearsal = std::make_unique<Rehearsal>(piece.choice->plan, frame_, piece.binding);
-    Progress progress = make(piece, rehearsal->frame(), rehearsal->binding());
-    const Replay::Subject subject = {*runner_.cross_check_, runner_.method_, runner_.where_,
-                                     piece.pick.target == Target::Device};
-    if (progress.outer_trips > 0)
-      replay = std::make_unique<Replay>(subject, std::move(rehearsal), progress.outer_trips);
-    return progress;
-  } catch (const std::bad_alloc&) {
-    return {.stop = Stop::Failed, .cause = "there is no memory for a rehearsal"};
-  }
-
-  // There is no outcome yet if it made them all, or if the rest is worth another try.
-  std::optional<Outcome> launch(const Piece& piece) {
-    const auto& [choice, binding, pick, cause] = piece;
-    const bool on_device = pick.target == Target::Device;
+  std::optional<Outcome> launch(const Subrange& range) {
+    const bool on_device = range.pick.target == Target::Device;
     if (on_device) {
-      if (bytes_on_device(binding) > choice->on_device->room()) return make_room(piece, "the device is too small");
-      kDetails.log(LogLevel::Debug, "{} launches {} points in {}-D", title(), binding.grid.points,
-                   choice->plan.dimensions);
+      const bool fits = bytes_on_device(range.binding) <= range.targets->on_device->room();
+      if (!fits) return make_room(range, "the device is too small");
+      kDetails.log(LogLevel::Debug, "{} launches {} points in {}-D", title(), range.binding.grid.points,
+                   range.targets->plan.dimensions);
     }
-    runner_.ledger_.inspection_nanos += visit_.lap();
-    visit_.has_launched = true;
-    const Progress progress = stage_and_make(piece);
-    visit_.lap();
-    const bool has_run = progress.stop <= Stop::Faulted || progress.outer_trips > 0;
-    if (has_run && count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs)) {
-      ++(on_device ? runner_.ledger_.on_gpu : runner_.ledger_.on_cores).calls;
-    }
-    execution_.was_interrupted |= progress.stop >= Stop::Faulted;
-    trips_made_ += progress.outer_trips;
-    const double share = static_cast<double>(progress.outer_trips) / static_cast<double>(piece.trips());
-    const double operations = share * choice->work.operations(binding);
-    for (DeoptBudget* budget : {&runner_.faults_, &runner_.splits_}) {
-      budget->earn(operations, !execution_.was_interrupted);
-    }
-    operations_ += operations;
-    placement_.charge_run(piece, operations, kernel_nanos_);
+    runner_.stats_.inspection_nanos += entry_.call.lap();
+    entry_.call.has_launched = true;
+    Executed executed = execute(entry_, range);
+    reference_run = std::move(executed.reference_run);
+    account_for(range, executed);
+    const Progress& progress = executed.progress;
     switch (progress.stop) {
       case Stop::Finished: return std::nullopt;
       case Stop::LeftEarly: return Outcome::Finished;
-      case Stop::Faulted: return recover(binding, progress.outer_trips);
-      case Stop::NoRoom: return progress.outer_trips > 0 ? std::nullopt : make_room(piece, progress.cause);
+      case Stop::Faulted: return deoptimize(range, progress.outer_trips);
+      case Stop::NoRoom: return progress.outer_trips > 0 ? std::nullopt : make_room(range, progress.cause);
       case Stop::TooLong:
         if (progress.most_trips == 0) return give_up_target(true, progress.cause);
         longest_slice_ = progress.most_trips;
@@ -272,32 +163,34 @@ class NestRunner::Attempt {
       case Stop::Failed: return give_up_target(on_device, progress.cause);
       case Stop::Collided: break;
     }
-    charge(choice->work.operations(binding));
+    charge_fault(range.operations);
     return give_up_target(false, "two iterations store to one element");
   }
 
-  Progress stage_and_make(const Piece& piece) {
-    const auto stage = [&](const char* activity, void (Staging::*copy)(const analyzer::Binding&)) {
-      if (staging_ == nullptr) return;
-      const timeline::Span span(activity, runner_.ledger_.name());
-      const ScopedTimer timer(runner_.ledger_.copy_nanos, runner_.ledger_.is_shown());
-      (staging_->*copy)(piece.binding);
-    };
-    stage("gather objects for", &Staging::load);
-    if (runner_.cross_check_ != nullptr) return rehearse(piece);
-    Progress progress = make(piece, frame_, piece.binding);
-    stage("scatter objects for", &Staging::store);
-    return progress;
+  void account_for(const Subrange& range, const Executed& executed) {
+    const Progress& progress = executed.progress;
+    const bool on_device = range.pick.target == Target::Device;
+    entry_.call.lap();
+    const bool has_run = progress.stop <= Stop::Faulted || progress.outer_trips > 0;
+    if (has_run && count_once(on_device ? &Counters::gpu_launches : &Counters::cpu_parallel_runs)) {
+      ++(on_device ? runner_.stats_.on_gpu : runner_.stats_.on_cores).calls;
+    }
+    execution_.was_interrupted |= progress.stop >= Stop::Faulted;
+    trips_made_ += progress.outer_trips;
+    has_made_any_ |= progress.outer_trips > 0;
+    const double operations =
+        range.operations * static_cast<double>(progress.outer_trips) / static_cast<double>(range.trips());
+    runner_.faults_.earn(operations, execution_.was_interrupted);
+    runner_.splits_.earn(operations, execution_.was_interrupted);
+    charge_run(entry_, range, operations, executed.kernel_nanos);
   }
 
-  // A slice's binding covers whatever its iterations read, halos included.
-  std::optional<Outcome> make_room(const Piece& piece, std::string_view cause) {
-    if (piece.trips() > 1) {
-      longest_slice_ = (piece.trips() + 1) / 2;
-      const double half = bytes_on_device(analyzer::bind_prefix(piece.choice->plan, frame_, longest_slice_));
-      if (half <= kMostMemoryOfHalf * static_cast<double>(bytes_on_device(piece.binding))) return std::nullopt;
+  std::optional<Outcome> make_room(const Subrange& range, std::string_view cause) {
+    if (const std::optional<int64_t> trips = trips_in_less_device_memory(entry_, range)) {
+      longest_slice_ = *trips;
+      return std::nullopt;
     }
-    runner_.gpu_->note_failure(title(), cause);
+    entry_.targets.gpu->note_failure(title(), cause);
     return give_up_target(true, cause);
   }
 
@@ -306,56 +199,24 @@ class NestRunner::Attempt {
     count_once(&Counters::deopts);
     fall_back({cause.empty() ? "the kernel could not go on" : cause});
     if (!is_device) return Outcome::Declined;
-    avoids_device_ = true;
-    longest_slice_ = kWholeRange;
+    entry_.avoids_device = true;
+    longest_slice_ = LaunchWindow::kWholeRange;
     return std::nullopt;
   }
 
-  void charge(double operations) {
-    if (!runner_.faults_.spend(operations)) return;
+  Outcome deoptimize(const Subrange& range, int64_t trips_made) {
+    if (count_once(&Counters::deopts)) fall_back(causes::kFaulted);
+    charge_fault(operations_of_fault(entry_, range.binding));
+    if (runner_.is_retired()) return Outcome::Declined;
+    execution_.left_to_cpu = execution_.window.narrow(trips_made) - 1;
+    return Outcome::Interrupted;
+  }
+
+  void charge_fault(double operations) {
+    if (!runner_.faults_.charge(operations)) return;
     runner_.method_.count({.retired = 1});
     fall_back(causes::kRetired);
     kDecisions.log(LogLevel::Info, "gpu retired: {} -> a loop needs the CPU too often, and now runs in place", title());
-  }
-
-  int64_t trips_per_block(const Piece& piece) const {
-    if (runner_.cross_check_ != nullptr) return piece.trips();
-    const CopyPlanner planner = placement_.copies_for(piece);
-    const int64_t meanwhile = piece.pick.trips_meanwhile;
-    return std::min(meanwhile > 0 ? meanwhile : planner.trips_within_caches(piece.binding),
-                    planner.trips_within_limit(piece.binding).value_or(piece.trips()));
-  }
-
-  // Each block is committed before the next begins, so its copies stay in the cache from the gather to the scatter.
-  // One that only bridges the device's start ends after its first block.
-  std::optional<Outcome> launch_in_blocks(const Piece& piece) {
-    placement_.await_kernel(piece);
-    trips_made_ = 0;
-    const int64_t block = trips_per_block(piece);
-    if (block >= piece.trips()) return launch(piece);
-    while (trips_made_ < piece.trips()) {
-      // The objects have been inspected for the whole piece.
-      const int64_t trips = std::min(block, piece.trips() - trips_made_);
-      Result<analyzer::Binding> binding = analyzer::bind_plan(piece.choice->plan, frame_, trips);
-      if (!binding) return Outcome::Declined;
-      const int64_t wanted = trips_made_ + trips;
-      const std::optional<Outcome> outcome = launch({piece.choice, *std::move(binding), {piece.pick.target}});
-      if (outcome || trips_made_ < wanted || piece.pick.trips_meanwhile > 0) return outcome;
-    }
-    return std::nullopt;
-  }
-
-  Outcome recover(const analyzer::Binding& binding, int64_t trips_made) {
-    if (count_once(&Counters::deopts)) fall_back(causes::kFaulted);
-    // Copies are made again after each fault, and those of a scatter do not shrink with the window.
-    const double copies = static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t);
-    charge(copies + operations_to_resume() + (runner_.estimates_ ? staging_operations(binding) : 0));
-    if (runner_.is_retired()) return Outcome::Declined;
-    const bool is_stuck = trips_made == 0 && execution_.window != kWholeRange;
-    execution_.detour = is_stuck ? std::min(4 * execution_.detour, kLongestDetour) : 1;
-    execution_.left_to_cpu = execution_.detour - 1;
-    execution_.window = std::max(2 * trips_made, kNarrowestWindow);
-    return Outcome::Interrupted;
   }
 
   // Says whether this was the execution's first.
@@ -369,53 +230,40 @@ class NestRunner::Attempt {
 
   NestRunner& runner_;
   Execution& execution_;
-  const analyzer::Frame& frame_;
-  Staging* const staging_;
-  Visit& visit_;
-  const Placement placement_;
-  double kernel_nanos_ = 0;              // Of the latest launch.
-  double operations_ = 0;                // Of the iterations that it has made.
-  int64_t trips_made_ = 0;               // Of the latest piece.
-  int64_t longest_slice_ = kWholeRange;  // That the device has room and time for.
-  bool avoids_device_ = false;
-  std::string failed_guard_;
+  NestEntry& entry_;
+  bool has_made_any_ = false;
+  int64_t trips_made_ = 0;                             // Of the latest subrange.
+  int64_t longest_slice_ = LaunchWindow::kWholeRange;  // That the device has room and time for.
 };
 
 NestRunner::NestRunner(const Targets& targets, MethodRecord& method, const std::vector<analyzer::KernelPlan>& plans,
                        std::string_view where)
-    : gpu_(targets.gpu),
-      estimates_(!targets.min_work),
-      cross_check_(targets.cross_check),
+    : targets_(targets),
       method_(method),
       where_(classfile::to_standard_utf8(where)),
-      ledger_(targets.statistics.ledger_for(method.short_title(), where_)),
-      faults_(price_of_interruption(targets)),
-      splits_(price_of_interruption(targets)) {
-  for (const analyzer::KernelPlan& each : plans) {
-    auto& [plan, work, on_cores, on_device, chooser] = choices_.emplace_back(each);
-    if (targets.cores != nullptr) on_cores.emplace(*targets.cores, method, ledger_, plan, work, targets.min_work);
-    const DevicePlan::Subject subject = {method, ledger_, plan, work, on_cores ? &*on_cores : nullptr};
-    if (targets.gpu != nullptr) on_device.emplace(*targets.gpu, targets.files, subject, targets.is_repeatable);
-    chooser.emplace(targets.gpu, on_device ? &*on_device : nullptr, subject,
-                    TargetChooser::Policy{targets.min_work, !targets.is_repeatable});
-  }
+      stats_(statistics().stats_for(method.short_title(), where_)),
+      faults_(targets),
+      splits_(targets) {
+  for (const analyzer::KernelPlan& plan : plans) plans_.emplace_back(targets_, method, stats_, plan);
 }
 
 int64_t NestRunner::count_points(const analyzer::Frame& frame) const {
-  const std::optional<analyzer::Grid> grid = analyzer::measure(choices_.front().plan, frame);
+  const std::optional<analyzer::Grid> grid = analyzer::measure(plans_.front().plan, frame);
   return grid ? grid->points : 0;
 }
 
-bool NestRunner::may_repay(int64_t points, double nanos, Visit& visit) {
-  const std::optional<double> operations = choices_.front().work.operations_of(points);
-  if (!estimates_ || !operations || nanos < nanos_in_place(visit.governor, *operations)) return true;
-  ledger_.add_fallback(causes::kDearInspection, visit.lap());
+bool NestRunner::may_repay(int64_t points, double nanos, SiteCall& call) {
+  const std::optional<double> operations = plans_.front().work.operations_of(points);
+  if (targets_.min_work || !operations || nanos < nanos_in_place(call.governor, *operations)) return true;
+  stats_.add_fallback(causes::kDearInspection, call.lap());
   return false;
 }
 
 bool NestRunner::is_timing_in_place(int64_t now) { return now < timing_in_place_until; }
 
-bool NestRunner::warm_up() { return gpu_ == nullptr || choices_.front().on_device->kernels().general() != nullptr; }
+bool NestRunner::warm_up() {
+  return targets_.gpu == nullptr || plans_.front().on_device->kernels().general() != nullptr;
+}
 
 bool NestRunner::leaves_next_to_cpu() {
   auto* const known = std::ranges::find(interrupted, this, &Execution::runner);
@@ -424,28 +272,29 @@ bool NestRunner::leaves_next_to_cpu() {
   return true;
 }
 
-Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Staging* staging, Visit& visit) {
-  const bool resumed = visit.is_resumed;
+Outcome NestRunner::run(vm::Thread& thread, const analyzer::Frame& frame, Columns* columns, SiteCall& call) {
   if (is_retired()) return Outcome::Declined;
-  if (resumed && leaves_next_to_cpu()) return Outcome::Interrupted;
-  Execution execution = {this, choices_.front().plan.may_leave ? kFirstWindowOfSearch : kWholeRange};
+  if (call.is_resumed && leaves_next_to_cpu()) return Outcome::Interrupted;
+  Execution execution = {this};
+  if (plans_.front().plan.may_leave) execution.window.trips = LaunchWindow::kFirstOfSearch;
   if (auto* const known = std::ranges::find(interrupted, this, &Execution::runner); known != interrupted.end()) {
-    if (resumed) execution = *known;
+    if (call.is_resumed) execution = *known;
     *std::shift_left(known, interrupted.end(), 1) = {};
   }
-  if (const Visit::Timed steps = std::exchange(execution.timed, {}); steps.operations > 0) {
+  if (const SiteCall::Timed steps = std::exchange(execution.timed, {}); steps.operations > 0) {
     timing_in_place_until = 0;
-    visit.record_steps(steps, execution.timed_since);
+    call.record_steps(steps, execution.timed_since);
   }
   const vm::SafeRegion region(thread);
-  Attempt attempt(*this, execution, frame, staging, visit);
+  NestEntry entry = {targets_, plans_, where_, frame, columns, call};
+  Attempt attempt(*this, execution, entry);
   const Outcome outcome = attempt.run();
   if (outcome == Outcome::Interrupted) {
     std::shift_right(interrupted.begin(), interrupted.end(), 1);
     interrupted.front() = execution;
   }
-  if (attempt.replay == nullptr) return outcome;
-  Replay::begin(std::move(attempt.replay), thread, outcome);
+  if (attempt.reference_run == nullptr) return outcome;
+  ReferenceRun::begin(std::move(attempt.reference_run), thread, outcome);
   return Outcome::Interrupted;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "offload-cache/policy/prices.hpp"
+#include "offload-cache/dispatch/copy_planner.hpp"
 
 namespace craton::offload {
 namespace {
@@ -13,6 +13,62 @@ using Action = Governor::Advice::Action;
 constexpr int64_t kPointsPerThread = 32;
 constexpr int64_t kRowsPerThread = 8;
 
+// None where the clock may not choose: the grouping of a floating-point sum must be the same in every run.
+Governor* governor_of(const NestEntry& entry, const Subrange& range) {
+  return analyzer::has_floating_sum(range.targets->plan) ? nullptr : entry.call.governor;
+}
+
+// The time of a search does not tell how far it went.
+bool can_time_rest(const NestEntry& entry, const Subrange& range, bool is_all_left) {
+  return is_all_left && entry.call.is_in_loop && !range.targets->plan.may_leave;
+}
+
+// In the interpreter. It stands in where the count of operations is only a guess.
+double likely_nanos(const NestEntry& entry, const Subrange& range) {
+  if (range.is_exact || governor_of(entry, range) == nullptr) return 0;
+  return entry.call.likely_nanos_of_trip * static_cast<double>(range.trips());
+}
+
+// Work that counts towards a kernel beside the subrange's own: what its count misses, and the entries turned away.
+double unseen_operations(const NestEntry& entry, const Subrange& range) {
+  const double operations = std::max(range.operations, likely_nanos(entry, range) / prices::kInterpretedOperation);
+  const double refusals = entry.call.governor != nullptr ? entry.call.governor->take_refusals(entry.call.size) : 0;
+  return (1 + refusals) * operations - range.operations;
+}
+
+// Prices its copies for the target that it has so far, and says why they rule that out, if they do.
+std::optional<Cause> weigh_copies(const NestEntry& entry, Subrange& range) {
+  range.copies = price_copies(entry, range, range.binding);
+  const double copying = range.copies.nanos;
+  if (!entry.estimates() || copying == 0) return std::nullopt;
+  const Governor* const governor = governor_of(entry, range);
+  // The next entry would have to be inspected too.
+  const bool is_inspected = governor != nullptr && entry.columns != nullptr && entry.call.is_whole_entry();
+  const double inspection = is_inspected ? entry.call.uncharged_nanos() : 0;
+  if (inspection + copying >= nanos_in_place(governor, range.operations, likely_nanos(entry, range))) {
+    if (inspection > copying) return causes::kDearInspection;
+    return range.pick.target == Target::Cores ? causes::kDearPrivateCopies : causes::kDearGather;
+  }
+  return trips_within_host_memory(entry, range) ? std::nullopt : std::optional(causes::kLargeCopies);
+}
+
+Governor::Offer offer_of(const NestEntry& entry, const Subrange& range, bool is_all_left) {
+  CoresPlan& on_cores = *range.targets->on_cores;
+  const int64_t points_per_trip = range.binding.grid.points / range.trips();
+  return {.size = entry.call.size,
+          .trips = range.trips(),
+          .fewest_trips = on_cores.threads() * std::max(kRowsPerThread, kPointsPerThread / points_per_trip),
+          .operations = range.operations,
+          .likely_nanos = likely_nanos(entry, range),
+          .inspection_nanos = entry.call.uncharged_nanos(),
+          .copy_nanos = range.copies.nanos,
+          .is_whole_entry = entry.call.is_whole_entry(),
+          .is_compiled = on_cores.kernels().is_ready(),
+          .is_exact = range.is_exact,
+          .can_step = entry.call.is_in_loop,
+          .can_time_rest = can_time_rest(entry, range, is_all_left)};
+}
+
 }  // namespace
 
 double nanos_in_place(const Governor* governor, double operations, double likely_nanos) {
@@ -20,132 +76,67 @@ double nanos_in_place(const Governor* governor, double operations, double likely
   return governor != nullptr ? governor->nanos_in_place(operations, guess) : guess;
 }
 
-// None where the clock may not choose: the grouping of a floating-point sum must be the same in every run.
-Governor* Placement::governor_of(const Piece& piece) const {
-  return analyzer::has_floating_sum(piece.choice->plan) ? nullptr : visit_.governor;
-}
-
-// The time of a search does not tell how far it went.
-bool Placement::can_time_rest(const Piece& piece, bool is_all_left) const {
-  return is_all_left && visit_.is_in_loop && !piece.choice->plan.may_leave;
-}
-
-// It stands in where the count of operations is only a guess.
-double Placement::likely_nanos(const Piece& piece) const {
-  if (piece.is_uniform() || governor_of(piece) == nullptr) return 0;
-  return visit_.likely_nanos_of_trip * static_cast<double>(piece.trips());
-}
-
-// Work that counts towards a kernel beside the piece's own: what its count misses, and the entries turned away.
-double Placement::unseen_operations(const Piece& piece) const {
-  const double operations = std::max(piece.operations(), likely_nanos(piece) / prices::kInterpretedOperation);
-  const double refusals = visit_.governor != nullptr ? visit_.governor->take_refusals(visit_.size) : 0;
-  return (1 + refusals) * operations - piece.operations();
-}
-
-CopyPlanner Placement::copies_for(const Piece& piece) const {
-  const int threads = piece.pick.target == Target::Cores ? piece.choice->on_cores->threads() : 0;
-  return {piece.choice->plan, frame_, staging_, threads};
-}
-
-std::optional<Cause> Placement::objection_to_copies(const Piece& piece) const {
-  if (!estimates_) return std::nullopt;
-  const CopyPlanner planner = copies_for(piece);
-  const double copying = planner.price(piece.binding).nanos;
-  if (copying == 0) return std::nullopt;
-  const Governor* const governor = governor_of(piece);
-  // The next entry would have to be inspected too.
-  const bool is_inspected = governor != nullptr && staging_ != nullptr && is_whole_entry();
-  const double inspection = is_inspected ? visit_.uncharged_nanos() : 0;
-  if (inspection + copying >= nanos_in_place(governor, piece.operations(), likely_nanos(piece))) {
-    if (inspection > copying) return causes::kDearInspection;
-    return planner.threads == 0 ? causes::kDearStaging : causes::kDearShadows;
-  }
-  return planner.trips_within_limit(piece.binding) ? std::nullopt : std::optional(causes::kLargeCopies);
-}
-
-void Placement::decide(Piece& piece, bool avoids_device) const {
-  auto& [choice, binding, pick, cause] = piece;
-  if (!choice->chooser->may_gain(binding.grid.points)) return;
-  // First those that any target needs, and then the cores' own.
-  std::optional<Cause> objection = objection_to_copies(piece);
+void place(const NestEntry& entry, Subrange& range) {
+  PlanTargets& targets = *range.targets;
+  if (!targets.may_gain(range.binding.grid.points)) return;
+  // First the copies that any target needs, and then the cores' own.
+  std::optional<Cause> objection = weigh_copies(entry, range);
   if (!objection) {
-    const bool suits_cores = choice->on_cores && choice->on_cores->is_worth(binding);
-    if (suits_cores) choice->on_cores->earns_kernel(unseen_operations(piece));
-    pick = avoids_device ? TargetChooser::Pick{choice->chooser->cpu_target(binding)} : choice->chooser->choose(binding);
-    if (pick.target == Target::Cores) objection = objection_to_copies(piece);
-    if (pick.target == Target::InPlace && suits_cores) objection = causes::kNotCompiled;
+    const bool suits_cores = targets.on_cores && targets.on_cores->is_worth(range.binding, range.operations);
+    if (suits_cores) targets.on_cores->earns_kernel(unseen_operations(entry, range));
+    range.pick = entry.avoids_device ? PlanTargets::Pick{targets.cpu_target(range)} : targets.choose(range);
+    if (range.pick.target == Target::Cores) objection = weigh_copies(entry, range);
+    if (range.pick.target == Target::InPlace && suits_cores) objection = causes::kNotCompiled;
   }
   if (!objection) return;
-  pick = {};
-  cause = *objection;
-  visit_.awaits_kernel |= cause.is_passing;
-}
-
-Governor::Offer Placement::offer_of(const Piece& piece, bool is_all_left) const {
-  CoresPlan& on_cores = *piece.choice->on_cores;
-  const int64_t points_per_trip = piece.binding.grid.points / piece.trips();
-  return {.size = visit_.size,
-          .trips = piece.trips(),
-          .fewest_trips = on_cores.threads() * std::max(kRowsPerThread, kPointsPerThread / points_per_trip),
-          .operations = piece.operations(),
-          .likely_nanos = likely_nanos(piece),
-          .inspection_nanos = visit_.uncharged_nanos(),
-          .copy_nanos = copies_for(piece).price(piece.binding).nanos,
-          .is_whole_entry = is_whole_entry(),
-          .is_compiled = on_cores.kernels().is_ready(),
-          .is_uniform = piece.is_uniform(),
-          .can_step = visit_.is_in_loop,
-          .can_time_rest = can_time_rest(piece, is_all_left)};
+  range.pick = {};
+  range.cause = *objection;
+  entry.call.awaits_kernel |= range.cause.is_passing;
 }
 
 // A launch on the device is not cut short or put off: its arrays may have to stay there.
-Action Placement::consult_governor(Piece& piece, bool is_all_left) const {
-  Governor* const governor = governor_of(piece);
-  if (governor == nullptr || piece.pick.target != Target::Cores) return Action::Launch;
+Action consult_governor(const NestEntry& entry, Subrange& range, bool is_all_left) {
+  Governor* const governor = governor_of(entry, range);
+  if (governor == nullptr || range.pick.target != Target::Cores) return Action::Launch;
+  SiteCall& call = entry.call;
   const int64_t now = now_nanos();
-  const auto [action, trips] = governor->advise(offer_of(piece, is_all_left), now);
-  if (action != Action::Stay && trips < piece.trips()) {
-    piece.binding = analyzer::bind_prefix(piece.choice->plan, frame_, trips);
-    piece.pick.demand.reset();
+  const auto [action, trips] = governor->advise(offer_of(entry, range, is_all_left), now);
+  if (action != Action::Stay && trips < range.trips()) {
+    range = {range.targets,
+             analyzer::bind_prefix(range.targets->plan, entry.frame, trips),
+             {Target::Cores, range.pick.trips_meanwhile}};
+    range.copies = price_copies(entry, range, range.binding);
   }
   if (action == Action::Launch) return action;
-  if (CoresKernels& kernels = piece.choice->on_cores->kernels(); governor->is_backing_off(visit_.size, now)) {
-    piece.cause = causes::kSlower;
+  if (CoresKernels& kernels = range.targets->on_cores->kernels(); governor->is_backing_off(call.size, now)) {
+    range.cause = causes::kSlower;
   } else if (!kernels.is_ready()) {
     kernels.prepare();
-    piece.cause = causes::kNotCompiled;
-    visit_.awaits_kernel = true;
+    range.cause = causes::kNotCompiled;
+    call.awaits_kernel = true;
   } else {
-    piece.cause = action == Action::Stay && governor->has_just_lost(visit_.size) ? causes::kSlower : causes::kTimed;
-    visit_.is_charged &= visit_.has_launched;
+    range.cause = action == Action::Stay && governor->has_just_lost(call.size) ? causes::kSlower : causes::kTimed;
+    call.is_charged &= call.has_launched;
   }
   return action;
 }
 
-void Placement::await_kernel(const Piece& piece) const {
-  if (piece.pick.target != Target::Cores || piece.choice->on_cores->kernels().is_ready()) return;
-  piece.choice->on_cores->kernels().await();
-  visit_.excuse();
-}
-
-void Placement::time_rest(const Piece& piece, bool is_all_left) const {
-  if (governor_of(piece) == nullptr || !can_time_rest(piece, is_all_left)) return;
-  if (is_whole_entry()) {
-    visit_.rest = Visit::Timed{Governor::Sample::WholeEntry, piece.operations()};
-  } else if (piece.is_uniform()) {
-    visit_.rest = Visit::Timed{Governor::Sample::Rest, piece.operations()};
+void time_rest(const NestEntry& entry, const Subrange& range, bool is_all_left) {
+  if (governor_of(entry, range) == nullptr || !can_time_rest(entry, range, is_all_left)) return;
+  if (entry.call.is_whole_entry()) {
+    entry.call.rest = SiteCall::Timed{Governor::Sample::WholeEntry, range.operations};
+  } else if (range.is_exact) {
+    entry.call.rest = SiteCall::Timed{Governor::Sample::Rest, range.operations};
   }
 }
 
-void Placement::charge_run(const Piece& piece, double operations, double kernel_nanos) const {
+void charge_run(const NestEntry& entry, const Subrange& range, double operations, double kernel_nanos) {
   // What a resident array costs to move is paid back by later entries, which the cost model has allowed for.
-  const auto is_resident = [](const vm::PagedArray* array) { return array != nullptr; };
-  if (governor_of(piece) != nullptr && std::ranges::none_of(piece.pick.manner.residents, is_resident)) {
-    return visit_.charge_run(operations, piece.is_uniform() ? 0 : kernel_nanos);
+  if (governor_of(entry, range) != nullptr && !range.pick.options.has_residents()) {
+    return entry.call.charge_run(operations, range.is_exact ? 0 : kernel_nanos);
   }
-  visit_.excuse();
-  visit_.is_charged = false;
+  entry.call.excuse();
+  entry.call.is_charged = false;
 }
 
 }  // namespace craton::offload

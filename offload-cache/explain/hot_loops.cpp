@@ -6,9 +6,12 @@
 #include <system_error>
 #include <thread>
 
+#include "analyzer/admit/judge.hpp"
+#include "analyzer/admit/rules.hpp"
 #include "analyzer/explain/source.hpp"
 #include "classfile/modified_utf8.hpp"
 #include "ir/build/builder.hpp"
+#include "offload-cache/config/directives.hpp"
 #include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/statistics.hpp"
@@ -32,6 +35,32 @@ std::vector<vm::StackEntry> own_frames_of(const vm::Thread& thread) {
     if (!method.holder->is_jdk && method.info != nullptr && method.info->code) frames.push_back(*entry);
   }
   return frames;
+}
+
+// No Java code can run any more, so a loop that needs flattening is not analysed now.
+std::string explain_in_place(const vm::Method& method, const JudgedMethod* judged, bool has_targets,
+                             uint32_t header_bci, const std::string& where) {
+  const auto spell = [](const analyzer::Rejected& rejected) {
+    return classfile::to_standard_utf8(Cause{rejected.cause, rejected.fix}.text());
+  };
+  const analyzer::Source source = {*method.holder->file, *method.info};
+  const analyzer::MethodAnnotations annotations = annotations_of(method);
+  if (annotations.excluded) return causes::kExcluded.text();
+  if (!has_targets) return causes::kNoTarget.text();
+  if (judged == nullptr) return causes::kNotCounted.text();
+  const NestStats& stats = statistics().stats_for(judged->record.short_title(), where);
+  if (std::optional<std::string> cause = stats.explain_fallbacks()) return *std::move(cause);
+  if (!analyzer::needs_flattening(source.owner, source.method, annotations)) {
+    for (const analyzer::LoopVerdict& loop : analyzer::judge_each_loop(source.owner, source.method, annotations)) {
+      const auto* const rejected = std::get_if<analyzer::Rejected>(&loop.verdict);
+      if (loop.header_bci == header_bci && rejected != nullptr) return spell(*rejected);
+    }
+    return causes::kTooLittleWork.text();
+  }
+  if (const auto fn = analyzer::admit_for_flattening(source); !fn) return spell(fn.error());
+  const auto site = std::ranges::find(judged->sites.lazy, header_bci, &LazySite::header_bci);
+  if (site == judged->sites.lazy.end()) return causes::kNotCounted.text();
+  return site->rejection() != nullptr ? spell(*site->rejection()) : causes::kTooLittleWork.text();
 }
 
 }  // namespace
@@ -122,7 +151,10 @@ void HotLoops::charge(const std::vector<vm::StackEntry>& stack, int64_t nanos) {
   }
 }
 
-std::string HotLoops::ranking(const Explain& explain) const {
+std::string HotLoops::ranking(bool has_targets, const FindJudged& find_judged) const {
+  const auto explain = [&](const vm::Method& method, const MethodLoops::Loop& loop) {
+    return explain_in_place(method, find_judged(method), has_targets, loop.header_bci, loop.where);
+  };
   struct Row {
     const vm::Method* method;
     const MethodLoops::Loop* loop;
@@ -145,12 +177,12 @@ std::string HotLoops::ranking(const Explain& explain) const {
   for (const auto [method, hot] : rows) {
     const std::string title =
         classfile::to_standard_utf8(fmt::format("{}.{}", method->holder->java_name(), method->name));
-    std::string inner = explain(*method, hot->header_bci, hot->where);
+    std::string inner = explain(*method, *hot);
     text +=
         fmt::format("{:>9}  {} at {}: {}\n", spell_nanos(static_cast<double>(hot->nanos)), title, hot->where, inner);
     const std::vector<MethodLoops::Loop>& loops = methods_.at(method)->loops;
     for (ir::LoopId id = hot->parent; id != ir::kNoLoop; id = loops[id].parent) {
-      std::string outer = explain(*method, loops[id].header_bci, loops[id].where);
+      std::string outer = explain(*method, loops[id]);
       if (outer != inner) text += fmt::format("{:9}    in the loop at {}: {}\n", "", loops[id].where, outer);
       inner = std::move(outer);
     }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "offload-cache/sites/method_sites.hpp"
 #include "vm/runtime/frames.hpp"
 
 namespace craton::offload {
@@ -16,16 +17,16 @@ namespace craton::offload {
 // the same as without it. It must never be destroyed once it has started.
 class HotLoops {
  public:
-  // Why a method's loop stayed in place, and the fix. `where` is its place in the source.
-  using Explain = std::function<std::string(const vm::Method& method, uint32_t header_bci, const std::string& where)>;
+  // Null for a method that has no verdict.
+  using FindJudged = std::function<const JudgedMethod*(const vm::Method&)>;
 
   HotLoops();
   ~HotLoops();
 
   // Only the first call does anything. The VM must have booted.
   void start();
-  // The hottest first; empty if there is none.
-  std::string ranking(const Explain& explain) const;
+  // The hottest first, each with why it stayed in place; empty if there is none.
+  std::string ranking(bool has_targets, const FindJudged& find_judged) const;
 
  private:
   struct MethodLoops;

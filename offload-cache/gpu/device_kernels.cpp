@@ -12,25 +12,17 @@ constexpr Variants::Id kGeneral = Variants::kGeneral;
 // The cause may pass, as a lack of memory does; but each try is slow.
 constexpr int kMostFailedCompiles = 3;
 
-// Estimates. A compile takes a core that the device does not need, so it has only to be over before the work is.
-constexpr double kNanosPerVariant = 30'000'000;
-constexpr double kNanosPerLaunch = 5000;
-constexpr double kNanosPerOperation = 0.001;
-
 bool any_constant_gains(analyzer::Role /*role*/, ir::Bits /*bits*/) { return true; }
 
 }  // namespace
 
-DeviceKernels::DeviceKernels(Gpu& gpu, const OutputFiles& files, MethodRecord& method, const analyzer::KernelPlan& plan,
-                             const WorkEstimate& work, bool is_forced)
+DeviceKernels::DeviceKernels(Gpu& gpu, const OutputFiles& files, const NestPlan& nest, bool is_forced)
     : gpu_(gpu),
       files_(files),
       disk_(DiskCache::of_user()),
-      method_(method),
-      plan_(plan),
-      work_(work),
+      nest_(nest),
       is_forced_(is_forced),
-      variants_(plan, {.fixes_trips = true, .gains = any_constant_gains}) {}
+      variants_(nest.plan, {.fixes_trips = true, .gains = any_constant_gains}) {}
 
 bool DeviceKernels::is_ready(const analyzer::Binding& binding) const {
   if (is_forced_) return true;
@@ -65,12 +57,13 @@ bool DeviceKernels::is_given_up(Variants::Id id) const {
 
 // Otherwise the general kernel stands in meanwhile. It might round a floating-point sum differently.
 bool DeviceKernels::must_wait_for_variants() const {
-  return is_forced_ || !has_general() || analyzer::has_floating_sum(plan_);
+  return is_forced_ || !has_general() || analyzer::has_floating_sum(nest_.plan);
 }
 
 double DeviceKernels::share_of_compile(const analyzer::Binding& binding) const {
   if (is_forced_) return Variants::kShareOfForcedLaunch;
-  return (kNanosPerLaunch + kNanosPerOperation * work_.operations(binding)) / kNanosPerVariant;
+  return (prices::kLaunchTowardsVariant + prices::kOperationTowardsVariant * nest_.work.operations(binding)) /
+         prices::kVariantForDevice;
 }
 
 void DeviceKernels::queue(Variants::Id id) {
@@ -83,42 +76,43 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
   if (slot.is_loaded) return slot.kernel.get();
   const std::scoped_lock lock(slot.compiling);
   if (slot.is_loaded || is_given_up(id)) return slot.kernel.get();
-  const Gpu::Visit visit(gpu_, Gpu::Visit::AtExit::Dropped);
-  if (!visit) return nullptr;
-  Result<std::unique_ptr<CompiledKernel>> loaded = id == kGeneral ? load(plan_) : load(variants_.plan_of(id));
+  const Gpu::Scope scope(gpu_, Gpu::Scope::AtExit::Dropped);
+  if (!scope) return nullptr;
+  Result<std::unique_ptr<CompiledKernel>> loaded = id == kGeneral ? load(nest_.plan) : load(variants_.plan_of(id));
   if (!loaded) {
     ++slot.failures;
     if (id == kGeneral || gpu_.device().lost()) {
-      gpu_.note_failure(method_.title(), loaded.error().message);
+      gpu_.note_failure(nest_.method.title(), loaded.error().message);
     } else {
-      kDetails.log(LogLevel::Debug, "{} does without a variant: {}", method_.title(), loaded.error().message);
+      kDetails.log(LogLevel::Debug, "{} does without a variant: {}", nest_.method.title(), loaded.error().message);
     }
     return nullptr;
   }
   slot.kernel = *std::move(loaded);
   if (id != kGeneral) {
     if (has_general()) slot.kernel->take_patience_of(*slots_[kGeneral].kernel);
-    method_.count({.variants = 1});
-    kDetails.log(LogLevel::Debug, "{} has a variant on the device for {}", method_.title(), variants_.describe(id));
+    nest_.method.count({.variants = 1});
+    kDetails.log(LogLevel::Debug, "{} has a variant on the device for {}", nest_.method.title(),
+                 variants_.describe(id));
   }
   slot.is_loaded = true;
   return slot.kernel.get();
 }
 
 Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(analyzer::KernelPlan plan) {
-  const timeline::Span span("compile", method_.title());
+  const timeline::Span span("compile", nest_.method.title());
   // Only the points of a kernel that may fault give up, and nothing else bounds the time of such a loop.
-  plan.may_fault |= gpu_.device().info().has_watchdog && work_.has_unbounded_loop();
-  Result<ptx::Kernel> source = ptx::emit_kernel(plan, method_.short_title());
+  plan.may_fault |= gpu_.device().info().has_watchdog && nest_.work.has_unbounded_loop();
+  Result<ptx::Kernel> source = ptx::emit_kernel(plan, nest_.method.short_title());
   if (!source) return source.error();
   files_.write(*source);
   if (std::unique_ptr<CompiledKernel> cached = CompiledKernel::find(gpu_.device(), disk_, *source)) {
-    method_.count({.cache_hits = 1});
+    nest_.method.count({.cache_hits = 1});
     return cached;
   }
   cuda::Result<std::unique_ptr<CompiledKernel>> compiled = CompiledKernel::compile(gpu_.device(), disk_, *source);
   if (!compiled) return Error{compiled.error().message};
-  method_.count({.compiles = 1});
+  nest_.method.count({.compiles = 1});
   return *std::move(compiled);
 }
 

@@ -8,10 +8,9 @@
 #include "analyzer/bind/binding.hpp"
 #include "offload-cache/config/output_files.hpp"
 #include "offload-cache/gpu/compiled_kernel.hpp"
-#include "offload-cache/gpu/gpu.hpp"
+#include "offload-cache/gpu/devices.hpp"
+#include "offload-cache/kernels/nest_plan.hpp"
 #include "offload-cache/kernels/variants.hpp"
-#include "offload-cache/observe/method_record.hpp"
-#include "offload-cache/policy/work_estimate.hpp"
 
 namespace craton::offload {
 
@@ -19,8 +18,7 @@ namespace craton::offload {
 class DeviceKernels {
  public:
   // Under --gpu-min-work `is_forced`: nothing then depends on timing, so nothing is compiled in the background.
-  DeviceKernels(Gpu& gpu, const OutputFiles& files, MethodRecord& method, const analyzer::KernelPlan& plan,
-                const WorkEstimate& work, bool is_forced);
+  DeviceKernels(Gpu& gpu, const OutputFiles& files, const NestPlan& nest, bool is_forced);
 
   // Whether for_launch would have no need to compile. It never waits.
   bool is_ready(const analyzer::Binding& binding) const;
@@ -54,9 +52,7 @@ class DeviceKernels {
   Gpu& gpu_;
   const OutputFiles& files_;
   DiskCache& disk_;
-  MethodRecord& method_;
-  const analyzer::KernelPlan& plan_;
-  const WorkEstimate& work_;
+  const NestPlan& nest_;
   const bool is_forced_;
 
   Variants variants_;

@@ -4,12 +4,7 @@
 #include <deque>
 
 #include "analyzer/kernel/merge.hpp"
-#include "offload-cache/gpu/launch.hpp"
-#include "offload-cache/gpu/watchdog.hpp"
-#include "offload-cache/kernels/recovery.hpp"
-#include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/loggers.hpp"
-#include "offload-cache/observe/timeline.hpp"
 
 namespace craton::offload {
 namespace {
@@ -19,21 +14,44 @@ using Stop = Progress::Stop;
 // The rest is for the driver, and for what a launch needs beside its arrays.
 constexpr double kUsableShareOfDevice = 0.9;
 
-// A stage's copies take far longer than its calls, and its points still fill a device.
-constexpr int64_t kBytesPerStage = int64_t{8} << 20;
-constexpr int64_t kFewestPointsPerStage = 1 << 18;
-// What every stage needs is sent for each.
-constexpr double kMostOverlapOfStages = 1.05;
+// A batch's copies take far longer than its calls, and its points still fill a device.
+constexpr int64_t kBytesPerBatch = int64_t{8} << 20;
+constexpr int64_t kFewestPointsPerBatch = 1 << 18;
+// What every batch needs is sent for each.
+constexpr double kMostOverlapOfBatches = 1.05;
 
 constexpr char kHasNoKernel[] = "the kernel did not compile";
 
-bool has_any(std::span<vm::PagedArray* const> residents) {
-  return std::ranges::any_of(residents, [](const vm::PagedArray* each) { return each != nullptr; });
+// The fault record, and a record of each reduction for the grid or for each of its warps.
+size_t status_cells(const ptx::Kernel& source, const ptx::Geometry& geometry, size_t reductions) {
+  if (source.status_cells == 0) return 0;
+  size_t threads = 1;
+  for (size_t axis = 0; axis < geometry.block.size(); ++axis) {
+    threads *= size_t{geometry.block[axis]} * geometry.slices[0].grid[axis];
+  }
+  return ptx::kFirstReductionCell + (source.records_by_warp ? threads / ptx::kWarpSize : 1) * reductions;
+}
+
+cuda::Argument argument_for(const ptx::Parameter& parameter, const analyzer::Binding& binding, const ptx::Slice& slice,
+                            const Launch& launch, uint64_t patience) {
+  using enum ptx::Parameter::Kind;
+  switch (parameter.kind) {
+    case Trips: return binding.grid.trips[parameter.index];
+    case Origin: return slice.origin[parameter.index];
+    case Array: return launch.elements(binding.buffer_of[parameter.index]);
+    case Mask: return launch.mask(binding.buffer_of[parameter.index]);
+    case Scalar: return binding.scalars[parameter.index];
+    case Status: return launch.status();
+    case Patience: return patience;
+    case Setting: return slice.settings[parameter.index];
+  }
+  __builtin_unreachable();
 }
 
 // One launch of several that overlap.
-struct Stage {
+struct Batch {
   analyzer::Binding binding;
+  std::optional<LaunchRequest> request = {};
   std::optional<Launch> launch = {};
 };
 
@@ -55,8 +73,7 @@ std::vector<vm::PagedArray*> DevicePlan::choose_residents(const analyzer::Bindin
   for (const analyzer::Buffer& buffer : binding.buffers) {
     if (residents.emplace_back(gpu_.residency().candidate(buffer)) == nullptr) continue;
     bytes += spare_bytes(buffer);
-    if (subject_.plan.may_fault || buffer.scattered)
-      bytes += buffer.written.size() * classfile::size_of(buffer.element);
+    if (nest_.plan.may_fault || buffer.scattered) bytes += buffer.written.size() * classfile::size_of(buffer.element);
   }
   if (!gpu_.is_open() || bytes <= room()) return residents;
   for (size_t i = 0; i < residents.size(); ++i) {
@@ -65,14 +82,35 @@ std::vector<vm::PagedArray*> DevicePlan::choose_residents(const analyzer::Bindin
   return residents;
 }
 
-LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyzer::Binding& binding,
-                                      const std::function<void(double)>& on_timed) const {
-  LaunchRequest request = {subject_.plan, binding, kernel, subject_.ledger};
-  if (!on_timed && !gpu_.times_every_kernel()) return request;
-  request.on_timed = [this, on_timed, queued_at = now_nanos()](double nanos) {
-    subject_.method.count({.kernel_ms = nanos / 1e6});
-    subject_.ledger.on_gpu.nanos += static_cast<int64_t>(nanos);
-    timeline::add_kernel(subject_.ledger.name(), queued_at, static_cast<int64_t>(nanos));
+LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyzer::Binding& binding, uint64_t patience,
+                                      const LaunchOptions& options) const {
+  const ptx::Kernel& source = kernel.source();
+  ptx::Geometry geometry = ptx::choose_geometry(source.mapping, binding, kernel.occupancy());
+  LaunchRequest request = {.binding = binding,
+                           .stats = nest_.stats,
+                           .enqueue = {},
+                           .residents = options.residents,
+                           .must_wait = options.must_wait,
+                           .plan = &nest_.plan,
+                           .may_fault = source.may_fault,
+                           .status_cells = status_cells(source, geometry, nest_.plan.reductions.size()),
+                           .on_cores = on_cores_,
+                           .operations = nest_.work.operations(binding)};
+  request.enqueue = [&, patience, geometry = std::move(geometry)](cuda::Stream& stream, const Launch& launch) {
+    const auto dim3 = [](const ptx::Sizes& sizes) { return cuda::Dim3{sizes[0], sizes[1], sizes[2]}; };
+    std::vector<cuda::Argument> arguments(source.parameters.size());
+    cuda::Result<void> queued;
+    for (const ptx::Slice& slice : geometry.slices) {
+      for (size_t i = 0; i < arguments.size(); ++i) {
+        arguments[i] = argument_for(source.parameters[i], binding, slice, launch, patience);
+      }
+      if (queued) queued = stream.launch(kernel.function(), {dim3(slice.grid), dim3(geometry.block)}, arguments);
+    }
+    return queued;
+  };
+  if (!options.on_timed && !gpu_.times_every_kernel()) return request;
+  request.on_timed = [this, on_timed = options.on_timed](double nanos) {
+    nest_.method.count({.kernel_ms = nanos / 1e6});
     if (on_timed) on_timed(nanos);
   };
   return request;
@@ -80,53 +118,37 @@ LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyz
 
 Progress DevicePlan::fail(const cuda::DriverError& error) const {
   if (error.out_of_memory()) return {.stop = Stop::NoRoom, .cause = error.message};
-  gpu_.note_failure(subject_.method.title(), error.message);
+  gpu_.note_failure(nest_.method.title(), error.message);
   return {.stop = Stop::Failed, .cause = error.message};
 }
 
-Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding, const Manner& manner) {
-  if (!has_any(manner.residents)) {
-    const int64_t per_stage = trips_per_stage(frame, binding);
-    if (per_stage < binding.grid.trips[0]) return run_in_stages(frame, binding.grid.trips[0], per_stage);
+Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding, const LaunchOptions& options) {
+  if (!options.has_residents()) {
+    const int64_t per_batch = trips_per_batch(frame, binding);
+    if (per_batch < binding.grid.trips[0]) return run_in_batches(frame, binding.grid.trips[0], per_batch);
   }
   CompiledKernel* const kernel = kernels_.for_launch(binding);
   if (kernel == nullptr) return {.stop = Stop::Failed, .cause = kHasNoKernel};
   bool is_first = true;
-  return run_up_to_fault(subject_.plan, frame, std::move(binding), [&](const analyzer::Binding& part) {
-    return std::exchange(is_first, false) ? launch(*kernel, part, manner) : launch(*kernel, part, {manner.residents});
+  return run_up_to_fault(nest_.plan, frame, std::move(binding), [&](const analyzer::Binding& part) {
+    return std::exchange(is_first, false) ? launch(*kernel, part, options) : launch(*kernel, part, {options.residents});
   });
 }
 
-Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& binding, const Manner& manner) {
-  bool may_keep = has_any(manner.residents);
-  while (const Gpu::Visit visit{gpu_}) {
-    LaunchRequest request = request_for(kernel, binding, manner.on_timed);
-    request.must_wait = manner.must_wait;
-    if (may_keep) {
-      request.residents = manner.residents;
-      request.on_cores = subject_.on_cores;
-      request.operations = subject_.work.operations(binding);
-    }
-    const uint64_t patience = request.patience = kernel.patience();
+Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& binding, const LaunchOptions& options) {
+  while (const Gpu::Scope scope{gpu_}) {
+    const uint64_t patience = kernel.patience();
     if (const int64_t most = most_trips(kernel, patience, binding); most < binding.grid.trips[0]) {
       return {.stop = Stop::TooLong, .cause = "an iteration could outlast the device's watchdog", .most_trips = most};
     }
-    cuda::Result<LaunchOutcome> outcome = [&]() -> cuda::Result<LaunchOutcome> {
-      Launch launch(gpu_, std::move(request));
-      CRATON_TRY(launch.start());
-      return launch.finish();
-    }();
-    if (!outcome) {
-      const bool lacks_room = outcome.error().code == Launch::kRefused || outcome.error().out_of_memory();
-      if (lacks_room && std::exchange(may_keep, false)) continue;
-      return fail(outcome.error());
-    }
-    if (!gpu_.usable()) gpu_.note_failure(subject_.method.title(), "the driver failed while tidying up after a launch");
+    cuda::Result<LaunchOutcome> outcome = Launch::run(gpu_, request_for(kernel, binding, patience, options));
+    if (!outcome) return fail(outcome.error());
+    if (!gpu_.usable()) gpu_.note_failure(nest_.method.title(), "the driver failed while tidying up after a launch");
     const ptx::FaultRecord fault = outcome->fault;
     if (outcome->collided) return {.stop = Stop::Collided};
     if (fault.finished()) return {binding.grid.trips[0], std::move(outcome->partials)};
     if (!fault.gave_up()) {
-      kDetails.log(LogLevel::Debug, "{} {} in iteration {}", subject_.method.title(),
+      kDetails.log(LogLevel::Debug, "{} {} in iteration {}", nest_.method.title(),
                    fault.left_loop() ? "leaves" : "throws", fault.iteration());
       return {fault.iteration(), {}, fault.left_loop() ? Stop::LeftEarly : Stop::Faulted};
     }
@@ -138,52 +160,60 @@ Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& bin
 int64_t DevicePlan::most_trips(const CompiledKernel& kernel, uint64_t patience,
                                const analyzer::Binding& binding) const {
   if (!gpu_.device().info().has_watchdog) return binding.grid.trips[0];
-  return trips_within_watchdog(gpu_.rates(), most_work_per_point(subject_.work, kernel.source(), patience, binding),
-                               binding.grid);
+  Work most = nest_.work.per_point(binding);
+  if (nest_.work.has_unbounded_loop()) {
+    // Such a kernel's points give up at their trip limit, so at worst each instruction runs that often.
+    const auto [all, on_doubles, on_global_memory] = kernel.source().instructions;
+    const double trips =
+        kernel.source().mapping.has_loops ? static_cast<double>(patience) * ptx::kTripsBetweenLooks : 1;
+    most = {all * trips, on_doubles * trips, on_global_memory * trips};
+  }
+  return trips_within_watchdog(gpu_.rates(), most, binding.grid);
 }
 
-// All of them, unless stages may commit one by one, and their results add up alike however the range is cut.
-int64_t DevicePlan::trips_per_stage(const analyzer::Frame& frame, const analyzer::Binding& binding) const {
-  const analyzer::KernelPlan& plan = subject_.plan;
+// All of them, unless batches may commit one by one, and their results add up alike however the range is cut.
+int64_t DevicePlan::trips_per_batch(const analyzer::Frame& frame, const analyzer::Binding& binding) const {
+  const analyzer::KernelPlan& plan = nest_.plan;
   const int64_t trips = binding.grid.trips[0];
   const int64_t bytes = bytes_moved(binding);
-  const int64_t stages = std::min({bytes / kBytesPerStage, binding.grid.points / kFewestPointsPerStage, trips});
-  if (stages < 2 || plan.may_fault || analyzer::scatters(plan)) return trips;
+  const int64_t batches = std::min({bytes / kBytesPerBatch, binding.grid.points / kFewestPointsPerBatch, trips});
+  if (batches < 2 || plan.may_fault || analyzer::scatters(plan)) return trips;
   if (!plan.selections.empty() || analyzer::has_floating_sum(plan)) return trips;
   if (gpu_.device().info().has_watchdog &&
-      (subject_.work.has_unbounded_loop() ||
-       trips_within_watchdog(gpu_.rates(), subject_.work.per_point(binding), binding.grid) < trips)) {
+      (nest_.work.has_unbounded_loop() ||
+       trips_within_watchdog(gpu_.rates(), nest_.work.per_point(binding), binding.grid) < trips)) {
     return trips;
   }
-  const int64_t per_stage = (trips + stages - 1) / stages;
-  const int64_t staged_bytes = stages * bytes_moved(analyzer::bind_prefix(plan, frame, per_stage));
-  return static_cast<double>(staged_bytes) <= kMostOverlapOfStages * static_cast<double>(bytes) ? per_stage : trips;
+  const int64_t per_batch = (trips + batches - 1) / batches;
+  const int64_t batched_bytes = batches * bytes_moved(analyzer::bind_prefix(plan, frame, per_batch));
+  return static_cast<double>(batched_bytes) <= kMostOverlapOfBatches * static_cast<double>(bytes) ? per_batch : trips;
 }
 
 // Each has a stream of its own, so one's upload overlaps the kernel and the download of the one before.
-Progress DevicePlan::run_in_stages(const analyzer::Frame& frame, int64_t trips, int64_t per_stage) {
-  const analyzer::KernelPlan& plan = subject_.plan;
+Progress DevicePlan::run_in_batches(const analyzer::Frame& frame, int64_t trips, int64_t per_batch) {
+  const analyzer::KernelPlan& plan = nest_.plan;
   const CompiledKernel* const kernel = kernels_.general();
-  const Gpu::Visit visit(gpu_);
-  if (kernel == nullptr || !visit) return {.stop = Stop::Failed, .cause = kHasNoKernel};
+  const Gpu::Scope scope(gpu_);
+  if (kernel == nullptr || !scope) return {.stop = Stop::Failed, .cause = kHasNoKernel};
   std::vector<uint64_t> slots(frame.slots.begin(), frame.slots.end());
   const analyzer::Frame ahead = {slots, frame.array_length};
-  std::deque<Stage> stages;
+  std::deque<Batch> batches;
   std::vector<ir::Bits> records;
   int64_t started = 0;
   int64_t made = 0;
   const auto run = [&]() -> cuda::Result<void> {
     while (made < trips) {
-      for (; started < trips && stages.size() < 2; started += per_stage) {
-        Stage& stage = stages.emplace_back(analyzer::bind_prefix(plan, ahead, std::min(per_stage, trips - started)));
-        analyzer::advance(plan, ahead, stage.binding.grid.trips[0], {});
-        CRATON_TRY(stage.launch.emplace(gpu_, request_for(*kernel, stage.binding, {})).start());
+      for (; started < trips && batches.size() < 2; started += per_batch) {
+        Batch& batch = batches.emplace_back(analyzer::bind_prefix(plan, ahead, std::min(per_batch, trips - started)));
+        analyzer::advance(plan, ahead, batch.binding.grid.trips[0], {});
+        batch.request.emplace(request_for(*kernel, batch.binding, 1, {}));
+        CRATON_TRY(batch.launch.emplace(gpu_, *batch.request).start());
       }
-      const cuda::Result<LaunchOutcome> outcome = stages.front().launch->finish();
+      const cuda::Result<LaunchOutcome> outcome = batches.front().launch->finish();
       if (!outcome) return outcome.error();
       records.insert(records.end(), outcome->partials.begin(), outcome->partials.end());
-      made += stages.front().binding.grid.trips[0];
-      stages.pop_front();
+      made += batches.front().binding.grid.trips[0];
+      batches.pop_front();
     }
     return {};
   };

@@ -1,46 +1,31 @@
 #pragma once
 
-#include <atomic>
+#include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "analyzer/bind/binding.hpp"
 #include "offload-cache/gpu/device_kernels.hpp"
+#include "offload-cache/gpu/launch.hpp"
 #include "offload-cache/kernels/progress.hpp"
-#include "offload-cache/observe/statistics.hpp"
-#include "offload-cache/policy/work_estimate.hpp"
-
-namespace craton::vm {
-class PagedArray;
-}
 
 namespace craton::offload {
-
-class CoresPlan;
-struct LaunchOutcome;
-struct LaunchRequest;
 
 // Runs one plan on the GPU. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
 class DevicePlan {
  public:
-  struct Subject {
-    MethodRecord& method;
-    Ledger& ledger;
-    const analyzer::KernelPlan& plan;
-    const WorkEstimate& work;
-    CoresPlan* on_cores;  // May be null.
-  };
-
   // How one entry is to be launched.
-  struct Manner {
+  struct LaunchOptions {
     std::vector<vm::PagedArray*> residents = {};  // As in LaunchRequest.
     // Told the time of a launch that makes all of the entry, perhaps much later.
     std::function<void(double nanos)> on_timed = {};
     bool must_wait = false;
+
+    bool has_residents() const { return std::ranges::count(residents, nullptr) < std::ssize(residents); }
   };
 
-  DevicePlan(Gpu& gpu, const OutputFiles& files, const Subject& subject, bool is_forced)
-      : gpu_(gpu), subject_(subject), kernels_(gpu, files, subject.method, subject.plan, subject.work, is_forced) {}
+  // `on_cores` may be null.
+  DevicePlan(Gpu& gpu, const OutputFiles& files, const NestPlan& nest, CoresPlan* on_cores, bool is_forced)
+      : gpu_(gpu), nest_(nest), on_cores_(on_cores), kernels_(gpu, files, nest, is_forced) {}
 
   DeviceKernels& kernels() { return kernels_; }
 
@@ -50,19 +35,20 @@ class DevicePlan {
   int64_t room() const;
 
   // Makes every iteration, or those before the first that would throw; or fewer, if the device fails.
-  Progress run(const analyzer::Frame& frame, analyzer::Binding binding, const Manner& manner);
+  Progress run(const analyzer::Frame& frame, analyzer::Binding binding, const LaunchOptions& options);
 
  private:
-  LaunchRequest request_for(const CompiledKernel& kernel, const analyzer::Binding& binding,
-                            const std::function<void(double)>& on_timed) const;
-  Progress launch(CompiledKernel& kernel, const analyzer::Binding& binding, const Manner& manner);
+  LaunchRequest request_for(const CompiledKernel& kernel, const analyzer::Binding& binding, uint64_t patience,
+                            const LaunchOptions& options) const;
+  Progress launch(CompiledKernel& kernel, const analyzer::Binding& binding, const LaunchOptions& options);
   int64_t most_trips(const CompiledKernel& kernel, uint64_t patience, const analyzer::Binding& binding) const;
-  int64_t trips_per_stage(const analyzer::Frame& frame, const analyzer::Binding& binding) const;
-  Progress run_in_stages(const analyzer::Frame& frame, int64_t trips, int64_t per_stage);
+  int64_t trips_per_batch(const analyzer::Frame& frame, const analyzer::Binding& binding) const;
+  Progress run_in_batches(const analyzer::Frame& frame, int64_t trips, int64_t per_batch);
   Progress fail(const cuda::DriverError& error) const;
 
   Gpu& gpu_;
-  const Subject subject_;
+  const NestPlan& nest_;
+  CoresPlan* const on_cores_;
   DeviceKernels kernels_;
 };
 

@@ -1,13 +1,22 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "offload-cache/config/options.hpp"
+#include "offload-cache/gpu/resident/residency.hpp"
 
 namespace craton::offload {
 
-class Gpu;
-class Statistics;
+// A device, and the arrays that are resident on it.
+class Gpu final : public DeviceContext {
+ public:
+  explicit Gpu(const Options& options) : DeviceContext(options), residency_(*this, options.smallest_resident_array) {}
+
+  Residency& residency() { return residency_; }
+
+ private:
+  Residency residency_;
+};
 
 // Before the VM starts. It loads no driver.
 void configure_devices(const Options& options);
@@ -23,5 +32,8 @@ Statistics& statistics();
 
 // Closes those that have been made. No thread reaches the driver afterwards, not even one that was starting it.
 void close_devices();
+
+// The text of --gpu-info, or why there is no device to describe.
+Result<std::string> describe_devices();
 
 }  // namespace craton::offload

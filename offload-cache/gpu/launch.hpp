@@ -1,25 +1,32 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "offload-cache/gpu/compiled_kernel.hpp"
-#include "offload-cache/gpu/gpu.hpp"
-#include "offload-cache/gpu/resident/residency.hpp"
+#include "offload-cache/gpu/devices.hpp"
+#include "ptx-emitter/launch/kernel.hpp"
 
 namespace craton::offload {
 
+class Launch;
+
 struct LaunchRequest {
-  const analyzer::KernelPlan& plan;
   const analyzer::Binding& binding;
-  const CompiledKernel& kernel;
-  Ledger& ledger;
+  NestStats& stats;
+  // Queues the kernel, with the launch's addresses among its arguments.
+  std::function<cuda::Result<void>(cuda::Stream&, const Launch&)> enqueue;
   std::span<vm::PagedArray* const> residents = {};  // For each buffer, or empty; null for one that is copied plainly.
-  CoresPlan* on_cores = nullptr;                    // Should it have to be replayed.
-  double operations = 0;
-  KernelTimer::Listener on_timed = {};  // Called now or much later, if it is set.
+  std::function<void(double nanos)> on_timed = {};  // Called now or much later, if it is set.
   bool must_wait = false;
-  uint64_t patience = 1;  // As in ptx::Parameter.
+
+  // Null for a hand-written kernel, which may have other effects than on these arrays. That is therefore never run
+  // twice, and cannot be replayed on the CPU: what it writes comes back at once, resident or not.
+  const analyzer::KernelPlan* plan = nullptr;
+  bool may_fault = false;
+  size_t status_cells = 0;        // The fault record, and then those of the reductions.
+  CoresPlan* on_cores = nullptr;  // These two are for the launch log.
+  double operations = 0;
 };
 
 struct LaunchOutcome {
@@ -30,14 +37,16 @@ struct LaunchOutcome {
   bool holds() const { return fault.finished() && !collided; }
 };
 
-// One run of a kernel, during a Gpu::Visit. It is all or nothing: Java gets the kernel's writes only if every point has
-// finished, none has collided, and `finish` succeeds. It waits only if the host needs something back.
+// One run of a generated or hand-written kernel, within a Gpu::Scope. It is all or nothing: Java gets the kernel's
+// writes only if every point has finished, none has collided, and `finish` succeeds. It waits only if the host needs
+// something back.
 class Launch {
  public:
-  // Its error when an array cannot be resident after all.
-  static constexpr int kRefused = Residency::Turn::kRefused;
+  // Starts and finishes one. If its arrays cannot be resident after all, they get plain copies.
+  static cuda::Result<LaunchOutcome> run(Gpu& gpu, LaunchRequest request);
 
-  Launch(Gpu& gpu, LaunchRequest request);
+  // The request must outlive it.
+  Launch(Gpu& gpu, const LaunchRequest& request);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
   ~Launch();
@@ -46,15 +55,20 @@ class Launch {
   cuda::Result<void> start();
   cuda::Result<LaunchOutcome> finish();
 
+  // On the device. The first two are where a buffer's element 0 would be.
+  cuda::DevicePtr elements(size_t buffer) const { return copies_[buffer].elements; }
+  cuda::DevicePtr mask(size_t buffer) const { return copies_[buffer].mask; }
+  cuda::DevicePtr status() const { return status_; }
+
  private:
-  // The touched part of one Java array, on the device. Both addresses are where element 0 would be.
+  // The touched part of one Java array, on the device.
   struct Copy {
     const analyzer::Buffer& buffer;
     vm::PagedArray* resident;
     cuda::DevicePtr elements = 0;
     cuda::DevicePtr mask = 0;
     cuda::DevicePtr snapshot = 0;  // Of what is written, if it is resident and may have to be undone.
-    size_t values_at = 0;          // Where its downloads go, among the lane's results.
+    size_t values_at = 0;          // Where its downloads go, among the channel's results.
     size_t mask_at = 0;
 
     size_t offset_of(const analyzer::Extent& extent) const { return extent.begin * classfile::size_of(buffer.element); }
@@ -64,19 +78,21 @@ class Launch {
     size_t mask_bytes_wanted() const { return resident == nullptr || buffer.scattered ? mask_bytes() : 0; }
   };
 
-  size_t record_cells() const;
-  size_t status_bytes() const;
-  std::byte* result_at(size_t offset) const { return lane_->results.data() + offset; }
-  cuda::Stream& stream() { return (turn_ ? turn_->bus() : lane_->bus).stream(); }
+  size_t status_bytes() const { return request_.status_cells * ptx::kStatusCellBytes; }
+  bool is_downloaded(const Copy& copy) const { return copy.resident == nullptr || request_.plan == nullptr; }
+  std::byte* result_at(size_t offset) const { return channel_->results.data() + offset; }
+  cuda::Stream& stream() { return (transaction_ ? transaction_->bus() : channel_->bus).stream(); }
 
   cuda::Result<void> borrow(cuda::DevicePtr& address, size_t first_byte, size_t bytes);
   cuda::Result<void> allocate();
   cuda::Result<void> upload(cuda::DevicePtr to, const std::byte* from, size_t bytes);
   cuda::Result<void> upload_status();
+  std::span<ir::Bits> status_cells() const {
+    return {reinterpret_cast<ir::Bits*>(result_at(0)), request_.status_cells};
+  }
   cuda::Result<void> upload_plain(const Copy& copy, LoggedLaunch::Operand& operand);
-  cuda::Result<void> take_turn();
+  cuda::Result<void> begin_transaction();
   cuda::Result<void> copy_snapshots(bool restores);
-  cuda::Argument argument_for(const ptx::Parameter& parameter, const ptx::Slice& slice) const;
   cuda::Result<void> start_kernel();
   cuda::Result<void> download(size_t result_offset, cuda::DevicePtr from, size_t bytes);
   cuda::Result<void> download_outputs();
@@ -87,12 +103,10 @@ class Launch {
   cuda::Result<void> commit_residents();
 
   Gpu& gpu_;
-  const LaunchRequest request_;
-  const ptx::Kernel& source_;
-  const ptx::Geometry geometry_;
+  const LaunchRequest& request_;
   const bool is_tentative_;
 
-  std::optional<Lane> lane_;
+  std::optional<Channel> channel_;
   std::vector<cuda::DeviceBuffer> borrowed_;
   std::vector<Copy> copies_;  // One for each of the binding's buffers, as are the operands.
   std::vector<LoggedLaunch::Operand> operands_;
@@ -100,9 +114,9 @@ class Launch {
   size_t result_bytes_ = 0;  // The status comes first.
   std::optional<KernelTimer> timer_;
   bool has_residents_ = false;
-  bool writes_residents_ = false;
-  bool is_lane_busy_ = false;
-  std::optional<Residency::Turn> turn_;
+  bool is_logged_ = false;  // It writes a resident array, and can be replayed.
+  bool is_channel_busy_ = false;
+  std::optional<Residency::Transaction> transaction_;
 };
 
 // What a buffer that is not resident sends over the bus, in both directions; and all of a binding's.

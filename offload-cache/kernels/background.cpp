@@ -32,17 +32,15 @@ struct Background::Queue {
 
 Background::Background(const char* thread_name) : thread_name_(thread_name), queue_(std::make_shared<Queue>()) {}
 
-void Background::post(std::function<void()> job) {
-  std::unique_lock lock(queue_->mutex);
-  try {
-    if (!queue_->has_thread) start_service_thread(thread_name_, [queue = queue_] { queue->serve(); });
-  } catch (const std::system_error&) {
-    lock.unlock();
-    return job();
-  }
+bool Background::try_post(const std::function<void()>& job) try {
+  const std::scoped_lock lock(queue_->mutex);
+  if (!queue_->has_thread) start_service_thread(thread_name_, [queue = queue_] { queue->serve(); });
   queue_->has_thread = true;
-  queue_->jobs.push_back(std::move(job));
+  queue_->jobs.push_back(job);
   queue_->has_job.notify_one();
+  return true;
+} catch (const std::system_error&) {
+  return false;
 }
 
 }  // namespace craton::offload

@@ -12,7 +12,10 @@ class Background {
   explicit Background(const char* thread_name);
 
   // If the system has no thread to give, the caller does the job. One that runs out of memory is dropped.
-  void post(std::function<void()> job);
+  void post(const std::function<void()>& job) {
+    if (!try_post(job)) job();
+  }
+  bool try_post(const std::function<void()>& job);
 
  private:
   struct Queue;

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "ir/core/constant.hpp"
+#include "analyzer/bind/binding.hpp"
 
 namespace craton::offload {
 
@@ -26,5 +27,18 @@ struct Progress {
   std::string cause = {};  // Of the last three, if it is known.
   int64_t most_trips = 0;
 };
+
+// What comes of offering a nest's iterations to its targets.
+enum class Outcome : uint8_t {
+  TooLight,     // No target would gain.
+  Declined,     // A guard or a target has failed, or the nest is retired. Some iterations may have been made.
+  Finished,     // Whatever is left is the CPU's.
+  Interrupted,  // Let the CPU run one iteration, and offer the rest again as `resumed`.
+};
+
+// Makes every iteration of a binding, or those before the first that leaves the loop or needs the CPU. One `launch` is
+// all or nothing: if it stops short it has changed no Java array, and its `outer_trips` would have finished.
+Progress run_up_to_fault(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, analyzer::Binding binding,
+                         const std::function<Progress(const analyzer::Binding&)>& launch);
 
 }  // namespace craton::offload

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "support/assert.hpp"
+
 namespace craton::offload {
 namespace {
 
@@ -15,7 +17,7 @@ using analyzer::Role;
 // A value that has taken more than so many keeps changing, until it has stayed the same for so many launches.
 constexpr size_t kMostValues = 6;
 constexpr uint32_t kLaunchesToSettle = 64;
-constexpr size_t kMostSightings = 16;
+constexpr size_t kMostCombinations = 16;
 
 bool holds(const Constant& constant, const Binding& binding) {
   return bits_in(binding, constant.value) == constant.bits;
@@ -27,38 +29,38 @@ bool all_hold(const std::vector<Constant>& constants, const Binding& binding) {
 
 }  // namespace
 
-// Looks for values that come again and again, in turn with others or not.
-class Variants::Watch {
+// A value profile: it finds the combinations of launch values that recur, even if they alternate with others.
+class Variants::Profile {
  public:
-  explicit Watch(const Variants& owner) : owner_(owner) {
+  explicit Profile(const Variants& owner) : owner_(owner) {
     const std::vector<Role> roles = analyzer::find_roles(owner.plan_);
     for (LaunchValue value = 0; value < roles.size(); ++value) {
-      if (roles[value] > Role::Shape) leads_.push_back({value, roles[value]});
+      if (roles[value] > Role::Shape) candidates_.push_back({value, roles[value]});
       if (roles[value] == Role::Shape && owner.can_fix(value)) shapes_.push_back(value);
     }
   }
 
-  bool has_leads() const { return !leads_.empty(); }
+  bool has_candidates() const { return !candidates_.empty(); }
 
   std::optional<Constants> observe(const Binding& binding, const std::function<double()>& share) {
     key_.clear();
     bool gains = false;
-    for (Lead& lead : leads_) {
-      const ir::Bits bits = bits_in(binding, lead.value);
-      if (lead.keeps_changing(bits) || !is_of_use(lead, bits)) continue;
-      key_.push_back({lead.value, bits});
-      gains |= owner_.target_.gains(lead.role, bits);
+    for (Candidate& candidate : candidates_) {
+      const ir::Bits bits = bits_in(binding, candidate.value);
+      if (candidate.keeps_changing(bits) || !is_of_use(candidate, bits)) continue;
+      key_.push_back({candidate.value, bits});
+      gains |= owner_.target_.gains(candidate.role, bits);
     }
     if (!gains) return std::nullopt;
-    auto* const seen = std::ranges::find(sightings_, key_, &Sighting::key);
-    if (seen == sightings_.end()) {
-      begin_sighting(binding);
+    auto* const seen = std::ranges::find(combinations_, key_, &Combination::key);
+    if (seen == combinations_.end()) {
+      add_combination(binding);
       return std::nullopt;
     }
     std::erase_if(seen->shapes, [&](const Constant& each) { return !holds(each, binding); });
     seen->earned += share();
     if (seen->earned < 1) return std::nullopt;
-    // The sighting stays, so that if a shape changes later, the next variant leaves it open.
+    // The combination stays, so that if a shape changes later, the next variant leaves it open.
     seen->earned = 0;
     Constants constants = seen->shapes;
     constants.insert(constants.end(), key_.begin(), key_.end());
@@ -67,7 +69,7 @@ class Variants::Watch {
 
  private:
   // A value that may be reason enough for a variant.
-  struct Lead {
+  struct Candidate {
     LaunchValue value;
     Role role;
     std::vector<ir::Bits> taken = {};
@@ -83,30 +85,30 @@ class Variants::Watch {
     }
   };
 
-  struct Sighting {
-    Constants key;     // The leads.
+  struct Combination {
+    Constants key;     // The candidates.
     Constants shapes;  // Those that have been the same in all its launches.
     double earned = 0;
   };
 
-  bool is_of_use(const Lead& lead, ir::Bits bits) const {
-    return lead.role != Role::FloatDivisor ||
-           analyzer::has_exact_reciprocal(owner_.plan_.scalars[lead.value - analyzer::kMaxDimensions], bits);
+  bool is_of_use(const Candidate& candidate, ir::Bits bits) const {
+    return candidate.role != Role::FloatDivisor ||
+           analyzer::has_exact_reciprocal(owner_.plan_.scalars[candidate.value - analyzer::kMaxDimensions], bits);
   }
 
-  void begin_sighting(const Binding& binding) {
-    Sighting& sighting = sightings_[sightings_begun_++ % sightings_.size()];
-    sighting.key = key_;
-    sighting.shapes.clear();
-    for (const LaunchValue value : shapes_) sighting.shapes.push_back({value, bits_in(binding, value)});
-    sighting.earned = 0;
+  void add_combination(const Binding& binding) {
+    Combination& combination = combinations_[combinations_begun_++ % combinations_.size()];
+    combination.key = key_;
+    combination.shapes.clear();
+    for (const LaunchValue value : shapes_) combination.shapes.push_back({value, bits_in(binding, value)});
+    combination.earned = 0;
   }
 
   const Variants& owner_;
-  std::vector<Lead> leads_;
+  std::vector<Candidate> candidates_;
   std::vector<LaunchValue> shapes_;
-  std::array<Sighting, kMostSightings> sightings_;
-  size_t sightings_begun_ = 0;
+  std::array<Combination, kMostCombinations> combinations_;
+  size_t combinations_begun_ = 0;
   Constants key_;  // Of the latest launch; a member only so that it keeps its memory.
 };
 
@@ -153,9 +155,9 @@ Variants::Id Variants::find_or_add(const Binding& binding) {
 Variants::Id Variants::for_launch(const Binding& binding, const std::function<double()>& share) {
   if (const Id known = find_or_add(binding); known != kGeneral || is_full_) return known;
   const std::scoped_lock lock(mutex_);
-  if (watch_ == nullptr) watch_ = std::make_unique<Watch>(*this);
-  if (!watch_->has_leads()) is_full_ = true;
-  std::optional<Constants> earned = is_full_ ? std::nullopt : watch_->observe(binding, share);
+  if (profile_ == nullptr) profile_ = std::make_unique<Profile>(*this);
+  if (!profile_->has_candidates()) is_full_ = true;
+  std::optional<Constants> earned = is_full_ ? std::nullopt : profile_->observe(binding, share);
   if (!earned) return kGeneral;
   const Id added_meanwhile = find(binding);
   return added_meanwhile != kGeneral ? added_meanwhile : add(*std::move(earned));
@@ -163,6 +165,7 @@ Variants::Id Variants::for_launch(const Binding& binding, const std::function<do
 
 Variants::Id Variants::add(Constants constants) {
   const Id id = last_ + 1;
+  CRATON_ASSERT(id < kIds, "no variant is added once they are full");
   constants_[id] = std::move(constants);
   last_.store(id, std::memory_order_release);
   is_full_ = id == (are_named() ? kMostNamed : kMostAutomatic);

@@ -48,7 +48,7 @@ class Variants {
   std::string describe(Id id) const { return analyzer::describe(plan_, constants_[id]); }
 
  private:
-  class Watch;
+  class Profile;
   using Constants = std::vector<analyzer::Constant>;
 
   bool can_fix(analyzer::LaunchValue value) const;
@@ -62,7 +62,7 @@ class Variants {
   std::atomic<Id> last_ = kGeneral;
   std::atomic<bool> is_full_;  // No more will be added.
   std::mutex mutex_;
-  std::unique_ptr<Watch> watch_;  // From the first launch on, since most plans have none.
+  std::unique_ptr<Profile> profile_;  // From the first launch on, since most plans have none.
 };
 
 }  // namespace craton::offload

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/assert.hpp"
 #include "vm/runtime/object.hpp"
 
 namespace craton::offload {
@@ -93,6 +94,8 @@ void merge_bins(const analyzer::Buffer& buffer, std::byte* into, const std::byte
   (buffer.element == ir::Element::Int ? merge_bins_as<int32_t> : merge_bins_as<int64_t>)(buffer, into, bins);
 }
 
+int32_t array_length(uint64_t reference) { return reinterpret_cast<const vm::Array*>(reference)->length; }
+
 std::byte* java_elements(const analyzer::Buffer& buffer) {
   return reinterpret_cast<vm::Array*>(buffer.reference)->data<std::byte>();
 }
@@ -103,6 +106,7 @@ analyzer::Extent touched(const analyzer::Buffer& buffer) {
 
 void write_back(const analyzer::Buffer& buffer, const std::byte* values, const std::byte* mask) {
   if (buffer.written.empty()) return;
+  CRATON_ASSERT(buffer.written.begin >= 0 && buffer.written.end <= buffer.length, "a binding stays within its arrays");
   const int size = classfile::size_of(buffer.element);
   if (buffer.fold) return merge_bins(buffer, java_elements(buffer) + buffer.written.begin * size, values);
   switch (size) {

@@ -6,6 +6,8 @@
 
 namespace craton::offload {
 
+// As analyzer::Frame needs it.
+int32_t array_length(uint64_t reference);
 // Where element 0 of a buffer's Java array is.
 std::byte* java_elements(const analyzer::Buffer& buffer);
 

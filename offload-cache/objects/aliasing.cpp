@@ -11,11 +11,11 @@ namespace {
 using analyzer::Input;
 using analyzer::Path;
 using analyzer::PathId;
-using Members = Census::Members;
+using Members = ObjectGraph::Members;
 using vm::Object;
 
 // Objects that the loop reaches for one of their fields, or for their elements.
-struct Claim {
+struct Access {
   const classfile::FieldInfo* field;  // Null for elements.
   ir::Element element;
   PathId path;
@@ -28,9 +28,9 @@ struct Claim {
 class ObjectSet {
  public:
   explicit ObjectSet(Members members) {
-    for (auto at = members.begin(); (at = std::find_if(at, members.end(), Census::is_object)) != members.end();) {
+    for (auto at = members.begin(); (at = std::find_if(at, members.end(), ObjectGraph::is_object)) != members.end();) {
       auto end = at + 1;
-      while (end != members.end() && follows(*end, end[-1]) && Census::is_object(*end)) ++end;
+      while (end != members.end() && follows(*end, end[-1]) && ObjectGraph::is_object(*end)) ++end;
       runs_.emplace_back(at, end);
       at = end;
     }
@@ -60,48 +60,48 @@ class ObjectSet {
   std::vector<Object*> sorted_;
 };
 
-std::vector<Claim> collect_claims(const analyzer::Layout& layout, const Census& census,
-                                  std::span<const analyzer::Extent> positions) {
-  std::vector<Claim> claims;
+std::vector<Access> collect_accesses(const analyzer::Layout& layout, const ObjectGraph& graph,
+                                     std::span<const analyzer::Extent> positions) {
+  std::vector<Access> accesses;
   for (analyzer::InputId id = 0; id < layout.inputs.size(); ++id) {
     const Input& input = layout.inputs[id];
     if (!input.is_used || (input.kind != Input::Kind::Field && input.kind != Input::Kind::Array)) continue;
     const bool is_table = layout.paths[input.path].is_table;
-    Members holders = census.found(input.path);
+    Members holders = graph.found(input.path);
     if (is_table) holders = holders.subspan(positions[id].begin, positions[id].size());
-    claims.push_back({input.field.info, input.element, input.path, holders, input.is_written,
-                      !is_table && input.kind == Input::Kind::Array});
+    accesses.push_back({input.field.info, input.element, input.path, holders, input.is_written,
+                        !is_table && input.kind == Input::Kind::Array});
   }
   // References are stored only after the last launch, so all positions count.
   for (PathId id = 0; id < layout.paths.size(); ++id) {
     const Path& path = layout.paths[id];
     if (!path.is_used || path.parent == analyzer::kStatics) continue;
     const bool is_stored = std::ranges::count(layout.outputs, id, &analyzer::Output::path) != 0;
-    claims.push_back({path.field.info, ir::Element::Reference, path.parent, census.found(path.parent), is_stored});
+    accesses.push_back({path.field.info, ir::Element::Reference, path.parent, graph.found(path.parent), is_stored});
   }
-  return claims;
+  return accesses;
 }
 
 bool are_same(Members a, Members b) { return a.data() == b.data() && a.size() == b.size(); }
 
 }  // namespace
 
-Result<void> check_distinct(const analyzer::Layout& layout, const Census& census,
+Result<void> check_distinct(const analyzer::Layout& layout, const ObjectGraph& graph,
                             std::span<const analyzer::Extent> positions) {
-  const std::vector<Claim> claims = collect_claims(layout, census, positions);
+  const std::vector<Access> accesses = collect_accesses(layout, graph, positions);
   Members latest;
   std::optional<ObjectSet> written;
-  for (const Claim& claim : claims) {
-    if (!claim.writes || claim.holders.empty()) continue;
-    const std::string& name = layout.paths[claim.path].name;
+  for (const Access& access : accesses) {
+    if (!access.writes || access.holders.empty()) continue;
+    const std::string& name = layout.paths[access.path].name;
     // An object's fields mostly come one after another.
-    if (!are_same(std::exchange(latest, claim.holders), claim.holders)) {
-      written.emplace(claim.holders);
+    if (!are_same(std::exchange(latest, access.holders), access.holders)) {
+      written.emplace(access.holders);
       if (written->has_repeats()) return Error{fmt::format("an object that is written stands twice in {}", name)};
     }
-    for (const Claim& other : claims) {
-      if (&other == &claim || other.field != claim.field || other.element != claim.element ||
-          (claim.is_bound && other.is_bound)) {
+    for (const Access& other : accesses) {
+      if (&other == &access || other.field != access.field || other.element != access.element ||
+          (access.is_bound && other.is_bound)) {
         continue;
       }
       if (std::ranges::any_of(other.holders, [&](Object* holder) { return written->contains(holder); })) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <new>
+
 #include "classfile/descriptor.hpp"
 #include "offload-cache/kernels/scratch_block.hpp"
 #include "vm/runtime/object.hpp"
@@ -11,7 +13,12 @@ class Column {
  public:
   Column() = default;
   // Its elements are undefined. It is empty if it would be too long, or there is no memory.
-  Column(classfile::Type element, int64_t length);
+  Column(classfile::Type element, int64_t length) {
+    const size_t bytes = length * classfile::size_of(element);
+    if (length > INT32_MAX || bytes > size_t{1} << 31) return;
+    block_ = ScratchBlock(kElementsAt + bytes);
+    if (*this) (new (get()) vm::Array{})->length = static_cast<int32_t>(length);
+  }
 
   explicit operator bool() const { return block_.data() != nullptr; }
   vm::Array* get() const { return reinterpret_cast<vm::Array*>(block_.data() + kElementsAt - sizeof(vm::Array)); }

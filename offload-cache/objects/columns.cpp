@@ -7,8 +7,7 @@
 #include "offload-cache/objects/aliasing.hpp"
 #include "offload-cache/objects/outputs.hpp"
 #include "offload-cache/objects/vm_world.hpp"
-#include "offload-cache/policy/prices.hpp"
-#include "offload-cache/verify/dry_run.hpp"
+#include "offload-cache/policy/rates.hpp"
 
 namespace craton::offload {
 namespace {
@@ -42,12 +41,13 @@ void with_width(ir::Element element, const Visit& visit) {
 
 // Calls `visit(index, place)` for each element of a column that stands for a field or an element in the heap.
 template <typename T, typename Visit>
-void for_each_place(const Input& input, const Census& census, Extent elements, Extent positions, const Visit& visit) {
-  const Census::Members members = census.found(input.path);
+void for_each_place(const Input& input, const ObjectGraph& graph, Extent elements, Extent positions,
+                    const Visit& visit) {
+  const ObjectGraph::Members members = graph.found(input.path);
   if (input.kind == Kind::Field) {
     const vm::Field& field = field_of(input.field);
     const int64_t offset = field.offset;
-    if (const vm::Class* sole = census.sole_class(input.path, positions.end);
+    if (const vm::Class* sole = graph.sole_class(input.path, positions.end);
         sole && sole->is_subtype_of(*field.holder)) {
 #pragma GCC unroll 4
       for (int64_t p = positions.begin; p < positions.end; ++p) visit(p, members[p]->at<T>(offset));
@@ -66,9 +66,9 @@ void for_each_place(const Input& input, const Census& census, Extent elements, E
     return;
   }
   const int64_t count = std::ssize(members);
-  const int64_t stride = census.found_stride(input.path);
+  const int64_t stride = graph.found_stride(input.path);
   for (int64_t p = positions.begin; p < positions.end; ++p) {
-    vm::Array* const row = Census::as_array(members[p]);
+    vm::Array* const row = ObjectGraph::as_array(members[p]);
     if (row == nullptr || row->klass().element_type != input.element) continue;
     T* const data = row->data<T>();
     if (input.is_transposed) {
@@ -83,28 +83,26 @@ void for_each_place(const Input& input, const Census& census, Extent elements, E
 
 }  // namespace
 
-Columns::Columns(const analyzer::Layout& layout, Census& census, jit::ThreadPool* pool)
+Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool)
     : layout_(layout),
-      census_(census),
+      graph_(thread, slots, &layout),
       pool_(pool),
       slots_(layout.inputs.size()),
       is_prepared_(slots_.size()),
       columns_(slots_.size()),
       as_loaded_(slots_.size()) {}
 
-Columns::~Columns() { trim(); }
-
 bool Columns::prepare(InputId id) {
   if (is_prepared_[id]) return true;
   is_prepared_[id] = true;
   const Input& input = layout_.inputs[id];
   if (input.kind != Kind::Scratch && !is_column(layout_, input)) {
-    slots_[id] = census_.value_of(id);
+    slots_[id] = graph_.value_of(id);
     return true;
   }
   int64_t length = kScratchBytes / classfile::size_of(input.element);
-  if (input.kind != Kind::Scratch) length = std::ssize(census_.members(input.path));
-  if (input.kind == Kind::Array) length *= census_.stride(input.path);
+  if (input.kind != Kind::Scratch) length = std::ssize(graph_.members(input.path));
+  if (input.kind == Kind::Array) length *= graph_.stride(input.path);
   columns_[id] = Column(input.element, length);
   if (!columns_[id]) return false;
   slots_[id] = vm::Slot::of(columns_[id].get()).bits;
@@ -118,13 +116,13 @@ bool Columns::prepare(InputId id) {
 
 bool Columns::prepare_all() {
   for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
-    if (layout_.paths[path].is_used) census_.members(path);
+    if (layout_.paths[path].is_used) graph_.members(path);
   }
   for (InputId id = 0; id < slots_.size(); ++id) {
     if (layout_.inputs[id].is_used && !prepare(id)) return false;
   }
   at_entry_ = slots_;
-  return !census_.has_overflowed();
+  return !graph_.has_overflowed();
 }
 
 void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
@@ -134,12 +132,12 @@ void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
     if (input.kind == Kind::Slot) slots[input.slot].bits = slots_[id];
     if (input.kind != Kind::Field) continue;
     const vm::Field& field = field_of(input.field);
-    Object* const holder = census_.found(input.path)[0];
+    Object* const holder = graph_.found(input.path)[0];
     if (field.is_static() || vm::is_instance(holder, *field.holder)) {
       vm::store_value(field.type, field.address(holder), {slots_[id]});
     }
   }
-  for (const analyzer::Output& output : layout_.outputs) make_objects(thread, layout_, output, census_, columns_);
+  for (const analyzer::Output& output : layout_.outputs) make_objects(thread, layout_, output, graph_, columns_);
 }
 
 std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written) const {
@@ -153,9 +151,9 @@ std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, b
     if (elements.empty()) continue;
     Extent positions = elements;
     if (input.is_transposed) {
-      positions = {0, std::ssize(census_.found(input.path))};
+      positions = {0, std::ssize(graph_.found(input.path))};
     } else if (input.kind == Kind::Array) {
-      const int32_t stride = census_.found_stride(input.path);
+      const int32_t stride = graph_.found_stride(input.path);
       positions = {elements.begin / stride, (elements.end - 1) / stride + 1};
     }
     reaches.push_back({id, elements, positions});
@@ -166,7 +164,7 @@ std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, b
 Result<void> Columns::inspect(const analyzer::Binding& binding) {
   std::vector<Extent> positions(slots_.size());
   for (const Reach& reach : reaches(binding, false)) positions[reach.input] = reach.positions;
-  return check_distinct(layout_, census_, positions);
+  return check_distinct(layout_, graph_, positions);
 }
 
 Copies Columns::copies(const analyzer::Binding& binding) const {
@@ -176,7 +174,7 @@ Copies Columns::copies(const analyzer::Binding& binding) const {
     const bool is_row = input.kind == Kind::Array;
     const auto positions = static_cast<double>(reach.positions.size());
     const double elements = !is_row               ? positions
-                            : input.is_transposed ? positions * census_.found_stride(input.path)
+                            : input.is_transposed ? positions * graph_.found_stride(input.path)
                                                   : static_cast<double>(reach.elements.size());
     const double bytes = elements * classfile::size_of(input.element);
     const double nanos =
@@ -203,7 +201,7 @@ void Columns::trim() {
 size_t Columns::objects_found() const {
   size_t count = 0;
   for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
-    if (layout_.paths[path].is_used) count += census_.found(path).size();
+    if (layout_.paths[path].is_used) count += graph_.found(path).size();
   }
   return count;
 }
@@ -225,7 +223,7 @@ void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*
       own.push_back(reach);
       whole = hull(whole, reach.positions);
       if (input.kind == Kind::Array)
-        slice = kElementsPerSlice / census_.found_stride(table) + (input.is_transposed ? 16 : 1);
+        slice = kElementsPerSlice / graph_.found_stride(table) + (input.is_transposed ? 16 : 1);
     }
     const auto run_task = [&](int64_t task) {
       const int64_t first = whole.begin + task * kSlicesPerTask * slice;
@@ -251,29 +249,30 @@ void Columns::load(const analyzer::Binding& binding) {
 
 void Columns::store(const analyzer::Binding& binding) { for_each_slice(reaches(binding, true), &Columns::scatter); }
 
-// What has no counterpart in the heap is taken from the kernel, and so never differs.
-std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const Rehearsal& rehearsal) {
-  for_each_slice(reaches(rehearsal.real_binding(), false), &Columns::gather);
+std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const analyzer::Binding& binding,
+                                           std::span<const uint64_t> kernel_slots,
+                                           const std::function<void(uint64_t)>& take_from_kernel) {
+  for_each_slice(reaches(binding, false), &Columns::gather);
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = layout_.inputs[id];
-    if (input.kind == Kind::Output || input.kind == Kind::Scratch) rehearsal.copy_back(slots_[id]);
+    if (input.kind == Kind::Output || input.kind == Kind::Scratch) take_from_kernel(slots_[id]);
     if (!input.is_used || columns_[id]) continue;
-    if (input.kind == Kind::Counter) slots_[id] = rehearsal.frame().slots[id];
+    if (input.kind == Kind::Counter) slots_[id] = kernel_slots[id];
     if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
-    if (input.kind == Kind::Field) slots_[id] = census_.value_of(id);
+    if (input.kind == Kind::Field) slots_[id] = graph_.value_of(id);
   }
-  for (const analyzer::Output& output : layout_.outputs) describe_objects(layout_, output, census_, columns_);
+  for (const analyzer::Output& output : layout_.outputs) describe_objects(layout_, output, graph_, columns_);
   return slots_;
 }
 
 void Columns::gather(const Reach& reach) {
   const Input& input = layout_.inputs[reach.input];
-  const Census::Members members = census_.found(input.path);
+  const ObjectGraph::Members members = graph_.found(input.path);
   vm::Array& column = *columns_[reach.input].get();
   if (input.kind == Kind::Field || input.kind == Kind::Array) {
     return with_width(input.element, [&]<typename T>(T) {
       const auto copy = [&](const auto& visit) {
-        for_each_place<T>(input, census_, reach.elements, reach.positions, visit);
+        for_each_place<T>(input, graph_, reach.elements, reach.positions, visit);
       };
       T* const values = column.data<T>();
       if (!input.is_written) return copy([values](int64_t index, const T& place) { values[index] = place; });
@@ -289,7 +288,7 @@ void Columns::gather(const Reach& reach) {
     if (input.kind == Kind::Identity) {
       column.data<Object*>()[p] = member;
     } else if (input.kind == Kind::Lengths) {
-      const vm::Array* array = Census::as_array(member);
+      const vm::Array* array = ObjectGraph::as_array(member);
       column.data<int32_t>()[p] = array != nullptr ? array->length : 0;
     } else if (member == nullptr) {
       column.data<int32_t>()[p] = 0;
@@ -306,7 +305,7 @@ void Columns::scatter(const Reach& reach) {
   with_width(input.element, [&]<typename T>(T) {
     const T* const values = columns_[reach.input]->data<T>();
     const T* const as_loaded = as_loaded_[reach.input]->data<T>();
-    for_each_place<T>(input, census_, reach.elements, reach.positions, [values, as_loaded](int64_t index, T& place) {
+    for_each_place<T>(input, graph_, reach.elements, reach.positions, [values, as_loaded](int64_t index, T& place) {
       if (values[index] != as_loaded[index]) place = values[index];
     });
   });

@@ -1,23 +1,27 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "cpu-jit/simd/thread_pool.hpp"
-#include "offload-cache/kernels/marshaller.hpp"
+#include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/objects/column.hpp"
 #include "offload-cache/objects/object_graph.hpp"
+#include "offload-cache/policy/cost_model.hpp"
 
 namespace craton::offload {
 
-// The frame that a flattened nest's plans run on at one entry, and the copies that it refers to.
-class Columns final : public Staging {
+// The frame that a flattened nest's plans run on at one entry, and the copies that it refers to: rows and fields,
+// gathered into flat arrays that look like Java's.
+class Columns {
  public:
   // `pool` may be null.
-  Columns(const analyzer::Layout& layout, Census& census, jit::ThreadPool* pool);
-  ~Columns() override;
+  Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool);
+  ~Columns() { trim(); }
 
+  ObjectGraph& graph() { return graph_; }
   // It holds just the inputs that have been prepared.
-  analyzer::Frame frame() { return {slots_, Census::array_length}; }
+  analyzer::Frame frame() { return {slots_, array_length}; }
   // Both are for Java code, and fail if a column would be too large.
   bool prepare(analyzer::InputId input);
   bool prepare_all();
@@ -25,12 +29,24 @@ class Columns final : public Staging {
   // described. It is for Java code, and may throw OutOfMemoryError.
   void finish(vm::Thread& thread, vm::Slot* slots);
 
-  Result<void> inspect(const analyzer::Binding& binding) override;
-  Copies copies(const analyzer::Binding& binding) const override;
-  size_t objects_found() const override;
-  void load(const analyzer::Binding& binding) override;
-  void store(const analyzer::Binding& binding) override;
-  std::span<const uint64_t> observe(const vm::Slot* slots, const Rehearsal& rehearsal) override;
+  // The next five may be called in a SafeRegion, and for several bindings in turn.
+  // Checks the guards that only the objects can settle, such as that written rows are distinct. It copies nothing.
+  Result<void> inspect(const analyzer::Binding& binding);
+  // What `load` and `store` would take together.
+  Copies copies(const analyzer::Binding& binding) const;
+  // They are looked up again after each interruption.
+  size_t objects_found() const;
+  // Fills the copies as far as the binding reaches. What was loaded before may be lost.
+  void load(const analyzer::Binding& binding);
+  // Puts into the heap whatever has changed in the copies since they were loaded for that binding.
+  void store(const analyzer::Binding& binding);
+
+  // For Java code under --gpu-verify, once the CPU has made a binding's iterations. Rebuilds the copies and the plans'
+  // frame from the heap and the method's `slots`, and returns that frame. What has no counterpart there is the
+  // kernel's: its counters are in `kernel_slots`, and `take_from_kernel` fetches a column.
+  std::span<const uint64_t> observe(const vm::Slot* slots, const analyzer::Binding& binding,
+                                    std::span<const uint64_t> kernel_slots,
+                                    const std::function<void(uint64_t reference)>& take_from_kernel);
 
  private:
   // A stretch of one column, with the positions of its table that it takes in.
@@ -49,7 +65,7 @@ class Columns final : public Staging {
   void scatter(const Reach& reach);
 
   const analyzer::Layout& layout_;
-  Census& census_;
+  ObjectGraph graph_;
   jit::ThreadPool* const pool_;
   std::vector<uint64_t> slots_;
   double bytes_of_copies_ = 0;  // If they were filled whole.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/objects/vm_world.hpp"
 #include "vm/runtime/known.hpp"
 
@@ -25,19 +26,20 @@ constexpr int64_t kMostPositions = int64_t{1} << 27;
 constexpr int64_t kLookAhead = 64;
 
 vm::Array* as_reference_array(Object* member) {
-  return member != nullptr && member->klass().element_type == vm::Type::Reference ? Census::as_array(member) : nullptr;
+  return member != nullptr && member->klass().element_type == vm::Type::Reference ? ObjectGraph::as_array(member)
+                                                                                  : nullptr;
 }
 
 }  // namespace
 
-Census::Census(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout)
+ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout)
     : thread_(thread), slots_(slots), layout_(layout) {
   if (absent_ != nullptr) return;
   Object* none = nullptr;
   absent_.compare_exchange_strong(none, vm::make_permanent(kObject.allocate(thread)));
 }
 
-Census::Members Census::members(PathId path) {
+ObjectGraph::Members ObjectGraph::members(PathId path) {
   if (path >= paths_.size()) {
     paths_.resize(layout_->paths.size());
     roots_.lists.resize(paths_.size());
@@ -50,7 +52,7 @@ Census::Members Census::members(PathId path) {
   return roots_.lists[path];
 }
 
-std::vector<Object*> Census::find(const Path& path) {
+std::vector<Object*> ObjectGraph::find(const Path& path) {
   switch (path.step) {
     case Path::Step::Statics:
     case Path::Step::Unknown: return {absent_};
@@ -69,7 +71,7 @@ std::vector<Object*> Census::find(const Path& path) {
   return values;
 }
 
-Object* Census::find_element(const Path& path) {
+Object* ObjectGraph::find_element(const Path& path) {
   std::vector<uint64_t> inputs(layout_->inputs.size());
   for (const analyzer::FrameInput& input : path.subscript_code.inputs()) inputs[input.slot] = value_of(input.slot);
   const ir::Bits index = path.subscript_code.run({inputs, array_length})[path.subscript];
@@ -78,7 +80,7 @@ Object* Census::find_element(const Path& path) {
                                                                  : nullptr;
 }
 
-std::vector<Object*> Census::find_elements(PathId parent) {
+std::vector<Object*> ObjectGraph::find_elements(PathId parent) {
   const int64_t step = stride(parent);
   const Members arrays = members(parent);
   if (std::ssize(arrays) * step > kMostPositions) {
@@ -95,7 +97,7 @@ std::vector<Object*> Census::find_elements(PathId parent) {
   return elements;
 }
 
-int64_t Census::least_positions() {
+int64_t ObjectGraph::least_positions() {
   int64_t positions = 0;
   for (const Path& path : layout_->paths) {
     if (path.is_used && path.step == Path::Step::Elements && !layout_->paths[path.parent].is_table) {
@@ -105,32 +107,32 @@ int64_t Census::least_positions() {
   return positions;
 }
 
-int64_t Census::filled(PathId path) {
+int64_t ObjectGraph::filled(PathId path) {
   const Members all = members(path);
   if (paths_[path].filled < 0) paths_[path].filled = std::ranges::find(all, nullptr) - all.begin();
   return paths_[path].filled;
 }
 
-Nulls Census::nulls_in(PathId path) {
+Nulls ObjectGraph::nulls_in(PathId path) {
   const Members rest = members(path).subspan(filled(path));
   if (rest.empty()) return Nulls::None;
   return std::ranges::any_of(rest, is_object) ? Nulls::Anywhere : Nulls::AtEnd;
 }
 
-int32_t Census::stride(PathId path) {
+int32_t ObjectGraph::stride(PathId path) {
   const Members arrays = members(path);
-  Progress& progress = paths_[path];
-  if (progress.stride >= 0) return progress.stride;
+  PathState& state = paths_[path];
+  if (state.stride >= 0) return state.stride;
   for (Object* member : arrays) {
     const vm::Array* array = as_array(member);
     if (array == nullptr) continue;
-    progress.is_rectangular &= progress.stride < 0 || progress.stride == array->length;
-    progress.stride = std::max(progress.stride, array->length);
+    state.is_rectangular &= state.stride < 0 || state.stride == array->length;
+    state.stride = std::max(state.stride, array->length);
   }
-  return progress.stride = std::max(progress.stride, 0);
+  return state.stride = std::max(state.stride, 0);
 }
 
-uint64_t Census::value_of(analyzer::InputId id) {
+uint64_t ObjectGraph::value_of(analyzer::InputId id) {
   const Input& input = layout_->inputs[id];
   if (input.kind == Input::Kind::Slot) return slots_[input.slot].bits;
   const Members all = members(input.path);
@@ -154,7 +156,7 @@ uint64_t Census::value_of(analyzer::InputId id) {
   }
 }
 
-Survey Census::survey(const analyzer::Layout& layout, PathId path) {
+Survey ObjectGraph::survey(const analyzer::Layout& layout, PathId path) {
   layout_ = &layout;
   const Members all = members(path);
   stride(path);
@@ -183,13 +185,13 @@ Survey Census::survey(const analyzer::Layout& layout, PathId path) {
   return survey;
 }
 
-Census::Readiness Census::readiness_of(analyzer::ClassId id) {
+ObjectGraph::Readiness ObjectGraph::readiness_of(analyzer::ClassId id) {
   const vm::Class& klass = class_of(id);
   if (klass.is_initialized()) return Readiness::Initialized;
   return klass.initializer == &thread_ ? Readiness::InitializingHere : Readiness::Uninitialized;
 }
 
-bool Census::is_as_expected(PathId id) {
+bool ObjectGraph::is_as_expected(PathId id) {
   const Path& path = layout_->paths[id];
   const Path::Expectation& expects = path.expects;
   const Members all = members(id);
@@ -212,7 +214,7 @@ bool Census::is_as_expected(PathId id) {
   return true;
 }
 
-bool Census::meets_expectations(bool of_tables) {
+bool ObjectGraph::meets_expectations(bool of_tables) {
   for (PathId id = 0; id < layout_->paths.size(); ++id) {
     const Path& path = layout_->paths[id];
     if (path.is_used && path.is_table == of_tables && !is_as_expected(id)) return false;

@@ -11,12 +11,12 @@ namespace craton::offload {
 
 // The objects that a layout's paths lead to at one entry of its loop. Each is found once, when it is first asked for,
 // and kept alive. Finding is for Java code; what has been found may be read in a SafeRegion too.
-class Census final : public analyzer::Surveyor {
+class ObjectGraph final : public analyzer::Surveyor {
  public:
   using Members = std::span<vm::Object* const>;
 
   // A survey supplies the layout if it is not known yet.
-  Census(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout = nullptr);
+  ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout = nullptr);
 
   analyzer::Survey survey(const analyzer::Layout& layout, analyzer::PathId path) override;
   Readiness readiness_of(analyzer::ClassId klass) override;
@@ -44,10 +44,9 @@ class Census final : public analyzer::Surveyor {
   static vm::Array* as_array(vm::Object* member) {
     return member != nullptr && member->klass().is_array() ? static_cast<vm::Array*>(member) : nullptr;
   }
-  static int32_t array_length(uint64_t reference) { return reinterpret_cast<const vm::Array*>(reference)->length; }
 
  private:
-  struct Progress {
+  struct PathState {
     bool is_found = false;
     int32_t stride = -1;
     bool is_rectangular = true;
@@ -69,7 +68,7 @@ class Census final : public analyzer::Surveyor {
   const vm::Slot* const slots_;
   const analyzer::Layout* layout_;
   vm::GlobalRootLists roots_;  // By path.
-  std::vector<Progress> paths_;
+  std::vector<PathState> paths_;
   bool has_overflowed_ = false;
 };
 

@@ -16,8 +16,8 @@ using vm::Slot;
 // The Output columns, at one position.
 class Description {
  public:
-  Description(const analyzer::Layout& layout, Census& census, std::span<const Column> columns, size_t position)
-      : layout_(layout), census_(census), columns_(columns), position_(position) {}
+  Description(const analyzer::Layout& layout, ObjectGraph& graph, std::span<const Column> columns, size_t position)
+      : layout_(layout), graph_(graph), columns_(columns), position_(position) {}
 
   Slot make(vm::Thread& thread, const Blueprint& blueprint) const {
     return blueprint.cases.empty() ? read(blueprint.column) : Slot::of(make(thread, case_of(blueprint)));
@@ -44,7 +44,7 @@ class Description {
 
   Object* existing(const Blueprint::Case& plan) const {
     if (plan.kind == Made::Null) return nullptr;
-    return census_.members(plan.path)[plan.position != analyzer::kNoInput ? read(plan.position).as<int32_t>() : 0];
+    return graph_.members(plan.path)[plan.position != analyzer::kNoInput ? read(plan.position).as<int32_t>() : 0];
   }
 
   // The type and the address of a field or an element.
@@ -84,24 +84,24 @@ class Description {
   }
 
   const analyzer::Layout& layout_;
-  Census& census_;
+  ObjectGraph& graph_;
   const std::span<const Column> columns_;
   const size_t position_;
 };
 
 // Calls `visit(description, which, place)` for each reference that the kernel has stored.
 template <typename Visit>
-void for_each_store(const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
+void for_each_store(const analyzer::Layout& layout, const analyzer::Output& output, ObjectGraph& graph,
                     std::span<const Column> columns, const Visit& visit) {
   const analyzer::Path& path = layout.paths[output.path];
   const bool is_field = path.step == analyzer::Path::Step::Field;
-  const size_t stride = is_field ? 1 : census.stride(path.parent);
-  const Census::Members holders = census.members(path.parent);
+  const size_t stride = is_field ? 1 : graph.stride(path.parent);
+  const ObjectGraph::Members holders = graph.members(path.parent);
   const std::span<int32_t> which = columns[output.which]->elements<int32_t>();
   for (size_t position = 0; position < which.size(); ++position) {
     if (which[position] == 0) continue;
     Object* const holder = holders[position / stride];
-    visit(Description(layout, census, columns, position), which[position],
+    visit(Description(layout, graph, columns, position), which[position],
           is_field ? holder->at<Object*>(field_of(path.field).offset)
                    : static_cast<vm::Array*>(holder)->data<Object*>()[position % stride]);
   }
@@ -109,16 +109,16 @@ void for_each_store(const analyzer::Layout& layout, const analyzer::Output& outp
 
 }  // namespace
 
-void make_objects(vm::Thread& thread, const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
-                  std::span<const Column> columns) {
-  for_each_store(layout, output, census, columns, [&](const Description& description, int32_t which, Object*& place) {
+void make_objects(vm::Thread& thread, const analyzer::Layout& layout, const analyzer::Output& output,
+                  ObjectGraph& graph, std::span<const Column> columns) {
+  for_each_store(layout, output, graph, columns, [&](const Description& description, int32_t which, Object*& place) {
     vm::store_reference(place, description.make(thread, output.stores[which - 1]).as<Object*>());
   });
 }
 
-void describe_objects(const analyzer::Layout& layout, const analyzer::Output& output, Census& census,
+void describe_objects(const analyzer::Layout& layout, const analyzer::Output& output, ObjectGraph& graph,
                       std::span<const Column> columns) {
-  for_each_store(layout, output, census, columns, [&](const Description& description, int32_t& which, Object*& place) {
+  for_each_store(layout, output, graph, columns, [&](const Description& description, int32_t& which, Object*& place) {
     const bool is_known = which > 0 && which <= std::ssize(output.stores);
     if (!is_known || !description.correct(output.stores[which - 1], Slot::of(vm::load_shared(place)))) which = -1;
   });

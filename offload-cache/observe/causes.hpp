@@ -20,10 +20,11 @@ inline constexpr Cause kTooLittleWork = {"too little work",
                                          "give each entry more iterations, or make the loop around it parallel"};
 inline constexpr Cause kDearInspection = {"finding its objects takes longer than the loop",
                                           "keep the values that it reads in a primitive array"};
-inline constexpr Cause kDearStaging = {"copying its rows and objects takes longer than the loop",
-                                       "keep the data in flat primitive arrays"};
-inline constexpr Cause kDearShadows = {"it may fail midway, and copying what it writes takes longer than the loop",
-                                       "write neighbouring elements, or mask the index that may be out of bounds"};
+inline constexpr Cause kDearGather = {"copying its rows and objects takes longer than the loop",
+                                      "keep the data in flat primitive arrays"};
+inline constexpr Cause kDearPrivateCopies = {
+    "it may fail midway, and copying what it writes takes longer than the loop",
+    "write neighbouring elements, or mask the index that may be out of bounds"};
 inline constexpr Cause kLargeCopies = {"its copies would take too much memory",
                                        "keep the data in flat primitive arrays"};
 inline constexpr Cause kSlower = {"its kernel was slower than the loop in place",

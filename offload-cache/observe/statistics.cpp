@@ -27,7 +27,7 @@ std::string row(std::string_view target, std::string_view calls, std::string_vie
 std::string spell_bytes(double bytes) { return spell(bytes, {"B", "kB", "MB", "GB"}); }
 std::string spell_nanos(double nanos) { return spell(nanos, {"ns", "us", "ms", "s"}); }
 
-void Ledger::add_fallback(const Cause& cause, int64_t nanos) {
+void NestStats::add_fallback(const Cause& cause, int64_t nanos) {
   if (!is_shown_) return;
   const auto gist = [](std::string_view text) { return text.substr(0, text.rfind(": ")); };
   const std::scoped_lock lock(mutex_);
@@ -42,7 +42,7 @@ void Ledger::add_fallback(const Cause& cause, int64_t nanos) {
   fallback.nanos += nanos;
 }
 
-std::optional<std::string> Ledger::explain_fallbacks() const {
+std::optional<std::string> NestStats::explain_fallbacks() const {
   const std::scoped_lock lock(mutex_);
   const auto weight = [](const Fallback& each) { return std::pair(!each.is_passing, each.count); };
   const auto commonest = std::ranges::max_element(fallbacks_, {}, weight);
@@ -51,42 +51,41 @@ std::optional<std::string> Ledger::explain_fallbacks() const {
   return has_cause ? std::optional(Cause{commonest->cause, commonest->fix}.text()) : std::nullopt;
 }
 
-Ledger& Statistics::ledger_for(std::string_view method, std::string_view where) {
+NestStats& Statistics::stats_for(std::string_view method, std::string_view where) {
   std::string name = fmt::format("{}{}{}", method, where.empty() ? "" : " at ", where);
   const std::scoped_lock lock(mutex_);
-  const auto known = is_shown_ ? std::ranges::find(ledgers_, name, &Ledger::name) : ledgers_.end();
-  return known != ledgers_.end() ? *known : ledgers_.emplace_back(std::move(name), is_shown_);
+  const auto known = is_shown_ ? std::ranges::find(nests_, name, &NestStats::name) : nests_.end();
+  return known != nests_.end() ? *known : nests_.emplace_back(std::move(name), is_shown_);
 }
 
 std::string Statistics::table() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<std::pair<int64_t, const Ledger*>> by_time;
-  by_time.reserve(ledgers_.size());
-  for (const Ledger& ledger : ledgers_) {
-    const int64_t nanos = ledger.on_gpu.nanos + ledger.on_cores.nanos + ledger.inspection_nanos + ledger.copy_nanos;
-    by_time.emplace_back(-nanos, &ledger);
+  std::vector<std::pair<int64_t, const NestStats*>> by_time;
+  by_time.reserve(nests_.size());
+  for (const NestStats& stats : nests_) {
+    const int64_t nanos = stats.on_gpu.nanos + stats.on_cores.nanos + stats.inspection_nanos + stats.copy_nanos;
+    by_time.emplace_back(-nanos, &stats);
   }
   std::ranges::sort(by_time, {}, [](const auto& entry) { return std::tie(entry.first, entry.second->name()); });
 
   std::string rows;
-  for (const auto& [time, ledger] : by_time) {
-    const auto add = [&](std::string_view target, const Ledger::Account& account, std::string_view to_device,
+  for (const auto& [time, stats] : by_time) {
+    const auto add = [&](std::string_view target, const NestStats::Account& account, std::string_view to_device,
                          std::string_view to_host) {
       if (account.calls == 0) return;
-      rows +=
-          row(target, std::to_string(account.calls), spell_nanos(account.nanos), to_device, to_host, ledger->name());
+      rows += row(target, std::to_string(account.calls), spell_nanos(account.nanos), to_device, to_host, stats->name());
     };
-    add("gpu", ledger->on_gpu, spell_bytes(ledger->bytes_to_device), spell_bytes(ledger->bytes_to_host));
-    add("cores", ledger->on_cores, "-", "-");
+    add("gpu", stats->on_gpu, spell_bytes(stats->bytes_to_device), spell_bytes(stats->bytes_to_host));
+    add("cores", stats->on_cores, "-", "-");
     const auto add_overhead = [&](std::string_view activity, int64_t nanos) {
-      if (nanos > 0) rows += row(activity, "-", spell_nanos(static_cast<double>(nanos)), "-", "-", ledger->name());
+      if (nanos > 0) rows += row(activity, "-", spell_nanos(static_cast<double>(nanos)), "-", "-", stats->name());
     };
-    add_overhead("inspect", ledger->inspection_nanos);
-    add_overhead("copy", ledger->copy_nanos);
-    const std::scoped_lock causes(ledger->mutex_);
-    for (const Ledger::Fallback& each : ledger->fallbacks_) {
+    add_overhead("inspect", stats->inspection_nanos);
+    add_overhead("copy", stats->copy_nanos);
+    const std::scoped_lock causes(stats->mutex_);
+    for (const NestStats::Fallback& each : stats->fallbacks_) {
       rows += row("fallback", std::to_string(each.count), spell_nanos(static_cast<double>(each.nanos)), "-", "-",
-                  ledger->name() + ": " + each.cause);
+                  stats->name() + ": " + each.cause);
     }
   }
   if (rows.empty()) return "No loop was large enough to be offered to a kernel.\n";

@@ -14,14 +14,14 @@
 namespace craton::offload {
 
 // What became of the entries to one nest, for --gpu-stats. Safe from any thread.
-class Ledger {
+class NestStats {
  public:
   struct Account {
     std::atomic<uint64_t> calls = 0;
     std::atomic<int64_t> nanos = 0;
   };
 
-  Ledger(std::string name, bool is_shown) : name_(std::move(name)), is_shown_(is_shown) {}
+  NestStats(std::string name, bool is_shown) : name_(std::move(name)), is_shown_(is_shown) {}
 
   const std::string& name() const { return name_; }  // "Saxpy.saxpy at Saxpy.java:11"
   bool is_shown() const { return is_shown_; }
@@ -60,7 +60,7 @@ class Statistics {
   explicit Statistics(bool is_shown) : is_shown_(is_shown) {}
 
   // The variants of a nest share one. It lives as long as this.
-  Ledger& ledger_for(std::string_view method, std::string_view where);
+  NestStats& stats_for(std::string_view method, std::string_view where);
 
   // The slowest first.
   std::string table() const;
@@ -68,7 +68,7 @@ class Statistics {
  private:
   const bool is_shown_;
   mutable std::mutex mutex_;
-  std::deque<Ledger> ledgers_;
+  std::deque<NestStats> nests_;
 };
 
 // As in "12.5 MB" and "340 us".

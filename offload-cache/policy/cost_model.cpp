@@ -3,39 +3,31 @@
 #include <algorithm>
 #include <cmath>
 
-#include "offload-cache/policy/prices.hpp"
-
 namespace craton::offload {
 namespace {
 
-constexpr double kGpuThreadNanos = 1.5;  // For one operation of the IR.
-
-// Of the time of a launch that is waited for, what one that is only queued takes.
-constexpr double kShareOfQueueing = 0.3;
-// A bad time may have been another process's doing. Trying again costs no more than one part in this many.
-constexpr double kCpuTimePerRetry = 100;
-
-double kernel_nanos(const Rates& rates, const Demand& demand) {
-  return std::max({rates.gpu_nanos_for(demand.operations, demand.double_operations),
-                   demand.bytes_touched / rates.gpu_bytes_per_nano,
-                   demand.operations / demand.points * kGpuThreadNanos});
+double kernel_nanos(const Rates& rates, const Workload& workload) {
+  return std::max({rates.gpu_nanos_for(workload.operations, workload.double_operations),
+                   workload.bytes_touched / rates.gpu_bytes_per_nano,
+                   workload.operations / workload.points * prices::kGpuThreadOperation});
 }
 
-double overhead_nanos(const Rates& rates, const Demand& demand) {
-  return rates.launch_micros * 1000 * (demand.waits ? 1 : kShareOfQueueing) +
-         demand.bytes_copied / rates.bus_bytes_per_nano;
+double overhead_nanos(const Rates& rates, const Workload& workload) {
+  return rates.launch_micros * 1000 * (workload.waits ? 1 : prices::kQueuedShareOfLaunch) +
+         workload.bytes_copied / rates.bus_bytes_per_nano;
 }
 
-double cores_nanos(const Rates& rates, const Demand& demand) {
-  return prices::kStartOnCores + std::max(demand.operations / (rates.core_operations_per_nano * demand.cores),
-                                          demand.bytes_touched / rates.host_bytes_per_nano);
+double cores_nanos(const Rates& rates, const Workload& workload) {
+  return prices::kStartOnCores + std::max(workload.operations / (rates.core_operations_per_nano * workload.cores),
+                                          workload.bytes_touched / rates.host_bytes_per_nano);
 }
 
-// Each stake gets its share of `nanos`, by the bytes that it would have to move.
-void add_regret(std::span<Stake> stakes, double Stake::* bytes, double nanos) {
+// Each migration gets its share of `nanos`, by the bytes that it would have to move.
+void add_opportunity_cost(std::span<Migration> migrations, double Migration::* bytes, double nanos) {
   double total = 0;
-  for (const Stake& stake : stakes) total += stake.*bytes;
-  for (Stake& stake : stakes) stake.regret += total > 0 ? nanos * stake.*bytes / total : 0;
+  for (const Migration& migration : migrations) total += migration.*bytes;
+  for (Migration& migration : migrations)
+    migration.opportunity_cost += total > 0 ? nanos * migration.*bytes / total : 0;
 }
 
 }  // namespace
@@ -46,70 +38,83 @@ void CostModel::Correction::observe(double ratio) {
   if (seen >= to_ignore_ && ratio > 0) factor_ = seen == to_ignore_ ? ratio : std::sqrt(factor_ * ratio);
 }
 
-void CostModel::Correction::doubt() {
+void CostModel::Correction::forget_slowdown() {
   if (factor_ <= 1) return;
   factor_ = 1;
   seen_ = to_ignore_;
 }
 
-Estimate CostModel::choose(const Rates& rates, const Demand& demand, std::span<Stake> stakes) {
-  Estimate estimate = {.bytes = demand.bytes_copied};
-  estimate.gpu = kernel_nanos(rates, demand) * kernel_.factor() + overhead_nanos(rates, demand) * overhead_.factor();
-  estimate.cpu = demand.cores > 0 ? cores_nanos(rates, demand) * cores_.factor()
-                                  : demand.operations * (demand.is_interpreted ? prices::kInterpretedOperation
-                                                                               : prices::kCompiledOperation);
+Estimate CostModel::choose(const Rates& rates, const Workload& workload, std::span<Migration> migrations) {
+  Estimate estimate = {.bytes = workload.bytes_copied};
+  estimate.gpu =
+      kernel_nanos(rates, workload) * kernel_.factor() + overhead_nanos(rates, workload) * overhead_.factor();
+  estimate.cpu = workload.cores > 0 ? cores_nanos(rates, workload) * cores_.factor()
+                                    : workload.operations * (workload.is_interpreted ? prices::kInterpretedOperation
+                                                                                     : prices::kCompiledOperation);
   const double gain = estimate.cpu - estimate.gpu;
 
-  // What the regrets have not yet paid for.
-  double settling = 0;
+  // What the opportunity costs have not yet paid for.
+  double migrating = 0;
   double fetching = 0;
-  for (const Stake& stake : stakes) {
-    const double to_settle = stake.bytes_to_settle / rates.bus_bytes_per_nano;
-    const double to_fetch = stake.bytes_to_fetch / rates.bus_bytes_per_nano;
-    estimate.bytes += stake.bytes_to_settle;
-    estimate.settling += to_settle;
+  for (const Migration& migration : migrations) {
+    const double to_migrate = migration.bytes_to_migrate / rates.bus_bytes_per_nano;
+    const double to_fetch = migration.bytes_to_fetch / rates.bus_bytes_per_nano;
+    estimate.bytes += migration.bytes_to_migrate;
+    estimate.migrating += to_migrate;
     estimate.fetching += to_fetch;
-    settling += to_settle - std::clamp(stake.regret, 0.0, to_settle);
-    fetching += to_fetch - std::clamp(-stake.regret, 0.0, to_fetch);
+    migrating += to_migrate - std::clamp(migration.opportunity_cost, 0.0, to_migrate);
+    fetching += to_fetch - std::clamp(-migration.opportunity_cost, 0.0, to_fetch);
   }
-  estimate.prefers_gpu = gain + fetching > settling;
+  estimate.prefers_gpu = gain + fetching > migrating;
 
   if (estimate.prefers_gpu) {
     nanos_since_launch_ = 0;
-    for (Stake& stake : stakes) stake.regret = gain >= 0 ? 0 : std::min(stake.regret, 0.0);
-    if (gain < 0) add_regret(stakes, &Stake::bytes_to_fetch, gain);
+    for (Migration& migration : migrations)
+      migration.opportunity_cost = gain >= 0 ? 0 : std::min(migration.opportunity_cost, 0.0);
+    if (gain < 0) add_opportunity_cost(migrations, &Migration::bytes_to_fetch, gain);
   } else {
     note_refusal(estimate);
-    for (Stake& stake : stakes) stake.regret = std::max(stake.regret, 0.0);
-    if (gain > 0) add_regret(stakes, &Stake::bytes_to_settle, gain);
+    for (Migration& migration : migrations) migration.opportunity_cost = std::max(migration.opportunity_cost, 0.0);
+    if (gain > 0) add_opportunity_cost(migrations, &Migration::bytes_to_migrate, gain);
   }
   return estimate;
 }
 
 void CostModel::note_refusal(const Estimate& estimate) {
-  const double nanos = nanos_since_launch_ + estimate.cpu;
-  const bool is_due = nanos >= kCpuTimePerRetry * (estimate.gpu + estimate.settling);
-  nanos_since_launch_ = is_due ? 0 : nanos;
-  if (!is_due) return;
-  kernel_.doubt();
-  overhead_.doubt();
+  if (nanos_since_launch_ == 0) retry_.lose(estimate.gpu + estimate.migrating);
+  nanos_since_launch_ = nanos_since_launch_ + estimate.cpu;
+  if (retry_.is_paused(static_cast<int64_t>(nanos_since_launch_))) return;
+  nanos_since_launch_ = 0;
+  kernel_.forget_slowdown();
+  overhead_.forget_slowdown();
 }
 
-void CostModel::observe_kernel(const Rates& rates, const Demand& demand, double nanos) {
+void CostModel::observe_kernel(const Rates& rates, const Workload& workload, double nanos) {
   // The events around a kernel take about as long as queueing it.
-  const double floor = rates.launch_micros * 1000 * kShareOfQueueing;
-  kernel_.observe(std::max(nanos, floor) / std::max(kernel_nanos(rates, demand), floor));
+  const double floor = rates.launch_micros * 1000 * prices::kQueuedShareOfLaunch;
+  kernel_.observe(std::max(nanos, floor) / std::max(kernel_nanos(rates, workload), floor));
 }
 
-void CostModel::observe_launch(const Rates& rates, const Demand& demand, double nanos) {
-  const double overhead = overhead_nanos(rates, demand);
+void CostModel::observe_launch(const Rates& rates, const Workload& workload, double nanos) {
+  const double overhead = overhead_nanos(rates, workload);
   // Beside a much longer kernel, the difference would be noise.
-  const double kernel = kernel_nanos(rates, demand) * kernel_.factor();
+  const double kernel = kernel_nanos(rates, workload) * kernel_.factor();
   if (kernel < nanos / 2) overhead_.observe((nanos - kernel) / overhead);
 }
 
-void CostModel::observe_cores(const Rates& rates, const Demand& demand, double nanos) {
-  cores_.observe(nanos / cores_nanos(rates, demand));
+void CostModel::observe_cores(const Rates& rates, const Workload& workload, double nanos) {
+  cores_.observe(nanos / cores_nanos(rates, workload));
+}
+
+int64_t trips_within_watchdog(const Rates& rates, const Work& per_point, const analyzer::Grid& grid) {
+  // An eighth of the usual limit, since the rates may be guesses and a division counts as one operation.
+  constexpr double kLongestLaunchNanos = 250e6;
+  const auto [operations, on_doubles, accesses] = per_point;
+  if (operations * prices::kWorstOperation + accesses * prices::kWorstAccess > kLongestLaunchNanos) return 0;
+  const double among_many = std::max(rates.gpu_nanos_for(operations, on_doubles),
+                                     accesses * prices::kWorstBytesPerAccess / rates.gpu_bytes_per_nano);
+  const double share = kLongestLaunchNanos / (among_many * static_cast<double>(grid.points));
+  return static_cast<int64_t>(std::min(share, 1.0) * static_cast<double>(grid.trips[0]));
 }
 
 }  // namespace craton::offload

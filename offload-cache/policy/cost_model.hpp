@@ -3,12 +3,14 @@
 #include <atomic>
 #include <span>
 
+#include "offload-cache/policy/backoff.hpp"
 #include "offload-cache/policy/rates.hpp"
+#include "offload-cache/policy/work_estimate.hpp"
 
 namespace craton::offload {
 
 // What one entry to a nest asks of any target.
-struct Demand {
+struct Workload {
   double points = 1;
   double operations = 0;
   double bytes_touched = 0;
@@ -20,17 +22,27 @@ struct Demand {
 };
 
 // An array of that entry which is, or could become, resident.
-struct Stake {
-  double bytes_to_settle = 0;  // What must go to the device first, and what will newly have to come back.
-  double bytes_to_fetch = 0;   // What must come back before the CPU could run it.
-  // The nanoseconds lost so far by leaving it on the host; below zero, by leaving it on the device.
-  double regret = 0;
+struct Migration {
+  double bytes_to_migrate = 0;  // What must go to the device first, and what will newly have to come back.
+  double bytes_to_fetch = 0;    // What must come back before the CPU could run it.
+  // The nanoseconds lost so far by leaving it on the host; if negative, by leaving it on the device.
+  double opportunity_cost = 0;
 };
 
-// In nanoseconds, but for the last.
+// What a launch pays for working on copies in the host's memory.
+struct Copies {
+  static constexpr double kLeastMemoryLimit = 48 << 20;  // They may always take this much.
+
+  double nanos = 0;
+  double bytes = 0;
+
+  Copies operator+(const Copies& other) const { return {nanos + other.nanos, bytes + other.bytes}; }
+};
+
+// Its times are in nanoseconds.
 struct Estimate {
   double gpu = 0;
-  double settling = 0;
+  double migrating = 0;
   double cpu = 0;
   double fetching = 0;
   double bytes = 0;  // What a launch would move.
@@ -41,14 +53,14 @@ struct Estimate {
 // Safe from any thread, though a race may lose an observation.
 class CostModel {
  public:
-  // To move an array costs once and may gain on every later call, and nobody knows how many there will be. So it moves
-  // when what was lost by not moving it has reached the price, which at worst doubles that. Updates the regrets.
-  Estimate choose(const Rates& rates, const Demand& demand, std::span<Stake> stakes);
+  // Moving an array costs once and may gain on every later call, of which nobody knows the number. As in ski rental,
+  // it moves when its opportunity cost has reached the price, which at worst doubles that. Updates those costs.
+  Estimate choose(const Rates& rates, const Workload& workload, std::span<Migration> migrations);
 
-  void observe_kernel(const Rates& rates, const Demand& demand, double nanos);
+  void observe_kernel(const Rates& rates, const Workload& workload, double nanos);
   // The whole of a launch that had no resident array.
-  void observe_launch(const Rates& rates, const Demand& demand, double nanos);
-  void observe_cores(const Rates& rates, const Demand& demand, double nanos);
+  void observe_launch(const Rates& rates, const Workload& workload, double nanos);
+  void observe_cores(const Rates& rates, const Workload& workload, double nanos);
 
  private:
   // Observed over predicted.
@@ -59,7 +71,7 @@ class CostModel {
 
     double factor() const { return factor_; }
     void observe(double ratio);
-    void doubt();
+    void forget_slowdown();
 
    private:
     const int to_ignore_;
@@ -72,7 +84,12 @@ class CostModel {
   Correction kernel_{0};
   Correction overhead_{1};
   Correction cores_{1};
-  std::atomic<double> nanos_since_launch_ = 0;
+  std::atomic<double> nanos_since_launch_ = 0;  // Spent on the CPU. It is the clock of the next member.
+  Backoff retry_{backoffs::kSlowDevice};
 };
+
+// A device that drives a display ends a kernel after about two seconds, and is then lost to the process. This is how
+// many of the grid's outer iterations one launch can make in the worst case; 0 if even one could take too long.
+int64_t trips_within_watchdog(const Rates& rates, const Work& per_point, const analyzer::Grid& grid);
 
 }  // namespace craton::offload

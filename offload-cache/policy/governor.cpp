@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "offload-cache/policy/prices.hpp"
+#include "offload-cache/policy/rates.hpp"
 
 namespace craton::offload {
 namespace {
@@ -14,13 +14,10 @@ using Action = Governor::Advice::Action;
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
-// A loss closes an account for this many times its length, and each further one for twice as many as the last.
-constexpr double kFirstBackOff = 16;
-constexpr uint8_t kMostDoublings = 6;
 // Past gains excuse this much, or a few runs if they are longer, since another process may have had the cores.
 constexpr double kLeastCredit = 2e6;
 constexpr double kRunsOfCredit = 2;
-// A kernel takes every core, so it has to do better than draw.
+// A kernel takes every core, so it must be this much faster to count as a gain.
 constexpr double kHandicap = 1.05;
 
 // Trials in place come at ever longer intervals of offloaded time. The first ones come sooner and last longer, as they
@@ -34,9 +31,9 @@ constexpr double kShortestTrial = 1e6;
 constexpr double kLongestTrial = 10e6;
 // The JIT takes no longer than this over a hot loop.
 constexpr double kLongestWarmUp = 250e6;
-// What a loop that has not been timed in place is expected to lose there.
+// Assumed of a kernel, until its loop has been timed in place.
 constexpr double kLikelySpeedUp = 3;
-// A call-back leaves compiled code, which must be little beside an iteration.
+// Stepping deoptimises at each back edge, which must be cheap beside an iteration.
 constexpr double kLeastOperationsOfStep = 20'000;
 constexpr double kLeastNanosOfLongStep = 20'000;
 constexpr int64_t kFewestStepsOfEntry = 16;
@@ -67,7 +64,7 @@ Governor::Advice step_for(const Governor::Offer& offer, double nanos, double in_
 Governor::Account& Governor::account_of(int64_t size) { return accounts_[size_class(size)]; }
 
 bool Governor::is_backing_off(int64_t size, int64_t now) const {
-  return now < accounts_[size_class(size)].closed_until.load(kRelaxed);
+  return accounts_[size_class(size)].backoff.is_paused(now);
 }
 
 bool Governor::has_just_lost(int64_t size) {
@@ -102,9 +99,9 @@ double Governor::guess_in_place(const Offer& offer) const {
 
 bool Governor::is_steppable(const Offer& offer) const {
   const double least_nanos =
-      offer.is_uniform ? 0
-                       : std::max(kernel_pace_ * offer.operations,
-                                  offer.likely_nanos * prices::kCompiledOperation / prices::kInterpretedOperation);
+      offer.is_exact ? 0
+                     : std::max(kernel_pace_ * offer.operations,
+                                offer.likely_nanos * prices::kCompiledOperation / prices::kInterpretedOperation);
   const double work = std::max(offer.operations, least_nanos / prices::kCompiledOperation);
   return offer.can_step && offer.trips >= kFewestStepsOfEntry &&
          work >= kLeastOperationsOfStep * static_cast<double>(offer.trips);
@@ -115,13 +112,13 @@ Governor::Advice Governor::advise(const Offer& offer, int64_t now) {
   const double in_place = guess_in_place(offer);
   if (is_backing_off(offer.size, now)) {
     // A long entry gets another try before it ends.
-    const auto left = static_cast<double>(account_of(offer.size).closed_until - now);
+    const auto left = static_cast<double>(account_of(offer.size).backoff.pause_left(now));
     const bool has_long_steps = in_place >= kLeastNanosOfLongStep * static_cast<double>(offer.trips);
     return is_steppable(offer) && has_long_steps ? step_for(offer, left, in_place) : Advice{Action::Stay};
   }
   if (!offer.is_compiled) {
     if (is_steppable(offer)) return step_for(offer, kShortestTrial, in_place);
-    if (in_place < prices::kCompile) return {Action::Stay};
+    if (in_place < prices::kCompileForCores) return {Action::Stay};
   } else if (const std::optional<Advice> advice = trial(offer)) {
     return *advice;
   }
@@ -140,7 +137,7 @@ std::optional<Governor::Advice> Governor::trial(const Offer& offer) {
     last_trial_at_ = nanos_offloaded_;
     return advice;
   };
-  const bool do_parts_tell = offer.is_uniform && !are_parts_misleading_;
+  const bool do_parts_tell = offer.is_exact && !are_parts_misleading_;
   if (!do_parts_tell) {
     const double offloaded = mean_kernel_pace() * offer.operations;
     const double price = measured_in_place(offer.operations).value_or(kLikelySpeedUp * offloaded);
@@ -153,7 +150,7 @@ std::optional<Governor::Advice> Governor::trial(const Offer& offer) {
     const Advice steps = step_for(offer, trial_budget_, in_place);
     const bool is_whole = steps.action == Action::Stay;
     // A pace that was measured in the interpreter must not put off the trial that would correct it.
-    const double guess = offer.is_uniform ? prices::kCompiledOperation * offer.operations : in_place;
+    const double guess = offer.is_exact ? prices::kCompiledOperation * offer.operations : in_place;
     const double loss = (nanos_in_place(offer.operations, guess) - kernel_pace_ * offer.operations) *
                         (is_whole ? 1 : static_cast<double>(steps.trips) / static_cast<double>(offer.trips));
     if (loss > 2 * std::max(trial_budget_, affordable) || (is_whole && !offer.can_time_rest)) return std::nullopt;
@@ -175,12 +172,6 @@ int64_t Governor::trusted_trips(const Offer& offer) const {
                               : guess_in_place(offer) * prices::kKernelOperation / prices::kInterpretedOperation;
   const int64_t trips = std::max(share_of(offer, trusted, expected), offer.fewest_trips);
   return 2 * trips <= offer.trips ? trips : offer.trips;
-}
-
-void Governor::back_off(Account& account, int64_t now) {
-  const double factor = kFirstBackOff * (1 << account.back_offs);
-  account.closed_until.store(now + static_cast<int64_t>(-account.balance * factor), kRelaxed);
-  account.balance = 0;
 }
 
 void Governor::spend_on_trial(double nanos) { trial_budget_ = nanos < trial_budget_ / 2 ? trial_budget_ - nanos : 0; }
@@ -206,8 +197,9 @@ void Governor::record_run(int64_t size, const Run& run, int64_t now) {
                : std::max(prices::kInterpretedOperation * run.operations, kLikelySpeedUp * run.kernel_nanos);
   const double gain = in_place - kHandicap * run.nanos;
   Account& account = account_of(size);
+  const double balance = account.backoff.balance();
   // A gain over a guess, or over the interpreter, excuses no later loss.
-  const double credit = pace > 0 && is_warm() ? gain : std::min<double>(gain, std::max(-account.balance, 0.0F));
+  const double credit = pace > 0 && is_warm() ? gain : std::min(gain, std::max(-balance, 0.0));
   // The iterations may just have got longer, so a second loss needs a sample of its own.
   if (is_local && gain < 0) trial_budget_ = kShortestTrial;
   kernel_pace_ = run.nanos / run.operations;
@@ -216,24 +208,18 @@ void Governor::record_run(int64_t size, const Run& run, int64_t now) {
   nanos_since_loss_ = gain > 0 ? nanos_since_loss_ + run.nanos : 0;
   if (nanos_offloaded_ >= std::max(next_trial_at_, kFirstInterval)) schedule_trial(run.nanos, gain > run.nanos);
 
-  const double most = std::max(kLeastCredit, kRunsOfCredit * run.nanos);
-  account.balance = static_cast<float>(std::min(account.balance + credit, std::max<double>(most, account.balance)));
-  if (nanos_since_loss_ >= kLeastCredit) account.back_offs = 0;
+  account.backoff.earn(credit, std::max({kLeastCredit, kRunsOfCredit * run.nanos, balance}));
+  if (nanos_since_loss_ >= kLeastCredit) account.backoff.forgive();
   // One slow run may have compiled something, or lost a core.
   const bool has_lost_twice = std::exchange(account.has_just_lost, gain < 0) && gain < 0;
-  if (account.balance >= 0 || !has_lost_twice) return;
-  back_off(account, now);
-  account.back_offs = std::min<uint8_t>(account.back_offs + 1, kMostDoublings);
+  if (account.backoff.balance() >= 0 || !has_lost_twice) return;
+  account.backoff.lose(0, now);
   wants_whole_trial_.store(true, kRelaxed);
 }
 
 void Governor::record_waste(int64_t size, double nanos, bool will_change, int64_t now) {
   const std::scoped_lock lock(mutex_);
-  Account& account = account_of(size);
-  account.balance -= static_cast<float>(nanos);
-  if (account.balance >= 0) return;
-  back_off(account, now);
-  if (!will_change) account.back_offs = std::min<uint8_t>(account.back_offs + 1, kMostDoublings);
+  account_of(size).backoff.lose(nanos, now, !will_change);
 }
 
 void Governor::record_in_place(Sample kind, double operations, double nanos) {

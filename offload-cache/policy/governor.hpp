@@ -6,6 +6,8 @@
 #include <mutex>
 #include <optional>
 
+#include "offload-cache/policy/backoff.hpp"
+
 namespace craton::offload {
 
 // Keeps offload from costing a loop much. It compares the wall time of whole entries, inspection and copies included,
@@ -20,11 +22,11 @@ class Governor {
     int64_t fewest_trips = 1;  // That keep every lane of every core busy.
     double operations = 0;
     double likely_nanos = 0;      // In the interpreter, if an iteration has been timed there.
-    double inspection_nanos = 0;  // Each further look takes this again,
+    double inspection_nanos = 0;  // Each further call of the site takes this again,
     double copy_nanos = 0;        // and a shorter launch may have to pay this in full.
     bool is_whole_entry = true;
     bool is_compiled = true;
-    bool is_uniform = true;     // `operations` is no guess, for a part of the range either.
+    bool is_exact = true;       // `operations` is a count, and so is any part's share of it.
     bool can_step = true;       // The loop can be run in place with a call-back at each back edge.
     bool can_time_rest = true;  // The time until it is left tells what those operations take in place.
   };
@@ -68,15 +70,12 @@ class Governor {
 
  private:
   struct Account {
-    std::atomic<int64_t> closed_until = 0;
+    Backoff backoff{backoffs::kLoss};    // Its balance is what offload has lately saved.
     std::atomic<uint32_t> refusals = 0;  // Threads may lose each other's counts.
-    float balance = 0;                   // What offload has lately saved.
-    uint8_t back_offs = 0;               // Since it last paid.
     bool has_just_lost = false;
   };
 
   Account& account_of(int64_t size);
-  void back_off(Account& account, int64_t now);
   double guess_in_place(const Offer& offer) const;
   std::optional<double> measured_in_place(double operations) const;
   double mean_kernel_pace() const { return nanos_offloaded_ > 0 ? nanos_offloaded_ / operations_offloaded_ : 0; }

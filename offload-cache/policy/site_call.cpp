@@ -2,34 +2,34 @@
 
 namespace craton::offload {
 
-int64_t Visit::lap() {
+int64_t SiteCall::lap() {
   const int64_t now = now_nanos();
   return now - std::exchange(lap_began_, now);
 }
 
-void Visit::excuse() {
+void SiteCall::excuse() {
   run_.reset();
   lap_began_ = charged_until_ = now_nanos();
 }
 
-void Visit::charge_run(double operations, double kernel_nanos) {
+void SiteCall::charge_run(double operations, double kernel_nanos) {
   if (!run_) run_.emplace();
   run_->operations += operations;
   run_->kernel_nanos += kernel_nanos;
 }
 
-void Visit::settle() {
+void SiteCall::settle() {
   if (governor == nullptr || !run_ || run_->operations <= 0) return;
   const int64_t now = now_nanos();
   run_->nanos = static_cast<double>(now - std::exchange(charged_until_, now));
   governor->record_run(size, *std::exchange(run_, std::nullopt), now);
 }
 
-void Visit::record_steps(const Timed& steps, int64_t since) const {
+void SiteCall::record_steps(const Timed& steps, int64_t since) const {
   governor->record_in_place(steps.kind, steps.operations, static_cast<double>(began_ - since));
 }
 
-void Visit::end() {
+void SiteCall::end() {
   if (run_ && run_->operations > 0) return settle();
   if (governor == nullptr || !is_charged) return;
   const int64_t now = now_nanos();

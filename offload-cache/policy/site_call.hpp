@@ -10,7 +10,7 @@
 namespace craton::offload {
 
 // One call of a loop's site. It charges all of its wall time to the loop's governor, as part of a run or as waste.
-class Visit {
+class SiteCall {
  public:
   // Iterations that run in place under the clock.
   struct Timed {
@@ -19,20 +19,21 @@ class Visit {
   };
 
   // Without a governor no choice depends on the clock. `size` is as Governor::admits takes it.
-  Visit(Governor* governor, int64_t size, bool is_resumed)
+  SiteCall(Governor* governor, int64_t size, bool is_resumed)
       : governor(governor), size(size), is_resumed(is_resumed), began_(now_nanos()) {}
 
   int64_t began() const { return began_; }
-  // Since the visit began, or this was last asked.
+  bool is_whole_entry() const { return !is_resumed && !has_launched; }
+  // Since the call began, or this was last asked.
   int64_t lap();
-  // What has passed since the last charge will not happen again: a compile, an analysis.
+  // Drops the time since the last charge, which went into something that happens once: a compile, an analysis.
   void excuse();
   double uncharged_nanos() const { return static_cast<double>(now_nanos() - charged_until_); }
   // A kernel has made these operations. `kernel_nanos` is as in Governor::Run.
   void charge_run(double operations, double kernel_nanos);
-  // Charges them all the time since the last charge.
+  // Reports those operations to the governor, with all the time since the last charge.
   void settle();
-  // The iterations that have run in place since that moment, until this visit.
+  // The iterations that have run in place since that moment, until this call.
   void record_steps(const Timed& steps, int64_t since) const;
   void end();
 

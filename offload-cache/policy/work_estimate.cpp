@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "loops/induction.hpp"
+#include "offload-cache/policy/rates.hpp"
 
 namespace craton::offload {
 namespace {
 
 using ir::Op;
-
-constexpr double kTripsOfUnknownLoop = 16;
 
 Work work_of(const ir::Function& fn, const ir::Inst& inst) {
   const bool computes = ir::is_arithmetic(inst.op) && inst.op != Op::Select && inst.op != Op::Bitcast;
@@ -52,7 +51,7 @@ Work WorkEstimate::per_point(const analyzer::Binding& binding) const {
   const std::vector<ir::Bits> values = typical_limits(binding);
   std::vector<double> trips_in_all;
   for (const InnerLoop& loop : loops_) {
-    trips_in_all.push_back(trips_of(loop, values).value_or(kTripsOfUnknownLoop) *
+    trips_in_all.push_back(trips_of(loop, values).value_or(prices::kTripsOfUnknownLoop) *
                            (loop.parent == ir::kNoLoop ? 1 : trips_in_all[loop.parent]));
     work.add(loop.work, trips_in_all.back());
   }

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "offload-cache/objects/columns.hpp"
 #include "offload-cache/objects/vm_world.hpp"
 #include "offload-cache/observe/loggers.hpp"
-#include "offload-cache/policy/prices.hpp"
 #include "offload-cache/verify/reference_run.hpp"
 
 namespace craton::offload {
@@ -15,15 +13,6 @@ using Readiness = analyzer::Surveyor::Readiness;
 
 // How many variants may be made in the hope that the CPU has since linked what the last one could not.
 constexpr size_t kMostRelinks = 3;
-
-// What one entry finds in the heap. It outlives the call if a Replay takes it over.
-struct Findings {
-  Findings(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool)
-      : census(thread, slots, &layout), columns(layout, census, pool) {}
-
-  Census census;
-  Columns columns;
-};
 
 }  // namespace
 
@@ -47,26 +36,26 @@ FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop
 
 FlatSite::~FlatSite() = default;
 
-FlatSite::Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {
-  if (const std::optional<Outcome> replayed = Replay::intercept(this, thread, slots, visit.is_resumed))
-    return *replayed;
+Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) {
+  if (const std::optional<Outcome> answer = ReferenceRun::intercept(this, thread, slots, call.is_resumed))
+    return *answer;
   const size_t count = count_.load(std::memory_order_acquire);
   for (size_t i = count; i-- > 0;) {
     if (variants_[i]->is_superseded) continue;
-    if (const std::optional<Outcome> outcome = try_variant(thread, *variants_[i], slots, visit)) return *outcome;
+    if (const std::optional<Outcome> outcome = try_variant(thread, *variants_[i], slots, call)) return *outcome;
   }
   Variant* const made = count < kMostVariants ? specialize(thread, slots) : nullptr;
   if (made == nullptr) {
     record_.count({.guard_failures = 1});
     return Outcome::Declined;
   }
-  visit.excuse();
+  call.excuse();
   // Most classes that a loop needs, its first iteration does.
   if (made->is_provisional()) {
     made->is_superseded = made->flat.layout.has_unlinked && count < kMostRelinks;
     return Outcome::Interrupted;
   }
-  return try_variant(thread, *made, slots, visit).value_or(Outcome::Declined);
+  return try_variant(thread, *made, slots, call).value_or(Outcome::Declined);
 }
 
 bool FlatSite::has_prospects() const {
@@ -84,10 +73,10 @@ const analyzer::Rejected* FlatSite::rejection() const {
 
 FlatSite::Variant* FlatSite::specialize(vm::Thread& thread, const vm::Slot* slots) {
   VmWorld world(thread);
-  Census census(thread, slots);
+  ObjectGraph graph(thread, slots);
   const analyzer::Method method = {id_of(*loop_.method.holder), loop_.method.info};
   auto variant =
-      std::make_unique<Variant>(analyzer::flatten(world, &census, method, *loop_.body, loop_.id, loop_.hints));
+      std::make_unique<Variant>(analyzer::flatten(world, &graph, method, *loop_.body, loop_.id, loop_.hints));
   if (const Result<analyzer::Nest, analyzer::Rejected>& nest = variant->flat.nest) {
     variant->runner.emplace(targets_, record_, nest->plans, where_.empty() ? nest->where : where_);
     variant->grid_inputs = analyzer::grid_inputs(nest->plans.front());
@@ -108,47 +97,44 @@ void FlatSite::publish(Variant& variant) {
   record_.revise(verdict);
 }
 
-std::optional<FlatSite::Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots,
-                                                       Visit& visit) {
-  const bool resumed = visit.is_resumed;
-  if (resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
+std::optional<Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, SiteCall& call) {
+  if (call.is_resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
   const analyzer::Layout& layout = variant.flat.layout;
-  const auto findings =
-      std::make_shared<Findings>(thread, slots, layout, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
-  Census& census = findings->census;
-  const auto is_usable = [&](analyzer::ClassId klass) {
-    return census.readiness_of(klass) != Readiness::Uninitialized;
-  };
+  // They outlive this call if a ReferenceRun adopts them.
+  const auto columns =
+      std::make_shared<Columns>(thread, slots, layout, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
+  ObjectGraph& graph = columns->graph();
+  const auto is_usable = [&](analyzer::ClassId klass) { return graph.readiness_of(klass) != Readiness::Uninitialized; };
   if (count_ < kMostVariants && std::ranges::any_of(layout.awaited, is_usable)) {
     variant.is_superseded = variant.is_published = true;
     return std::nullopt;
   }
-  if (!std::ranges::all_of(layout.borrowed, is_usable) || !census.meets_expectations(false)) return std::nullopt;
+  if (!std::ranges::all_of(layout.borrowed, is_usable) || !graph.meets_expectations(false)) return std::nullopt;
   publish(variant);
-  if (!variant.runner) return census.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
+  if (!variant.runner) return graph.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
   if (variant.runner->is_retired()) return Outcome::Declined;
 
   // Tables take a while to go through, so the count of iterations comes first.
-  Columns& columns = findings->columns;
-  for (const analyzer::FrameInput& input : variant.grid_inputs) columns.prepare(input.slot);
-  if (const int64_t points = resumed ? 0 : variant.runner->count_points(columns.frame()); !resumed) {
-    const double inspection = prices::kInspectedObject * static_cast<double>(census.least_positions());
-    if (!variant.runner->is_large(points) || !variant.runner->may_repay(points, inspection, visit)) {
+  for (const analyzer::FrameInput& input : variant.grid_inputs) columns->prepare(input.slot);
+  if (!call.is_resumed) {
+    const int64_t points = variant.runner->count_points(columns->frame());
+    const double inspection = prices::kInspectedObject * static_cast<double>(graph.least_positions());
+    if (!variant.runner->is_large(points) || !variant.runner->may_repay(points, inspection, call)) {
       return Outcome::TooLight;
     }
   }
-  if (!census.meets_expectations(true)) return std::nullopt;
-  if (!columns.prepare_all()) {
+  if (!graph.meets_expectations(true)) return std::nullopt;
+  if (!columns->prepare_all()) {
     kDetails.log(LogLevel::Debug, "{} reaches too many objects to copy", record_.title());
     record_.count({.guard_failures = 1});
-    variant.runner->ledger().add_fallback(causes::kLargeCopies, visit.lap());
+    variant.runner->stats().add_fallback(causes::kLargeCopies, call.lap());
     return Outcome::Declined;
   }
-  const Outcome outcome = variant.runner->run(thread, columns.frame(), &columns, visit);
-  Replay::adopt(this, {findings, &columns});
-  Ledger& ledger = variant.runner->ledger();
-  const ScopedTimer timer(ledger.copy_nanos, ledger.is_shown() && visit.has_launched);
-  columns.finish(thread, slots);
+  const Outcome outcome = variant.runner->run(thread, columns->frame(), columns.get(), call);
+  ReferenceRun::adopt(this, columns);
+  NestStats& stats = variant.runner->stats();
+  const ScopedTimer timer(stats.copy_nanos, stats.is_shown() && call.has_launched);
+  columns->finish(thread, slots);
   return outcome;
 }
 

@@ -12,8 +12,6 @@
 
 namespace craton::offload {
 
-class Census;
-
 struct MethodLoop {
   const vm::Method& method;
   std::shared_ptr<const ir::Body> body;
@@ -25,8 +23,6 @@ struct MethodLoop {
 // so it keeps a few variants, and takes the first whose expectations are met. Safe from any thread.
 class FlatSite {
  public:
-  using Outcome = NestRunner::Outcome;
-
   using Listener = std::function<void(const analyzer::Verdict&)>;
 
   // `record` is told of the counts, and of verdicts unless `listener` is. It need not be that of the loop's own method.
@@ -36,7 +32,7 @@ class FlatSite {
   ~FlatSite();
 
   // As NestRunner::run, on the frame of the loop's method at its header. It may run Java code, and throw.
-  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit);
+  Outcome run(vm::Thread& thread, vm::Slot* slots, SiteCall& call);
   // Whether any variant may still come to run.
   bool has_prospects() const;
   // That of the latest variant, if it has one.
@@ -50,7 +46,7 @@ class FlatSite {
 
   Variant* specialize(vm::Thread& thread, const vm::Slot* slots);
   // There is no outcome if the entry is not what the variant expects.
-  std::optional<Outcome> try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, Visit& visit);
+  std::optional<Outcome> try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, SiteCall& call);
   void publish(Variant& variant);
 
   const Targets targets_;

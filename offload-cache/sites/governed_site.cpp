@@ -12,11 +12,11 @@ GovernedSite::GovernedSite(const Targets& targets, const analyzer::Nest& nest) :
 }
 
 // Only compiled code reports that it has left the loop. So an entry that was being timed may have ended unseen, and the
-// next one must stop the watch.
+// next one must cancel that timing.
 void GovernedSite::refuse(uint32_t magnitude) {
   if (!is_governed_) return;
   if (timed_thread.load(std::memory_order_relaxed) == vm::Thread::current()) timed_thread = nullptr;
-  dormancy_.note_refusal(*this, magnitude);
+  gate_.note_refusal(magnitude);
   if (is_closed()) timed_thread = nullptr;
 }
 
@@ -28,27 +28,26 @@ bool GovernedSite::admits(int64_t size, uint32_t magnitude) {
   return false;
 }
 
-GovernedSite::Outcome GovernedSite::visit(vm::Thread& thread, vm::Slot* slots,
-                                          std::optional<int64_t> size_of_new_entry) {
+Outcome GovernedSite::run_timed(vm::Thread& thread, vm::Slot* slots, std::optional<int64_t> size_of_new_entry) {
   if (size_of_new_entry) latest_size_.store(*size_of_new_entry, std::memory_order_relaxed);
   if (timed_thread.load(std::memory_order_relaxed) == &thread) timed_thread = nullptr;
-  Visit visit(is_governed_ ? &governor_ : nullptr, size_of_new_entry.value_or(latest_size_), !size_of_new_entry);
-  visit.is_in_loop = true;
+  SiteCall call(is_governed_ ? &governor_ : nullptr, size_of_new_entry.value_or(latest_size_), !size_of_new_entry);
+  call.is_in_loop = true;
   Outcome outcome = Outcome::Declined;
   try {
-    outcome = run(thread, slots, visit);
+    outcome = run(thread, slots, call);
   } catch (const std::bad_alloc&) {
     // The loop in place may need no memory. After a launch, though, the frame may be behind the heap.
-    if (visit.has_launched) throw;
+    if (call.has_launched) throw;
   }
   if (!is_governed_) return outcome;
-  // A loop that keeps needing the CPU answers to its DeoptBudget.
-  if (outcome == Outcome::Interrupted) visit.is_charged = false;
-  visit.end();
-  if (outcome == Outcome::Finished) dormancy_.note_offload(now_nanos() - visit.began());
-  if (visit.rest && !is_closed()) {
+  // A loop that keeps needing the CPU answers to its InterruptionAccount.
+  if (outcome == Outcome::Interrupted) call.is_charged = false;
+  call.end();
+  if (outcome == Outcome::Finished) gate_.note_offload(now_nanos() - call.began());
+  if (call.rest && !is_closed()) {
     const std::scoped_lock lock(mutex_);
-    timed_rest_ = *visit.rest;
+    timed_rest_ = *call.rest;
     timed_thread = &thread;
     timed_since_ = now_nanos();
   }

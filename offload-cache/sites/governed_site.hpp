@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "offload-cache/dispatch/nest_runner.hpp"
-#include "offload-cache/policy/throttle.hpp"
+#include "offload-cache/sites/entry_gate.hpp"
 #include "vm/runtime/offload_hook.hpp"
 
 namespace craton::offload {
@@ -14,8 +14,6 @@ class GovernedSite : public vm::LoopSite {
   void leave() noexcept final;
 
  protected:
-  using Outcome = NestRunner::Outcome;
-
   GovernedSite(const Targets& targets, const analyzer::Nest& nest);
 
   // An entry that is too small to look at. Magnitudes are as in vm::LoopSite.
@@ -23,18 +21,19 @@ class GovernedSite : public vm::LoopSite {
   // Whether to look at a new entry of this size. If not, it has been refused.
   bool admits(int64_t size, uint32_t magnitude);
   // Calls `run` under the clock. A resumed call has the size of the latest entry.
-  Outcome visit(vm::Thread& thread, vm::Slot* slots, std::optional<int64_t> size_of_new_entry);
+  Outcome run_timed(vm::Thread& thread, vm::Slot* slots, std::optional<int64_t> size_of_new_entry);
 
-  virtual Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit) = 0;
+  virtual Outcome run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) = 0;
+
+  EntryGate gate_{*this};
 
  private:
   const bool is_governed_;
   Governor governor_;
-  Dormancy dormancy_;
   std::atomic<int64_t> latest_size_ = 0;
 
   std::mutex mutex_;  // For what `timed_thread` is running in place.
-  Visit::Timed timed_rest_;
+  SiteCall::Timed timed_rest_;
   int64_t timed_since_ = 0;
 };
 

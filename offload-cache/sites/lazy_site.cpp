@@ -14,16 +14,9 @@ constexpr auto kRelaxed = std::memory_order_relaxed;
 constexpr int64_t kFewestTrips = 8;
 constexpr int64_t kTripsIfUnknown = 64;
 constexpr int64_t kMostNanos = int64_t{1} << 40;
-// A loop is analysed once its entries add up to this, by the interpreter's pace.
-constexpr int64_t kNanosPerAnalysis = 10'000'000;
-// Analyses that come to nothing may take this share of the run. Beyond it, only an entry of many iterations gets one.
-constexpr int64_t kRunPerWaste = 50;
+// An entry of so many iterations is analysed even while the analyses of all sites are backing off.
 constexpr int64_t kTripsThatCannotWait = 4096;
-// The call to a site is dear in a short loop of compiled code. One that has never run is dropped after this many.
-constexpr uint32_t kMostIdleEntries = 5000;
-
-// No analysis is begun before this time, unless it cannot wait.
-std::atomic<int64_t> next_analysis = 0;
+constinit Backoff analyses(backoffs::kWastedAnalysis);
 
 // Zero if there is a call or a loop in it, and so no telling without a clock.
 int64_t nanos_of_one_trip(const ir::Body& body, ir::LoopId id) {
@@ -62,13 +55,13 @@ LazySite::~LazySite() { delete probe_.load(); }
 
 bool LazySite::enter(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   if (estimates_ && !is_analysed_.load(kRelaxed)) return weigh(thread, slots, resumed);
-  if (resumed) return visit(thread, slots, std::nullopt) == Outcome::Interrupted;
-  if (!estimates_) return visit(thread, slots, 0) == Outcome::Interrupted;
+  if (resumed) return run_timed(thread, slots, std::nullopt) == Outcome::Interrupted;
+  if (!estimates_) return run_timed(thread, slots, 0) == Outcome::Interrupted;
   const int64_t trips = likely_trips(thread, slots);
   if (trips < kFewestTrips) {
     refuse(0);
   } else if (admits(trips, 0)) {
-    return visit(thread, slots, trips) == Outcome::Interrupted;
+    return run_timed(thread, slots, trips) == Outcome::Interrupted;
   }
   note_idle_entry();
   return false;
@@ -102,38 +95,35 @@ bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
     return true;
   }
   const auto nanos = static_cast<int64_t>(std::min<__int128>(__int128{trips} * nanos_per_trip_, kMostNanos));
-  if (add(nanos_offered_, nanos) >= kNanosPerAnalysis &&
-      (trips >= kTripsThatCannotWait || now_nanos() >= next_analysis) && !NestRunner::is_timing_in_place(now_nanos())) {
+  if (static_cast<double>(add(nanos_offered_, nanos)) >= prices::kAnalysis &&
+      (trips >= kTripsThatCannotWait || !analyses.is_paused(now_nanos())) &&
+      !NestRunner::is_timing_in_place(now_nanos())) {
     return analyse(thread, slots, trips) == Outcome::Interrupted;
   }
   note_idle_entry();
   return false;
 }
 
-LazySite::Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
+Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
   is_analysed_ = true;
   const int64_t began = now_nanos();
-  const Outcome outcome = visit(thread, slots, trips);
-  if (!site_.has_prospects()) next_analysis = began + (now_nanos() - began) * kRunPerWaste;
+  const Outcome outcome = run_timed(thread, slots, trips);
+  if (!site_.has_prospects()) analyses.lose(static_cast<double>(now_nanos() - began), began);
   return outcome;
 }
 
-LazySite::Outcome LazySite::run(vm::Thread& thread, vm::Slot* slots, Visit& visit) {
-  visit.likely_nanos_of_trip = static_cast<double>(nanos_per_trip_.load(kRelaxed));
-  const Outcome outcome = site_.run(thread, slots, visit);
-  if (outcome == Outcome::Finished || visit.awaits_kernel) is_promising_.store(true, kRelaxed);
+Outcome LazySite::run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) {
+  call.likely_nanos_of_trip = static_cast<double>(nanos_per_trip_.load(kRelaxed));
+  const Outcome outcome = site_.run(thread, slots, call);
+  if (outcome == Outcome::Finished || call.awaits_kernel) is_promising_.store(true, kRelaxed);
   if (!estimates_ || outcome == Outcome::Finished || outcome == Outcome::Interrupted) return outcome;
   if (!site_.has_prospects()) {
     is_promising_.store(false, kRelaxed);
     // Other objects may do better, but each try is another analysis.
-    if (visit.size < kTripsThatCannotWait) give_up();
+    if (call.size < kTripsThatCannotWait) give_up();
   }
   note_idle_entry();
   return outcome;
-}
-
-void LazySite::note_idle_entry() {
-  if (!is_promising_.load(kRelaxed) && add(idle_entries_, 1U) >= kMostIdleEntries) give_up();
 }
 
 }  // namespace craton::offload

@@ -23,8 +23,10 @@ class LazySite final : public GovernedSite {
   int64_t likely_trips(vm::Thread& thread, const vm::Slot* slots);
   bool weigh(vm::Thread& thread, vm::Slot* slots, bool resumed);
   Outcome analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips);
-  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit) override;
-  void note_idle_entry();
+  Outcome run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) override;
+  void note_idle_entry() {
+    if (!is_promising_.load(std::memory_order_relaxed)) gate_.note_idle_entry();
+  }
 
   FlatSite site_;
   const bool estimates_;
@@ -36,7 +38,6 @@ class LazySite final : public GovernedSite {
   std::atomic<int64_t> nanos_offered_ = 0;
   std::atomic<int64_t> trip_began_ = 0;  // Of the iteration that is being timed.
   std::atomic<uint32_t> long_entries_ = 0;
-  std::atomic<uint32_t> idle_entries_ = 0;
   std::atomic<bool> is_promising_ = false;  // It has run as a kernel, or is waiting for one.
 };
 

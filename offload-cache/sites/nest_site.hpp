@@ -16,14 +16,11 @@ class NestSite final : public GovernedSite {
 
  private:
   analyzer::Frame frame_of(vm::Slot* slots) const;
-  uint32_t magnitude_of(const vm::Slot* slots) const;
-  void note_magnitude(uint32_t magnitude, bool is_large);
-  Outcome run(vm::Thread& thread, vm::Slot* slots, Visit& visit) override;
+  Outcome run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) override;
 
   MethodRecord& method_;
   const analyzer::Nest& nest_;
   NestRunner runner_;
-  std::atomic<bool> has_been_large_ = false;
 };
 
 }  // namespace craton::offload

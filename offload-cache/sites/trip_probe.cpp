@@ -21,7 +21,7 @@ constexpr int64_t kMostTrips = int64_t{1} << 40;
 // otherwise the longest array there.
 int64_t size_of(Object* object, int depth) {
   if (object == nullptr) return 0;
-  if (const vm::Array* array = Census::as_array(object)) return array->length;
+  if (const vm::Array* array = ObjectGraph::as_array(object)) return array->length;
   int64_t size = 0;
   for (const vm::Field& field : object->klass().fields) {
     if (field.is_static()) continue;
@@ -163,9 +163,9 @@ std::optional<int64_t> TripProbe::trips(const vm::Slot* slots) const {
       case Step::Kind::Length:
       case Step::Kind::Size: result = size_of(object, 1); break;
       case Step::Kind::Element:
-        if (vm::Array* array = Census::as_array(object); array != nullptr &&
-                                                         array->klass().element_type == vm::Type::Reference &&
-                                                         operands[1] >= 0 && operands[1] < array->length) {
+        if (vm::Array* array = ObjectGraph::as_array(object); array != nullptr &&
+                                                              array->klass().element_type == vm::Type::Reference &&
+                                                              operands[1] >= 0 && operands[1] < array->length) {
           result = vm::load_value(vm::Type::Reference, array->data<Object*>() + operands[1]).bits;
         }
         break;

@@ -56,7 +56,7 @@ std::optional<Difference> compare_values(Element element, const void* kernel, co
 
 }  // namespace
 
-Rehearsal::Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, const analyzer::Binding& binding)
+DryRun::DryRun(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, const analyzer::Binding& binding)
     : plan_(plan),
       slots_(frame.slots.begin(), frame.slots.end()),
       frame_(frame),
@@ -84,7 +84,7 @@ Rehearsal::Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& fr
   }
 }
 
-void Rehearsal::copy_back(uint64_t reference) const {
+void DryRun::copy_back(uint64_t reference) const {
   for (const Copy& copy : copies_) {
     const analyzer::Buffer& real = real_binding_.buffers[copy.buffer];
     if (real.reference != reference) continue;
@@ -93,7 +93,7 @@ void Rehearsal::copy_back(uint64_t reference) const {
   }
 }
 
-std::optional<Difference> Rehearsal::compare(const uint64_t* slots, bool alone) const {
+std::optional<Difference> DryRun::compare(const uint64_t* slots, bool alone) const {
   for (const Copy& copy : copies_) {
     if (std::optional<Difference> difference = compare(copy, alone)) return difference;
   }
@@ -105,7 +105,7 @@ std::optional<Difference> Rehearsal::compare(const uint64_t* slots, bool alone) 
   return std::nullopt;
 }
 
-std::optional<Difference> Rehearsal::compare(const Copy& copy, bool alone) const {
+std::optional<Difference> DryRun::compare(const Copy& copy, bool alone) const {
   const analyzer::Buffer& own = binding_.buffers[copy.buffer];
   const int64_t size = classfile::size_of(own.element);
   const std::byte* const by_kernel = java_elements(own);

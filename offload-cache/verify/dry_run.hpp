@@ -12,10 +12,10 @@ namespace craton::offload {
 
 // Lets a target run on private copies of the frame and of the arrays that it writes, and keeps the results until the
 // CPU has made the same iterations for real.
-class Rehearsal {
+class DryRun {
  public:
   // Throws std::bad_alloc if there is no room for the copies.
-  Rehearsal(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, const analyzer::Binding& binding);
+  DryRun(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, const analyzer::Binding& binding);
 
   // What the target takes in place of the real ones.
   const analyzer::Frame& frame() const { return frame_; }

@@ -1,35 +1,37 @@
 #include "offload-cache/verify/reference_run.hpp"
 
+#include "support/assert.hpp"
 #include "vm/threads/thread.hpp"
 
 namespace craton::offload {
 namespace {
 
-// It is owned, but a thread that has detached can no longer destroy one.
-thread_local Replay* current = nullptr;
+// An owning pointer. A unique_ptr would destroy its GC roots after the thread has detached from the VM.
+thread_local ReferenceRun* current = nullptr;
 
 }  // namespace
 
-void Replay::begin(std::unique_ptr<Replay> replay, const vm::Thread& thread, Outcome then) {
-  replay->activation_ = thread.frame;
-  replay->then_ = then;
-  current = replay.release();
+void ReferenceRun::begin(std::unique_ptr<ReferenceRun> reference_run, const vm::Thread& thread, Outcome then) {
+  CRATON_ASSERT(current == nullptr, "a thread offloads nothing during a reference run");
+  reference_run->activation_ = thread.frame;
+  reference_run->then_ = then;
+  current = reference_run.release();
 }
 
-void Replay::adopt(const void* site, std::shared_ptr<Staging> staging) {
+void ReferenceRun::adopt(const void* site, std::shared_ptr<Columns> columns) {
   if (current == nullptr) return;
   current->site_ = site;
-  current->staging_ = std::move(staging);
+  current->columns_ = std::move(columns);
 }
 
-std::optional<Replay::Outcome> Replay::intercept(const void* site, const vm::Thread& thread, const vm::Slot* slots,
-                                                 bool resumed) {
+std::optional<Outcome> ReferenceRun::intercept(const void* site, const vm::Thread& thread, const vm::Slot* slots,
+                                               bool resumed) {
   if (current == nullptr) return std::nullopt;
   const bool is_own = site == current->site_;
   if (is_own && resumed && ++current->trips_made_ < current->trips_) return Outcome::Interrupted;
   if (!is_own && !resumed && thread.frame <= current->activation_) return Outcome::Declined;
 
-  const std::unique_ptr<Replay> ended(std::exchange(current, nullptr));
+  const std::unique_ptr<ReferenceRun> ended(std::exchange(current, nullptr));
   if (is_own && resumed) {
     ended->record(ended->compare(slots));
     return ended->then_;
@@ -43,13 +45,15 @@ std::optional<Replay::Outcome> Replay::intercept(const void* site, const vm::Thr
   return std::nullopt;
 }
 
-std::optional<Difference> Replay::compare(const vm::Slot* slots) const {
+std::optional<Difference> ReferenceRun::compare(const vm::Slot* slots) const {
   const bool alone = subject_.cross_check.is_single_threaded();
-  if (staging_ == nullptr) return rehearsal_->compare(&slots->bits, alone);
-  return rehearsal_->compare(staging_->observe(slots, *rehearsal_).data(), alone);
+  if (columns_ == nullptr) return dry_run_->compare(&slots->bits, alone);
+  const auto copy_back = [&](uint64_t reference) { dry_run_->copy_back(reference); };
+  const auto observed = columns_->observe(slots, dry_run_->real_binding(), dry_run_->frame().slots, copy_back);
+  return dry_run_->compare(observed.data(), alone);
 }
 
-void Replay::record(std::optional<Difference> difference) const {
+void ReferenceRun::record(std::optional<Difference> difference) const {
   if (difference) {
     difference->where = subject_.where;
     difference->on_device = subject_.on_device;

@@ -10,7 +10,6 @@
 #include "analyzer/kernel/host_plan.hpp"
 #include "offload-cache/kernels/variants.hpp"
 #include "offload-cache/policy/trial.hpp"
-#include "offload-cache/policy/variant_trial.hpp"
 #include "support/disk_cache.hpp"
 #include "tests/harness/files.hpp"
 
@@ -192,33 +191,33 @@ TEST_F(VariantsTest, AreNotUsedUpByANamedNestThatRunsInPieces) {
   for (int trips = 1; trips < 50; ++trips) EXPECT_EQ(launch(3, 5, 0, trips), "scalar 0 = 3");
 }
 
-TEST(VariantTrial, KeepsAVariantUnlessItIsSlowerAtItsBest) {
+TEST(Trial, KeepsAVariantUnlessItIsSlowerAtItsBest) {
   for (const double best_of_variant : {0.5, 1.0, 1.2}) {
-    VariantTrial trial;
-    for (const double nanos : {9.0, 1.0, best_of_variant, 9.0, 0.1}) trial.record(trial.runs_variant(), nanos);
-    EXPECT_EQ(trial.runs_variant(), best_of_variant <= 1) << best_of_variant;
+    Trial trial(Trial::kVariant);
+    for (const double nanos : {9.0, 1.0, best_of_variant, 9.0, 0.1}) trial.record(trial.runs_challenger(), nanos, 1);
+    EXPECT_EQ(trial.runs_challenger(), best_of_variant <= 1) << best_of_variant;
   }
 }
 
-TEST(LaneTrial, DropsLanesOnlyForAClearGain) {
-  using enum LaneTrial::Phase;
+TEST(Trial, DropsLanesOnlyForAClearGain) {
+  using enum Trial::Phase;
   const struct {
     double scalar_nanos;
     int tiles;
-    LaneTrial::Phase verdict;
-  } cases[] = {{4000, 6, KeepLanes}, {900, 32, KeepLanes}, {700, 32, DropLanes}};
+    Trial::Phase verdict;
+  } cases[] = {{4000, 6, Lost}, {900, 32, Lost}, {700, 32, Won}};
   for (const auto [scalar_nanos, tiles, verdict] : cases) {
-    LaneTrial trial;
+    Trial trial(Trial::kScalarCode);
     trial.record(false, 99e6, 1);
-    EXPECT_FALSE(trial.runs_scalar(1));
+    EXPECT_FALSE(trial.runs_challenger(1));
     trial.record(false, 1e6, 1);
     int tile = 0;
     for (; trial.phase() == Trying; ++tile) {
-      trial.record(trial.runs_scalar(tile), trial.runs_scalar(tile) ? scalar_nanos : 1000, 10);
+      trial.record(trial.runs_challenger(tile), trial.runs_challenger(tile) ? scalar_nanos : 1000, 10);
     }
     EXPECT_EQ(tile, tiles);
     EXPECT_EQ(trial.phase(), verdict);
-    EXPECT_EQ(trial.runs_scalar(0), verdict == DropLanes);
+    EXPECT_EQ(trial.runs_challenger(0), verdict == Won);
   }
 }
 

@@ -15,25 +15,25 @@ constexpr Rates kRates = {.bus_bytes_per_nano = 10,
                           .host_bytes_per_nano = 40};
 
 // 80 MB: 2 ms on the cores, 0.08 ms on the device, and 8 ms on the bus.
-constexpr Demand kStreaming = {.points = 1e7, .operations = 6e7, .bytes_touched = 8e7, .cores = 8};
-constexpr Demand kHeavy = {.points = 1e6, .operations = 1e10, .bytes_touched = 1e7, .bytes_copied = 1e7, .cores = 8};
+constexpr Workload kStreaming = {.points = 1e7, .operations = 6e7, .bytes_touched = 8e7, .cores = 8};
+constexpr Workload kHeavy = {.points = 1e6, .operations = 1e10, .bytes_touched = 1e7, .bytes_copied = 1e7, .cores = 8};
 
 // How many calls go to the other side first, or -1 for a thousand.
-int calls_until(bool prefers_gpu, CostModel& model, const Demand& demand, std::span<Stake> stakes) {
+int calls_until(bool prefers_gpu, CostModel& model, const Workload& workload, std::span<Migration> migrations) {
   for (int calls = 0; calls < 1000; ++calls) {
-    if (model.choose(kRates, demand, stakes).prefers_gpu == prefers_gpu) return calls;
+    if (model.choose(kRates, workload, migrations).prefers_gpu == prefers_gpu) return calls;
   }
   return -1;
 }
 
-bool prefers_gpu(const Demand& demand, Stake stake = {}) {
-  return CostModel().choose(kRates, demand, {&stake, 1}).prefers_gpu;
+bool prefers_gpu(const Workload& workload, Migration migration = {}) {
+  return CostModel().choose(kRates, workload, {&migration, 1}).prefers_gpu;
 }
 
 TEST(CostModel, WeighsTheWorkAgainstTheBusAndTheLaunch) {
   EXPECT_TRUE(prefers_gpu(kHeavy));
   EXPECT_TRUE(prefers_gpu(kStreaming));
-  EXPECT_FALSE(prefers_gpu(kStreaming, {.bytes_to_settle = 8e7}));
+  EXPECT_FALSE(prefers_gpu(kStreaming, {.bytes_to_migrate = 8e7}));
   EXPECT_FALSE(prefers_gpu({.points = 1e4, .operations = 6e4, .bytes_touched = 8e4, .waits = true, .cores = 8}));
 }
 
@@ -43,7 +43,7 @@ TEST(CostModel, KnowsThatOneGpuThreadIsSlow) {
 }
 
 TEST(CostModel, WeighsDoublesByTheDevicesRatio) {
-  Demand doubles = kHeavy;
+  Workload doubles = kHeavy;
   doubles.double_operations = kHeavy.operations;
   Rates rates = kRates;
   EXPECT_TRUE(CostModel().choose(rates, doubles, {}).prefers_gpu);
@@ -54,33 +54,33 @@ TEST(CostModel, WeighsDoublesByTheDevicesRatio) {
 
 TEST(CostModel, UploadsWhenTheCallsSoFarWouldHavePaidForIt) {
   CostModel model;
-  std::array<Stake, 2> stakes = {{{.bytes_to_settle = 2e7}, {.bytes_to_settle = 6e7}}};
-  EXPECT_EQ(calls_until(true, model, kStreaming, stakes), 4);
+  std::array<Migration, 2> migrations = {{{.bytes_to_migrate = 2e7}, {.bytes_to_migrate = 6e7}}};
+  EXPECT_EQ(calls_until(true, model, kStreaming, migrations), 4);
 }
 
 TEST(CostModel, NeverPaysForWhatIsCopiedOnEveryCall) {
   CostModel model;
-  Demand demand = kStreaming;
-  demand.bytes_copied = 8e7;
-  EXPECT_EQ(calls_until(true, model, demand, {}), -1);
+  Workload workload = kStreaming;
+  workload.bytes_copied = 8e7;
+  EXPECT_EQ(calls_until(true, model, workload, {}), -1);
 }
 
 TEST(CostModel, UploadsWhatIsReusedBesideWhatIsNewEachTime) {
   CostModel model;
-  std::array<Stake, 2> stakes = {{{.bytes_to_settle = 7.9e7}}};
+  std::array<Migration, 2> migrations = {{{.bytes_to_migrate = 7.9e7}}};
   int calls = 0;
   do {
-    stakes[1] = {.bytes_to_settle = 1e6};
-  } while (!model.choose(kRates, kStreaming, stakes).prefers_gpu && ++calls < 100);
+    migrations[1] = {.bytes_to_migrate = 1e6};
+  } while (!model.choose(kRates, kStreaming, migrations).prefers_gpu && ++calls < 100);
   EXPECT_EQ(calls, 4);
 }
 
 TEST(CostModel, StaysWithTheDataUntilItsLossesWouldHavePaidForTheFetch) {
   CostModel model;
-  Stake stake = {.bytes_to_fetch = 1e6};
+  Migration migration = {.bytes_to_fetch = 1e6};
   // 10 us on the device, and 3 on the cores.
-  const Demand small = {.points = 1e4, .operations = 8e4, .waits = true, .cores = 8};
-  EXPECT_EQ(calls_until(false, model, small, {&stake, 1}), 14);
+  const Workload small = {.points = 1e4, .operations = 8e4, .waits = true, .cores = 8};
+  EXPECT_EQ(calls_until(false, model, small, {&migration, 1}), 14);
 }
 
 TEST(CostModel, BelievesObservedTimes) {

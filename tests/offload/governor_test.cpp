@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <functional>
 #include <random>
+#include <vector>
 
 namespace craton::offload {
 namespace {
@@ -20,7 +21,7 @@ struct Loop {
   double kernel_pace = 0.1;  // Nanoseconds for an operation.
   double compiled_pace = 0.4;
   double overhead = 3000;  // Of each launch, and of each look at an entry.
-  bool is_uniform = true;
+  bool is_exact = true;
   std::function<double(int64_t)> weight = nullptr;  // Of an iteration, beside the estimate.
 };
 
@@ -84,21 +85,20 @@ class Simulation {
                                                      .operations = operations(left),
                                                      .inspection_nanos = loop.overhead,
                                                      .is_whole_entry = made == 0,
-                                                     .is_uniform = loop.is_uniform},
+                                                     .is_exact = loop.is_exact},
                                                     now());
       if (action == Action::Stay) {
         const double nanos = run_in_place(made, left);
-        if (now_ < compiled_at_.value_or(1e18) || (made > 0 && !loop.is_uniform)) return;
+        if (now_ < compiled_at_.value_or(1e18) || (made > 0 && !loop.is_exact)) return;
         return governor_.record_in_place(made == 0 ? Sample::WholeEntry : Sample::Rest, operations(left), nanos);
       }
       if (action == Action::Step) {
-        const Sample kind = loop.is_uniform ? Sample::Steps : Sample::StepsOfUnevenLoop;
+        const Sample kind = loop.is_exact ? Sample::Steps : Sample::StepsOfUnevenLoop;
         governor_.record_in_place(kind, operations(trips), run_in_place(made, trips));
       } else {
         const double nanos = work(made, trips) * loop.kernel_pace + std::exchange(stall, 0);
         now_ += nanos;
-        governor_.record_run(loop.trips, {operations(trips), nanos + loop.overhead, loop.is_uniform ? 0 : nanos},
-                             now());
+        governor_.record_run(loop.trips, {operations(trips), nanos + loop.overhead, loop.is_exact ? 0 : nanos}, now());
       }
       made += trips;
     }
@@ -112,6 +112,39 @@ class Simulation {
 
 // Until trials have made a loop hot and the JIT has compiled it, any kernel seems to win.
 constexpr double kWarmUpNanos = 250e6;
+
+// The pause after each of so many losses of one unit.
+std::vector<int64_t> pauses(Backoff& backoff, int losses) {
+  std::vector<int64_t> lengths;
+  for (int loss = 0; loss < losses; ++loss) {
+    backoff.lose(1, 100);
+    lengths.push_back(std::max<int64_t>(backoff.pause_left(100), 0));
+  }
+  return lengths;
+}
+
+TEST(Backoff, SpendsItsBalanceAndThenPausesEverLongerUntilForgiven) {
+  Backoff backoff(backoffs::kLoss);
+  backoff.earn(5, 2);
+  EXPECT_EQ(pauses(backoff, 10), (std::vector<int64_t>{0, 0, 16, 32, 64, 128, 256, 512, 1024, 1024}));
+  backoff.forgive();
+  EXPECT_FALSE(backoff.is_paused(100));
+  backoff.lose(1, 100, false);
+  EXPECT_EQ(pauses(backoff, 1), std::vector<int64_t>{16});
+}
+
+TEST(Backoff, SkipsNoStreamForTheFirstThreeRefusals) {
+  Backoff backoff(backoffs::kRefusedStream);
+  EXPECT_EQ(pauses(backoff, 8), (std::vector<int64_t>{0, 0, 0, 1, 1, 1, 1, 2}));
+}
+
+TEST(Backoff, RetiresOnceAtItsLastStrike) {
+  Backoff backoff(backoffs::kInterruptions, 2);
+  for (int loss = 1; loss <= 12; ++loss) {
+    EXPECT_EQ(backoff.lose(1), loss == 10) << loss;
+    EXPECT_EQ(backoff.is_retired(), loss >= 10) << loss;
+  }
+}
 
 TEST(Governor, LosesLittleToTheBetterPlaceWhateverTheLoop) {
   std::mt19937 random(7);
@@ -136,19 +169,16 @@ TEST(Governor, LosesLittleToTheBetterPlaceWhateverTheLoop) {
 }
 
 TEST(Governor, GivesUpASlowKernelWithinOneLongEntry) {
-  for (const bool is_uniform : {true, false}) {
-    Simulation simulation({.trips = 10'000, .operations_per_trip = 1e6, .kernel_pace = 4, .is_uniform = is_uniform});
-    EXPECT_LT(simulation.run(1), 1.2 * simulation.time_in_place(1)) << is_uniform;
+  for (const bool is_exact : {true, false}) {
+    Simulation simulation({.trips = 10'000, .operations_per_trip = 1e6, .kernel_pace = 4, .is_exact = is_exact});
+    EXPECT_LT(simulation.run(1), 1.2 * simulation.time_in_place(1)) << is_exact;
   }
 }
 
 TEST(Governor, KeepsAKernelWhoseFirstAndLastIterationsAreCheap) {
   const auto middle_is_dear = [](int64_t trip) { return trip > 300 && trip < 700 ? 200 : 1; };
-  Simulation simulation({.trips = 1000,
-                         .operations_per_trip = 30'000,
-                         .kernel_pace = 0.05,
-                         .is_uniform = false,
-                         .weight = middle_is_dear});
+  Simulation simulation(
+      {.trips = 1000, .operations_per_trip = 30'000, .kernel_pace = 0.05, .is_exact = false, .weight = middle_is_dear});
   EXPECT_LT(simulation.run(20), 1.2 * simulation.time_offloaded(20));
 }
 

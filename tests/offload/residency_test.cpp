@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "tests/harness/text.hpp"
 #include "tests/harness/toolkit.hpp"
 #include "tests/offload/execution.hpp"
@@ -172,9 +174,9 @@ TEST(LostDevice, IsReplayedForEveryTypeWithOrWithoutACompiler) {
   }
 }
 
-// See system/grudging_system.cpp.
-Setting grudged(const std::string& grudge, harness::Environment env = {}) {
-  env.insert({{"LD_PRELOAD", "libgrudging-system.so"}, {"GRUDGE", grudge}});
+// See system/refusing_system.cpp.
+Setting on_refusing_system(const std::string& refusal, harness::Environment env = {}) {
+  env.insert({{"LD_PRELOAD", "librefusing-system.so"}, {"REFUSAL", refusal}});
   // LD_PRELOAD cannot name a path that has a space.
   const char* const others = std::getenv("LD_LIBRARY_PATH");
   env["LD_LIBRARY_PATH"] = harness::build_path("tests/offload") + (others != nullptr ? fmt::format(":{}", others) : "");
@@ -182,25 +184,25 @@ Setting grudged(const std::string& grudge, harness::Environment env = {}) {
 }
 
 TEST(UnderGvisor, OutputsStayResidentAndTheHostMovesOnlyWhatItTouches) {
-  const Scenario chain("chain", kLength / 4, grudged("gvisor"));
+  const Scenario chain("chain", kLength / 4, on_refusing_system("gvisor"));
   EXPECT_EQ(chain.sent(), 2 * kBytes / 4);
   EXPECT_EQ(chain.fetched(), kBytes / 4);
   EXPECT_FALSE(contains(chain.outcome.err, "LD_PRELOAD")) << chain.outcome.err;
-  const Scenario peek("peek", kLength, grudged("gvisor"));
+  const Scenario peek("peek", kLength, on_refusing_system("gvisor"));
   EXPECT_EQ(peek.sent(), 2 * kBytes + 9 * kPage);
   EXPECT_EQ(peek.fetched(), kBytes + 9 * kPage);
 }
 
 TEST(UnderGvisor, HostWritesGetThroughBesideAnyLaunches) {
-  EXPECT_GT(Scenario("shuffle", 3000, grudged("gvisor")).launches("step"), 5);
-  EXPECT_GT(Scenario("rivals", 3000, grudged("gvisor")).launches("part"), 0);
+  EXPECT_GT(Scenario("shuffle", 3000, on_refusing_system("gvisor")).launches("step"), 5);
+  EXPECT_GT(Scenario("rivals", 3000, on_refusing_system("gvisor")).launches("part"), 0);
 }
 
 // One run for each of the first calls. The scenario repeats itself after those.
-void refuse_each(const std::string& grudge, int calls, const harness::Environment& env = {}) {
+void refuse_each(const std::string& refusal, int calls, const harness::Environment& env = {}) {
   for (int nth = 1; nth <= calls && !testing::Test::HasFailure(); ++nth) {
     SCOPED_TRACE(nth);
-    const Scenario run("peek", 3000, grudged(fmt::format("{}:{}", grudge, nth), env));
+    const Scenario run("peek", 3000, on_refusing_system(fmt::format("{}:{}", refusal, nth), env));
     EXPECT_EQ(run.lines("the system refuses").size(), 1);
     EXPECT_LE(run.lines(kWarning).size(), env.size()) << run.outcome.err;
     EXPECT_TRUE(!env.empty() || run.launches("step") == 10);
@@ -210,6 +212,15 @@ void refuse_each(const std::string& grudge, int calls, const harness::Environmen
 TEST(RefusedMemory, CostsNoDataAtAnyCall) { refuse_each("once", 36); }
 TEST(RefusedMemory, NorWhenAMoveFailsHalfway) { refuse_each("halfway", 11); }
 TEST(RefusedMemory, NorWhenThereAreNoMoreMappings) { refuse_each("full", 36); }
+
+TEST(RefusedMemory, IsNoHangIfItLastsForGood) {
+  Setting setting = on_refusing_system("sealed:");
+  setting.env["CRATONVM_CUDA_DRIVER"] = setting.driver;
+  setting.options.insert(setting.options.begin(), harness::launcher());
+  const harness::Outcome outcome = run_on(setting.options, {"Resident", "peek", "3000"}, setting.env);
+  EXPECT_EQ(outcome.status, 128 + SIGSEGV) << outcome.describe();
+  EXPECT_TRUE(contains(outcome.err, "the system refuses to unprotect a resident array")) << outcome.err;
+}
 
 TEST(RefusedMemory, NorWhileALostDeviceIsReplayed) {
   const harness::Environment lost = {{"CUDA_SIM_FAIL", "cuMemcpyDtoHAsync:1:700"}};

@@ -6,7 +6,6 @@
 #include "classfile/bytecode.hpp"
 #include "offload-cache/api/async/submitted_loops.hpp"
 #include "offload-cache/gpu/devices.hpp"
-#include "offload-cache/gpu/resident/residency.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/builtins.hpp"
 #include "vm/runtime/exceptions.hpp"
@@ -57,7 +56,7 @@ int32_t device_minor(vm::Thread& thread, int32_t ordinal) { return listed_device
 
 bool open_device(vm::Thread& thread, int32_t ordinal) {
   const vm::SafeRegion region(thread);
-  return static_cast<bool>(Gpu::Visit(device_at(ordinal)));
+  return static_cast<bool>(Gpu::Scope(device_at(ordinal)));
 }
 
 void serve_stream(vm::Thread& thread, int32_t ordinal, int32_t number) {
@@ -78,27 +77,27 @@ vm::Object* new_array(vm::Thread& thread, vm::Object* array_mirror, int32_t leng
   return vm::allocate_for_device(thread, vm::Class::of_mirror(array_mirror), length);
 }
 
-Mirror* mirror_of(vm::Array* array) {
+ResidentArray* resident_of(vm::Array* array) {
   const vm::PagedArray* const paged = vm::PagedArray::of(array);
-  return paged != nullptr ? static_cast<Mirror*>(paged->keeper()) : nullptr;
+  return paged != nullptr ? static_cast<ResidentArray*>(paged->keeper()) : nullptr;
 }
 
 bool is_resident(vm::Thread& thread, vm::Array* array) {
-  Mirror* const mirror = mirror_of(array);
+  ResidentArray* const resident = resident_of(array);
   const vm::SafeRegion region(thread);
-  return mirror != nullptr && mirror->residency().has_any_of(*mirror);
+  return resident != nullptr && resident->residency().has_any_of(*resident);
 }
 
 void fetch(vm::Thread& thread, vm::Array* array) {
-  Mirror* const mirror = mirror_of(array);
+  ResidentArray* const resident = resident_of(array);
   const vm::SafeRegion region(thread);
-  if (mirror != nullptr) mirror->residency().fetch_all(*mirror);
+  if (resident != nullptr) resident->residency().fetch_all(*resident);
 }
 
 void discard(vm::Thread& thread, vm::Array* array, bool frees_memory) {
-  Mirror* const mirror = mirror_of(array);
+  ResidentArray* const resident = resident_of(array);
   const vm::SafeRegion region(thread);
-  if (mirror != nullptr) mirror->residency().discard(*mirror, frees_memory);
+  if (resident != nullptr) resident->residency().discard(*resident, frees_memory);
 }
 
 // 0 if the class does not say.

@@ -9,8 +9,7 @@
 #include "analyzer/explain/source.hpp"
 #include "classfile/bytecode.hpp"
 #include "offload-cache/config/directives.hpp"
-#include "offload-cache/sites/lazy_site.hpp"
-#include "offload-cache/sites/nest_site.hpp"
+#include "offload-cache/sites/method_sites.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {
@@ -20,7 +19,6 @@ constexpr auto kRelaxed = std::memory_order_relaxed;
 
 // The call to a site is dear in a short loop. One that has been of no use is dropped before its method is compiled.
 constexpr int64_t kFewestTripsOfLongEntry = 256;
-constexpr uint32_t kMostShortEntries = 5000;
 
 // An annotation names its class by a descriptor, so it does not count.
 bool names_api(const classfile::ConstantPool& pool) {
@@ -47,11 +45,10 @@ bool jumps_back(classfile::Bytes code) {
 class SubmittedLoops::Kernel {
  public:
   Kernel(vm::Thread& thread, const Host& host, const vm::Method& method, analyzer::MethodAnnotations annotations,
-         const std::shared_ptr<const ir::Body>& body, std::span<vm::LoopSite* const> usual)
+         ir::Function fn, std::span<vm::LoopSite* const> usual)
       : host_(host), method_(method), annotations_(std::move(annotations)) {
-    for (ir::LoopId id = 0; id < body->loops.all().size(); ++id) {
-      MethodLoop loop = {method, body, id, annotations_.hints};
-      if (TripProbe::may_be_counted(loop)) sites_.emplace_back(thread, *this, std::move(loop), usual);
+    for (MethodLoop& loop : candidate_loops(method, std::move(fn), annotations_.hints)) {
+      sites_.emplace_back(thread, *this, std::move(loop), usual);
     }
   }
 
@@ -81,7 +78,7 @@ class SubmittedLoops::Kernel {
       vm::LoopSite* site = usual_;
       if (served_stream.is_set) {
         was_submitted_.store(true, kRelaxed);
-        site = kernel_.on(thread, served_stream.gpu).site_at(header_bci);
+        site = kernel_.on(thread, served_stream.gpu).sites.at(header_bci);
       }
       if (!resumed && !is_kept_.load(kRelaxed) && !is_alive(usual_)) count_entry(slots);
       return is_alive(site) && site->enter(thread, slots, resumed);
@@ -92,12 +89,8 @@ class SubmittedLoops::Kernel {
    private:
     static bool is_alive(const vm::LoopSite* site) { return site != nullptr && !site->has_given_up.load(kRelaxed); }
 
-    // Threads may lose each other's counts.
     void count_entry(const vm::Slot* slots) {
-      if (probe_.trips(slots).value_or(0) >= kFewestTripsOfLongEntry) return;
-      const uint32_t entries = short_entries_.load(kRelaxed) + 1;
-      short_entries_.store(entries, kRelaxed);
-      if (entries < kMostShortEntries) return;
+      if (probe_.trips(slots).value_or(0) >= kFewestTripsOfLongEntry || !short_entries_.lose(1)) return;
       if (was_submitted_ && kernel_.has_been_offloaded()) {
         is_kept_ = true;
       } else {
@@ -110,21 +103,13 @@ class SubmittedLoops::Kernel {
     vm::LoopSite* usual_;
     std::atomic<bool> is_kept_;
     std::atomic<bool> was_submitted_ = false;
-    std::atomic<uint32_t> short_entries_ = 0;
+    Backoff short_entries_{backoffs::kIdleEntries};
   };
 
-  // What runs them on one device. It has sites of one kind at most.
+  // What runs them on one device.
   struct Offloader {
-    vm::LoopSite* site_at(uint32_t header_bci) {
-      const auto plain = std::ranges::find(plain_sites, header_bci, &vm::LoopSite::header_bci);
-      if (plain != plain_sites.end()) return &*plain;
-      const auto flat = std::ranges::find(flat_sites, header_bci, &vm::LoopSite::header_bci);
-      return flat != flat_sites.end() ? &*flat : nullptr;
-    }
-
     std::optional<analyzer::Verdict> verdict;
-    std::deque<NestSite> plain_sites;
-    std::deque<LazySite> flat_sites;
+    MethodSites sites;
   };
 
   analyzer::Source source() const { return {*method_.holder->file, *method_.info}; }
@@ -136,17 +121,17 @@ class SubmittedLoops::Kernel {
 
   std::unique_ptr<Offloader> judge(const Targets& targets) const {
     auto made = std::make_unique<Offloader>();
-    if (targets.gpu == nullptr && targets.cores == nullptr) return made;
+    if (targets.is_empty()) return made;
     MethodRecord& record = host_.record_of(method_);
     if (analyzer::needs_flattening(*method_.holder->file, *method_.info, annotations_)) {
-      for (const Site& site : sites_) made->flat_sites.emplace_back(targets, record, site.loop);
+      for (const Site& site : sites_) made->sites.lazy.emplace_back(targets, record, site.loop);
       return made;
     }
     made->verdict = analyzer::judge(*method_.holder->file, *method_.info, annotations_);
     if (!made->verdict) return made;
     record.revise(*made->verdict);
     if (const auto* const eligible = std::get_if<analyzer::Eligible>(&*made->verdict)) {
-      for (const analyzer::Nest& nest : eligible->nests) made->plain_sites.emplace_back(targets, record, nest);
+      for (const analyzer::Nest& nest : eligible->nests) made->sites.plain.emplace_back(targets, record, nest);
     }
     return made;
   }
@@ -187,8 +172,7 @@ std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const v
   annotations.hints.automatic = true;
   Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening({*method.holder->file, *method.info});
   if (!fn) return usual;
-  auto made = std::make_unique<Kernel>(thread, host_, method, std::move(annotations),
-                                       std::make_shared<const ir::Body>(*std::move(fn)), usual);
+  auto made = std::make_unique<Kernel>(thread, host_, method, std::move(annotations), *std::move(fn), usual);
   const std::scoped_lock lock(mutex_);
   kernels_.try_emplace(&method, std::move(made)).first->second->put_sites_into(usual);
   return usual;

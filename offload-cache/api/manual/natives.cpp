@@ -10,8 +10,6 @@
 #include "offload-cache/api/manual/foreign_kernel.hpp"
 #include "offload-cache/api/manual/row_copy.hpp"
 #include "offload-cache/gpu/devices.hpp"
-#include "offload-cache/gpu/gpu.hpp"
-#include "offload-cache/gpu/resident/residency.hpp"
 #include "vm/heap/heap.hpp"
 #include "vm/runtime/builtins.hpp"
 #include "vm/runtime/calls.hpp"
@@ -31,9 +29,9 @@ int first_ordinal = 0;
 
 // What a handle points to.
 
-struct Claim {
+struct OpenDevice {
   Gpu& gpu;
-  Ledger& copies;
+  NestStats& copies;
 };
 
 // The first and only base of each, so one handle serves as both.
@@ -95,20 +93,20 @@ auto in_safe_region(Thread& thread, const Work& work) {
 template <typename Work>
 auto on_device(Thread& thread, Gpu& gpu, const Work& work) {
   return in_safe_region(thread, [&]() -> decltype(work()) {
-    const Gpu::Visit visit(gpu);
-    if (!visit) return cuda::DriverError{cuda::kDeinitialized, "the device is closed"};
+    const Gpu::Scope scope(gpu);
+    if (!scope) return cuda::DriverError{cuda::kDeinitialized, "the device is closed"};
     return work();
   });
 }
 
-// A module may be loaded any number of times, and a ledger is never freed.
-Ledger& ledger_named(const std::string& subject, const std::string& module = "") {
+// A module may be loaded any number of times, and its statistics are never freed.
+NestStats& stats_named(const std::string& subject, const std::string& module = "") {
   static std::mutex mutex;
-  static auto& ledgers = *new std::map<std::pair<std::string, std::string>, Ledger*>;
+  static auto& all_stats = *new std::map<std::pair<std::string, std::string>, NestStats*>;
   const std::scoped_lock lock(mutex);
-  Ledger*& ledger = ledgers[{subject, module}];
-  if (ledger == nullptr) ledger = &statistics().ledger_for(subject, module);
-  return *ledger;
+  NestStats*& stats = all_stats[{subject, module}];
+  if (stats == nullptr) stats = &statistics().stats_for(subject, module);
+  return *stats;
 }
 
 int32_t device_count(Thread& thread) {
@@ -120,26 +118,26 @@ int32_t preferred_device(Thread& /*thread*/) { return first_ordinal; }
 int64_t open_device(Thread& thread, int32_t ordinal) {
   return *in_safe_region(thread, [&]() -> cuda::Result<int64_t> {
     Gpu& gpu = device_at(ordinal);
-    if (!Gpu::Visit(gpu))
+    if (!Gpu::Scope(gpu))
       return cuda::DriverError{cuda::kInvalidDevice, "device " + std::to_string(ordinal) + " cannot be opened"};
-    return handle_of(new Claim{gpu, ledger_named("copies of GPU variables")});
+    return handle_of(new OpenDevice{gpu, stats_named("copies of GPU variables")});
   });
 }
 
-Object* device_name(Thread& thread, int64_t claim) {
-  return vm::new_string(thread, behind<Claim>(claim).gpu.info()->name);
+Object* device_name(Thread& thread, int64_t device) {
+  return vm::new_string(thread, behind<OpenDevice>(device).gpu.info()->name);
 }
 
-Array* device_facts(Thread& thread, int64_t claim) {
-  const cuda::DeviceInfo& info = *behind<Claim>(claim).gpu.info();
+Array* device_facts(Thread& thread, int64_t device) {
+  const cuda::DeviceInfo& info = *behind<OpenDevice>(device).gpu.info();
   return java_array<int64_t>(thread, vm::Type::Long,
                              {info.major, info.minor, info.multiprocessors, static_cast<int64_t>(info.memory_bytes)});
 }
 
 // Fresh memory of the exact size, so that the simulator sees every overrun and unset byte. Only when there is none
 // does the pool give up its own, and resident arrays theirs.
-int64_t allocate(Thread& thread, int64_t claim, int64_t bytes) {
-  Gpu& gpu = behind<Claim>(claim).gpu;
+int64_t allocate(Thread& thread, int64_t device, int64_t bytes) {
+  Gpu& gpu = behind<OpenDevice>(device).gpu;
   return *on_device(thread, gpu, [&]() -> cuda::Result<int64_t> {
     cuda::Result<cuda::DeviceBuffer> memory = cuda::DeviceBuffer::allocate(gpu.device(), bytes);
     if (!memory && memory.error().out_of_memory()) memory = gpu.residency().take_memory(bytes);
@@ -154,11 +152,11 @@ cuda::DevicePtr address_of(Thread& /*thread*/, int64_t memory) { return behind<M
 void release(Thread& thread, int64_t handle) {
   Resource* const resource = &behind<Resource>(handle);
   const vm::SafeRegion region(thread);
-  if (const Gpu::Visit visit(resource->gpu); visit) delete resource;
+  if (const Gpu::Scope scope(resource->gpu); scope) delete resource;
 }
 
-int64_t load_module(Thread& thread, int64_t claim, Object* name, Array* image) {
-  Gpu& gpu = behind<Claim>(claim).gpu;
+int64_t load_module(Thread& thread, int64_t device, Object* name, Array* image) {
+  Gpu& gpu = behind<OpenDevice>(device).gpu;
   std::string title = text_of(name);
   return *on_device(thread, gpu, [&]() -> cuda::Result<int64_t> {
     cuda::Result<cuda::Module> module =
@@ -183,7 +181,7 @@ int64_t find_kernel(Thread& thread, int64_t module, Object* name) {
     if (!function) return function.error();
     const std::scoped_lock lock(loaded.mutex);
     return handle_of(
-        &loaded.kernels.try_emplace(symbol, loaded.gpu, *function, ledger_named(symbol, loaded.name)).first->second);
+        &loaded.kernels.try_emplace(symbol, loaded.gpu, *function, stats_named(symbol, loaded.name)).first->second);
   });
 }
 
@@ -198,27 +196,28 @@ Array* parameters_of(Thread& thread, int64_t handle) {
   return java_array(thread, vm::Type::Int, pairs);
 }
 
-void copy(Thread& thread, int64_t claim, bool to_device, cuda::DevicePtr address, size_t pitch, Array* rows,
+void copy(Thread& thread, int64_t device, bool to_device, cuda::DevicePtr address, size_t pitch, Array* rows,
           size_t offset, size_t row_bytes) {
   const std::span<Array*> each = rows->elements<Array*>();
   const RowCopy wanted = {to_device, address, pitch, {each.begin(), each.end()}, offset, row_bytes};
-  (void)on_device(thread, behind<Claim>(claim).gpu,
-                  [&] { return copy_rows(behind<Claim>(claim).gpu, behind<Claim>(claim).copies, wanted); });
+  (void)on_device(thread, behind<OpenDevice>(device).gpu,
+                  [&] { return copy_rows(behind<OpenDevice>(device).gpu, behind<OpenDevice>(device).copies, wanted); });
 }
 
 void add_array(ForeignCall& call, Array* array, size_t word, bool is_written) {
   if (array->length == 0) return;
   const auto reference = reinterpret_cast<uintptr_t>(array);
-  auto known =
-      std::ranges::find(call.arrays, reference, [](const ForeignCall::Array& each) { return each.buffer.reference; });
-  if (known == call.arrays.end()) known = call.arrays.emplace(known);
-  analyzer::Buffer& buffer = known->buffer;
+  std::vector<analyzer::Buffer>& buffers = call.arrays.buffers;
+  const size_t index = std::ranges::find(buffers, reference, &analyzer::Buffer::reference) - buffers.begin();
+  analyzer::Buffer& buffer = index < buffers.size() ? buffers[index] : buffers.emplace_back();
   buffer.reference = reference;
   buffer.length = array->length;
   buffer.element = array->klass().element_type;
   buffer.read = {0, array->length};
-  if (is_written) buffer.written = buffer.read;
-  known->words.push_back(word);
+  call.addresses.emplace_back(word, index);
+  if (!is_written) return;
+  buffer.written = buffer.read;
+  buffer.patterns = {{0, array->length, {}}};
 }
 
 void launch(Thread& thread, int64_t handle, Array* shape, int32_t cache_preference, Array* words, int32_t bytes,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "offload-cache/gpu/gpu.hpp"
+#include "offload-cache/gpu/devices.hpp"
 #include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/timeline.hpp"
 
@@ -49,24 +49,24 @@ cuda::Result<void> copy_in_batches(Bus& bus, const RowCopy& copy) {
 
 }  // namespace
 
-cuda::Result<void> copy_rows(Gpu& gpu, Ledger& ledger, const RowCopy& copy) {
-  cuda::Result<Lane> lane = gpu.take_lane();
-  if (!lane) return lane.error();
-  timeline::Span span(copy.to_device ? "upload for" : "fetch for the host from", ledger.name());
+cuda::Result<void> copy_rows(Gpu& gpu, NestStats& stats, const RowCopy& copy) {
+  cuda::Result<Channel> channel = gpu.take_channel();
+  if (!channel) return channel.error();
+  timeline::Span span(copy.to_device ? "upload for" : "fetch for the host from", stats.name());
   const int64_t started_at = now_nanos();
   const bool has_short_rows = copy.rows.size() > 1 && copy.pitch < kShortRow;
   const cuda::Result<void> queued =
-      has_short_rows ? copy_in_batches(lane->bus, copy) : copy_one_by_one(lane->bus, copy);
-  const cuda::Result<void> waited = lane->bus.stream().synchronize();
-  gpu.give_back(*std::move(lane));
+      has_short_rows ? copy_in_batches(channel->bus, copy) : copy_one_by_one(channel->bus, copy);
+  const cuda::Result<void> waited = channel->bus.stream().synchronize();
+  gpu.give_back(*std::move(channel));
   if (!queued) return queued.error();
   if (!waited) return waited.error();
 
   const size_t bytes = copy.rows.size() * copy.row_bytes;
   span.add_bytes(static_cast<int64_t>(bytes));
-  copy.to_device ? gpu.count_upload(ledger, bytes) : gpu.count_download(ledger, bytes);
-  ++ledger.on_gpu.calls;
-  ledger.on_gpu.nanos += now_nanos() - started_at;
+  copy.to_device ? gpu.count_upload(stats, bytes) : gpu.count_download(stats, bytes);
+  ++stats.on_gpu.calls;
+  stats.on_gpu.nanos += now_nanos() - started_at;
   return {};
 }
 

@@ -20,7 +20,7 @@ struct RowCopy {
   size_t row_bytes = 0;
 };
 
-// Waits, during a Gpu::Visit.
-cuda::Result<void> copy_rows(Gpu& gpu, Ledger& ledger, const RowCopy& copy);
+// Waits, during a Gpu::Scope.
+cuda::Result<void> copy_rows(Gpu& gpu, NestStats& stats, const RowCopy& copy);
 
 }  // namespace craton::offload

@@ -10,11 +10,9 @@
 namespace craton::offload {
 namespace {
 
-using Outcome = NestRunner::Outcome;
-
 // Enough iterations to fill the target. The host folds a result for each.
-constexpr int32_t kLanesOfDevice = 1 << 16;
-constexpr int32_t kLanesOfCores = 1 << 12;
+constexpr int32_t kParallelismOfDevice = 1 << 16;
+constexpr int32_t kParallelismOfCores = 1 << 12;
 
 constexpr std::string_view kSiteName = "java/util/stream/OffloadSite";
 constinit const vm::KnownClass kSite{kSiteName};
@@ -22,7 +20,7 @@ constinit const vm::KnownField<int64_t> kHandle{kSiteName, "handle"};
 constinit const vm::KnownField<int64_t> kFewestElements{kSiteName, "fewestElements"};
 constinit const vm::KnownField<bool> kIsForced{kSiteName, "isForced"};
 constinit const vm::KnownField<bool> kVerifies{kSiteName, "verifies"};
-constinit const vm::KnownField<int32_t> kLanes{kSiteName, "lanes"};
+constinit const vm::KnownField<int32_t> kParallelism{kSiteName, "parallelism"};
 constinit const vm::KnownClass kTerminals{"java/util/stream/OffloadTerminals"};
 
 StreamSite& site_of(vm::Object* site) { return *reinterpret_cast<StreamSite*>(kHandle.get(site)); }
@@ -37,6 +35,12 @@ int32_t judge_job(vm::Thread& thread, vm::Object* site, vm::Object* job) {
 int32_t launch_slice(vm::Thread& thread, vm::Object* site, vm::Object* job, int32_t unit, int32_t end, bool continues) {
   const Outcome outcome = site_of(site).run(thread, job, unit, end, continues);
   return outcome == Outcome::Interrupted ? ~unit : unit;
+}
+
+bool skips(vm::Thread& /*thread*/, vm::Object* site, int64_t size) { return site_of(site).skips(size); }
+
+void note(vm::Thread& /*thread*/, vm::Object* site, int64_t size, bool has_gained) {
+  site_of(site).note_outcome(size, has_gained);
 }
 
 // A stateless stage is an anonymous class in the method that adds it. Others come from classes such as SortedOps.
@@ -59,7 +63,7 @@ void reject_source(vm::Thread& /*thread*/, vm::Object* site, vm::Object* mirror)
 }
 
 int64_t fewest_elements(const Targets& targets) {
-  if (targets.gpu == nullptr && targets.cores == nullptr) return INT64_MAX;
+  if (targets.is_empty()) return INT64_MAX;
   return static_cast<int64_t>(std::min<uint64_t>(targets.min_work.value_or(0), INT64_MAX));
 }
 
@@ -78,6 +82,8 @@ StreamInterception::StreamInterception(StreamHost host) : host_(std::move(host))
   vm::set_built_in_classes(stream_classes());
   vm::register_builtins(kSiteName, {{"judge", {}, vm::builtin<judge_job>},
                                     {"launch", {}, vm::builtin<launch_slice>},
+                                    {"skips", {}, vm::builtin<skips>},
+                                    {"note", {}, vm::builtin<note>},
                                     {"kindOfStage", {}, vm::builtin<kind_of_stage>},
                                     {"rejectSource", {}, vm::builtin<reject_source>}});
 }
@@ -107,7 +113,8 @@ std::optional<vm::Substitute> StreamInterception::substitute_for(vm::Thread& thr
   kFewestElements.set(object, fewest_elements(host_.targets));
   kIsForced.set(object, host_.targets.min_work.has_value());
   kVerifies.set(object, host_.targets.cross_check != nullptr);
-  kLanes.set(object, host_.targets.gpu != nullptr && host_.targets.gpu->usable() ? kLanesOfDevice : kLanesOfCores);
+  kParallelism.set(
+      object, host_.targets.gpu != nullptr && host_.targets.gpu->usable() ? kParallelismOfDevice : kParallelismOfCores);
   return vm::Substitute{terminal, object};
 }
 

@@ -24,12 +24,12 @@ thread_local Counters counted;
 StreamSite::StreamSite(const StreamHost& host, const vm::Method& owner, const vm::Method& caller, uint32_t bci)
     : host_(host), owner_(owner), caller_(caller), bci_(bci) {}
 
-NestRunner::Outcome StreamSite::run(vm::Thread& thread, vm::Object* job, int32_t& unit, int32_t end, bool continues) {
+Outcome StreamSite::run(vm::Thread& thread, vm::Object* job, int32_t& unit, int32_t end, bool continues) {
   Loop& loop = loop_for(job);
   // With no units it is asked for a verdict, which must not depend on the clock.
-  Visit visit(host_.targets.is_governed() && end > 0 ? &loop.governor : nullptr, end, unit > 0);
-  if (visit.governor != nullptr && unit == 0 && !loop.governor.admits(end, visit.began())) {
-    return NestRunner::Outcome::TooLight;
+  SiteCall call(host_.targets.is_governed() && end > 0 ? &loop.governor : nullptr, end, unit > 0);
+  if (call.governor != nullptr && unit == 0 && !loop.governor.admits(end, call.began())) {
+    return Outcome::TooLight;
   }
   std::vector<vm::Slot> slots(kLoop->frame_slots);
   slots[Job] = vm::Slot::of(job);  // The native method's own frame keeps it alive.
@@ -37,10 +37,20 @@ NestRunner::Outcome StreamSite::run(vm::Thread& thread, vm::Object* job, int32_t
   slots[End] = vm::Slot::of(end);
   if (!continues) counted = {};
   const MethodRecord::Slice slice(counted);
-  const NestRunner::Outcome outcome = loop.site.run(thread, slots.data(), visit);
-  visit.end();
+  const Outcome outcome = loop.site.run(thread, slots.data(), call);
+  call.end();
   unit = slots[Unit].as<int32_t>();
   return outcome;
+}
+
+void StreamSite::note_outcome(int64_t size, bool has_gained) {
+  // To be refused costs a long stream more, and fewer refusals add up to its compile.
+  constexpr int kLog2OfLongStream = 14;
+  latest_size_ = size;
+  const std::optional<uint64_t> min_work = host_.targets.min_work;
+  const bool is_forced = min_work && !host_.targets.is_empty() && static_cast<uint64_t>(size) >= *min_work;
+  if (has_gained || is_forced) return backoff_.forgive();
+  backoff_.lose(static_cast<double>(1 + (size >> kLog2OfLongStream)), calls_);
 }
 
 StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {

@@ -27,7 +27,12 @@ class StreamSite {
   // Runs OffloadJob.loop from `unit`, and moves that past the units that it makes. With none to make, it only judges
   // the job: TooLight is a yes, and Interrupted asks for an element to be run first. `continues` is true of a slice
   // that is not its stream's first.
-  NestRunner::Outcome run(vm::Thread& thread, vm::Object* job, int32_t& unit, int32_t end, bool continues);
+  Outcome run(vm::Thread& thread, vm::Object* job, int32_t& unit, int32_t end, bool continues);
+
+  // Preparing a job takes longer than a short stream does. So a site whose streams keep being left to the JDK skips
+  // more and more of them, unless they grow.
+  bool skips(int64_t size) { return size / 2 <= latest_size_ && backoff_.is_paused(calls_++); }
+  void note_outcome(int64_t size, bool has_gained);
 
   void reject_stage(std::string_view name);
   void reject_source(std::string_view name);
@@ -56,6 +61,10 @@ class StreamSite {
   const uint32_t bci_;
   std::atomic<bool> has_rejected_stage_ = false;
   std::atomic<bool> has_rejected_source_ = false;
+  std::atomic<int64_t> latest_size_ = 0;
+  std::atomic<int64_t> calls_ = 0;  // The clock of the next member.
+  Backoff backoff_{backoffs::kRefusedStream};
+
   std::mutex mutex_;
   std::map<std::pair<const vm::Class*, bool>, Loop> loops_;  // By the job's class, and whether it is tentative.
   std::set<std::string> announced_;

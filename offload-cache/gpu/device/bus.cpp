@@ -73,10 +73,10 @@ cuda::Result<std::byte*> Bus::reserve(size_t bytes) {
 cuda::Result<void> Bus::upload(cuda::DevicePtr to, const std::byte* from, size_t bytes) {
   for (size_t done = 0; done < bytes; done += kLargestSlot) {
     const size_t size = std::min(bytes - done, kLargestSlot);
-    const cuda::Result<std::byte*> staged = reserve(size);
-    if (!staged) return staged.error();
-    copy_bytes(*pool_, *staged, from + done, size);
-    CRATON_TRY(stream_.upload(to + done, *staged, size));
+    const cuda::Result<std::byte*> pinned = reserve(size);
+    if (!pinned) return pinned.error();
+    copy_bytes(*pool_, *pinned, from + done, size);
+    CRATON_TRY(stream_.upload(to + done, *pinned, size));
   }
   return {};
 }
@@ -90,12 +90,12 @@ cuda::Result<void> Bus::upload_rows(cuda::DevicePtr to, const std::byte* from, s
   }
   for (size_t first = 0; rows_per_slot != 0 && first < rows; first += rows_per_slot) {
     const size_t count = std::min(rows - first, rows_per_slot);
-    const cuda::Result<std::byte*> staged = reserve(count * row_bytes);
-    if (!staged) return staged.error();
+    const cuda::Result<std::byte*> pinned = reserve(count * row_bytes);
+    if (!pinned) return pinned.error();
     for (size_t row = 0; row < count; ++row) {
-      std::memcpy(*staged + row * row_bytes, from + (first + row) * pitch, row_bytes);
+      std::memcpy(*pinned + row * row_bytes, from + (first + row) * pitch, row_bytes);
     }
-    CRATON_TRY(stream_.upload_rows(to + first * pitch, pitch, *staged, row_bytes, count));
+    CRATON_TRY(stream_.upload_rows(to + first * pitch, pitch, *pinned, row_bytes, count));
   }
   return {};
 }

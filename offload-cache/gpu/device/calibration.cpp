@@ -11,10 +11,6 @@ namespace {
 
 constexpr size_t kSampleBytes = size_t{16} << 20;
 constexpr int kCopiesOnDevice = 4;
-// Half of a multiprocessor's lanes at 1.5 GHz. Each kernel's own time soon corrects it.
-constexpr double kOperationsPerNanoOfMultiprocessor = 48;
-// A launch takes about this much more than the fill that stands in for one.
-constexpr double kLaunchOverFill = 2;
 
 // The first try also allocates, and any may be disturbed.
 template <typename Step>
@@ -53,7 +49,7 @@ cuda::Result<Rates> measure(Bus& bus, jit::ThreadPool& pool, cuda::DevicePtr mem
   }));
   const auto size = static_cast<double>(bytes);
   return Rates{.bus_bytes_per_nano = size / upload,
-               .launch_micros = kLaunchOverFill * round_trip / 1000,
+               .launch_micros = prices::kFillsPerLaunch * round_trip / 1000,
                .gpu_bytes_per_nano = 2 * kCopiesOnDevice * size / device_copies,
                .host_bytes_per_nano = 2 * size / host_copy};
 }
@@ -68,7 +64,7 @@ cuda::Result<Rates> measure_rates(cuda::Device& device, jit::ThreadPool& pool) {
   if (!bus) return bus.error();
   cuda::Result<Rates> rates = measure(*bus, pool, memory->address(), bytes);
   if (rates) {
-    rates->gpu_operations_per_nano = kOperationsPerNanoOfMultiprocessor * device.info().multiprocessors;
+    rates->gpu_operations_per_nano = prices::kOperationsPerNanoOfMultiprocessor * device.info().multiprocessors;
   } else {
     (void)bus->stream().synchronize();
   }

@@ -1,6 +1,5 @@
 #include "offload-cache/gpu/device/retry.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -8,10 +7,11 @@
 
 namespace craton::offload {
 
-void wait_for_memory(int tries) noexcept try {
-  constexpr int kTriesInASecond = 45;
-  std::this_thread::sleep_for(std::chrono::milliseconds(std::min(tries - 1, kTriesInASecond)));
-  if (tries != kTriesInASecond) return;
+void wait_for_memory(Backoff& backoff) noexcept try {
+  constexpr int kStrikesInASecond = 45;
+  backoff.lose(1);
+  std::this_thread::sleep_for(std::chrono::milliseconds(backoff.pause_left(0)));
+  if (backoff.strikes() != kStrikesInASecond) return;
   kDecisions.log(LogLevel::Warn, "a resident array is waiting for memory, or for room below vm.max_map_count");
 } catch (const std::bad_alloc&) {
   return;

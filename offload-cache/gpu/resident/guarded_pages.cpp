@@ -41,15 +41,15 @@ analyzer::Extent GuardedPages::bytes_of(size_t chunk) const {
 }
 
 std::byte* GuardedPages::find(int64_t offset) const {
-  return (guards_[chunk_at(offset)] == Guard::Hidden ? hideout_.get() : pages_.data()) + offset;
+  return (guards_[chunk_at(offset)] == Guard::Hidden ? backing_.get() : pages_.data()) + offset;
 }
 
 std::span<std::byte> GuardedPages::home_of(size_t chunk) const {
   return pages_.subspan(bytes_of(chunk).begin, bytes_of(chunk).size());
 }
 
-std::span<std::byte> GuardedPages::hideout_of(size_t chunk) const {
-  return {hideout_.get() + bytes_of(chunk).begin, home_of(chunk).size()};
+std::span<std::byte> GuardedPages::backing_of(size_t chunk) const {
+  return {backing_.get() + bytes_of(chunk).begin, home_of(chunk).size()};
 }
 
 bool GuardedPages::guard_home(size_t chunk, Guard guard) {
@@ -63,10 +63,10 @@ bool GuardedPages::tighten(size_t chunk, Guard guard) {
 }
 
 bool GuardedPages::hide(size_t chunk) {
-  if (hideout_ == nullptr) hideout_ = map_zeroes(pages_.size());
-  if (hideout_ == nullptr) return false;
+  if (backing_ == nullptr) backing_ = map_zeroes(pages_.size());
+  if (backing_ == nullptr) return false;
   const std::span<std::byte> home = home_of(chunk);
-  const std::span<std::byte> hidden = hideout_of(chunk);
+  const std::span<std::byte> hidden = backing_of(chunk);
   if (!protect(hidden, kWritable)) return false;
   if (!can_move_pages()) {
     if (!tighten(chunk, Guard::ReadOnly)) return false;
@@ -76,10 +76,12 @@ bool GuardedPages::hide(size_t chunk) {
     return false;
   } else if (move_pages(home.data(), hidden, kWritable)) {
     // They have come as one whole mapping, so this splits none.
-    retry_until_done([&] { return protect(hidden, kWritable); });
-    return true;
+    is_stuck_ = !retry_refused_call([&] { return protect(hidden, kWritable); });
+    return !is_stuck_;
   } else {
-    retry_until_done([&] { return guard_home(chunk, Guard::ReadOnly) || read_protected(home, hidden.data()); });
+    is_stuck_ =
+        !retry_refused_call([&] { return guard_home(chunk, Guard::ReadOnly) || read_protected(home, hidden.data()); });
+    if (is_stuck_) guards_[chunk] = Guard::ReadOnly;  // The contents have stayed at home.
     if (guards_[chunk] != Guard::Hidden) return false;
   }
   discard_pages(home);
@@ -87,13 +89,13 @@ bool GuardedPages::hide(size_t chunk) {
 }
 
 bool GuardedPages::loosen(size_t chunk, Guard guard) {
-  if (guards_[chunk] <= guard) return true;
+  if (is_stuck_ || guards_[chunk] <= guard) return !is_stuck_;
   return guards_[chunk] == Guard::Hidden ? reveal(chunk, guard) : guard_home(chunk, guard);
 }
 
 bool GuardedPages::reveal(size_t chunk, Guard guard) {
   const std::span<std::byte> home = home_of(chunk);
-  const std::span<std::byte> hidden = hideout_of(chunk);
+  const std::span<std::byte> hidden = backing_of(chunk);
   const int protection = protection_of(guard);
   if (!can_move_pages() || !protect(hidden, protection) || !move_pages(hidden.data(), home, PROT_NONE)) {
     if (!replace_with_copy(hidden.data(), home, protection, PROT_NONE)) return false;
@@ -103,15 +105,18 @@ bool GuardedPages::reveal(size_t chunk, Guard guard) {
   return true;
 }
 
-void GuardedPages::open_all() {
+bool GuardedPages::open_all() {
+  is_stuck_ = true;
   for (size_t chunk = 0; chunk < chunks(); ++chunk) {
-    if (guards_[chunk] != Guard::Hidden) continue;
-    retry_until_done(
-        [&] { return write_protected(hideout_of(chunk).data(), home_of(chunk)) || reveal(chunk, Guard::Open); });
+    const auto bring_home = [&] {
+      return write_protected(backing_of(chunk).data(), home_of(chunk)) || reveal(chunk, Guard::Open);
+    };
+    if (guards_[chunk] == Guard::Hidden && !retry_refused_call(bring_home)) return false;
+    guards_[chunk] = Guard::Open;
   }
-  hideout_.reset();
-  retry_until_done([&] { return protect(pages_, kWritable); });
-  std::ranges::fill(guards_, Guard::Open);
+  backing_.reset();
+  is_stuck_ = !retry_refused_call([&] { return protect(pages_, kWritable); });
+  return !is_stuck_;
 }
 
 void GuardedPages::save(size_t chunk, std::byte* to, bool may_clear) {

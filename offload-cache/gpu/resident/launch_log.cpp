@@ -6,6 +6,7 @@
 #include "offload-cache/gpu/device/retry.hpp"
 #include "offload-cache/gpu/resident/evaluator.hpp"
 #include "offload-cache/kernels/write_back.hpp"
+#include "support/assert.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/heap/size_classes.hpp"
 
@@ -24,12 +25,12 @@ constexpr double kMostOperations = 1e13;
 // The evaluator is a thousand times slower.
 constexpr double kWeightWithoutCores = 100;
 
-// A stand-in has the shape of a Java array: a page that ends in a header of zeroes, and then the elements.
-size_t stand_in_bytes(size_t element_bytes) { return vm::kPageSize + vm::align_up(element_bytes, vm::kPageSize); }
-std::byte* elements_of(std::byte* stand_in) { return stand_in + vm::kPageSize; }
+// A replica has the shape of a Java array: a page that ends in a header of zeroes, and then the elements.
+size_t replica_bytes(size_t element_bytes) { return vm::kPageSize + vm::align_up(element_bytes, vm::kPageSize); }
+std::byte* elements_of(std::byte* replica) { return replica + vm::kPageSize; }
 
-size_t stand_in_bytes(const analyzer::Buffer& buffer) {
-  return stand_in_bytes(touched(buffer).end * classfile::size_of(buffer.element));
+size_t replica_bytes(const analyzer::Buffer& buffer) {
+  return replica_bytes(touched(buffer).end * classfile::size_of(buffer.element));
 }
 
 // So that adding them cannot throw.
@@ -40,43 +41,43 @@ void make_room(std::vector<T>& items, size_t more) {
 
 }  // namespace
 
-// Lists the pledges that the launch would add. What it reserves before it fails is merely unused.
-bool LaunchLog::reserve(const LoggedLaunch& launch, std::vector<Pledge>& pledges) try {
+// Lists the before-images that the launch would add. What it reserves before it fails is merely unused.
+bool LaunchLog::reserve(const LoggedLaunch& launch, std::vector<BeforeImage>& images) try {
   size_t plain_bytes = 0;
   for (size_t i = 0; i < launch.operands.size(); ++i) {
-    Mirror* const mirror = launch.operands[i].mirror;
-    if (mirror == nullptr) {
-      plain_bytes += stand_in_bytes(launch.binding.buffers[i]);
+    ResidentArray* const resident = launch.operands[i].resident;
+    if (resident == nullptr) {
+      plain_bytes += replica_bytes(launch.binding.buffers[i]);
       continue;
     }
-    if (!stand_ins_.contains(mirror)) {
-      Mapping stand_in = map_zeroes(stand_in_bytes(mirror->pages.all().size()));
-      if (stand_in == nullptr) return false;
-      stand_ins_.emplace(mirror, std::move(stand_in));
-      mirror->is_logged = true;
+    if (!replicas_.contains(resident)) {
+      Mapping replica = map_zeroes(replica_bytes(resident->pages.all().size()));
+      if (replica == nullptr) return false;
+      replicas_.emplace(resident, std::move(replica));
+      resident->is_logged = true;
       ++mappings_;
     }
-    const size_t first = pledges.size();
+    const size_t first = images.size();
     size_t bytes = 0;
-    mirror->for_each_chunk(Reach(launch.binding.buffers[i]), [&](size_t chunk, Extent /*read*/, Extent /*written*/) {
-      if (mirror->chunks[chunk].pledge >= 0) return;
-      pledges.push_back({mirror, chunk, launches_.size(), nullptr});
-      bytes += mirror->pages.bytes_of(chunk).size();
+    resident->for_each_chunk(Reach(launch.binding.buffers[i]), [&](size_t chunk, Extent /*read*/, Extent /*written*/) {
+      if (resident->chunks[chunk].before_image >= 0) return;
+      images.push_back({resident, chunk, launches_.size(), nullptr});
+      bytes += resident->pages.bytes_of(chunk).size();
     });
     if (bytes == 0) continue;
     std::byte* next = copies_.emplace_back(map_zeroes(bytes)).get();
     if (next == nullptr) return false;
     ++mappings_;
-    for (Pledge& pledge : std::span(pledges).subspan(first)) {
-      pledge.copy = std::exchange(next, next + mirror->pages.bytes_of(pledge.chunk).size());
+    for (BeforeImage& image : std::span(images).subspan(first)) {
+      image.copy = std::exchange(next, next + resident->pages.bytes_of(image.chunk).size());
     }
   }
-  if (plain_bytes > plain_stand_ins_.get_deleter().bytes) {
+  if (plain_bytes > plain_replicas_.get_deleter().bytes) {
     Mapping larger = map_zeroes(plain_bytes);
     if (larger == nullptr) return false;
-    plain_stand_ins_ = std::move(larger);
+    plain_replicas_ = std::move(larger);
   }
-  make_room(pledges_, pledges.size());
+  make_room(images_, images.size());
   make_room(launches_, 1);
   return true;
 } catch (const std::bad_alloc&) {
@@ -84,19 +85,19 @@ bool LaunchLog::reserve(const LoggedLaunch& launch, std::vector<Pledge>& pledges
 }
 
 bool LaunchLog::add(LoggedLaunch& launch) {
-  std::vector<Pledge> pledges;
-  if (!reserve(launch, pledges)) return false;
-  for (const Pledge& pledge : pledges) {
-    pledge.mirror->chunks[pledge.chunk].pledge = static_cast<int32_t>(pledges_.size());
-    pledges_.push_back(pledge);
-    bytes_ += sizeof(Pledge);
+  std::vector<BeforeImage> images;
+  if (!reserve(launch, images)) return false;
+  for (const BeforeImage& image : images) {
+    image.resident->chunks[image.chunk].before_image = static_cast<int32_t>(images_.size());
+    images_.push_back(image);
+    bytes_ += sizeof(BeforeImage);
   }
   for (size_t i = 0; i < launch.operands.size(); ++i) {
-    const Mirror* const mirror = launch.operands[i].mirror;
+    const ResidentArray* const resident = launch.operands[i].resident;
     bytes_ += launch.operands[i].input.size();
-    if (mirror == nullptr) continue;
-    mirror->for_each_chunk(Reach(launch.binding.buffers[i]), [&](size_t chunk, Extent read, Extent /*written*/) {
-      pledges_[mirror->chunks[chunk].pledge].is_read |= !read.empty();
+    if (resident == nullptr) continue;
+    resident->for_each_chunk(Reach(launch.binding.buffers[i]), [&](size_t chunk, Extent read, Extent /*written*/) {
+      images_[resident->chunks[chunk].before_image].is_read |= !read.empty();
     });
   }
   operations_ += launch.operations * (launch.on_cores != nullptr ? 1 : kWeightWithoutCores);
@@ -105,16 +106,16 @@ bool LaunchLog::add(LoggedLaunch& launch) {
 }
 
 // A chunk that was only written matters to nothing but itself, and that is about to be current.
-void LaunchLog::release(Mirror& mirror, size_t chunk, bool is_replaced) {
-  const int32_t index = mirror.chunks[chunk].pledge;
-  if (index < 0 || !pledges_[index].is_read || std::exchange(pledges_[index].is_copied, true)) return;
-  mirror.pages.save(chunk, pledges_[index].copy, is_replaced);
-  bytes_ += mirror.pages.bytes_of(chunk).size();
+void LaunchLog::release(ResidentArray& resident, size_t chunk, bool is_replaced) {
+  const int32_t index = resident.chunks[chunk].before_image;
+  if (index < 0 || !images_[index].is_read || std::exchange(images_[index].is_copied, true)) return;
+  resident.pages.save(chunk, images_[index].copy, is_replaced);
+  bytes_ += resident.pages.bytes_of(chunk).size();
   ++mappings_;
 }
 
-void LaunchLog::dispose_of(std::unique_ptr<Mirror> dead) {
-  std::ranges::for_each(dead->chunks, [](Mirror::Chunk& chunk) { chunk.dirty = {}; });
+void LaunchLog::dispose_of(std::unique_ptr<ResidentArray> dead) {
+  std::ranges::for_each(dead->chunks, [](ResidentArray::Chunk& chunk) { chunk.dirty = {}; });
   if (!dead->is_logged) return dead->array.unmap();
   bytes_ += dead->pages.all().size();
   mappings_ += dead->mappings + kMappingsBesideChunks;
@@ -128,14 +129,14 @@ bool LaunchLog::is_full() const {
 
 void LaunchLog::run_again(const LoggedLaunch& launch) {
   analyzer::Binding binding = launch.binding;
-  std::byte* next_plain = plain_stand_ins_.get();
+  std::byte* next_plain = plain_replicas_.get();
   for (size_t i = 0; i < binding.buffers.size(); ++i) {
     analyzer::Buffer& buffer = binding.buffers[i];
-    const auto& [mirror, input] = launch.operands[i];
-    std::byte* const elements = elements_of(mirror != nullptr ? stand_ins_.at(mirror).get() : next_plain);
-    if (mirror == nullptr) {
+    const auto& [resident, input] = launch.operands[i];
+    std::byte* const elements = elements_of(resident != nullptr ? replicas_.at(resident).get() : next_plain);
+    if (resident == nullptr) {
       std::ranges::copy(input, elements + buffer.read.begin * classfile::size_of(buffer.element));
-      next_plain += stand_in_bytes(buffer);
+      next_plain += replica_bytes(buffer);
     }
     std::byte* const header = elements - sizeof(vm::Array);
     std::fill(header, elements, std::byte{});
@@ -145,29 +146,30 @@ void LaunchLog::run_again(const LoggedLaunch& launch) {
 }
 
 void LaunchLog::replay() {
-  auto pledge = pledges_.begin();
+  CRATON_ASSERT(!is_empty(), "every result that only the device has comes from a logged launch");
+  auto image = images_.begin();
   for (size_t i = 0; i < launches_.size(); ++i) {
-    for (; pledge != pledges_.end() && pledge->launch == i; ++pledge) {
-      const GuardedPages& pages = pledge->mirror->pages;
-      const Extent bytes = pages.bytes_of(pledge->chunk);
-      std::copy_n(pledge->is_copied ? pledge->copy : pages.find(bytes.begin), bytes.size(),
-                  elements_of(stand_ins_.at(pledge->mirror).get()) + bytes.begin);
+    for (; image != images_.end() && image->launch == i; ++image) {
+      const GuardedPages& pages = image->resident->pages;
+      const Extent bytes = pages.bytes_of(image->chunk);
+      std::copy_n(image->is_copied ? image->copy : pages.find(bytes.begin), bytes.size(),
+                  elements_of(replicas_.at(image->resident).get()) + bytes.begin);
     }
     run_again(launches_[i]);
   }
-  for (const auto& [mirror, stand_in] : stand_ins_) {
-    for (Mirror::Chunk& chunk : mirror->chunks) {
+  for (const auto& [resident, replica] : replicas_) {
+    for (ResidentArray::Chunk& chunk : resident->chunks) {
       const Extent dirty = std::exchange(chunk.dirty, {});
       if (dirty.empty()) continue;
-      std::copy_n(elements_of(stand_in.get()) + dirty.begin, dirty.size(), mirror->pages.find(dirty.begin));
+      std::copy_n(elements_of(replica.get()) + dirty.begin, dirty.size(), resident->pages.find(dirty.begin));
     }
   }
 }
 
 void LaunchLog::clear() {
-  for (const Pledge& pledge : pledges_) pledge.mirror->chunks[pledge.chunk].pledge = -1;
-  for (const auto& [mirror, stand_in] : stand_ins_) mirror->is_logged = false;
-  for (const std::unique_ptr<Mirror>& dead : dead_) dead->array.unmap();
+  for (const BeforeImage& image : images_) image.resident->chunks[image.chunk].before_image = -1;
+  for (const auto& [resident, replica] : replicas_) resident->is_logged = false;
+  for (const std::unique_ptr<ResidentArray>& dead : dead_) dead->array.unmap();
   *this = {};
 }
 

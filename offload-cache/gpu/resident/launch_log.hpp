@@ -13,7 +13,7 @@ class CoresPlan;
 // Enough to make a launch again on the CPU.
 struct LoggedLaunch {
   struct Operand {
-    Mirror* mirror = nullptr;
+    ResidentArray* resident = nullptr;
     std::vector<std::byte> input = {};  // Of an array that is not resident: the part that is read.
   };
 
@@ -26,8 +26,8 @@ struct LoggedLaunch {
 
 // The launches whose results only the device has, so that to lose it loses no data.
 //
-// They started from the host's pages. Each chunk that one touches is *pledged*: the log counts on its contents as they
-// are then, and gets a copy of them before they change. So a read or a write by the host forces no other transfer.
+// They started from the host's pages, so the log needs a before-image of each chunk that one touches. Those are copied
+// on write: only when the host is about to change the chunk. So its reads and writes force no other transfer.
 //
 // The addresses for those copies and for a replay are reserved with each launch, since a refusal later would lose data.
 // They take no memory until they are used.
@@ -36,9 +36,9 @@ class LaunchLog {
   // Takes the launch's contents. False if there is no room, and then the launch must not count.
   [[nodiscard]] bool add(LoggedLaunch& launch);
   // Call it before the host's pages of a chunk change. With `is_replaced`, nobody else needs what they hold.
-  void release(Mirror& mirror, size_t chunk, bool is_replaced);
+  void release(ResidentArray& resident, size_t chunk, bool is_replaced);
   // Unmaps a dead array, once no launch here needs it.
-  void dispose_of(std::unique_ptr<Mirror> dead);
+  void dispose_of(std::unique_ptr<ResidentArray> dead);
 
   bool is_empty() const { return launches_.empty(); }
   // It holds so much memory, or would take so long to replay, that all results should be fetched.
@@ -52,8 +52,8 @@ class LaunchLog {
   const LoggedLaunch& latest() const { return launches_.back(); }
 
  private:
-  struct Pledge {
-    Mirror* mirror;
+  struct BeforeImage {
+    ResidentArray* resident;
     size_t chunk;
     size_t launch;  // The first that counts on it.
     std::byte* copy;
@@ -61,16 +61,16 @@ class LaunchLog {
     bool is_copied = false;
   };
 
-  bool reserve(const LoggedLaunch& launch, std::vector<Pledge>& pledges);
+  bool reserve(const LoggedLaunch& launch, std::vector<BeforeImage>& images);
   void run_again(const LoggedLaunch& launch);
 
   std::vector<LoggedLaunch> launches_;
-  std::vector<Pledge> pledges_;
+  std::vector<BeforeImage> images_;
   std::vector<Mapping> copies_;
-  // A replay's arrays: one for each resident array, and room for the others of any one launch.
-  std::map<Mirror*, Mapping> stand_ins_;
-  Mapping plain_stand_ins_;
-  std::vector<std::unique_ptr<Mirror>> dead_;
+  // What a replay runs on: one for each resident array, and room for the others of any one launch.
+  std::map<ResidentArray*, Mapping> replicas_;
+  Mapping plain_replicas_;
+  std::vector<std::unique_ptr<ResidentArray>> dead_;
   size_t bytes_ = 0;
   size_t mappings_ = 0;
   double operations_ = 0;

@@ -32,7 +32,7 @@ bool knows_dont_unmap() {
 // An mremap that fails may already have unmapped its target.
 bool remap(std::byte* from, std::span<std::byte> to, int flags, int protection_before) {
   if (mremap(from, to.size(), to.size(), flags, to.data()) != MAP_FAILED) return true;
-  retry_until_done([&] {
+  retry_refused_call([&] {
     if (msync(to.data(), to.size(), MS_ASYNC) == 0 || errno != ENOMEM) return true;
     return mmap(to.data(), to.size(), protection_before,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) == to.data();

@@ -36,7 +36,7 @@ struct Request {
 
 struct Server {
   FaultServer serve;
-  const Turnstile& turnstile;
+  const TicketLock& mutex;
   const Server* next;
 };
 
@@ -88,7 +88,7 @@ constinit FaultHandler handler(SIGSEGV, handle_fault);
 void handle_fault(int /*number*/, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   const bool is_served = may_be_ours(*info) && getpid() == servers_process &&
-                         !any_server([](const Server& server) { return server.turnstile.is_held_by_caller(); }) &&
+                         !any_server([](const Server& server) { return server.mutex.is_held_by_caller(); }) &&
                          ask_server({static_cast<std::byte*>(info->si_addr),
                                      access_in(*static_cast<ucontext_t*>(context)), pthread_self()});
   errno = saved_errno;
@@ -97,10 +97,10 @@ void handle_fault(int /*number*/, siginfo_t* info, void* context) {
 
 }  // namespace
 
-bool add_fault_server(FaultServer server, const Turnstile& turnstile) try {
+bool add_fault_server(FaultServer server, const TicketLock& mutex) try {
   static std::mutex adding;
   const std::scoped_lock lock(adding);
-  auto added = std::make_unique<Server>(Server{std::move(server), turnstile, servers});
+  auto added = std::make_unique<Server>(Server{std::move(server), mutex, servers});
   if (servers == nullptr) start_service_thread("craton-faults", serve);
   servers = added.release();
   servers_process = getpid();

@@ -3,22 +3,22 @@
 #include <algorithm>
 
 #include "offload-cache/gpu/device/retry.hpp"
-#include "offload-cache/gpu/gpu.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
+#include "support/assert.hpp"
 
 namespace craton::offload {
 namespace {
 
 using analyzer::Extent;
-using Guard = Mirror::Guard;
+using Guard = ResidentArray::Guard;
 
 // A written chunk may make three, of the 65,530 that a process has.
 constexpr size_t kMostMappings = 12'000;
 constexpr size_t kMappingsIfOnlyRead = 2;
 
 // What launches that nobody has waited for may hold.
-constexpr size_t kMostLoans = 512;
+constexpr size_t kMostInFlight = 512;
 constexpr size_t kQueuedShareOfDevice = 16;
 
 constexpr std::string_view kSubject = "resident arrays";
@@ -26,17 +26,17 @@ constexpr std::string_view kSubject = "resident arrays";
 std::atomic<size_t> all_mappings = 0;
 thread_local size_t own_queue = 0;
 
-Extent all_of(const Mirror& mirror) { return {0, std::ssize(mirror.pages.all())}; }
+Extent all_of(const ResidentArray& resident) { return {0, std::ssize(resident.pages.all())}; }
 
-// The mirror has nothing dirty, and the log has released it.
-void loosen_all(Mirror& mirror, Guard guard) {
-  for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) {
-    if (!mirror.loosen(chunk, guard)) return mirror.open_all();
+// The resident has nothing dirty, and the log has released it.
+void loosen_all(ResidentArray& resident, Guard guard) {
+  for (size_t chunk = 0; chunk < resident.chunks.size(); ++chunk) {
+    if (!resident.loosen(chunk, guard)) return void(resident.open_all());
   }
 }
 
-Mirror* known_mirror_of(const vm::PagedArray* array) {
-  return array != nullptr ? static_cast<Mirror*>(array->keeper()) : nullptr;
+ResidentArray* known_resident_of(const vm::PagedArray* array) {
+  return array != nullptr ? static_cast<ResidentArray*>(array->keeper()) : nullptr;
 }
 
 vm::PagedArray* paged_array_of(const analyzer::Buffer& buffer) {
@@ -50,119 +50,123 @@ vm::PagedArray* Residency::candidate(const analyzer::Buffer& buffer) const {
   if (smallest_array_ == 0 || buffer.fold || hull(buffer.read, buffer.written).empty()) return nullptr;
   vm::PagedArray* const array = paged_array_of(buffer);
   if (array == nullptr || array->is_pinned() || (bytes < smallest_array_ && !array->is_for_device)) return nullptr;
-  Mirror* const mirror = known_mirror_of(array);
-  return mirror != nullptr && (&mirror->residency() != this || mirror->is_left_to_host()) ? nullptr : array;
+  ResidentArray* const resident = known_resident_of(array);
+  return resident != nullptr && (&resident->residency() != this || resident->is_left_to_host()) ? nullptr : array;
 }
 
-Stake Residency::appraise(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
-  if (const Mirror* const mirror = known_mirror_of(&candidate)) {
-    const std::scoped_lock lock(mirror->residency().turnstile_);
-    return mirror->appraise(buffer);
+Migration Residency::price_migration(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
+  if (const ResidentArray* const resident = known_resident_of(&candidate)) {
+    const std::scoped_lock lock(resident->residency().mutex_);
+    return resident->price_migration(buffer);
   }
   const Reach reach(buffer);
   return {static_cast<double>(reach.read.size() + reach.written.size())};
 }
 
 void Residency::fetch(const analyzer::Buffer& buffer) {
-  Mirror* const mirror = known_mirror_of(paged_array_of(buffer));
-  if (mirror == nullptr) return;
-  const std::scoped_lock lock(mirror->residency().turnstile_);
-  mirror->residency().bring_back(*mirror, Reach(buffer));
+  ResidentArray* const resident = known_resident_of(paged_array_of(buffer));
+  if (resident == nullptr) return;
+  const std::scoped_lock lock(resident->residency().mutex_);
+  resident->residency().bring_back(*resident, Reach(buffer));
 }
 
-void Residency::fetch_all(Mirror& mirror) {
-  const std::scoped_lock lock(turnstile_);
-  bring_back(mirror, {all_of(mirror), {}});
+void Residency::fetch_all(ResidentArray& resident) {
+  const std::scoped_lock lock(mutex_);
+  bring_back(resident, {all_of(resident), {}});
 }
 
-bool Residency::has_any_of(const Mirror& mirror) {
-  const std::scoped_lock lock(turnstile_);
-  return std::ranges::any_of(mirror.chunks, [](const Mirror::Chunk& chunk) { return !chunk.valid.empty(); });
+bool Residency::has_any_of(const ResidentArray& resident) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(resident.chunks, [](const ResidentArray::Chunk& chunk) { return !chunk.valid.empty(); });
 }
 
-void Residency::discard(Mirror& mirror, bool frees_memory) {
-  const std::scoped_lock lock(turnstile_);
-  conclude_users_of(mirror, true);
-  if (mirror.is_dirty()) --dirty_mirrors_;
-  for (Mirror::Chunk& chunk : mirror.chunks) chunk.dirty = {};
-  bring_back(mirror, {{}, all_of(mirror)});
+void Residency::discard(ResidentArray& resident, bool frees_memory) {
+  const std::scoped_lock lock(mutex_);
+  conclude_users_of(resident, true);
+  if (resident.is_dirty()) --dirty_arrays_;
+  for (ResidentArray::Chunk& chunk : resident.chunks) chunk.dirty = {};
+  bring_back(resident, {{}, all_of(resident)});
   if (!frees_memory) return;
-  if (const Gpu::Visit visit{gpu_}) free_memory_of(mirror);
+  if (const DeviceContext::Scope scope{gpu_}) free_memory_of(resident);
 }
 
-void Residency::open(Mirror& mirror) {
-  const std::scoped_lock lock(turnstile_);
-  bring_back(mirror, {{}, all_of(mirror)});
-  mirror.note_all_open();
+void Residency::open(ResidentArray& resident) {
+  const std::scoped_lock lock(mutex_);
+  if (bring_back(resident, {{}, all_of(resident)})) resident.note_all_open();
 }
 
 bool Residency::serve(const PageFault& fault) {
-  const std::scoped_lock lock(turnstile_);
-  const auto after = mirrors_.upper_bound(fault.address);
-  if (after == mirrors_.begin()) return false;
-  Mirror& mirror = *std::prev(after)->second;
-  if (fault.address >= mirror.pages.all().data() + mirror.pages.all().size()) return false;
-  bring_back(mirror, mirror.reach_of(fault));
-  return true;
+  const std::scoped_lock lock(mutex_);
+  const auto after = arrays_.upper_bound(fault.address);
+  if (after == arrays_.begin()) return false;
+  ResidentArray& resident = *std::prev(after)->second;
+  if (fault.address >= resident.pages.all().data() + resident.pages.all().size()) return false;
+  if (bring_back(resident, resident.reach_of(fault))) return true;
+  // As for any page that the system cannot supply, the signal goes to the process.
+  retry_on_bad_alloc([] { kDecisions.log(LogLevel::Warn, "the system refuses to unprotect a resident array"); });
+  return false;
 }
 
 // Lets the host read and write as far as `reach` says.
-void Residency::bring_back(Mirror& mirror, const Reach& reach) {
-  download_or_recover(mirror, reach);
+bool Residency::bring_back(ResidentArray& resident, const Reach& reach) {
+  CRATON_ASSERT(mutex_.is_held_by_caller(), "a launch may be changing the same chunks");
+  download_or_recover(resident, reach);
   bool holds = true;
-  mirror.for_each_chunk(reach, [&](size_t chunk, Extent /*read*/, Extent written) {
-    if (!written.empty()) log_.release(mirror, chunk, false);
-    holds = holds && mirror.loosen(chunk, written.empty() ? Guard::ReadOnly : Guard::Open);
+  resident.for_each_chunk(reach, [&](size_t chunk, Extent /*read*/, Extent written) {
+    if (!written.empty()) log_.release(resident, chunk, false);
+    holds = holds && resident.loosen(chunk, written.empty() ? Guard::ReadOnly : Guard::Open);
   });
   if (!holds) {
-    download_or_recover(mirror, {all_of(mirror), {}});
-    for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) log_.release(mirror, chunk, false);
-    mirror.open_all();
+    download_or_recover(resident, {all_of(resident), {}});
+    for (size_t chunk = 0; chunk < resident.chunks.size(); ++chunk) log_.release(resident, chunk, false);
+    holds = resident.open_all();
   }
   trim_log();
+  return holds;
 }
 
-void Residency::download_or_recover(Mirror& mirror, const Reach& reach) {
+void Residency::download_or_recover(ResidentArray& resident, const Reach& reach) {
   retry_on_bad_alloc([&] {
-    conclude_users_of(mirror, true);
-    if (const cuda::Result<void> fetched = download(mirror, reach); !fetched) {
+    conclude_users_of(resident, true);
+    if (const cuda::Result<void> fetched = download(resident, reach); !fetched) {
       gpu_.note_failure(kSubject, fetched.error().message);
       recover();
     }
   });
 }
 
-cuda::Result<void> Residency::download(Mirror& mirror, const Reach& reach) {
+cuda::Result<void> Residency::download(ResidentArray& resident, const Reach& reach) {
   std::vector<size_t> chunks;
-  mirror.for_each_chunk(reach, [&](size_t chunk, Extent /*read*/, Extent /*written*/) {
-    if (!mirror.chunks[chunk].dirty.empty()) chunks.push_back(chunk);
+  resident.for_each_chunk(reach, [&](size_t chunk, Extent /*read*/, Extent /*written*/) {
+    if (!resident.chunks[chunk].dirty.empty()) chunks.push_back(chunk);
   });
   if (chunks.empty()) return {};
-  const Gpu::Visit visit(gpu_);
-  if (!visit) return cuda::DriverError::from_call("cuMemcpyDtoHAsync", cuda::kDeinitialized);
+  const DeviceContext::Scope scope(gpu_);
+  if (!scope) return cuda::DriverError::from_call("cuMemcpyDtoHAsync", cuda::kDeinitialized);
 
-  timeline::Span span("fetch for the host from", mirror.last_writer->name());
+  timeline::Span span("fetch for the host from", resident.last_writer->name());
   std::vector<Bus::Piece> pieces;
   int64_t bytes = 0;
   for (const size_t chunk : chunks) {
-    const Extent dirty = mirror.chunks[chunk].dirty;
-    log_.release(mirror, chunk, dirty.contains(mirror.pages.bytes_of(chunk)));
-    const cuda::DevicePtr from = mirror.memory.address() + dirty.begin;
+    const Extent dirty = resident.chunks[chunk].dirty;
+    log_.release(resident, chunk, dirty.contains(resident.pages.bytes_of(chunk)));
+    const cuda::DevicePtr from = resident.memory.address() + dirty.begin;
     if (pieces.empty() || pieces.back().device + pieces.back().bytes != from) {
-      pieces.push_back({from, mirror.pages.find(dirty.begin), 0});
+      pieces.push_back({from, resident.pages.find(dirty.begin), 0});
     }
     pieces.back().bytes += dirty.size();
     bytes += dirty.size();
   }
-  CRATON_TRY(follow(0, mirror.changed_in, mirror.changed_at));
+  CRATON_TRY(follow(0, resident.changed_in, resident.changed_at));
   CRATON_TRY(queues_[0].bus->download(pieces));
   span.add_bytes(bytes);
-  gpu_.count_download(*mirror.last_writer, bytes);
+  gpu_.count_download(*resident.last_writer, bytes);
   for (const size_t chunk : chunks) {
-    mirror.chunks[chunk].dirty = {};
-    mirror.chunks[chunk].pledge = -1;
+    resident.chunks[chunk].dirty = {};
+    resident.chunks[chunk].before_image = -1;
   }
-  if (!mirror.is_dirty()) --dirty_mirrors_;
+  CRATON_ASSERT(dirty_arrays_ > 0, "an array with a dirty chunk has been counted");
+  if (!resident.is_dirty()) --dirty_arrays_;
   return {};
 }
 
@@ -173,48 +177,49 @@ void Residency::trim_log() {
     retry_on_bad_alloc([&] {
       while (!paused_.empty()) conclude(*paused_.back(), paused_.back()->wait());
     });
-    for (const auto& [start, mirror] : mirrors_) download_or_recover(*mirror, {all_of(*mirror), {}});
+    for (const auto& [start, resident] : arrays_) download_or_recover(*resident, {all_of(*resident), {}});
   }
-  if (dirty_mirrors_ == 0 && !log_.is_empty()) log_.clear();
+  if (dirty_arrays_ == 0 && !log_.is_empty()) log_.clear();
 }
 
-bool Residency::is_in_use(const Mirror& mirror) const {
-  return !std::ranges::equal(mirror.used_at, queues_, std::less_equal(), {}, &LaunchQueue::waited_for);
+bool Residency::is_in_use(const ResidentArray& resident) const {
+  return !std::ranges::equal(resident.used_at, queues_, std::less_equal(), {}, &LaunchQueue::waited_for);
 }
 
-cuda::Result<void> Residency::follow(size_t follower, size_t leader, uint64_t turn) {
+cuda::Result<void> Residency::follow(size_t follower, size_t leader, uint64_t serial) {
   uint64_t& followed = queues_[follower].followed[leader];
-  if (follower == leader || turn <= std::max(followed, queues_[leader].waited_for)) return {};
+  if (follower == leader || serial <= std::max(followed, queues_[leader].waited_for)) return {};
   CRATON_TRY(queues_[follower].bus->follow(*queues_[leader].bus));
   followed = last_queued();
   return {};
 }
 
-// For the current turn. Whatever changes the memory follows all that use it, and all else follows the latest change.
-cuda::Result<void> Residency::order_use(Mirror& mirror, size_t queue, bool changes) {
-  CRATON_TRY(follow(queue, mirror.changed_in, mirror.changed_at));
+// For the current transaction. Whatever changes the memory follows all that use it, and all else follows the latest
+// change.
+cuda::Result<void> Residency::order_use(ResidentArray& resident, size_t queue, bool changes) {
+  CRATON_TRY(follow(queue, resident.changed_in, resident.changed_at));
   for (size_t other = 0; changes && other < kLaunchQueues; ++other) {
-    CRATON_TRY(follow(queue, other, mirror.used_at[other]));
+    CRATON_TRY(follow(queue, other, resident.used_at[other]));
   }
-  mirror.is_busy = is_in_use(mirror);
-  mirror.used_at[queue] = launch_;
+  resident.is_busy = is_in_use(resident);
+  resident.used_at[queue] = serial_;
   if (changes) {
-    mirror.changed_at = launch_;
-    mirror.changed_in = queue;
+    resident.changed_at = serial_;
+    resident.changed_in = queue;
   }
   return {};
 }
 
 // A wait that has failed leaves the stream idle too.
-cuda::Result<void> Residency::note_reached(LaunchQueue& queue, uint64_t turn, cuda::Result<void> waited) {
-  queue.waited_for = std::max(queue.waited_for, turn);
-  for (; !queue.loans.empty() && queue.loans.front().turn <= turn; queue.loans.pop_front()) {
-    LaunchQueue::Loan& loan = queue.loans.front();
-    for (cuda::DeviceBuffer& memory : loan.memory) {
-      queue.lent_bytes -= memory.size();
+cuda::Result<void> Residency::note_reached(LaunchQueue& queue, uint64_t serial, cuda::Result<void> waited) {
+  queue.waited_for = std::max(queue.waited_for, serial);
+  for (; !queue.in_flight.empty() && queue.in_flight.front().serial <= serial; queue.in_flight.pop_front()) {
+    LaunchQueue::InFlight& launch = queue.in_flight.front();
+    for (cuda::DeviceBuffer& memory : launch.memory) {
+      queue.in_flight_bytes -= memory.size();
       gpu_.memory().give_back(std::move(memory));
     }
-    if (waited && loan.timer) waited = loan.timer->report();
+    if (waited && launch.timer) waited = gpu_.report(*std::exchange(launch.timer, std::nullopt));
   }
   return waited;
 }
@@ -223,61 +228,62 @@ cuda::Result<void> Residency::wait(LaunchQueue& queue) {
   return queue.bus ? note_reached(queue, last_queued(), queue.bus->stream().synchronize()) : cuda::Result<void>();
 }
 
-// The caller holds the turnstile once, and is in no turn.
+// The caller holds the mutex once, and is in no transaction.
 cuda::Result<void> Residency::wait_unlocked(LaunchQueue& queue) {
-  const uint64_t turn = launch_;
+  const uint64_t serial = serial_;
   cuda::Result<void> waited;
-  turnstile_.unlock();
+  mutex_.unlock();
   retry_on_bad_alloc([&] { waited = queue.bus->stream().synchronize(); });
-  turnstile_.lock();
-  return note_reached(queue, turn, std::move(waited));
+  mutex_.lock();
+  return note_reached(queue, serial, std::move(waited));
 }
 
 void Residency::drain(LaunchQueue& queue) {
   if (!queue.is_busy()) return;
-  const Gpu::Visit visit(gpu_);
-  if (!visit) return;
+  const DeviceContext::Scope scope(gpu_);
+  if (!scope) return;
   retry_on_bad_alloc([&] {
     if (const cuda::Result<void> waited = wait(queue); !waited) gpu_.note_failure(kSubject, waited.error().message);
   });
 }
 
 void Residency::drain() {
-  const std::scoped_lock lock(turnstile_);
+  const std::scoped_lock lock(mutex_);
   for (LaunchQueue& queue : queues_) drain(queue);
 }
 
 void Residency::choose_queue(size_t queue) { own_queue = queue; }
 
 void Residency::drain_own_queue() {
-  const std::scoped_lock lock(turnstile_);
+  const std::scoped_lock lock(mutex_);
   LaunchQueue& queue = queues_[own_queue];
   if (!queue.is_busy()) return;
-  const Gpu::Visit visit(gpu_);
-  if (!visit) return;
+  const DeviceContext::Scope scope(gpu_);
+  if (!scope) return;
   if (const cuda::Result<void> waited = wait_unlocked(queue); !waited) {
     gpu_.note_failure(kSubject, waited.error().message);
   }
 }
 
-void Residency::free_memory_of(Mirror& mirror) {
+void Residency::free_memory_of(ResidentArray& resident) {
   for (size_t queue = 0; queue < kLaunchQueues; ++queue) {
-    if (mirror.used_at[queue] > queues_[queue].waited_for) drain(queues_[queue]);
+    if (resident.used_at[queue] > queues_[queue].waited_for) drain(queues_[queue]);
   }
-  gpu_.memory().give_back(std::move(mirror.memory));
+  gpu_.memory().give_back(std::move(resident.memory));
 }
 
-void Residency::conclude(Turn& paused, const cuda::Result<void>& waited) {
+void Residency::conclude(Transaction& paused, const cuda::Result<void>& waited) {
   std::erase(paused_, &paused);
   (*std::exchange(paused.conclusion_, nullptr))(waited);
   if (std::exchange(paused.is_writing_, false)) recover();
 }
 
 // Until then their writes may yet be undone, and neither the chunks nor the log know of them.
-void Residency::conclude_users_of(const Mirror& mirror, bool readers_too) {
-  const auto is_user = [&](const Turn* turn) {
-    return std::ranges::any_of(turn->uses_,
-                               [&](Turn::Use use) { return use.mirror == &mirror && (use.writes || readers_too); });
+void Residency::conclude_users_of(const ResidentArray& resident, bool readers_too) {
+  const auto is_user = [&](const Transaction* transaction) {
+    return std::ranges::any_of(transaction->uses_, [&](Transaction::Use use) {
+      return use.resident == &resident && (use.writes || readers_too);
+    });
   };
   for (auto user = paused_.end(); (user = std::ranges::find_if(paused_, is_user)) != paused_.end();) {
     conclude(**user, (*user)->wait());
@@ -285,13 +291,13 @@ void Residency::conclude_users_of(const Mirror& mirror, bool readers_too) {
 }
 
 void Residency::abandon_launches() {
-  const Gpu::Visit visit(gpu_);
-  if (visit && uploads_) (void)uploads_->stream().synchronize();
+  const DeviceContext::Scope scope(gpu_);
+  if (scope && uploads_) (void)uploads_->stream().synchronize();
   for (LaunchQueue& queue : queues_) {
-    if (visit) (void)wait(queue);
+    if (scope) (void)wait(queue);
   }
-  const cuda::Result<void> refusal = cuda::DriverError{Turn::kRefused, "another launch has failed"};
-  for (Turn* const paused : std::exchange(paused_, {})) {
+  const cuda::Result<void> refusal = cuda::DriverError{Transaction::kRefused, "another launch has failed"};
+  for (Transaction* const paused : std::exchange(paused_, {})) {
     paused->is_writing_ = false;
     (*std::exchange(paused->conclusion_, nullptr))(refusal);
   }
@@ -299,41 +305,41 @@ void Residency::abandon_launches() {
 
 // After an error of any kind, nothing on the device is trusted.
 void Residency::recover() {
-  const Gpu::Visit visit(gpu_);
+  const DeviceContext::Scope scope(gpu_);
   retry_on_bad_alloc([&] {
     abandon_launches();
-    if (dirty_mirrors_ == 0) return;
+    if (dirty_arrays_ == 0) return;
     const timeline::Span span("replay on the CPU", "");
     kDetails.log(LogLevel::Debug, "the CPU repeats the launches whose results were on the device");
     log_.replay();
-    dirty_mirrors_ = 0;
+    dirty_arrays_ = 0;
   });
   log_.clear();
-  for (const auto& [start, mirror] : mirrors_) {
-    loosen_all(*mirror, Guard::Open);
-    if (visit) gpu_.memory().give_back(std::move(mirror->memory));
+  for (const auto& [start, resident] : arrays_) {
+    loosen_all(*resident, Guard::Open);
+    if (scope) gpu_.memory().give_back(std::move(resident->memory));
   }
 }
 
-void Residency::evict(Mirror& mirror) {
-  kDetails.log(LogLevel::Debug, "an array of {} bytes is evicted", mirror.pages.all().size());
-  bring_back(mirror, {{}, all_of(mirror)});
-  mirror.array.regret = 0;
-  free_memory_of(mirror);
+void Residency::evict(ResidentArray& resident) {
+  kDetails.log(LogLevel::Debug, "an array of {} bytes is evicted", resident.pages.all().size());
+  bring_back(resident, {{}, all_of(resident)});
+  resident.array.regret = 0;
+  free_memory_of(resident);
 }
 
 cuda::Result<cuda::DeviceBuffer> Residency::take_memory(size_t bytes) {
   cuda::Result<cuda::DeviceBuffer> memory = gpu_.memory().take(bytes);
   if (memory || !memory.error().out_of_memory()) return memory;
-  const std::scoped_lock lock(turnstile_);
-  if (mirrors_.empty()) return memory;
+  const std::scoped_lock lock(mutex_);
+  if (arrays_.empty()) return memory;
   reap();
   drain();
   while (!(memory = gpu_.memory().take(bytes)) && memory.error().out_of_memory()) {
-    Mirror* oldest = nullptr;
-    for (const auto& [start, mirror] : mirrors_) {
-      if (mirror->memory.size() == 0 || (is_in_turn_ && mirror->last_launch == launch_)) continue;
-      if (oldest == nullptr || mirror->last_launch < oldest->last_launch) oldest = mirror.get();
+    ResidentArray* oldest = nullptr;
+    for (const auto& [start, resident] : arrays_) {
+      if (resident->memory.size() == 0 || (is_in_transaction_ && resident->last_launch == serial_)) continue;
+      if (oldest == nullptr || resident->last_launch < oldest->last_launch) oldest = resident.get();
     }
     if (oldest == nullptr) break;
     evict(*oldest);
@@ -342,14 +348,14 @@ cuda::Result<cuda::DeviceBuffer> Residency::take_memory(size_t bytes) {
 }
 
 // It stays mapped, for ever or until the next launch, if there is no memory to note that it is dead.
-void Residency::bury(Mirror& mirror) try {
+void Residency::note_dead(ResidentArray& resident) try {
   std::unique_lock lock(dead_mutex_);
-  dead_.push_back(&mirror);
+  dead_.push_back(&resident);
   const bool is_first = dead_.size() == 1;
   lock.unlock();
   if (!is_first) return;
   reaper_.post([this] {
-    const std::scoped_lock turn(turnstile_);
+    const std::scoped_lock lock(mutex_);
     reap();
   });
 } catch (const std::bad_alloc&) {
@@ -358,17 +364,17 @@ void Residency::bury(Mirror& mirror) try {
 
 void Residency::reap() {
   std::unique_lock lock(dead_mutex_);
-  const std::vector<Mirror*> dead = std::exchange(dead_, {});
+  const std::vector<ResidentArray*> dead = std::exchange(dead_, {});
   lock.unlock();
   if (dead.empty()) return;
-  const Gpu::Visit visit(gpu_);
-  if (!visit) return;
-  for (Mirror* const mirror : dead) {
-    kDetails.log(LogLevel::Debug, "a resident array of {} bytes has died", mirror->pages.all().size());
-    free_memory_of(*mirror);
-    if (mirror->is_dirty()) --dirty_mirrors_;
-    all_mappings -= mirror->mappings;
-    log_.dispose_of(std::move(mirrors_.extract(mirror->pages.all().data()).mapped()));
+  const DeviceContext::Scope scope(gpu_);
+  if (!scope) return;
+  for (ResidentArray* const resident : dead) {
+    kDetails.log(LogLevel::Debug, "a resident array of {} bytes has died", resident->pages.all().size());
+    free_memory_of(*resident);
+    if (resident->is_dirty()) --dirty_arrays_;
+    all_mappings -= resident->mappings;
+    log_.dispose_of(std::move(arrays_.extract(resident->pages.all().data()).mapped()));
   }
   trim_log();
 }
@@ -384,136 +390,138 @@ bool Residency::start(size_t queue) {
     *bus = *std::move(made);
   }
   has_fault_server_ =
-      has_fault_server_ || add_fault_server([this](const PageFault& fault) { return serve(fault); }, turnstile_);
+      has_fault_server_ || add_fault_server([this](const PageFault& fault) { return serve(fault); }, mutex_);
   return has_fault_server_;
 }
 
 // Null if another device has come first.
-Mirror* Residency::mirror_of(vm::PagedArray& array) {
-  if (Mirror* const known = known_mirror_of(&array)) return &known->residency() == this ? known : nullptr;
-  auto made = std::make_unique<Mirror>(*this, array);
-  return array.entrust(made.get()) ? (mirrors_[array.pages().data()] = std::move(made)).get() : nullptr;
+ResidentArray* Residency::resident_of(vm::PagedArray& array) {
+  if (ResidentArray* const known = known_resident_of(&array)) return &known->residency() == this ? known : nullptr;
+  auto made = std::make_unique<ResidentArray>(*this, array);
+  return array.entrust(made.get()) ? (arrays_[array.pages().data()] = std::move(made)).get() : nullptr;
 }
 
-Residency::Turn::Turn(Residency& residency) : residency_(residency), queue_(own_queue) {
-  residency.turnstile_.lock();
+Residency::Transaction::Transaction(Residency& residency) : residency_(residency), queue_(own_queue) {
+  CRATON_ASSERT(!residency.mutex_.is_held_by_caller(), "a transaction must be able to release the mutex as it waits");
+  residency.mutex_.lock();
   residency.reap();
-  residency.queues_[queue_].latest = ++residency.launch_;
-  residency.is_in_turn_ = true;
+  residency.queues_[queue_].latest = ++residency.serial_;
+  residency.is_in_transaction_ = true;
 }
 
-Residency::Turn::~Turn() {
+Residency::Transaction::~Transaction() {
   Residency& all = residency_;
-  all.is_in_turn_ = false;
+  all.is_in_transaction_ = false;
   std::erase(all.paused_, this);  // Only if std::bad_alloc has cut its wait short.
   if (is_writing_) all.recover();
   LaunchQueue& queue = all.queues_[queue_];
-  if (queue.loans.size() >= kMostLoans ||
-      queue.lent_bytes > all.gpu_.device().info().memory_bytes / kQueuedShareOfDevice) {
+  if (queue.in_flight.size() >= kMostInFlight ||
+      queue.in_flight_bytes > all.gpu_.device().info().memory_bytes / kQueuedShareOfDevice) {
     all.drain(queue);
   }
   all.trim_log();
-  all.turnstile_.unlock();
+  all.mutex_.unlock();
 }
 
-Mirror* Residency::Turn::admit(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
+ResidentArray* Residency::Transaction::admit(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
   Residency& all = residency_;
-  Mirror* const found = all.start(queue_) ? all.mirror_of(candidate) : nullptr;
+  ResidentArray* const found = all.start(queue_) ? all.resident_of(candidate) : nullptr;
   if (found == nullptr) return nullptr;
-  Mirror& mirror = *found;
+  ResidentArray& resident = *found;
   const Reach reach(buffer);
   const bool writes = !reach.written.empty();
-  all.conclude_users_of(mirror, writes || mirror.lacks_any_of(reach));
-  const size_t mappings = std::max(mirror.mappings, writes ? mirror.chunks.size() : kMappingsIfOnlyRead);
-  const bool has_mappings = all_mappings - mirror.mappings + mappings <= kMostMappings;
-  if (has_mappings) all_mappings += mappings - std::exchange(mirror.mappings, mappings);
-  mirror.last_launch = all.launch_;
-  if (has_mappings && mirror.memory.size() == 0) {
-    cuda::Result<cuda::DeviceBuffer> memory = all.take_memory(mirror.pages.all().size());
+  all.conclude_users_of(resident, writes || resident.lacks_any_of(reach));
+  const size_t mappings = std::max(resident.mappings, writes ? resident.chunks.size() : kMappingsIfOnlyRead);
+  const bool has_mappings = all_mappings - resident.mappings + mappings <= kMostMappings;
+  if (has_mappings) all_mappings += mappings - std::exchange(resident.mappings, mappings);
+  resident.last_launch = all.serial_;
+  if (has_mappings && resident.memory.size() == 0) {
+    cuda::Result<cuda::DeviceBuffer> memory = all.take_memory(resident.pages.all().size());
     if (memory) {
-      mirror.memory = *std::move(memory);
+      resident.memory = *std::move(memory);
     } else if (!memory.error().out_of_memory()) {
       all.gpu_.note_failure(kSubject, memory.error().message);
     }
   }
-  if (!has_mappings || mirror.memory.size() == 0 || !mirror.protect(reach)) {
-    if (!candidate.is_pinned()) mirror.leave_to_host();
+  if (!has_mappings || resident.memory.size() == 0 || !resident.protect(reach)) {
+    if (!candidate.is_pinned()) resident.leave_to_host();
     return nullptr;
   }
-  if (const cuda::Result<void> ordered = all.order_use(mirror, queue_, writes || mirror.lacks_any_of(reach));
+  if (const cuda::Result<void> ordered = all.order_use(resident, queue_, writes || resident.lacks_any_of(reach));
       !ordered) {
     all.gpu_.note_failure(kSubject, ordered.error().message);
     return nullptr;
   }
-  uses_.push_back({&mirror, writes});
-  return &mirror;
+  uses_.push_back({&resident, writes});
+  return &resident;
 }
 
-void Residency::Turn::wait_then(const Conclusion& conclusion) {
+void Residency::Transaction::wait_then(const Conclusion& conclusion) {
   Residency& all = residency_;
   all.paused_.push_back(this);
   conclusion_ = &conclusion;
-  all.is_in_turn_ = false;
+  all.is_in_transaction_ = false;
   const cuda::Result<void> waited = all.wait_unlocked(all.queues_[queue_]);
   if (conclusion_ != nullptr) all.conclude(*this, waited);
 }
 
-cuda::Result<void> Residency::Turn::upload(std::span<const LoggedLaunch::Operand> operands,
-                                           const analyzer::Binding& binding, Ledger& ledger) {
+cuda::Result<void> Residency::Transaction::upload(std::span<const LoggedLaunch::Operand> operands,
+                                                  const analyzer::Binding& binding, NestStats& stats) {
   Bus& uploads = *residency_.uploads_;
   std::optional<timeline::Span> span;
   int64_t bytes = 0;
   for (size_t i = 0; i < operands.size(); ++i) {
-    Mirror* const mirror = operands[i].mirror;
-    if (mirror == nullptr || !mirror->lacks_any_of(Reach(binding.buffers[i]))) continue;
-    if (!span) span.emplace("upload for", ledger.name());
-    if (mirror->is_busy) CRATON_TRY(uploads.follow(bus()));
-    CRATON_TRY(mirror->upload(binding.buffers[i], uploads, bytes));
+    ResidentArray* const resident = operands[i].resident;
+    if (resident == nullptr || !resident->lacks_any_of(Reach(binding.buffers[i]))) continue;
+    if (!span) span.emplace("upload for", stats.name());
+    if (resident->is_busy) CRATON_TRY(uploads.follow(bus()));
+    CRATON_TRY(resident->upload(binding.buffers[i], uploads, bytes));
   }
   if (bytes == 0) return {};
   span->add_bytes(bytes);
-  residency_.gpu_.count_upload(ledger, bytes);
+  residency_.gpu_.count_upload(stats, bytes);
   return bus().follow(uploads);
 }
 
-cuda::Result<void> Residency::Turn::commit(LoggedLaunch launch, Ledger& ledger) {
+cuda::Result<void> Residency::Transaction::commit(LoggedLaunch launch, NestStats& stats) {
+  CRATON_ASSERT(is_writing_, "a launch that has been undone or abandoned cannot commit");
   const LoggedLaunch* made = &launch;
   if (std::ranges::any_of(uses_, &Use::writes)) {
     if (!residency_.log_.add(launch)) {
-      for (const Use use : uses_) use.mirror->leave_to_host();
+      for (const Use use : uses_) use.resident->leave_to_host();
       return cuda::DriverError{kRefused, "there is no memory for the log of launches"};
     }
     made = &residency_.log_.latest();
   }
   is_writing_ = false;
   for (size_t i = 0; i < made->operands.size(); ++i) {
-    Mirror* const mirror = made->operands[i].mirror;
-    if (mirror == nullptr) continue;
+    ResidentArray* const resident = made->operands[i].resident;
+    if (resident == nullptr) continue;
     const Reach reach(made->binding.buffers[i]);
     if (!reach.written.empty()) {
-      mirror->last_writer = &ledger;
-      if (!mirror->is_dirty()) ++residency_.dirty_mirrors_;
+      resident->last_writer = &stats;
+      if (!resident->is_dirty()) ++residency_.dirty_arrays_;
     }
-    mirror->commit(reach);
+    resident->commit(reach);
   }
   return {};
 }
 
-void Residency::Turn::checkpoint(Mirror& mirror, std::span<const std::byte> contents) {
+void Residency::Transaction::checkpoint(ResidentArray& resident, std::span<const std::byte> contents) {
   is_writing_ = false;
-  if (mirror.is_dirty()) --residency_.dirty_mirrors_;
-  for (size_t chunk = 0; chunk < mirror.chunks.size(); ++chunk) residency_.log_.release(mirror, chunk, true);
+  if (resident.is_dirty()) --residency_.dirty_arrays_;
+  for (size_t chunk = 0; chunk < resident.chunks.size(); ++chunk) residency_.log_.release(resident, chunk, true);
   // Every chunk is hidden, so they are contiguous.
-  copy_bytes(residency_.gpu_.copiers(), mirror.pages.find(0), contents.data(), contents.size());
-  for (Mirror::Chunk& chunk : mirror.chunks) chunk = {.valid = chunk.valid, .dirty = {}};
-  loosen_all(mirror, Guard::ReadOnly);
+  copy_bytes(residency_.gpu_.copiers(), resident.pages.find(0), contents.data(), contents.size());
+  for (ResidentArray::Chunk& chunk : resident.chunks) chunk = {.valid = chunk.valid, .dirty = {}};
+  loosen_all(resident, Guard::ReadOnly);
 }
 
-void Residency::Turn::keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer) {
+void Residency::Transaction::keep_until_done(std::vector<cuda::DeviceBuffer> memory, std::optional<KernelTimer> timer) {
   if (memory.empty() && !timer) return;
   LaunchQueue& queue = residency_.queues_[queue_];
-  for (const cuda::DeviceBuffer& buffer : memory) queue.lent_bytes += buffer.size();
-  queue.loans.push_back({residency_.launch_, std::move(memory), std::move(timer)});
+  for (const cuda::DeviceBuffer& buffer : memory) queue.in_flight_bytes += buffer.size();
+  queue.in_flight.push_back({residency_.serial_, std::move(memory), std::move(timer)});
 }
 
 }  // namespace craton::offload

@@ -5,6 +5,7 @@
 
 #include "offload-cache/gpu/resident/residency.hpp"
 #include "offload-cache/observe/clock.hpp"
+#include "support/assert.hpp"
 
 namespace craton::offload {
 namespace {
@@ -19,12 +20,6 @@ constexpr size_t kChunksPerChunkAhead = 4;
 constexpr int64_t kMostBytesAhead = int64_t{32} << 20;
 
 constexpr int kMostFutileLaunches = 3;
-constexpr int32_t kFirstPlainLaunches = 16;
-constexpr int kMostDoublings = 6;
-
-// The bus copies this much in the time that it takes for one more row, and for one more call.
-constexpr int64_t kBytesPerRow = 512;
-constexpr int64_t kBytesPerCall = int64_t{64} << 10;
 
 Extent in_bytes(Extent elements, ir::Element element) {
   const int size = classfile::size_of(element);
@@ -42,8 +37,8 @@ bool has_few_gaps(const Pattern& pattern, int size) {
   for (size_t i = 0; i < axes.size(); ++i) {
     if (axes[i].stride < span_of(pattern.run, axes.first(i))) return false;
   }
-  return pattern.run * size >= kBytesPerRow &&
-         (axes.size() == 1 || pattern.run * axes[0].count * size >= kBytesPerCall);
+  return pattern.run * size >= prices::kBusBytesPerRow &&
+         (axes.size() == 1 || pattern.run * axes[0].count * size >= prices::kBusBytesPerCall);
 }
 
 struct GapUpload {
@@ -54,7 +49,7 @@ struct GapUpload {
     const int64_t filled = span_of(run_length, inner);
     const int64_t offset = (first + filled) * size;
     if (stride > filled) {
-      CRATON_TRY(bus.upload_rows(mirror.memory.address() + offset, mirror.pages.find(offset), stride * size,
+      CRATON_TRY(bus.upload_rows(resident.memory.address() + offset, resident.pages.find(offset), stride * size,
                                  (stride - filled) * size, count - 1));
     }
     bytes += (stride - filled) * size * (count - 1);
@@ -62,7 +57,7 @@ struct GapUpload {
     return {};
   }
 
-  const Mirror& mirror;
+  const ResidentArray& resident;
   Bus& bus;
   int64_t& bytes;
   int64_t run_length;
@@ -74,14 +69,14 @@ struct GapUpload {
 Reach::Reach(const analyzer::Buffer& buffer)
     : Reach(in_bytes(buffer.read, buffer.element), in_bytes(buffer.written, buffer.element)) {}
 
-void Mirror::open_pages() {
+void ResidentArray::open_pages() {
   if (is_guarded_) residency_.open(*this);
 }
 
-void Mirror::inherit_pages() { residency_.bury(*this); }
+void ResidentArray::inherit_pages() { residency_.note_dead(*this); }
 
 // What needs no upload, but for its gaps, because the launch writes it and reads none of it.
-Extent Mirror::replaced_by(const analyzer::Buffer& buffer) const {
+Extent ResidentArray::replaced_by(const analyzer::Buffer& buffer) const {
   if (buffer.patterns.size() != 1) return {};
   const Pattern& pattern = buffer.patterns.front();
   const Extent elements = {pattern.first, pattern.first + span_of(pattern.run, pattern.axes)};
@@ -97,7 +92,7 @@ Extent Mirror::replaced_by(const analyzer::Buffer& buffer) const {
 }
 
 // What is valid in a chunk stays one range, so whatever lies between it and `wanted` goes too.
-void Mirror::add_missing(size_t chunk, Extent wanted, Extent replaced, std::vector<Extent>& missing) const {
+void ResidentArray::add_missing(size_t chunk, Extent wanted, Extent replaced, std::vector<Extent>& missing) const {
   const Extent whole = hull(chunks[chunk].valid, wanted);
   const auto around = [](Extent outer, Extent hole) -> std::array<Extent, 2> {
     if (intersection(outer, hole).empty()) return {outer, {}};
@@ -114,30 +109,30 @@ void Mirror::add_missing(size_t chunk, Extent wanted, Extent replaced, std::vect
   }
 }
 
-bool Mirror::lacks_any_of(const Reach& reach) const {
+bool ResidentArray::lacks_any_of(const Reach& reach) const {
   bool lacks = false;
   for_each_chunk(
       reach, [&](size_t i, Extent read, Extent written) { lacks |= !chunks[i].valid.contains(hull(read, written)); });
   return lacks;
 }
 
-Stake Mirror::appraise(const analyzer::Buffer& buffer) const {
+Migration ResidentArray::price_migration(const analyzer::Buffer& buffer) const {
   const Extent replaced = replaced_by(buffer);
   std::vector<Extent> missing;
-  int64_t to_settle = 0;
+  int64_t to_migrate = 0;
   int64_t to_fetch = 0;
   for_each_chunk(Reach(buffer), [&](size_t i, Extent read, Extent written) {
     add_missing(i, hull(read, written), replaced, missing);
-    to_settle += written.size() - intersection(written, chunks[i].dirty).size();
+    to_migrate += written.size() - intersection(written, chunks[i].dirty).size();
     to_fetch += chunks[i].dirty.size();
   });
-  for (const Extent part : missing) to_settle += part.size();
-  return {static_cast<double>(to_settle), static_cast<double>(to_fetch)};
+  for (const Extent part : missing) to_migrate += part.size();
+  return {static_cast<double>(to_migrate), static_cast<double>(to_fetch)};
 }
 
-bool Mirror::protect(const Reach& reach) {
+bool ResidentArray::protect(const Reach& reach) {
   is_guarded_ = true;  // Before the pins are counted: whoever pins then sees one or the other.
-  if (array.is_pinned()) return false;
+  if (array.is_pinned() || pages.is_stuck()) return false;
   judge_benefit(reach);
   if (served_thread_ == pthread_self()) served_address_ = nullptr;
   bool holds = true;
@@ -155,7 +150,7 @@ bool Mirror::protect(const Reach& reach) {
   return holds;
 }
 
-cuda::Result<void> Mirror::upload(const analyzer::Buffer& buffer, Bus& bus, int64_t& bytes) {
+cuda::Result<void> ResidentArray::upload(const analyzer::Buffer& buffer, Bus& bus, int64_t& bytes) {
   const Reach reach(buffer);
   const Extent replaced = replaced_by(buffer);
   std::vector<Extent> missing;
@@ -177,14 +172,16 @@ cuda::Result<void> Mirror::upload(const analyzer::Buffer& buffer, Bus& bus, int6
   return {};
 }
 
-void Mirror::commit(const Reach& reach) {
+void ResidentArray::commit(const Reach& reach) {
   for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
     chunks[i].valid = hull(chunks[i].valid, hull(read, written));
+    CRATON_ASSERT(written.empty() || pages.guard_of(i) == Guard::Hidden, "any access to a dirty chunk must fault");
     if (!written.empty()) chunks[i].dirty = hull(chunks[i].dirty, written);
   });
 }
 
-bool Mirror::loosen(size_t chunk, Guard guard) {
+bool ResidentArray::loosen(size_t chunk, Guard guard) {
+  CRATON_ASSERT(chunks[chunk].dirty.empty(), "the host must not see a chunk that is newer on the device");
   was_loosened_ |= pages.guard_of(chunk) > guard;
   if (!pages.loosen(chunk, guard)) return false;
   if (guard == Guard::Open) chunks[chunk] = {};
@@ -192,16 +189,17 @@ bool Mirror::loosen(size_t chunk, Guard guard) {
   return true;
 }
 
-void Mirror::open_all() {
-  pages.open_all();
+bool ResidentArray::open_all() {
+  const bool is_open = pages.open_all();
   std::ranges::fill(chunks, Chunk{});
   served_at_ = now_nanos();
   leave_to_host();
+  return is_open;
 }
 
 // An access of unknown kind is first taken for a read, and for a write if that has not let it through. Another thread's
 // launch may have hidden the chunk again in between.
-Reach Mirror::reach_of(const PageFault& fault) {
+Reach ResidentArray::reach_of(const PageFault& fault) {
   const size_t chunk = pages.chunk_at(fault.address - pages.all().data());
   const bool is_repeated = fault.thread == served_thread_ && fault.address == served_address_;
   const bool writes = fault.access == PageFault::Access::Unknown
@@ -213,7 +211,7 @@ Reach Mirror::reach_of(const PageFault& fault) {
   return writes ? Reach({}, bytes) : Reach(bytes, {});
 }
 
-Extent Mirror::read_ahead(size_t chunk) {
+Extent ResidentArray::read_ahead(size_t chunk) {
   // A read and then a write may each fault in what was fetched last.
   const bool is_behind = chunk < next_in_order_ && chunk + chunks_in_order_ >= next_in_order_;
   if (is_behind) return pages.bytes_of(chunk);
@@ -225,7 +223,7 @@ Extent Mirror::read_ahead(size_t chunk) {
 }
 
 // A launch is futile if the host has been at the array since the last, and plain copies would move little more.
-void Mirror::judge_benefit(const Reach& reach) {
+void ResidentArray::judge_benefit(const Reach& reach) {
   next_in_order_ = chunks_in_order_ = 0;
   if (array.is_for_device || (!std::exchange(was_loosened_, false) && futile_launches_ == 0)) return;
   int64_t spared = 0;
@@ -236,15 +234,9 @@ void Mirror::judge_benefit(const Reach& reach) {
   if (futile_launches_ >= kMostFutileLaunches) leave_to_host();
 }
 
-bool Mirror::is_left_to_host() {
-  if (plain_launches_.load(std::memory_order_relaxed) <= 0) return false;
-  --plain_launches_;
-  return true;
-}
-
-void Mirror::leave_to_host() {
+void ResidentArray::leave_to_host() {
   futile_launches_ = 0;
-  plain_launches_ = kFirstPlainLaunches << std::min(times_left_to_host_++, kMostDoublings);
+  backoff_.lose(1, launches_);
 }
 
 }  // namespace craton::offload

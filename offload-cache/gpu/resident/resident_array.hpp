@@ -13,7 +13,7 @@
 
 namespace craton::offload {
 
-class Ledger;
+class NestStats;
 class Residency;
 
 // The bytes of an array that a launch touches.
@@ -26,22 +26,22 @@ struct Reach {
 };
 
 // An array's copy on the device, and which parts of each are current. All offsets are in bytes. Hold the residency's
-// turnstile for everything but the PageKeeper's functions and `is_left_to_host`.
+// mutex for everything but the PageKeeper's functions and `is_left_to_host`.
 //
 // A chunk of which the device has any part is at least read-only, so that a write drops that copy. If the device's part
 // may be newer, the chunk is hidden, so that any access fetches it.
-class Mirror final : public vm::PageKeeper {
+class ResidentArray final : public vm::PageKeeper {
  public:
   using Extent = analyzer::Extent;
   using Guard = GuardedPages::Guard;
 
   struct Chunk {
-    Extent valid;         // On the device.
-    Extent dirty;         // The part of that which may differ from the host's.
-    int32_t pledge = -1;  // See LaunchLog.
+    Extent valid;               // On the device.
+    Extent dirty;               // The part of that which may differ from the host's.
+    int32_t before_image = -1;  // See LaunchLog.
   };
 
-  Mirror(Residency& residency, vm::PagedArray& array)
+  ResidentArray(Residency& residency, vm::PagedArray& array)
       : array(array), pages(array.pages()), chunks(pages.chunks()), residency_(residency) {}
 
   void open_pages() override;
@@ -60,7 +60,7 @@ class Mirror final : public vm::PageKeeper {
     }
   }
 
-  Stake appraise(const analyzer::Buffer& buffer) const;
+  Migration price_migration(const analyzer::Buffer& buffer) const;
 
   // The three steps of a launch. After the first, which may fail, the host can neither change what it reads nor see
   // what it writes. The second adds what it sends to `bytes`. The third is for a launch that has made all its writes.
@@ -74,25 +74,25 @@ class Mirror final : public vm::PageKeeper {
   }
   // The chunk must not be dirty, and the log must have released it. After a refusal, `open_all` must follow.
   [[nodiscard]] bool loosen(size_t chunk, Guard guard);
-  // Likewise for every chunk, which is never refused. The array then gets plain copies for a while.
-  void open_all();
+  // Likewise for every chunk, as GuardedPages::open_all. The array then gets plain copies for a while.
+  bool open_all();
   void note_all_open() { is_guarded_ = false; }
 
   // What to loosen for a fault: more than its chunk, once the host has been going through the array in order.
   Reach reach_of(const PageFault& fault);
 
   // Whether its next launch is to copy it plainly, since the host has kept undoing what residency saved.
-  bool is_left_to_host();
+  bool is_left_to_host() { return backoff_.is_paused(launches_++); }
   void leave_to_host();
 
   vm::PagedArray& array;
   GuardedPages pages;
   std::vector<Chunk> chunks;
   cuda::DeviceBuffer memory;
-  Ledger* last_writer = nullptr;
+  NestStats* last_writer = nullptr;
   uint64_t last_launch = 0;
-  TurnsByQueue used_at = {};
-  uint64_t changed_at = 0;  // The latest turn to write the memory, by a kernel or an upload, and its queue.
+  SerialsByQueue used_at = {};
+  uint64_t changed_at = 0;  // The latest transaction to write the memory, by a kernel or an upload, and its queue.
   size_t changed_in = 0;
   size_t mappings = 0;   // How many its chunks may make.
   bool is_busy = false;  // A launch before the latest may still be using the memory.
@@ -115,8 +115,8 @@ class Mirror final : public vm::PageKeeper {
 
   bool was_loosened_ = false;  // Since the last launch.
   int futile_launches_ = 0;
-  int times_left_to_host_ = 0;
-  std::atomic<int32_t> plain_launches_ = 0;
+  std::atomic<int64_t> launches_ = 0;  // Plain ones too. It is the clock of the next member.
+  Backoff backoff_{backoffs::kLoss};
 };
 
 }  // namespace craton::offload

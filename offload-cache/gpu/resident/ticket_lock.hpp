@@ -8,7 +8,7 @@
 namespace craton::offload {
 
 // A recursive lock that threads get in the order of asking: one that launches in a loop must not keep out a page fault.
-class Turnstile {
+class TicketLock {
  public:
   void lock() {
     if (!is_held_by_caller()) {

@@ -33,9 +33,9 @@ final class OffloadDoubleSum extends OffloadJob {
     }
 
     @Override
-    int layOut(int elements) {
+    int partition(int elements) {
         width = Math.min(elements, WIDEST_ROW);
-        height = Math.max(elements / pipeline.site.lanes, 1);
+        height = Math.max(elements / pipeline.site.parallelism, 1);
         int blocks = elements / elementsPerUnit();
         if (blocks * width > sums.length) {
             sums = new double[blocks * width];

@@ -28,7 +28,7 @@ abstract class OffloadJob {
     void noteWhole() {}
 
     /** Cuts the next elements into units, and returns how many there are. They need not cover all the elements. */
-    int layOut(int elements) {
+    int partition(int elements) {
         return elements;
     }
 

@@ -30,7 +30,7 @@ final class OffloadMatch extends OffloadJob.Direct {
     }
 
     @Override
-    int layOut(int elements) {
+    int partition(int elements) {
         return Math.min(elements, slice);
     }
 

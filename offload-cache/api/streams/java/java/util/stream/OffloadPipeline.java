@@ -105,7 +105,7 @@ final class OffloadPipeline {
     /** Only a stream that an option has forced waits for its first element to initialise the classes that it needs. */
     private boolean judge(OffloadJob job) {
         while (taken < size && !job.isSettled()) {
-            job.layOut(nextSlice());
+            job.partition(nextSlice());
             int verdict = site.judge(job);
             if (verdict != OffloadSite.UNDECIDED) return verdict == OffloadSite.ADMITTED;
             if (size < site.fewestElements || !(site.isForced || site.verifies)) continue;
@@ -135,14 +135,14 @@ final class OffloadPipeline {
 
     private void takeSlices(OffloadJob job) {
         while (taken < size && !job.isSettled()) {
-            int units = job.layOut(nextSlice());
+            int units = job.partition(nextSlice());
             int made = takeSlice(job, units);
             advance(job, made);
             if (made < units && (needsPool || units == size - taken || made > 0 || !job.widen())) return;
         }
     }
 
-    /** Returns how many units have been made. The calling thread makes only those of a rehearsal. */
+    /** Returns how many units have been made. The calling thread makes only those of a dry run. */
     private int takeSlice(OffloadJob job, int units) {
         for (int unit = 0; ; unit++) {
             int stop = site.launch(job, unit, units, hasLaunched || unit > 0);

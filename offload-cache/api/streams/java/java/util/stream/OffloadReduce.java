@@ -71,8 +71,8 @@ final class OffloadReduce extends OffloadJob {
     }
 
     @Override
-    int layOut(int elements) {
-        chunkLength = Math.max(elements / pipeline.site.lanes, 1);
+    int partition(int elements) {
+        chunkLength = Math.max(elements / pipeline.site.parallelism, 1);
         int chunks = elements / chunkLength;
         if (results == null || results.length() < chunks) results = new OffloadColumn.Sparse(total.valueType(), chunks);
         return chunks;

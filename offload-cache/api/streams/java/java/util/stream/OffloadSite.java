@@ -12,24 +12,15 @@ final class OffloadSite {
     static final int MAPS = 1;
     static final int FILTERS = 2;
 
-    private static final int MOST_SKIPS = 1000;
-    /** Refused runs add up to a compile, in a few calls for streams this long. To be refused also costs them more. */
-    private static final int LONG_STREAM = 1 << 14;
-
     private long handle;
     /** A shorter stream is judged, but never launched. */
     long fewestElements;
     /** Whether that number is the user's. */
     boolean isForced;
-    /** Whether kernels only rehearse, and then ask the CPU to make each of their units. */
+    /** Whether kernels only make a dry run, and then ask the CPU to make each of their units. */
     boolean verifies;
     /** How many iterations it takes to keep the best target busy. */
-    int lanes;
-
-    // Threads may race on these, which at worst leaves a stream to the fork-join pool.
-    private long refusedSize;
-    private int refusals;
-    private int skips;
+    int parallelism;
 
     private OffloadSite() {}
 
@@ -45,20 +36,10 @@ final class OffloadSite {
     }
 
     /** A site that keeps being refused asks less and less often, unless its stream grows. */
-    boolean skips(long size) {
-        if (skips <= 0 || size / 2 > refusedSize) return false;
-        skips--;
-        return true;
-    }
+    native boolean skips(long size);
 
     /** A stream has gained if kernels have done most of its work. */
-    void note(long size, boolean hasGained) {
-        refusedSize = size;
-        refusals = hasGained ? 0 : Math.min(refusals + 1, 4 * MOST_SKIPS);
-        skips = isForced && size >= fewestElements
-                ? 0
-                : (int) Math.min(refusals / 4 * (1 + size / LONG_STREAM), MOST_SKIPS);
-    }
+    native void note(long size, boolean hasGained);
 
     /** Whether {@link OffloadJob#loop} has a kernel for this job. */
     native int judge(OffloadJob job);

@@ -91,7 +91,7 @@ final class OffloadToArray extends OffloadJob implements Sink<Object> {
     }
 
     @Override
-    int layOut(int elements) {
+    int partition(int elements) {
         if (column instanceof OffloadColumn.Sparse sparse) return Math.min(elements, sparse.length());
         column.start = length;
         return elements;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,51 +11,51 @@
 
 #include "offload-cache/config/options.hpp"
 #include "offload-cache/gpu/device/bus.hpp"
-#include "offload-cache/gpu/device/kernel_timer.hpp"
 #include "offload-cache/gpu/device/memory_pool.hpp"
 #include "offload-cache/kernels/background.hpp"
 #include "offload-cache/observe/statistics.hpp"
 
 namespace craton::offload {
 
-class Residency;
+// Times one kernel by the device's own clock.
+struct KernelTimer {
+  cuda::Event start;
+  cuda::Event stop;
+  std::function<void(double nanos)> listener = {};
+};
 
-// What one launch needs to itself, and the next can use again.
-struct Lane {
+// The stream and the pinned memory that one launch has to itself. They are pooled.
+struct Channel {
   Bus bus;
   cuda::PinnedBuffer results = {};  // They wait here until the launch is known to hold.
 };
 
 // The chosen device, if there turns out to be one, shared by all Java threads. Starting a driver takes up to seconds,
 // so it is left alone until loops have earned it or the user asks for the device, and exit does not wait for it.
-class Gpu {
+class DeviceContext {
  public:
   // Opens the device, unless that has been done, and keeps close() waiting. The driver may be called, and the
-  // functions that return a part of the device, only during a visit that was let in.
-  class Visit {
+  // functions that return a part of the device, only within a scope that converts to true.
+  class Scope {
    public:
     // Exit does not wait for work that leaves nothing running on the device, such as a compile.
     enum class AtExit : bool { Awaited, Dropped };
 
-    explicit Visit(Gpu& gpu, AtExit at_exit = AtExit::Awaited);
-    ~Visit();
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
+    explicit Scope(DeviceContext& context, AtExit at_exit = AtExit::Awaited);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
 
     explicit operator bool() const { return scope_.has_value(); }
 
    private:
-    Gpu& gpu_;
+    DeviceContext& context_;
     bool is_awaited_ = false;
-    std::optional<cuda::Device::Scope> scope_;  // If it was let in.
+    std::optional<cuda::Device::Scope> scope_;  // Unless it was refused.
   };
 
-  // The driver starts once the device would have saved this much. It then takes a core for about a second.
-  static constexpr double kNanosToEarnStart = 100e6;
-
-  // It must then never be destroyed.
-  explicit Gpu(const Options& options);
-  ~Gpu();
+  // It must never be destroyed.
+  explicit DeviceContext(const Options& options);
 
   // These never wait. It is usable until it is known not to be.
   bool usable() const { return !is_gone_.load(std::memory_order_relaxed) && !(is_open() && device_->lost()); }
@@ -70,27 +71,28 @@ class Gpu {
   const cuda::DeviceInfo* info();
 
   Background& background() { return background_; }
-  Residency& residency() { return *residency_; }
   jit::ThreadPool& copiers() { return copiers_; }
   bool times_every_kernel() const { return times_every_kernel_; }
 
   cuda::Device& device() const { return *device_; }
   MemoryPool& memory() { return *memory_; }
-  cuda::Result<Lane> take_lane();
-  void give_back(Lane lane);
-  cuda::Result<Stopwatch> take_stopwatch();
-  void give_back(Stopwatch stopwatch);
+  cuda::Result<Channel> take_channel();
+  void give_back(Channel channel);
+  cuda::Result<KernelTimer> take_timer();
+  // Tells its listener and gives it back. Its stream must have been waited for.
+  cuda::Result<void> report(KernelTimer timer);
 
   // Warns of the first failure, and of the loss of the device. Others would only repeat it, so they are details.
   void note_failure(std::string_view method, std::string_view cause);
 
-  void count_upload(Ledger& ledger, uint64_t bytes);
-  void count_download(Ledger& ledger, uint64_t bytes);
+  void count_upload(NestStats& stats, uint64_t bytes);
+  void count_download(NestStats& stats, uint64_t bytes);
   uint64_t bytes_to_device() const { return bytes_to_device_; }
   uint64_t bytes_to_host() const { return bytes_to_host_; }
 
-  // Lets running launches end, within reason, and lets no more visits in.
+  // Lets running launches end, within reason, and refuses every later Scope.
   void close();
+  bool is_open_and_idle();
 
  private:
   void load_driver();
@@ -101,9 +103,8 @@ class Gpu {
   const bool measures_rates_;
   const bool times_every_kernel_;
   const Rates first_rates_;
-  Background background_{"craton-gpu"};
+  Background background_{"craton-context"};
   jit::ThreadPool copiers_;
-  const std::unique_ptr<Residency> residency_;
 
   std::once_flag driver_loaded_;
   std::optional<cuda::Driver> driver_;
@@ -124,10 +125,10 @@ class Gpu {
   std::atomic<uint64_t> bytes_to_host_ = 0;
 
   std::mutex mutex_;
-  std::condition_variable visit_ended_;
-  int visits_ = 0;
-  std::vector<Lane> idle_lanes_;
-  std::vector<Stopwatch> idle_stopwatches_;
+  std::condition_variable scope_ended_;
+  int scopes_ = 0;
+  std::vector<Channel> idle_channels_;
+  std::vector<KernelTimer> idle_timers_;
 };
 
 }  // namespace craton::offload

@@ -1,9 +1,10 @@
-// Preloaded into the VM, it plays a system that gives residency less than Linux does. GRUDGE says how:
+// Preloaded into the VM, it plays a system that gives residency less than Linux does. REFUSAL says how:
 //
 //   gvisor       a fault does not tell a write from a read, and MREMAP_DONTUNMAP is unknown
 //   once:N       the Nth call of mmap, mprotect or mremap fails
 //   halfway:N    the Nth mremap fails after it has unmapped its target
 //   full:N       from the Nth such call on, the process has no mapping to spare
+//   sealed:      the thread that serves faults can neither protect nor move pages, for good
 //   new:N        the Nth operator new on the thread that serves faults fails
 //
 // It counts the VM's own calls on small ranges, from when the handler of faults is installed. A chunk is one page.
@@ -35,9 +36,9 @@ std::atomic<void (*)(int, siginfo_t*, void*)> vm_handler = nullptr;
 std::atomic<long> calls = 0;
 std::atomic<void*> last_moved_to = nullptr;
 
-// What follows the name, or null if the grudge is another.
-const char* grudge(std::string_view name) {
-  const char* const text = std::getenv("GRUDGE");
+// What follows the name, or null if the refusal is another.
+const char* refusal(std::string_view name) {
+  const char* const text = std::getenv("REFUSAL");
   return text != nullptr && std::string_view(text).starts_with(name) ? text + name.size() : nullptr;
 }
 
@@ -47,16 +48,23 @@ bool is_vm(const void* caller) {
 }
 
 bool strikes(std::string_view name, const void* caller, bool lasts = false) {
-  const char* const number = grudge(name);
+  const char* const number = refusal(name);
   if (number == nullptr || vm_handler == nullptr || !is_vm(caller)) return false;
   const long late = ++calls - std::strtol(number, nullptr, 10);
   if (late == 0) std::fputs("the system refuses\n", stderr);
   return late == 0 || (lasts && late > 0);
 }
 
+bool serves_faults() {
+  std::array<char, 16> thread = {};
+  pthread_getname_np(pthread_self(), thread.data(), thread.size());
+  return std::string_view(thread.data()) == "craton-faults";
+}
+
 bool refuses(const void* caller, size_t bytes, bool needs_mapping) {
   if (bytes > kLargestRange) return false;
-  if (!strikes("once:", caller) && !(strikes("full:", caller, true) && needs_mapping)) return false;
+  const bool is_sealed = refusal("sealed:") != nullptr && serves_faults() && is_vm(caller);
+  if (!is_sealed && !strikes("once:", caller) && !(strikes("full:", caller, true) && needs_mapping)) return false;
   errno = ENOMEM;
   return true;
 }
@@ -77,7 +85,7 @@ extern "C" int sigaction(int number, const struct sigaction* action, struct siga
   if (number == SIGSEGV && action != nullptr && is_vm(reinterpret_cast<void*>(action->sa_sigaction))) {
     vm_handler = action->sa_sigaction;
     changed = *action;
-    if (grudge("gvisor") != nullptr) changed.sa_sigaction = handle_fault;
+    if (refusal("gvisor") != nullptr) changed.sa_sigaction = handle_fault;
     action = &changed;
   }
   const int result = real(number, action, old);
@@ -101,7 +109,7 @@ extern "C" void* mremap(void* from, size_t old_bytes, size_t bytes, int flags, .
   va_start(rest, flags);
   void* const to = (flags & MREMAP_FIXED) != 0 ? va_arg(rest, void*) : nullptr;
   va_end(rest);
-  if (grudge("gvisor") != nullptr && (flags & MREMAP_DONTUNMAP) != 0) {
+  if (refusal("gvisor") != nullptr && (flags & MREMAP_DONTUNMAP) != 0) {
     errno = EINVAL;
     return MAP_FAILED;
   }
@@ -116,9 +124,7 @@ extern "C" void* mremap(void* from, size_t old_bytes, size_t bytes, int flags, .
 }
 
 void* operator new(size_t bytes) {
-  std::array<char, 16> thread = {};
-  if (grudge("new:") != nullptr) pthread_getname_np(pthread_self(), thread.data(), thread.size());
-  const bool fails = std::string_view(thread.data()) == "craton-faults" && strikes("new:", __builtin_return_address(0));
+  const bool fails = refusal("new:") != nullptr && serves_faults() && strikes("new:", __builtin_return_address(0));
   void* const memory = fails ? nullptr : std::malloc(bytes);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;

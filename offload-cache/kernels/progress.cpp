@@ -1,18 +1,20 @@
-#include "offload-cache/kernels/recovery.hpp"
+#include "offload-cache/kernels/progress.hpp"
 
 #include <algorithm>
+
+#include "support/assert.hpp"
 
 namespace craton::offload {
 namespace {
 
-// The second launch mostly ends well. It may not where a point checks what Java would have passed over, as one does
-// that takes a candidate for the best so far.
+// The prefix before a fault mostly ends well. It may fault too if its points check more than Java does, as those of an
+// argmax do, which each take their own element for the best so far.
 constexpr int kMostLaunches = 4;
 
 }  // namespace
 
 Progress run_up_to_fault(const analyzer::KernelPlan& plan, const analyzer::Frame& frame, analyzer::Binding binding,
-                         const TryLaunch& launch) {
+                         const std::function<Progress(const analyzer::Binding&)>& launch) {
   using enum Progress::Stop;
   const bool only_searches =
       plan.reductions.empty() && std::ranges::none_of(plan.arrays, &analyzer::ArrayArgument::written);
@@ -21,6 +23,7 @@ Progress run_up_to_fault(const analyzer::KernelPlan& plan, const analyzer::Frame
     Progress progress = launch(binding);
     if (progress.stop == Finished) return {progress.outer_trips, std::move(progress.partials), stop};
     if (progress.stop != Faulted && progress.stop != LeftEarly) return progress;
+    CRATON_ASSERT(progress.outer_trips < binding.grid.trips[0], "a fault lies within its launch");
     stop = progress.stop;
     if (progress.outer_trips == 0 || only_searches) return {progress.outer_trips, {}, stop};
     binding = analyzer::bind_prefix(plan, frame, progress.outer_trips);

@@ -1,0 +1,170 @@
+#include "offload-cache/dispatch/plan_targets.hpp"
+
+#include <algorithm>
+
+#include "offload-cache/kernels/write_back.hpp"
+#include "offload-cache/observe/loggers.hpp"
+
+namespace craton::offload {
+namespace {
+
+// With fewer, the CPU is done before a launch could be queued.
+constexpr uint64_t kFewestPoints = 32;
+
+// Until the driver and the kernel are ready, a long entry runs on the cores in parts of this length, with enough points
+// for every lane.
+constexpr double kNanosPerPart = 25e6;
+constexpr int64_t kFewestPointsPerPart = 4096;
+// An entry that runs in place cannot move to the device midway, so one that would gain this much waits for it.
+constexpr double kNanosWorthWaiting = 1e9;
+
+// A kernel's first times are waited for, so that a bad guess cannot build a long queue of slow launches.
+constexpr uint32_t kLaunchesAwaited = 2;
+constexpr uint32_t kLaunchesPerTiming = 32;
+
+constexpr int kMostAnnouncements = 8;
+
+}  // namespace
+
+PlanTargets::PlanTargets(const Targets& targets, MethodRecord& method, NestStats& stats,
+                         const analyzer::KernelPlan& plan)
+    : NestPlan{method, stats, plan},
+      gpu_(targets.gpu),
+      targets_(targets),
+      fewest_points_(
+          targets.min_work.value_or(std::max(kFewestPoints, work.fewest_points_for(prices::kLeastOperations)))) {
+  if (targets.cores != nullptr) on_cores.emplace(*targets.cores, *this, targets.min_work);
+  if (gpu_ == nullptr) return;
+  on_device.emplace(*gpu_, targets.files, *this, on_cores ? &*on_cores : nullptr, targets.is_repeatable);
+}
+
+bool PlanTargets::may_gain(uint64_t points) const {
+  return (has_device() && points >= fewest_points_) || (on_cores && points >= on_cores->fewest_points());
+}
+
+Target PlanTargets::cpu_target(const Subrange& range) {
+  const bool is_worth = on_cores && on_cores->is_worth(range.binding, range.operations);
+  return is_worth && on_cores->earns_kernel(range.operations) ? Target::Cores : Target::InPlace;
+}
+
+PlanTargets::Pick PlanTargets::choose(const Subrange& range) {
+  if (!has_device() || static_cast<uint64_t>(range.binding.grid.points) < fewest_points_) return {cpu_target(range)};
+  if (targets_.min_work) {
+    const Gpu::Scope scope(*gpu_);
+    return scope ? Pick{Target::Device, 0, {on_device->choose_residents(range.binding)}} : Pick{cpu_target(range)};
+  }
+  if (range.operations < prices::kLeastOperations) return {cpu_target(range)};
+  return analyzer::has_floating_sum(plan) ? choose_by_work(range) : weigh(range);
+}
+
+Workload PlanTargets::workload_of(const Subrange& range, const DevicePlan::LaunchOptions& options) const {
+  const analyzer::Binding& binding = range.binding;
+  Workload workload = {static_cast<double>(binding.grid.points), range.operations};
+  workload.waits = plan.may_fault || !plan.reductions.empty();
+  workload.double_operations = work.per_point(binding).double_operations * workload.points;
+  workload.is_interpreted = !on_cores;
+  if (on_cores && static_cast<uint64_t>(binding.grid.points) >= on_cores->fewest_points()) {
+    workload.cores = on_cores->threads();
+  }
+  for (size_t i = 0; i < binding.buffers.size(); ++i) {
+    const analyzer::Buffer& buffer = binding.buffers[i];
+    // A loop that leaps through an array touches less than its range.
+    workload.bytes_touched +=
+        std::min(static_cast<double>(touched(buffer).size()), range.operations) * size_of(buffer.element);
+    if (!options.residents.empty() && options.residents[i] != nullptr) continue;
+    workload.bytes_copied += static_cast<double>(bytes_moved(buffer));
+    workload.waits |= !buffer.written.empty();
+  }
+  return workload;
+}
+
+// The two targets round a floating-point sum differently, so neither the clock nor history may choose between them.
+// It has to wait for the device, then, and must earn the driver's start by itself.
+PlanTargets::Pick PlanTargets::choose_by_work(const Subrange& range) {
+  const Workload workload = workload_of(range, {});
+  Rates rates = gpu_->first_rates();
+  Estimate estimate = CostModel().choose(rates, workload, {});
+  const double least_gain = targets_.is_repeatable ? 0 : prices::kDriverStart;
+  bool launches = estimate.cpu - estimate.gpu > least_gain && Gpu::Scope(*gpu_);
+  if (launches) {
+    rates.float_to_double_speed = gpu_->rates().float_to_double_speed;
+    estimate = CostModel().choose(rates, workload, {});
+    launches = estimate.prefers_gpu;
+  }
+  Pick pick = {launches ? Target::Device : cpu_target(range)};
+  if (launches) pick.options.residents = on_device->choose_residents(range.binding);
+  announce(pick.target, workload, estimate, false);
+  return pick;
+}
+
+PlanTargets::Pick PlanTargets::weigh(const Subrange& range) {
+  const analyzer::Binding& binding = range.binding;
+  Pick pick = {.options = {on_device->choose_residents(binding)}};
+  const std::vector<vm::PagedArray*>& residents = pick.options.residents;
+  const Workload& workload = pick.workload.emplace(workload_of(range, pick.options));
+
+  std::vector<Migration> migrations(residents.size());
+  for (size_t i = 0; i < migrations.size(); ++i) {
+    if (residents[i] == nullptr) continue;
+    migrations[i] = gpu_->residency().price_migration(*residents[i], binding.buffers[i]);
+    migrations[i].opportunity_cost = residents[i]->regret.load(std::memory_order_relaxed);
+  }
+  const Estimate estimate = model_.choose(gpu_->rates(), workload, migrations);
+  const bool is_starting = estimate.prefers_gpu && !is_ready_or_awaited(binding, estimate, pick);
+  // Until the device can act on the choice, the opportunity costs that led to it stay as they were.
+  for (size_t i = 0; i < migrations.size() && !is_starting; ++i) {
+    if (residents[i] != nullptr) residents[i]->regret.store(migrations[i].opportunity_cost, std::memory_order_relaxed);
+  }
+  pick.target = estimate.prefers_gpu && !is_starting ? Target::Device : cpu_target(range);
+  if (pick.target == Target::Device && !targets_.is_repeatable) ask_for_time(pick);
+  announce(pick.target, workload, estimate, is_starting);
+  return pick;
+}
+
+bool PlanTargets::is_ready_or_awaited(const analyzer::Binding& binding, const Estimate& estimate, Pick& pick) {
+  if (gpu_->is_open() && on_device->kernels().is_ready(binding)) return true;
+  const double gain = estimate.cpu - estimate.gpu;
+  if (pick.workload->cores == 0 && gain >= kNanosWorthWaiting) return static_cast<bool>(Gpu::Scope(*gpu_));
+  if (nanos_forgone_ < prices::kCompileForDevice) nanos_forgone_ = nanos_forgone_ + gain;
+  if (!gpu_->earn_start(gain)) return false;
+  if (nanos_forgone_ >= prices::kCompileForDevice) on_device->kernels().prepare(binding);
+  const double parts = std::min(estimate.cpu / kNanosPerPart, pick.workload->points / kFewestPointsPerPart);
+  if (parts >= 2) pick.trips_meanwhile = std::max<int64_t>(binding.grid.trips[0] / static_cast<int64_t>(parts), 1);
+  return false;
+}
+
+void PlanTargets::ask_for_time(Pick& pick) {
+  const uint32_t launch = launches_++;
+  pick.options.must_wait = launch < kLaunchesAwaited;
+  if (launch >= kLaunchesAwaited && launch % kLaunchesPerTiming != 0) return;
+  pick.options.on_timed = [this, workload = *pick.workload](double nanos) {
+    // A kernel that stopped early tells nothing of one that does not.
+    if (!plan.may_leave) model_.observe_kernel(gpu_->rates(), workload, nanos);
+  };
+}
+
+void PlanTargets::observe(const Pick& pick, double nanos) {
+  if (!pick.workload || targets_.is_repeatable) return;
+  if (pick.target == Target::Cores && pick.workload->cores > 0) {
+    model_.observe_cores(gpu_->rates(), *pick.workload, nanos);
+  } else if (pick.target == Target::Device && !pick.options.has_residents()) {
+    model_.observe_launch(gpu_->rates(), *pick.workload, nanos);
+  }
+}
+
+void PlanTargets::announce(Target target, const Workload& workload, const Estimate& estimate, bool is_starting) {
+  const int news = 2 * static_cast<int>(target) + (is_starting ? 1 : 0);
+  if (last_announced_.load(std::memory_order_relaxed) == news) return;
+  last_announced_ = news;
+  const bool is_first = announcements_ < kMostAnnouncements && announcements_.fetch_add(1) < kMostAnnouncements;
+  const Logger& logger = is_first ? kDecisions : kDetails;
+  const LogLevel level = is_first ? LogLevel::Info : LogLevel::Debug;
+  if (!logger.enabled(level)) return;
+  constexpr std::string_view kNames[] = {"in place", "GPU", "CPU cores"};
+  logger.log(level, "gpu choice: {} -> {}{} (GPU {} a call + {} once, moving {}; {} {} + {} to fetch)", stats.name(),
+             kNames[static_cast<size_t>(target)], is_starting ? " until the GPU is ready" : "",
+             spell_nanos(estimate.gpu), spell_nanos(estimate.migrating), spell_bytes(estimate.bytes),
+             workload.cores > 0 ? "cores" : "in place", spell_nanos(estimate.cpu), spell_nanos(estimate.fetching));
+}
+
+}  // namespace craton::offload

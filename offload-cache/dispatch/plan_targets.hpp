@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "offload-cache/cores/cores_plan.hpp"
+#include "offload-cache/gpu/device_plan.hpp"
+
+namespace craton::offload {
+
+class CrossCheck;
+struct Subrange;
+
+// Where nests can run, other than in place.
+struct Targets {
+  Gpu* gpu;  // Either may be null.
+  Cores* cores;
+  const OutputFiles& files;
+  std::optional<uint64_t> min_work;   // Replaces every estimate.
+  bool is_repeatable;                 // As in Options. The cost model then learns nothing from the clock.
+  CrossCheck* cross_check = nullptr;  // Set under --gpu-verify.
+
+  bool is_empty() const { return gpu == nullptr && cores == nullptr; }
+  // Whether loops are timed, and kept in place where offload loses.
+  bool is_governed() const { return !min_work && !is_repeatable && cross_check == nullptr; }
+};
+
+enum class Target : uint8_t { InPlace, Device, Cores };
+
+// One of a nest's plans on each target, and the choice between them. Safe from any thread; it may wait, so a Java
+// thread must be in a SafeRegion.
+class PlanTargets : public NestPlan {
+ public:
+  struct Pick {
+    Target target = Target::InPlace;
+    // If not 0, the device would be faster but is not ready: run only so many iterations, and ask again.
+    int64_t trips_meanwhile = 0;
+    DevicePlan::LaunchOptions options = {};
+    std::optional<Workload> workload = {};  // If the cost model was asked.
+  };
+
+  // The targets must outlive it.
+  PlanTargets(const Targets& targets, MethodRecord& method, NestStats& stats, const analyzer::KernelPlan& plan);
+
+  // Whether so many points could be worth any target. It needs no binding, and never waits.
+  bool may_gain(uint64_t points) const;
+
+  Pick choose(const Subrange& range);
+  Target cpu_target(const Subrange& range);
+  // For a pick that has been carried out in full.
+  void observe(const Pick& pick, double nanos);
+
+  std::optional<CoresPlan> on_cores;
+  std::optional<DevicePlan> on_device;
+
+ private:
+  bool has_device() const { return gpu_ != nullptr && gpu_->usable(); }
+  Pick weigh(const Subrange& range);
+  Pick choose_by_work(const Subrange& range);
+  Workload workload_of(const Subrange& range, const DevicePlan::LaunchOptions& options) const;
+  bool is_ready_or_awaited(const analyzer::Binding& binding, const Estimate& estimate, Pick& pick);
+  void ask_for_time(Pick& pick);
+  void announce(Target target, const Workload& workload, const Estimate& estimate, bool is_starting);
+
+  Gpu* const gpu_;
+  const Targets& targets_;
+  const uint64_t fewest_points_;  // For the device.
+
+  CostModel model_;
+  std::atomic<double> nanos_forgone_ = 0;
+  std::atomic<uint32_t> launches_ = 0;
+  std::atomic<int> last_announced_ = -1;
+  std::atomic<int> announcements_ = 0;
+};
+
+// The next iterations of an entry, bound to a plan whose guards hold for them.
+struct Subrange {
+  PlanTargets* targets;
+  analyzer::Binding binding;
+  PlanTargets::Pick pick = {};
+  double operations = targets->work.operations(binding);
+  bool is_exact = targets->work.is_exact(binding);
+  Copies copies = {};                    // For its target, once it has been placed.
+  Cause cause = causes::kTooLittleWork;  // If it is to stay in place.
+
+  int64_t trips() const { return binding.grid.trips[0]; }
+};
+
+}  // namespace craton::offload
