@@ -16,6 +16,8 @@ namespace craton::ir {
 // A sum of products of invariant values.
 class Polynomial {
  public:
+  using Monomials = std::map<std::vector<ValueId>, uint32_t>;  // Sorted factors, and a coefficient that is not zero.
+
   Polynomial() = default;
   explicit Polynomial(uint32_t constant);
   static Polynomial of_value(ValueId value);
@@ -26,6 +28,7 @@ class Polynomial {
   Polynomial operator*(const Polynomial& other) const;
   auto operator<=>(const Polynomial&) const = default;
 
+  const Monomials& monomials() const { return monomials_; }
   bool is_zero() const { return monomials_.empty(); }
   size_t size() const;
   int32_t constant_term() const;
@@ -40,7 +43,7 @@ class Polynomial {
  private:
   void add(const std::vector<ValueId>& factors, uint32_t coefficient);
 
-  std::map<std::vector<ValueId>, uint32_t> monomials_;  // Sorted factors, and a coefficient that is not zero.
+  Monomials monomials_;
 };
 
 // What changes inside a nest: the number of iterations that a loop has completed, or a value that is not affine.

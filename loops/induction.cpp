@@ -54,12 +54,8 @@ std::optional<CountedLoop> as_counted_exit(const Function& fn, const Loops& loop
                      .exit = exit.to};
 }
 
-// Counting by one towards its bound, a loop that ends at all has not wrapped.
-bool counts_by_one(const Function& fn, const CountedLoop& loop) {
-  if (loop.tested != loop.counter.phi || fn[loop.tested].type != Type::Int || loop.condition == Condition::Ne) {
-    return false;
-  }
-  return fn.constant(loop.counter.step) == (ascends(loop.condition) ? 1 : -1);
+bool counts_ints_by_one(const Function& fn, const CountedLoop& loop) {
+  return fn[loop.tested].type == Type::Int && counts_by_one(fn, loop);
 }
 
 ValueId add_trip_count(Function& fn, const CountedLoop& loop, BlockId block) {
@@ -99,6 +95,11 @@ std::optional<CountedLoop> find_counted_loop(const Function& fn, const Dominator
   return tests.empty() ? std::nullopt : std::optional(tests[0]);
 }
 
+bool counts_by_one(const Function& fn, const CountedLoop& loop) {
+  return loop.tested == loop.counter.phi && loop.condition != Condition::Ne &&
+         fn.constant(loop.counter.step) == (ascends(loop.condition) ? 1 : -1);
+}
+
 bool replace_exit_values(Function& fn) {
   const Dominators dominators(fn);
   const Loops loops(fn, dominators);
@@ -106,7 +107,7 @@ bool replace_exit_values(Function& fn) {
   bool changed = false;
   for (LoopId loop = 0; loop < loops.all().size(); ++loop) {
     const std::optional<CountedLoop> counted = find_counted_loop(fn, dominators, loops, loop);
-    if (!counted || loops[loop].exits.size() != 1 || !counts_by_one(fn, *counted)) continue;
+    if (!counted || loops[loop].exits.size() != 1 || !counts_ints_by_one(fn, *counted)) continue;
     const BlockId block = loops[loop].preheader;
     for (const ValueId phi : fn.phis(loops[loop].header)) {
       const std::optional<Induction> induction = find_induction(fn, loops, loop, phi);
@@ -138,7 +139,7 @@ bool remove_empty_loops(Function& fn) {
     };
     const auto is_empty = [&](BlockId block) { return std::ranges::all_of(fn.blocks[block].insts, is_idle); };
     const std::optional<CountedLoop> counted = find_counted_loop(fn, dominators, loops, id);
-    const bool ends = counted && counts_by_one(fn, *counted) && !is_inclusive(counted->condition);
+    const bool ends = counted && counts_ints_by_one(fn, *counted) && !is_inclusive(counted->condition);
     if (ends && std::ranges::all_of(loop.blocks, is_empty)) empty.push_back(*counted);
   }
   for (const CountedLoop& loop : empty) fn.keep_only_edge(loop.test, loop.exit);

@@ -44,6 +44,10 @@ std::vector<CountedLoop> find_counted_exits(const Function& fn, const Dominators
 std::optional<CountedLoop> find_counted_loop(const Function& fn, const Dominators& dominators, const Loops& loops,
                                              LoopId loop);
 
+// Whether the test is of the counter itself, which steps by one towards the bound. If such a loop ends, it has not
+// wrapped.
+bool counts_by_one(const Function& fn, const CountedLoop& loop);
+
 // Where an Int induction is used after a loop that counts by one, computes its last value from the trip count. That
 // makes the `k` of `out[k++]` an induction of the outer loop too. Returns whether it changed anything.
 bool replace_exit_values(Function& fn);

@@ -8,6 +8,7 @@
 #include "ir/core/term.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
+#include "loops/strides.hpp"
 #include "support/assert.hpp"
 
 namespace craton::ir {
@@ -45,24 +46,6 @@ Tile Tiling::operator[](int64_t index) const {
   return tile;
 }
 
-std::vector<bool> reached_from(const Function& body, const std::function<bool(const Inst&)>& is_source) {
-  std::vector<bool> reached(body.insts.size());
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (ValueId value = 0; value < reached.size(); ++value) {
-      if (reached[value]) continue;
-      const Inst& inst = body[value];
-      reached[value] =
-          is_source(inst) || std::ranges::any_of(inst.operands, [&](ValueId v) -> bool { return reached[v]; });
-      changed |= reached[value];
-    }
-  }
-  return reached;
-}
-
-std::vector<bool> depends_on(const Function& body, std::optional<uint32_t> dimension) {
-  return reached_from(body, [&](const Inst& inst) { return inst.op == Op::GridIndex && inst.immediate == dimension; });
-}
-
 // A reduction would count a repeated point twice.
 bool can_jam(const Function& body, uint32_t dimension) {
   const std::vector<bool> varies = depends_on(body, dimension);
@@ -75,7 +58,9 @@ bool can_jam(const Function& body, uint32_t dimension) {
 }
 
 void jam(Function& body, uint32_t dimension, int copies) {
-  const auto is_copy_index = [&](const Inst& inst) { return inst.op == Op::CopyIndex && inst.immediate == dimension; };
+  const auto is_copy_index = [&](ValueId value) {
+    return body[value].op == Op::CopyIndex && body[value].immediate == dimension;
+  };
   const std::vector<bool> differs = reached_from(body, is_copy_index);
   // A phi needs the copies of later values, so all are numbered before any is given its operands.
   std::vector<std::vector<ValueId>> copies_of(differs.size());
@@ -93,7 +78,7 @@ void jam(Function& body, uint32_t dimension, int copies) {
   for (const std::vector<ValueId>& made : copies_of) {
     for (int copy = 0; copy < std::ssize(made); ++copy) {
       Inst& inst = body[made[copy]];
-      if (is_copy_index(inst)) {
+      if (is_copy_index(made[copy])) {
         inst.op = Op::Const;
         inst.immediate = copy;
       }

@@ -2,8 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
-#include <optional>
 #include <vector>
 
 #include "ir/core/function.hpp"
@@ -48,11 +46,6 @@ class Tiling {
   Sizes sizes_ = {1, 1, 1};
   Sizes counts_ = {1, 1, 1};
 };
-
-// For each value, whether its operands lead to a source,
-std::vector<bool> reached_from(const Function& body, const std::function<bool(const Inst&)>& is_source);
-// such as the GridIndex of `dimension`.
-std::vector<bool> depends_on(const Function& body, std::optional<uint32_t> dimension);
 
 // Whether neighbours along `dimension` take the same branches, cannot fault, and may be run twice over in lock step.
 bool can_jam(const Function& body, uint32_t dimension);

@@ -12,6 +12,7 @@
 #include "ir/inlining/body.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
+#include "loops/strides.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -52,6 +53,10 @@ class RoleFinder {
       for (const ir::CountedLoop& counted : ir::find_counted_exits(fn_, dominators, loops, loop)) {
         for (const ValueId limit : {counted.counter.start, counted.counter.step, counted.bound}) visit_limit(limit);
       }
+      for (const ValueId phi : fn_.phis(loops[loop].header)) {
+        const std::optional<ir::Induction> induction = ir::find_induction(fn_, loops, loop, phi);
+        if (induction && in_subscript_[phi]) give(induction->step, Role::Stride);
+      }
     }
     return std::move(roles_);
   }
@@ -89,11 +94,8 @@ class RoleFinder {
       const ir::Inst& inst = fn_[value];
       if (in_subscript_[value] || inst.op == Op::Load || ir::is_floating(inst.type)) continue;
       in_subscript_[value] = true;
-      const bool steps = inst.op == Op::Add && std::ranges::any_of(inst.operands, [&](ValueId operand) {
-                           return fn_[operand].op == Op::Phi && std::ranges::count(fn_[operand].operands, value) != 0;
-                         });
       for (const ValueId operand : inst.operands) {
-        give(operand, inst.op == Op::Mul || steps ? Role::Stride : Role::Shape);
+        give(operand, inst.op == Op::Mul ? Role::Stride : Role::Shape);
         pending.push_back(operand);
       }
     }
@@ -116,21 +118,15 @@ class RoleFinder {
 std::vector<uint32_t> slots_that_follow(const ir::Body& body, ir::LoopId loop,
                                         const std::vector<uint32_t>& parameters) {
   const ir::Function& fn = body.fn;
-  std::vector<bool> follows(fn.insts.size());
-  for (const ir::BlockId block : ir::reverse_postorder(fn)) {
-    for (const ValueId value : fn.blocks[block].insts) {
-      const ir::Inst& inst = fn[value];
-      follows[value] =
-          inst.op == Op::Param
-              ? std::ranges::count(parameters, inst.immediate) != 0
-              : inst.effect() == ir::Effect::Pure &&
-                    std::ranges::all_of(inst.operands, [&](ValueId each) -> bool { return follows[each]; });
-    }
-  }
+  const std::vector<bool> needs_more = ir::reached_from(fn, [&](ValueId value) {
+    const ir::Inst& inst = fn[value];
+    return inst.op == Op::Param ? std::ranges::count(parameters, inst.immediate) == 0
+                                : inst.effect() != ir::Effect::Pure;
+  });
   std::vector<uint32_t> slots;
   const std::vector<ValueId>& state = fn[find_state(fn, body.loops[loop].header)].operands;
   for (uint32_t slot = 0; slot < state.size(); ++slot) {
-    if (state[slot] != ir::kNoValue && follows[state[slot]] && !fn.constant(state[slot])) slots.push_back(slot);
+    if (state[slot] != ir::kNoValue && !needs_more[state[slot]] && !fn.constant(state[slot])) slots.push_back(slot);
   }
   return slots;
 }

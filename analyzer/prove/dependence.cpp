@@ -61,9 +61,7 @@ std::optional<std::array<Form, 2>> ends_of(const LoopNest& nest, Variable variab
   if (loop == ir::kNoLoop || !nest.limits[loop].counted) return std::nullopt;
   const ir::CountedLoop& counted = *nest.limits[loop].counted;
   const int32_t direction = ir::ascends(counted.condition) ? 1 : -1;
-  if (counted.tested != counted.counter.phi || counted.condition == ir::Condition::Ne ||
-      nest.fn.constant(counted.counter.step) != direction || !nest.loops.contains(loop, block) ||
-      !nest.is_past_test(loop, block)) {
+  if (!ir::counts_by_one(nest.fn, counted) || !nest.loops.contains(loop, block) || !nest.is_past_test(loop, block)) {
     return std::nullopt;
   }
   const Form& first = nest.forms[counted.counter.start];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/prove/reduction.hpp"
+#include "loops/strides.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -33,18 +34,6 @@ bool is_swept(const LoopNest& nest, ValueId index) {
     const ir::LoopId loop = nest.loops.innermost(nest.fn[term.first.id].block);
     return loop != ir::kNoLoop && ir::find_induction(nest.fn, nest.loops, loop, term.first.id).has_value();
   });
-}
-
-std::vector<bool> varying_with_root(const LoopNest& nest) {
-  std::vector<bool> varies(nest.users.size());
-  for (std::vector<ValueId> pending = nest.fn.phis(nest.loops[kRoot].header); !pending.empty();) {
-    const ValueId value = pending.back();
-    pending.pop_back();
-    if (varies[value]) continue;
-    varies[value] = true;
-    pending.insert(pending.end(), nest.users[value].begin(), nest.users[value].end());
-  }
-  return varies;
 }
 
 // Such as `i / 2`, `x & 63` and a byte from an array.
@@ -124,7 +113,8 @@ std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<
 bool can_scatter(const LoopNest& nest, const std::vector<Touch>& touches, ValueId array) {
   const ir::Function& fn = nest.fn;
   const std::vector<ValueId> stores = accesses_to(nest, touches, array, Op::Store);
-  const std::vector<bool> varies = varying_with_root(nest);
+  const std::vector<bool> varies = ir::reached_from(
+      fn, [&](ValueId value) { return fn[value].op == Op::Phi && fn[value].block == nest.loops[kRoot].header; });
   const auto may_differ = [&](ValueId store) {
     const ValueId index = fn[store].operands[1];
     return varies[index] && !is_swept(nest, index) &&

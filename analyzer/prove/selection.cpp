@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "loops/strides.hpp"
+
 namespace craton::analyzer {
 namespace {
 
@@ -32,14 +34,11 @@ struct Detour {
 // By value: whether it is the same in every iteration of the root. That holds for a load from an unchanging place,
 // since the guards fail if any iteration writes an element that all of them read.
 std::vector<bool> find_invariants(const LoopNest& nest) {
-  std::vector<bool> invariant(nest.users.size());
-  for (ValueId value = 0; value < invariant.size(); ++value) {
-    const ir::Inst& inst = nest.fn[value];
-    const bool follows_operands = inst.effect() == ir::Effect::Pure || inst.effect() == ir::Effect::Reads;
-    invariant[value] =
-        !nest.contains(kRoot, value) ||
-        (follows_operands && std::ranges::all_of(inst.operands, [&](ValueId each) -> bool { return invariant[each]; }));
-  }
+  std::vector<bool> invariant = ir::reached_from(nest.fn, [&](ValueId value) {
+    const ir::Effect effect = nest.fn[value].effect();
+    return nest.contains(kRoot, value) && effect != ir::Effect::Pure && effect != ir::Effect::Reads;
+  });
+  invariant.flip();
   return invariant;
 }
 

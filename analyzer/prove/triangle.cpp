@@ -35,13 +35,12 @@ std::optional<bool> is_below(const LoopNest& nest, ValueId i, ValueId j, BlockId
   const ir::LoopId loop = nest.loops.innermost(nest.fn[j].block);
   if (loop == ir::kNoLoop || !nest.limits[loop].counted) return std::nullopt;
   const ir::CountedLoop& counted = *nest.limits[loop].counted;
-  if (counted.counter.phi != j || counted.tested != j || nest.fn[j].type != ir::Type::Int ||
-      counted.condition == ir::Condition::Ne || !nest.is_past_test(loop, block)) {
+  if (counted.counter.phi != j || !ir::counts_by_one(nest.fn, counted) || nest.fn[j].type != ir::Type::Int ||
+      !nest.is_past_test(loop, block)) {
     return std::nullopt;
   }
   const bool ascends = ir::ascends(counted.condition);
   const int64_t direction = ascends ? 1 : -1;
-  if (nest.fn.constant(counted.counter.step) != direction) return std::nullopt;
   const std::optional<int64_t> start = offset_from(nest, i, counted.counter.start);
   if (start && *start * direction >= 0) return !ascends;
   const std::optional<int64_t> bound = offset_from(nest, i, counted.bound);

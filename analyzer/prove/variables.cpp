@@ -2,22 +2,12 @@
 
 #include <algorithm>
 
+#include "loops/strides.hpp"
+
 namespace craton::analyzer {
 namespace {
 
 using ir::ValueId;
-
-// By value: whether the host can compute it for any iteration.
-std::vector<bool> find_predictable(const LoopNest& nest, const std::vector<ir::Induction>& inductions) {
-  std::vector<bool> predictable(nest.users.size());
-  for (const ir::Induction& induction : inductions) predictable[induction.phi] = true;
-  for (ValueId value = 0; value < predictable.size(); ++value) {
-    if (nest.fn[value].effect() != ir::Effect::Pure) continue;
-    predictable[value] =
-        std::ranges::all_of(nest.fn[value].operands, [&](ValueId each) -> bool { return predictable[each]; });
-  }
-  return predictable;
-}
 
 // A choice between two variables is a version of both, and hands the value of one to the other.
 std::optional<ValueId> find_entangled(const LoopNest& nest, const std::vector<ValueId>& phis) {
@@ -60,11 +50,15 @@ Result<Variables, Carried> classify_variables(const LoopNest& nest) {
     }
     variables.selections.push_back(*std::move(chain));
   }
-  const std::vector<bool> predictable = find_predictable(nest, variables.inductions);
+  // The host can compute any other value for any iteration.
+  const std::vector<bool> is_unknown = ir::reached_from(nest.fn, [&](ValueId value) {
+    return nest.fn[value].effect() != ir::Effect::Pure &&
+           std::ranges::count(variables.inductions, value, &ir::Induction::phi) == 0;
+  });
   for (const ValueId phi : left) {
     std::optional<SelectionChain> last = find_last_value(nest, phi);
     std::optional<ReductionChain> reduction = last ? find_flag(nest, phi) : find_reduction(nest, phi);
-    if (last && predictable[nest.next_value(phi)]) {
+    if (last && !is_unknown[nest.next_value(phi)]) {
       variables.derived.push_back(phi);
     } else if (reduction) {
       variables.reductions.push_back(*std::move(reduction));

@@ -1,7 +1,10 @@
 #include "cpu-jit/simd/divergence.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
+
+#include "loops/strides.hpp"
 
 namespace craton::jit {
 namespace {
@@ -12,8 +15,7 @@ using ir::ValueId;
 
 constexpr Shape kUniform = {0};
 constexpr Shape kVarying = {};
-
-Shape wrapped(uint32_t stride) { return {static_cast<int32_t>(stride)}; }
+constexpr ir::Variable kLane = {ir::Variable::Kind::Counter, 0};
 
 }  // namespace
 
@@ -23,6 +25,7 @@ Divergence::Divergence(const ir::Function& body, const ir::Loops& loops, std::op
       loops_(loops),
       dimension_(dimension),
       shapes_(body.insts.size()),
+      forms_(body.insts.size()),
       often_consecutive_(body.insts.size()),
       waiting_(end() + 1),
       awaited_(end() + 1) {
@@ -49,18 +52,23 @@ bool Divergence::outlives_loop(BlockId user, ValueId value) const {
   return false;
 }
 
+bool Divergence::is_far_apart(const ir::Inst& access) const {
+  const std::optional<int32_t> stride = shape_in(access.block, access.operands[1]).stride;
+  return stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride : !is_often_consecutive(access.operands[1]);
+}
+
 BlockId Divergence::next(BlockId block, BlockId lowest) const {
   return waiting_[block].empty() ? lowest : std::min(lowest, *waiting_[block].begin());
 }
 
 bool Divergence::is_convergent() const { return std::ranges::count(awaited_, true) == 0; }
 
-std::optional<Shape> Divergence::infer(ValueId value) const {
+std::optional<Shape> Divergence::infer(ValueId value) {
   const ir::Inst& inst = body_[value];
   if (!dimension_) return kUniform;
   if (inst.op == Op::GridIndex) return Shape{inst.immediate == *dimension_ ? 1 : 0};
   if (inst.op == Op::Accumulator) return kVarying;
-  if (inst.op != Op::Phi) return infer_arithmetic(inst);
+  if (inst.op != Op::Phi) return infer_arithmetic(value);
   if (awaited_[inst.block]) return kVarying;
   std::optional<Shape> common;
   for (size_t i = 0; i < inst.operands.size(); ++i) {
@@ -71,24 +79,19 @@ std::optional<Shape> Divergence::infer(ValueId value) const {
   return common;
 }
 
-Shape Divergence::infer_arithmetic(const ir::Inst& inst) const {
-  std::vector<uint32_t> strides;
+Shape Divergence::infer_arithmetic(ValueId value) {
+  const ir::Inst& inst = body_[value];
+  const auto shape_of = [&](ValueId operand) { return shape_in(inst.block, operand); };
+  if (std::ranges::all_of(inst.operands, &Shape::is_uniform, shape_of)) return kUniform;
+  if (inst.type != ir::Type::Int || std::ranges::any_of(inst.operands, &Shape::is_varying, shape_of)) return kVarying;
+  if (inst.op == Op::Select)
+    return shape(inst.operands[1]) == shape(inst.operands[2]) ? shape(inst.operands[1]) : kVarying;
   for (const ValueId operand : inst.operands) {
-    const Shape shape = shape_in(inst.block, operand);
-    if (shape.is_varying()) return kVarying;
-    strides.push_back(*shape.stride);
+    const ir::Polynomial stride(*shape(operand).stride);
+    forms_[operand] = ir::invariant_form(body_, operand) + ir::Form::of_variable(kLane) * stride;
   }
-  if (std::ranges::all_of(strides, [](uint32_t stride) { return stride == 0; })) return kUniform;
-  const std::optional<ir::Bits> constant = body_.constant(inst.operands.back());
-  switch (inst.op) {
-    case Op::Add: return wrapped(strides[0] + strides[1]);
-    case Op::Sub: return wrapped(strides[0] - strides[1]);
-    case Op::Neg: return wrapped(-strides[0]);
-    case Op::Mul: return constant ? wrapped(strides[0] * static_cast<uint32_t>(*constant)) : kVarying;
-    case Op::Shl: return constant && inst.type == ir::Type::Int ? wrapped(strides[0] << (*constant & 31)) : kVarying;
-    case Op::Select: return strides[1] == strides[2] ? wrapped(strides[1]) : kVarying;
-    default: return kVarying;
-  }
+  const std::optional<ir::Form> form = ir::combine_forms(body_, value, forms_);
+  return {form ? form->coefficient(kLane).as_constant() : std::nullopt};
 }
 
 bool Divergence::follow_edges(BlockId block) {

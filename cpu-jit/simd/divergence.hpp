@@ -5,10 +5,12 @@
 #include <set>
 #include <vector>
 
-#include "ir/core/function.hpp"
-#include "ir/core/loops.hpp"
+#include "loops/form.hpp"
 
 namespace craton::jit {
+
+// Accesses whose lanes are at most this many elements apart are made as one vector, and shuffled.
+inline constexpr int32_t kWidestShuffledStride = 4;
 
 // How a value changes from one lane to the next.
 struct Shape {
@@ -37,6 +39,8 @@ class Divergence {
   bool outlives_loop(ir::BlockId user, ir::ValueId value) const;
   // It has no stride, yet mostly goes up by one, as a subscript does that is clamped or wraps around.
   bool is_often_consecutive(ir::ValueId value) const { return often_consecutive_[value]; }
+  // Whether no one vector in memory is likely to hold the elements of all lanes.
+  bool is_far_apart(const ir::Inst& access) const;
 
   // The block after the last, to which the Return leads.
   ir::BlockId end() const { return body_.blocks.size(); }
@@ -49,8 +53,8 @@ class Divergence {
   bool is_convergent() const;  // No lane ever waits.
 
  private:
-  std::optional<Shape> infer(ir::ValueId value) const;
-  Shape infer_arithmetic(const ir::Inst& inst) const;
+  std::optional<Shape> infer(ir::ValueId value);
+  Shape infer_arithmetic(ir::ValueId value);
   bool follow_edges(ir::BlockId block);
   bool leave(ir::BlockId block, const std::vector<ir::BlockId>& targets);
   bool guess_consecutive(const ir::Inst& inst) const;
@@ -59,6 +63,7 @@ class Divergence {
   const ir::Loops& loops_;
   const std::optional<uint32_t> dimension_;
   std::vector<std::optional<Shape>> shapes_;  // None until the analysis has reached the value.
+  std::vector<ir::Form> forms_;               // Of the operands of the value at hand, in the number of the lane.
   std::vector<bool> often_consecutive_;
   std::vector<std::set<ir::BlockId>> waiting_;
   std::vector<bool> awaited_;

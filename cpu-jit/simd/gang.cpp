@@ -88,6 +88,9 @@ class Gang {
   void declare_row_walk(ValueId load, const RowWalk& walk) {
     row_readers_.try_emplace(load, lanes_, body_[load].element());
     declare_use(body_[load].block, walk.counted.counter.phi);
+    for (const auto& [factors, coefficient] : walk.first.monomials()) {
+      for (const ValueId factor : factors) declare_use(body_[load].block, factor);
+    }
   }
 
   bool is_at_hand(BlockId user, ValueId value) const {
@@ -163,6 +166,22 @@ class Gang {
     return lanes_.arithmetic(operation, operands_of(value), body_.constant(inst.operands.back()).has_value());
   }
 
+  std::string compute(const ir::Polynomial& polynomial) {
+    const std::string ints = lanes_.type(Type::Int);
+    std::string sum = kZeros;
+    for (const auto& [factors, coefficient] : polynomial.monomials()) {
+      std::string product = literal(Type::Int, static_cast<int32_t>(coefficient), lanes_.count);
+      for (const ValueId factor : factors) {
+        std::string each = use_vector(factor);
+        if (body_[factor].type == Type::Long)
+          each = out_.value("trunc {} {} to {}", lanes_.type(Type::Long), each, ints);
+        product = out_.value("mul {} {}, {}", ints, product, each);
+      }
+      sum = out_.value("add {} {}, {}", ints, sum, product);
+    }
+    return sum;
+  }
+
   Access access_of(const ir::Inst& inst) {
     const ValueId index = inst.operands[1];
     return {inst.element(), use(inst.operands[0]), use(index), shape(index), divergence_.is_often_consecutive(index),
@@ -173,11 +192,7 @@ class Gang {
     const ir::Inst& inst = body_[value];
     if (!row_readers_.contains(value)) return write_load(lanes_, access_of(inst));
     const RowWalk& walk = context_.row_walks.at(value);
-    std::string offsets = kZeros;
-    for (const ValueId addend : walk.addends) {
-      offsets = out_.value("add {} {}, {}", lanes_.type(Type::Int), offsets, use_vector(addend));
-    }
-    return row_readers_.at(value).load(use(inst.operands[0]), offsets, use(walk.counted.counter.phi),
+    return row_readers_.at(value).load(use(inst.operands[0]), compute(walk.first), use(walk.counted.counter.phi),
                                        use(walk.counted.bound), mask_);
   }
 

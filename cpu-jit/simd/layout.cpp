@@ -5,6 +5,7 @@
 
 #include "cpu-jit/simd/divergence.hpp"
 #include "cpu-jit/simd/row_walk.hpp"
+#include "loops/strides.hpp"
 
 namespace craton::jit {
 namespace {
@@ -53,8 +54,7 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
     if (!ir::is_access(inst.op)) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
-    const bool is_far_apart = stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride
-                                     : !divergence.is_often_consecutive(inst.operands[1]);
+    const bool is_far_apart = divergence.is_far_apart(inst);
     if (is_far_apart && !walks.contains(value)) {
       profile.scattered_accesses += weight;
     } else if (is_far_apart || (stride && std::abs(*stride) > 1)) {

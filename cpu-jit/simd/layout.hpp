@@ -13,9 +13,6 @@ enum class VectorSet : uint8_t { Sse, Avx, Avx2, Avx512 };
 
 VectorSet host_vector_set();
 
-// Accesses whose lanes are at most this many elements apart are made as one vector, and shuffled.
-inline constexpr int32_t kWidestShuffledStride = 4;
-
 // How a kernel's points are arranged in time and in registers. It never reorders the arithmetic of a point.
 struct Layout {
   VectorSet vectors;

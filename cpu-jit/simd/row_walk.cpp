@@ -1,7 +1,6 @@
 #include "cpu-jit/simd/row_walk.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace craton::jit {
 namespace {
@@ -17,9 +16,9 @@ bool is_steady(const ir::Function& body, const ir::Loop& loop, const ir::Counted
     return std::ranges::any_of(body.blocks[block].insts,
                                [&](ValueId value) { return body[value].effect() == ir::Effect::Throws; });
   };
-  return loop.children.empty() && loop.exits.size() == 1 && counted.tested == counted.counter.phi &&
+  return loop.children.empty() && loop.exits.size() == 1 && ir::counts_by_one(body, counted) &&
          body[counted.tested].type == Type::Int && counted.condition == ir::Condition::Lt &&
-         body.constant(counted.counter.step) == 1 && divergence.shape(counted.tested).is_uniform() &&
+         divergence.shape(counted.tested).is_uniform() &&
          divergence.shape_in(counted.test, counted.bound).is_uniform() && std::ranges::none_of(loop.blocks, has_check);
 }
 
@@ -32,22 +31,6 @@ bool may_change(const analyzer::KernelPlan& plan, const ir::Loop& loop, const ir
              (plan.may_alias ? store.element() == load.element() : store.operands[0] == load.operands[0]);
     });
   });
-}
-
-std::optional<std::vector<ValueId>> find_addends(const ir::Function& body, const ir::Loops& loops, ValueId counter,
-                                                 ValueId index) {
-  const ir::LoopId loop = loops.innermost(body[counter].block);
-  std::vector<ValueId> addends;
-  while (index != counter) {
-    if (body[index].op != Op::Add) return std::nullopt;
-    const std::vector<ValueId>& operands = body[index].operands;
-    const size_t moving = loops.contains(loop, body[operands[0]].block) ? 0 : 1;
-    if (loops.contains(loop, body[operands[1 - moving]].block) || !loops.contains(loop, body[index].block))
-      return std::nullopt;
-    addends.push_back(operands[1 - moving]);
-    index = operands[moving];
-  }
-  return addends;
 }
 
 std::vector<int32_t> counting(int count, int first = 0, int step = 1) {
@@ -64,21 +47,20 @@ RowWalks find_row_walks(const analyzer::KernelPlan& plan, const Divergence& dive
   const ir::Function& body = plan.body;
   const ir::Dominators dominators(body);
   const ir::Loops loops(body, dominators);
-  for (ValueId value = 0; value < body.insts.size(); ++value) {
-    const ir::Inst& load = body[value];
-    const ir::LoopId id = loops.innermost(load.block);
-    if (load.op != Op::Load || id == ir::kNoLoop || classfile::size_of(load.element()) < 4) continue;
-    const std::optional<int32_t> stride = divergence.shape_in(load.block, load.operands[1]).stride;
-    if (stride ? std::abs(int64_t{*stride}) <= kWidestShuffledStride
-               : divergence.is_often_consecutive(load.operands[1]))
-      continue;
+  for (ir::LoopId id = 0; id < loops.all().size(); ++id) {
+    const ir::Loop& loop = loops[id];
     const std::optional<ir::CountedLoop> counted = ir::find_counted_loop(body, dominators, loops, id);
-    if (!counted || !is_steady(body, loops[id], *counted, divergence) || may_change(plan, loops[id], load) ||
-        !dominators.dominates(counted->body, load.block) || !dominators.dominates(load.block, loops[id].latches[0])) {
-      continue;
-    }
-    if (auto addends = find_addends(body, loops, counted->counter.phi, load.operands[1])) {
-      walks.emplace(value, RowWalk{*counted, loops[id].preheader, *std::move(addends)});
+    if (!counted || !is_steady(body, loop, *counted, divergence)) continue;
+    const ir::Recurrences recurrences(body, loops, id);
+    for (const ir::BlockId block : loop.blocks) {
+      if (!dominators.dominates(counted->body, block) || !dominators.dominates(block, loop.latches[0])) continue;
+      for (const ValueId value : body.blocks[block].insts) {
+        const ir::Inst& load = body[value];
+        if (load.op != Op::Load || classfile::size_of(load.element()) < 4 || !divergence.is_far_apart(load)) continue;
+        const std::optional<ir::Recurrence> index = recurrences.of(load.operands[1]);
+        if (!index || index->stride.as_constant() != 1 || may_change(plan, loop, load)) continue;
+        walks.emplace(value, RowWalk{*counted, loop.preheader, index->start});
+      }
     }
   }
   return walks;
@@ -92,25 +74,23 @@ RowReader::RowReader(const Lanes& lanes, ir::Element element)
       start_(lanes.out.variable("i32")),
       columns_(lanes.out.variable(fmt::format("[{} x {}]", piece_, element_name(element, lanes.count)))) {}
 
-std::string RowReader::load(const std::string& array, const std::string& offsets, const std::string& counter,
+std::string RowReader::load(const std::string& array, std::string firsts, const std::string& counter,
                             const std::string& bound, const Mask& mask) const {
   KernelWriter& out = lanes_.out;
-  const std::string ints = lanes_.type(Type::Int);
   const std::string vector = element_name(element_, lanes_.count);
   const auto column = [&](const std::string& number) {
     return Variable{out.value("getelementptr {}, ptr {}, i32 {}", vector, columns_.address, number), vector};
   };
-  const std::string start = out.get(start_);
-  const std::string made = out.value("sub i32 {}, {}", counter, start);
+  const std::string made = out.value("sub i32 {}, {}", counter, out.get(start_));
   const std::string phase = out.value("and i32 {}, {}", made, piece_ - 1);
   const std::string ready = out.new_label();
   out.jump_if(out.value("icmp ne i32 {}, 0", phase), ready);
 
-  std::string firsts = out.value("add {} {}, {}", ints, offsets, lanes_.splat(Type::Int, start));
   if (mask != kAllLanes) {
     // An idle lane's row may not exist, so it reads that of one which is active.
     const std::string lane = out.value("call i{0} @llvm.cttz(i{0} {1}, i1 true)", lanes_.count, lanes_.bits(mask));
-    const std::string safe = out.value("extractelement {} {}, i{} {}", ints, firsts, lanes_.count, lane);
+    const std::string safe =
+        out.value("extractelement {} {}, i{} {}", lanes_.type(Type::Int), firsts, lanes_.count, lane);
     const std::string choices[] = {mask, firsts, lanes_.splat(Type::Int, safe)};
     firsts = write_arithmetic(out, {Op::Select, Type::Int, Type::Bool}, choices, lanes_.count);
   }

@@ -7,16 +7,17 @@
 #include "cpu-jit/simd/divergence.hpp"
 #include "cpu-jit/simd/lanes.hpp"
 #include "loops/induction.hpp"
+#include "loops/strides.hpp"
 
 // In `sum += m[row * n + k] * x[k]` each lane walks along a row of its own. A gather would take one element from each
 // row on every trip. It is several times faster to load a piece of each row now and then, and to transpose those.
 namespace craton::jit {
 
-// A Load that is made on every trip of a loop, at the counter plus invariants. All lanes make the same trips.
+// A Load that is made on every trip of a loop, each time of the next element. All lanes make the same trips.
 struct RowWalk {
   ir::CountedLoop counted;
   ir::BlockId preheader;
-  std::vector<ir::ValueId> addends;
+  ir::Polynomial first;  // The subscript on the first trip.
 };
 
 // By Load.
@@ -31,9 +32,9 @@ class RowReader {
 
   // In the preheader.
   void begin(const std::string& start) const { lanes_.out.set(start_, start); }
-  // `offsets` is the sum of the addends. `counter` and `bound` are scalars.
-  std::string load(const std::string& array, const std::string& offsets, const std::string& counter,
-                   const std::string& bound, const Mask& mask) const;
+  // `firsts` has each lane's first subscript. `counter` and `bound` are scalars.
+  std::string load(const std::string& array, std::string firsts, const std::string& counter, const std::string& bound,
+                   const Mask& mask) const;
 
  private:
   std::vector<std::string> load_pieces(const std::string& array, const std::string& firsts, const std::string& made,

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "ir/core/loops.hpp"
-#include "loops/induction.hpp"
+#include "loops/strides.hpp"
 #include "ptx-emitter/lower/builder.hpp"
 #include "ptx-emitter/lower/lowering.hpp"
 
@@ -19,12 +19,6 @@ using ir::kNoValue;
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
-
-// An Int's value on a loop's first trip, and what each trip adds to it. Both are defined in the preheader.
-struct Progression {
-  ValueId start;
-  ValueId stride;
-};
 
 class AddressLowering {
  public:
@@ -76,12 +70,13 @@ class AddressLowering {
     const ir::Loop& loop = loops_[id];
     if (!dominators_.dominates(block, loop.latches[0])) return kNoValue;
     if (const auto known = pointers_.find({id, array, root}); known != pointers_.end()) return known->second;
-    const std::optional<Progression> index = progression_of(id, root);
+    const std::optional<ir::Recurrence> index = recurrences_.try_emplace(id, fn_, loops_, id).first->second.of(root);
     if (!index) return kNoValue;
 
     Builder preheader = Builder::at_end(fn_, loop.preheader);
-    const ValueId first = element_address(preheader, array, size, index->start, lowest_offsets_[root]);
-    const ValueId stride = bytes_of(preheader, index->stride, size);
+    const ValueId first =
+        element_address(preheader, array, size, index->start.emit(fn_, loop.preheader), lowest_offsets_[root]);
+    const ValueId stride = bytes_of(preheader, index->stride.emit(fn_, loop.preheader), size);
     const ValueId pointer = fn_.add(loop.header, {Op::Phi, Type::Long});
     const ValueId next = Builder::at_end(fn_, loop.latches[0]).add(Op::Add, Type::Long, {pointer, stride});
     for (const ir::BlockId from : fn_.blocks[loop.header].predecessors) {
@@ -90,47 +85,12 @@ class AddressLowering {
     return pointers_[{id, array, root}] = pointer;
   }
 
-  std::optional<Progression> progression_of(ir::LoopId loop, ValueId value) {
-    const auto known = progressions_.find({loop, value});
-    if (known != progressions_.end()) return known->second;
-    return progressions_[{loop, value}] = derive_progression(loop, value);
-  }
-
-  std::optional<Progression> derive_progression(ir::LoopId loop, ValueId value) {
-    Builder at = Builder::at_end(fn_, loops_[loop].preheader);
-    const auto invariant = [&](ValueId other) { return !loops_.contains(loop, fn_[other].block); };
-    if (invariant(value)) return Progression{value, at.constant(Type::Int, 0)};
-
-    const ir::Inst inst = fn_[value];
-    if (inst.op == Op::Phi && inst.block == loops_[loop].header) {
-      const std::optional<ir::Induction> induction = ir::find_induction(fn_, loops_, loop, value);
-      if (!induction) return std::nullopt;
-      const ValueId step = induction->step;
-      return Progression{induction->start, induction->subtracts ? at.add(Op::Neg, Type::Int, {step}) : step};
-    }
-
-    // An op that is linear in its varying operands does to their starts and strides what it does to them.
-    const bool additive = inst.op == Op::Add || inst.op == Op::Sub || inst.op == Op::Neg;
-    const bool scaling = (inst.op == Op::Mul && std::ranges::any_of(inst.operands, invariant)) ||
-                         (inst.op == Op::Shl && invariant(inst.operands[1]));
-    if (!additive && !scaling) return std::nullopt;
-    std::vector<ValueId> starts;
-    std::vector<ValueId> strides;
-    for (const ValueId operand : inst.operands) {
-      const std::optional<Progression> part = progression_of(loop, operand);
-      if (!part) return std::nullopt;
-      starts.push_back(part->start);
-      strides.push_back(scaling && invariant(operand) ? operand : part->stride);
-    }
-    return Progression{at.add(inst.op, Type::Int, starts), at.add(inst.op, Type::Int, strides)};
-  }
-
   ir::Function& fn_;
   const ir::Dominators dominators_;
   const ir::Loops loops_;
   std::map<ValueId, int64_t> lowest_offsets_;  // By root; never above 0.
   std::map<std::tuple<ir::LoopId, int64_t, ValueId>, ValueId> pointers_;
-  std::map<std::pair<ir::LoopId, ValueId>, std::optional<Progression>> progressions_;
+  std::map<ir::LoopId, ir::Recurrences> recurrences_;
 };
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <functional>
 #include <map>
 #include <unordered_map>
 
+#include "analyzer/kernel/interval.hpp"
 #include "ir/core/loops.hpp"
 #include "loops/induction.hpp"
 #include "ptx-emitter/lower/builder.hpp"
@@ -181,24 +181,20 @@ class LoopCopier {
 // How many times the counter's test passes, if that is known and few.
 std::optional<size_t> constant_trips(const ir::Function& fn, const Candidate& candidate) {
   const ir::CountedLoop& counted = candidate.counted;
-  const ir::Type type = fn[counted.counter.phi].type;
-  const Displaced tested = split_displacement(fn, counted.tested, kLargestDisplacement);
   const std::optional<ir::Bits> start = fn.constant(counted.counter.start);
+  const std::optional<ir::Bits> offset = counted.offset == ir::kNoValue ? 0 : fn.constant(counted.offset);
   const std::optional<ir::Bits> bound = fn.constant(counted.bound);
-  if (!start || !bound || tested.root != counted.counter.phi) return std::nullopt;
-  const ir::Operation test = {Op::Compare, ir::Type::Bool, type, static_cast<int64_t>(counted.condition)};
-  for (size_t trips = 0; trips <= kMostConstantTrips; ++trips) {
-    const uint64_t counter = static_cast<uint64_t>(*start) + tested.offset + trips * candidate.step;
-    if (ir::evaluate(test, std::array{ir::truncated(type, counter), *bound}) == 0) return trips;
-  }
-  return std::nullopt;
+  if (!start || !offset || !bound) return std::nullopt;
+  const ir::Type type = fn[counted.counter.phi].type;
+  const ir::Bits first = ir::truncated(type, static_cast<uint64_t>(*start) + *offset);
+  const size_t trips = analyzer::count_trips(first, candidate.step, counted.condition, *bound, type);
+  return trips <= kMostConstantTrips ? std::optional(trips) : std::nullopt;
 }
 
 bool counts_towards_bound(const Candidate& candidate) {
   const Condition condition = candidate.counted.condition;
   if (candidate.step > kLargestDisplacement || candidate.step < -kLargestDisplacement) return false;
-  if (candidate.step > 0) return condition == Condition::Lt || condition == Condition::Le;
-  return candidate.step < 0 && (condition == Condition::Gt || condition == Condition::Ge);
+  return candidate.step != 0 && condition != Condition::Ne && (candidate.step > 0) == ir::ascends(condition);
 }
 
 // Ends `header` with a test that the next `trips` tests of the loop would all pass. `counter` stands for its counter.

@@ -84,17 +84,6 @@ std::optional<int32_t> Patterns::distance(ValueId from, ValueId to) const {
   return difference.terms.empty() ? difference.base.as_constant() : std::nullopt;
 }
 
-std::optional<int64_t> Patterns::stride_in_loop(ValueId index, ir::LoopId loop) const {
-  uint32_t sum = 0;
-  for (const auto& [variable, coefficient] : forms_[index].terms) {
-    if (!loops.contains(loop, fn[variable.id].block)) continue;
-    const std::optional<ir::Induction> induction = find_induction(variable.id, loop);
-    if (!induction || !fn.constant(induction->step) || !coefficient.as_constant()) return std::nullopt;
-    sum += static_cast<uint32_t>(*fn.constant(induction->step)) * *coefficient.as_constant();
-  }
-  return static_cast<int32_t>(sum);
-}
-
 bool Patterns::runs_in_step(uint32_t axis) const {
   return std::ranges::none_of(fn.blocks, [&](const ir::Block& block) {
     return fn[block.insts.back()].op == Op::Branch && varies(block.insts.back(), axis);
@@ -102,8 +91,9 @@ bool Patterns::runs_in_step(uint32_t axis) const {
 }
 
 bool Patterns::can_repeat_points() const {
-  const std::vector<bool> is_false = ir::reached_from(
-      fn, [&](const ir::Inst& inst) { return inst.op == Op::Load && !point.arrays[array_of(fn, inst)].is_constant; });
+  const std::vector<bool> is_false = ir::reached_from(fn, [&](ValueId value) {
+    return fn[value].op == Op::Load && !point.arrays[array_of(fn, fn[value])].is_constant;
+  });
   return std::ranges::none_of(fn.insts, [&](const ir::Inst& inst) {
     return (inst.op == Op::Branch && is_false[inst.operands[0]]) ||
            (ir::is_access(inst.op) && is_false[inst.operands[1]]);
@@ -136,16 +126,18 @@ std::optional<StagedLoop> Patterns::as_uniform_loop(ir::LoopId id) const {
   return StagedLoop{id, *counted, {*first, *bound, static_cast<int32_t>(*step), counted->condition}, {}};
 }
 
-std::optional<StagedLoad> Patterns::as_staged_load(ValueId load, const StagedLoop& loop) const {
+std::optional<StagedLoad> Patterns::as_staged_load(ValueId load, ir::LoopId loop,
+                                                   const ir::Recurrences& recurrences) const {
   const ir::Inst& inst = fn[load];
   if (inst.op != Op::Load || !point.arrays[array_of(fn, inst)].is_constant) return std::nullopt;
   const ValueId index = inst.operands[1];
-  if (!loops.contains(loop.id, fn[index].block) || !is_formula(index, loop.id)) return std::nullopt;
+  if (!loops.contains(loop, fn[index].block) || !is_formula(index, loop)) return std::nullopt;
   if (varies(index, kX) && varies(index, kY)) return std::nullopt;
   if (!varies(index, kX) && !varies(index, kY)) return StagedLoad{load, std::nullopt, true};
 
   const uint32_t axis = varies(index, kX) ? kX : kY;
-  const int64_t between_trips = spread_of(stride_in_loop(index, loop.id));
+  const std::optional<ir::Recurrence> by_trip = recurrences.of(index);
+  const int64_t between_trips = spread_of(by_trip ? by_trip->stride.as_constant() : std::nullopt);
   const int64_t between_points = spread_of(stride(index, axis));
   // With one axis only rows gain: their loads come to be coalesced. Where a row is picked by something like i / n,
   // neighbours mostly read the same one already.
@@ -159,10 +151,11 @@ std::optional<StagedLoop> Patterns::find_staged_loop() const {
   for (ir::LoopId id = 0; id < loops.all().size(); ++id) {
     std::optional<StagedLoop> loop = as_uniform_loop(id);
     if (!loop) continue;
+    const ir::Recurrences recurrences(fn, loops, id);
     for (const BlockId block : loops[id].blocks) {
       if (loops.innermost(block) != id || !dominators.dominates(block, loops[id].latches[0])) continue;
       for (const ValueId value : fn.blocks[block].insts) {
-        if (const std::optional<StagedLoad> load = as_staged_load(value, *loop)) loop->loads.push_back(*load);
+        if (const std::optional<StagedLoad> load = as_staged_load(value, id, recurrences)) loop->loads.push_back(*load);
       }
     }
     const auto gains = [&](const StagedLoad& load) { return load.axis || mapping.axes == 1; };

@@ -6,6 +6,7 @@
 
 #include "analyzer/kernel/host_values.hpp"
 #include "loops/induction.hpp"
+#include "loops/strides.hpp"
 #include "ptx-emitter/launch/kernel.hpp"
 #include "ptx-emitter/lower/thread_code.hpp"
 
@@ -62,8 +63,7 @@ class Patterns {
   std::optional<analyzer::Polynomial> step_along(ir::ValueId index, uint32_t axis) const;
   std::optional<LaunchInt> launch_int(ir::ValueId value) const;
   std::optional<StagedLoop> as_uniform_loop(ir::LoopId id) const;
-  std::optional<int64_t> stride_in_loop(ir::ValueId index, ir::LoopId loop) const;
-  std::optional<StagedLoad> as_staged_load(ir::ValueId load, const StagedLoop& loop) const;
+  std::optional<StagedLoad> as_staged_load(ir::ValueId load, ir::LoopId loop, const ir::Recurrences& recurrences) const;
 
   const std::vector<analyzer::Form> forms_;
   std::array<std::vector<bool>, 2> varies_;
