@@ -92,6 +92,7 @@ void jam(Function& body, uint32_t dimension, int copies) {
 }
 
 void unroll_and_jam(Function& body, uint32_t dimension, int copies) {
+  CRATON_ASSERT(can_jam(body, dimension), "a repeated point must change nothing");
   const size_t originals = body.insts.size();
   const Cursor cursor = {body, kEntry, 0};
   const auto builtin = [&](Op op) { return Term(cursor, body.add(kEntry, {op, Type::Int, {}, dimension})); };

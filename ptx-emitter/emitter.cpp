@@ -14,6 +14,7 @@
 #include "ptx-emitter/print/body_writer.hpp"
 #include "ptx-emitter/print/shared_bins.hpp"
 #include "ptx-emitter/tiles/tiles.hpp"
+#include "support/assert.hpp"
 
 namespace craton::ptx {
 namespace {
@@ -91,7 +92,7 @@ struct Prepared {
 Prepared prepare(const KernelPlan& plan) {
   Prepared code = {code_for_point(plan)};
   ThreadMapping& mapping = code.mapping = map_threads(plan, code.point.fn);
-  if (!mapping.block) code.tiles = design_tiles(plan, mapping, code.point);
+  if (!mapping.block) code.tiles = choose_tiles(plan, mapping, code.point);
   for (const Tile& tile : code.tiles) mapping.tiles.push_back(tile.shape);
   mapping.always_tiled = code.tiles.size() == 1 && always_suits(plan, mapping, code.tiles[0].shape);
   mapping.bins = share_bins(plan, code.point);
@@ -107,19 +108,20 @@ class KernelWriter {
       : plan_(plan), point_(std::move(code.point)), tiles_(std::move(code.tiles)) {
     kernel_.mapping = std::move(code.mapping);
     if (plan.may_fault || !plan.reductions.empty()) kernel_.status_cells = kFirstReductionCell + plan.reductions.size();
+    CRATON_ASSERT(tiles_.empty() || kernel_.mapping.bins.empty(), "tiles and shared bins use the same settings");
     kernel_.may_fault = plan.may_fault;
     kernel_.records_by_warp = !std::ranges::all_of(plan.reductions, has_atomic);
-    around_.fault_label = "$fault";
-    around_.exit_label = "$leave";
-    around_.done_label = "$next_point";
-    around_.on_back_edge = [this] { watch_fault_record(); };
+    context_.fault_label = "$fault";
+    context_.exit_label = "$leave";
+    context_.done_label = "$next_point";
+    context_.on_back_edge = [this] { watch_fault_record(); };
   }
 
   Kernel write(std::string entry) && {
     const ThreadMapping& mapping = kernel_.mapping;
     if (kernel_.status_cells != 0) status_ = parameter({Kind::Status}, Type::Long, "status");
     for (const analyzer::Reduction& reduction : plan_.reductions) {
-      around_.accumulators.push_back(out_.copy(literal(reduction.type, analyzer::identity_of(reduction))));
+      context_.accumulators.push_back(out_.copy(literal(reduction.type, analyzer::identity_of(reduction))));
     }
     load_grid();
     load_arguments();
@@ -183,15 +185,15 @@ class KernelWriter {
       if (number > 0 && !mapping.strides()) {
         axis.origin = parameter({Kind::Origin, number}, Type::Int, fmt::format("origin_{}", axis.letter));
       }
-      around_.grid_ends[dimension] = axis.trips;
+      context_.grid_ends[dimension] = axis.trips;
     }
-    const size_t settings = tiles_.empty() ? first_bin_setting(mapping.bins.size()) : kStagedTripsSetting + 1;
+    const size_t settings = tiles_.empty() ? first_bin_setting(mapping.bins.size()) : kCachedTripsSetting + 1;
     for (uint32_t i = 0; i < settings; ++i) {
-      around_.settings.push_back(parameter({Kind::Setting, i}, Type::Int, fmt::format("setting{}", i)));
+      context_.settings.push_back(parameter({Kind::Setting, i}, Type::Int, fmt::format("setting{}", i)));
     }
   }
 
-  const Operand& setting(uint32_t number) const { return around_.settings[number]; }
+  const Operand& setting(uint32_t number) const { return context_.settings[number]; }
 
   // The arrays are in the order in which lowering numbers them.
   void load_arguments() {
@@ -199,22 +201,22 @@ class KernelWriter {
       return parameter({kind, index}, type, fmt::format("{}{}", stem, index));
     };
     for (uint32_t i = 0; i < plan_.scalars.size(); ++i)
-      around_.scalars.push_back(load(Kind::Scalar, i, plan_.scalars[i], "scalar"));
+      context_.scalars.push_back(load(Kind::Scalar, i, plan_.scalars[i], "scalar"));
     for (uint32_t i = 0; i < plan_.arrays.size(); ++i)
-      around_.addresses.push_back(load(Kind::Array, i, Type::Long, "array"));
+      context_.addresses.push_back(load(Kind::Array, i, Type::Long, "array"));
     for (uint32_t i = 0; i < plan_.arrays.size(); ++i) {
-      around_.addresses.push_back(plan_.arrays[i].masked ? load(Kind::Mask, i, Type::Long, "mask") : Operand{});
+      context_.addresses.push_back(plan_.arrays[i].masked ? load(Kind::Mask, i, Type::Long, "mask") : Operand{});
     }
     if (watches()) patience_ = parameter({Kind::Patience}, Type::Long, "patience");
   }
 
   // A launch runs one shape, so all of them have the same memory.
-  void add_shared_arrays(const ThreadCode& code, Surroundings& around) {
+  void add_shared_arrays(const ThreadCode& code, KernelContext& context) {
     shared_bytes_ = std::max(shared_bytes_, code.shared_bytes);
     for (const ArrayUse& array : code.arrays) {
       if (!array.shared_offset) continue;
       const Operand memory = out_.compute(Type::Long, "mov.u64", {{std::string(kSharedMemory)}});
-      around.addresses.push_back(out_.compute(Type::Long, "add.s64", {memory, int_literal(*array.shared_offset)}));
+      context.addresses.push_back(out_.compute(Type::Long, "add.s64", {memory, int_literal(*array.shared_offset)}));
     }
   }
 
@@ -224,7 +226,7 @@ class KernelWriter {
 
   // A block that reduces strides over tiles, which then lie along x alone.
   void write_tile(size_t position) {
-    const auto& [shape, attempts] = tiles_[position];
+    const auto& [shape, versions] = tiles_[position];
     const std::string other_shapes = out_.fresh_label("other_shapes");
     if (!kernel_.mapping.always_tiled) {
       out_.jump_if(test("setp.ne.s32", setting(kShapeSetting), int_literal(position + 1)), other_shapes);
@@ -233,24 +235,24 @@ class KernelWriter {
       const Operand span = int_literal(axis < shape.span.size() ? shape.span[axis] : 1);
       return out_.compute(Type::Int, "mul.lo.s32", {out_.special(blocks, axes_[axis].letter), span});
     };
-    Surroundings around = around_;
-    around.thread_index = out_.special("tid", 'x');
+    KernelContext context = context_;
+    context.thread_index = out_.special("tid", 'x');
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
-      around.grid_indices[kernel_.mapping.dimension_of[axis]] = in_grid(axes_[axis], points_in("ctaid", axis));
+      context.grid_indices[kernel_.mapping.dimension_of[axis]] = in_grid(axes_[axis], points_in("ctaid", axis));
     }
     const std::string again = out_.fresh_label("tile");
-    around.done_label = out_.fresh_label("next_tile");
+    context.done_label = out_.fresh_label("next_tile");
     out_.label(again);
-    for (const ThreadCode& code : attempts) {
-      Surroundings attempt = around;
-      attempt.fault_label = out_.fresh_label("next_attempt");
-      add_shared_arrays(code, attempt);
-      write_body(out_, plan_, code, attempt);
-      out_.label(attempt.fault_label);
+    for (const ThreadCode& code : versions) {
+      KernelContext version = context;
+      version.fault_label = out_.fresh_label("next_attempt");
+      add_shared_arrays(code, version);
+      write_body(out_, plan_, code, version);
+      out_.label(version.fault_label);
     }
-    out_.label(around.done_label);
+    out_.label(context.done_label);
     if (kernel_.mapping.reduces) {
-      const Operand& start = around.grid_indices[0];
+      const Operand& start = context.grid_indices[0];
       out_.assign(start, "add.s32", {start, points_in("nctaid", 0)});
       out_.jump_if(test("setp.lt.u32", start, axes_[0].trips), again);
     }
@@ -261,14 +263,14 @@ class KernelWriter {
   // A thread with no point goes straight on to the barriers and shuffles, which need it.
   void write_untiled() {
     const ThreadMapping& mapping = kernel_.mapping;
-    const size_t first_shared = around_.addresses.size();
-    add_shared_arrays(point_, around_);
+    const size_t first_shared = context_.addresses.size();
+    add_shared_arrays(point_, context_);
     std::vector<BlockBins> all_bins;
     for (size_t i = 0; i < mapping.bins.size(); ++i) {
       const analyzer::ArrayArgument& array = plan_.arrays[mapping.bins[i].array];
       all_bins.push_back({{array.fold, ir::type_of(array.element)},
-                          around_.addresses[first_shared + i],
-                          around_.addresses[mapping.bins[i].array],
+                          context_.addresses[first_shared + i],
+                          context_.addresses[mapping.bins[i].array],
                           setting(first_bin_setting(i)),
                           setting(bin_count_setting(i))});
       clear_bins(out_, all_bins.back());
@@ -292,7 +294,7 @@ class KernelWriter {
       out_.jump_if(test("setp.ge.u32", axis.first, axis.trips), "$no_point");
       const bool restarts = mapping.strides() && number + 1 < mapping.axes;
       axis.index = restarts ? out_.fresh(Type::Int) : axis.first;
-      around_.grid_indices[mapping.dimension_of[number]] = axis.index;
+      context_.grid_indices[mapping.dimension_of[number]] = axis.index;
     }
   }
 
@@ -301,9 +303,9 @@ class KernelWriter {
       trips_until_look_ = out_.copy(int_literal(kTripsBetweenLooks));
       looks_left_ = out_.copy(patience_);
     }
-    write_body(out_, plan_, point_, around_);
+    write_body(out_, plan_, point_, context_);
     write_fault_exits();
-    out_.label(around_.done_label);
+    out_.label(context_.done_label);
   }
 
   // Loops over this thread's points along the first `axes` axes.
@@ -322,7 +324,7 @@ class KernelWriter {
   Operand status_cell(size_t cell) const { return status_.at(cell * kStatusCellBytes); }
 
   Operand fault_word(bool gave_up) {
-    return out_.compute(Type::Int, "mad.lo.s32", {around_.grid_indices[0], int_literal(2), int_literal(gave_up)});
+    return out_.compute(Type::Int, "mad.lo.s32", {context_.grid_indices[0], int_literal(2), int_literal(gave_up)});
   }
 
   // A thread that strides goes on to its next point, which may belong to an earlier iteration.
@@ -330,13 +332,13 @@ class KernelWriter {
     const auto record = [&](const std::string& label, bool gave_up) {
       out_.label(label);
       out_.perform("red.global.min.u32", {status_cell(kFaultCell), fault_word(gave_up)});
-      out_.jump(around_.done_label);
+      out_.jump(context_.done_label);
     };
     if (plan_.may_leave) {
-      out_.label(around_.exit_label);
+      out_.label(context_.exit_label);
       out_.perform("red.global.min.u32", {status_.at(offsetof(FaultRecord, exit_word)), fault_word(false)});
     }
-    if (plan_.may_fault) record(around_.fault_label, false);
+    if (plan_.may_fault) record(context_.fault_label, false);
     if (watches()) record("$give_up", true);
   }
 
@@ -349,7 +351,7 @@ class KernelWriter {
     out_.jump_if(test("setp.ne.s32", trips_until_look_, int_literal(0)), go_on);
     out_.move(trips_until_look_, int_literal(kTripsBetweenLooks));
     const Operand record = out_.compute(Type::Int, "ld.volatile.global.u32", {status_cell(kFaultCell)});
-    out_.jump_if(test("setp.le.u32", record, fault_word(false)), around_.done_label);
+    out_.jump_if(test("setp.le.u32", record, fault_word(false)), context_.done_label);
     out_.assign(looks_left_, "sub.s64", {looks_left_, int_literal(1)});
     out_.jump_if(test("setp.eq.s64", looks_left_, int_literal(0)), "$give_up");
     out_.label(go_on);
@@ -434,7 +436,7 @@ class KernelWriter {
 
   void write_reductions() {
     if (plan_.reductions.empty()) return;
-    std::vector<Operand> totals = merge_warp(around_.accumulators);
+    std::vector<Operand> totals = merge_warp(context_.accumulators);
     const Operand lane = out_.compute(Type::Int, "mov.u32", {{"%laneid"}});
     if (merges_blocks()) totals = merge_block(std::move(totals), lane);
     out_.jump_if(test("setp.ne.s32", lane, int_literal(0)), "$end");
@@ -454,7 +456,7 @@ class KernelWriter {
   Kernel kernel_;
   Assembler out_;
   std::string declarations_;
-  Surroundings around_;
+  KernelContext context_;
   std::vector<Axis> axes_;
   Operand status_;
   Operand patience_;

@@ -222,7 +222,7 @@ class Binder {
       if (values_[other.array] != values_[store.array] || (other.writes && i < index)) continue;
       if (intersection(intersection(place.elements, places_[i].elements), {0, length - 1}).empty()) continue;
       if (place.lattice && places_[i].lattice && !may_collide(*place.lattice, *places_[i].lattice, grid_)) continue;
-      if (are_mirrors(index, i)) continue;
+      if (are_transposed(index, i)) continue;
       return Error{fmt::format("one iteration may write an element of {} at {} that another {} at {}", store.name,
                                store.where, other.writes ? "writes" : "reads", other.where)};
     }
@@ -238,13 +238,13 @@ class Binder {
         fmt::format("{} has too few elements for each iteration to write its own at {}", store.name, store.where)};
   }
 
-  bool are_mirrors(uint32_t a, uint32_t b) const {
-    const auto mirror =
-        std::ranges::find(footprint_.mirrors, std::array{std::min(a, b), std::max(a, b)}, &Mirror::accesses);
-    if (mirror == footprint_.mirrors.end()) return false;
+  bool are_transposed(uint32_t a, uint32_t b) const {
+    const auto pair = std::ranges::find(footprint_.transposed_pairs, std::array{std::min(a, b), std::max(a, b)},
+                                        &TransposedPair::accesses);
+    if (pair == footprint_.transposed_pairs.end()) return false;
     Interval side = Interval::none();
-    for (const RangeId range : mirror->sides) side = hull(side, ranges_[range]);
-    return is_square_apart(values_[mirror->row], values_[mirror->column], side);
+    for (const RangeId range : pair->sides) side = hull(side, ranges_[range]);
+    return is_square_apart(values_[pair->row], values_[pair->column], side);
   }
 
   Pattern pattern_of(const Place& place) const {

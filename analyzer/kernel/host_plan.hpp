@@ -81,7 +81,7 @@ struct Access {
 // Two accesses at `base + row * i + column * j` and `base + row * j + column * i`, where i is the root's variable and
 // every j is on the same side of it. They meet only within one iteration, if no two cells of the square share an
 // element.
-struct Mirror {
+struct TransposedPair {
   std::array<uint32_t, 2> accesses;  // Ascending.
   HostId row;
   HostId column;
@@ -94,7 +94,7 @@ struct Footprint {
   std::vector<std::optional<TripCount>> loops;  // By loop.
   std::vector<RangeStep> ranges;
   std::vector<Access> accesses;
-  std::vector<Mirror> mirrors;
+  std::vector<TransposedPair> transposed_pairs;
 };
 
 // A check that the kernel leaves to the host.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzer/plan/grid_mapping.hpp"
 #include "analyzer/plan/promotion.hpp"
-#include "analyzer/plan/unloop.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
 #include "support/assert.hpp"
@@ -176,11 +176,12 @@ void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& p
   ir::step("lower_null_checks", fn, lower_null_checks);
   if (!spec.histograms.empty())
     ir::step("fold_into_bins", fn, [&](ir::Function&) { fold_into_bins(fn, spec.histograms); });
-  optimized("unloop", [&] { unloop(nest, spec.grid, spec.variables, fn, plan, host); });
+  optimized("map_to_grid", [&] { map_to_grid(nest, spec.grid, spec.variables, fn, plan, host); });
   if (scatters(plan)) optimized("count_scattered_stores", [&] { count_scattered_stores(fn, plan); });
   optimized("reassociate_subscripts", [&] { reassociate_subscripts(fn); });
   optimized("promote_elements", [&] { promote_elements(fn, plan.may_alias); });
   optimized("pick_scalars", [&] { pick_scalars(fn, plan, host); });
+  CRATON_ASSERT(std::ranges::count(fn.insts, Op::Return, &ir::Inst::op) <= 1, "a point has one way to finish");
   plan.may_fault =
       std::ranges::any_of(fn.insts, [](const ir::Inst& inst) { return inst.effect() == ir::Effect::Throws; });
   plan.may_leave = std::ranges::count(fn.insts, Op::ExitUnless, &ir::Inst::op) != 0;

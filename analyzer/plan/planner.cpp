@@ -9,7 +9,7 @@
 #include "analyzer/plan/kernel_body.hpp"
 #include "analyzer/prove/grid.hpp"
 #include "analyzer/prove/range_builder.hpp"
-#include "analyzer/prove/settling.hpp"
+#include "analyzer/prove/speculation.hpp"
 #include "analyzer/prove/triangle.hpp"
 #include "ir/passes/pipeline.hpp"
 
@@ -24,7 +24,7 @@ using ir::ValueId;
 using Proof = Result<void, Rejected>;
 
 // What a plan takes for granted, and so has to guard.
-enum class Outlook : uint8_t {
+enum class Assumptions : uint8_t {
   // No check fails that the host can bound, even one under a branch, and arrays with different names are different.
   Optimistic,
   // Only that the checks pass which Java is sure to make.
@@ -42,30 +42,30 @@ class Planner {
       : source_(source), header_bci_(header_bci), hints_(hints), nest_(std::move(loop)), ranges_(nest_, *footprint_) {}
 
   Result<std::vector<KernelPlan>, Rejected> plan() {
+    ir::after_step("extract_loop", nest_.fn);
     CRATON_TRY(check_shape());
     CRATON_TRY(check_progress());
     Result<Variables, Carried> variables = classify_variables(nest_);
     if (!variables) {
-      std::optional<ir::Function> stilled = hold_still(nest_, variables.error().phi);
-      if (!stilled) return explain(variables.error());
-      ir::after_step("hold_still", *stilled);
-      return Planner(source_, *std::move(stilled), header_bci_, hints_).plan();
+      std::optional<ir::Function> speculated = speculate_invariant(nest_, variables.error().phi);
+      if (!speculated) return explain(variables.error());
+      return Planner(source_, *std::move(speculated), header_bci_, hints_).plan();
     }
     variables_ = *std::move(variables);
     CRATON_TRY(collect_accesses());
     CRATON_TRY(check_arrays());
     CRATON_TRY(check_reductions());
     mark_exact_stores();
-    find_mirrors(nest_, touches_, ranges_, *footprint_);
+    find_transposed_pairs(nest_, memory_ops_, ranges_, *footprint_);
     collect_checks();
 
-    std::vector<GridLoop> grid = choose_grid(nest_, touches_, variables_);
+    std::vector<GridLoop> grid = choose_grid(nest_, memory_ops_, variables_);
     if (hints_.launch.grid == GridShape::RowPerThread && !sums_floats()) grid.resize(1);
     std::vector<KernelPlan> plans;
-    const bool can_hope =
+    const bool can_speculate =
         can_alias() || std::ranges::any_of(checks_, [](const Check& each) { return each.guard && !each.certain; });
-    if (can_hope) plans.push_back(make_plan(grid, Outlook::Optimistic));
-    for (; !grid.empty(); grid.pop_back()) plans.push_back(make_plan(grid, Outlook::General));
+    if (can_speculate) plans.push_back(make_plan(grid, Assumptions::Optimistic));
+    for (; !grid.empty(); grid.pop_back()) plans.push_back(make_plan(grid, Assumptions::General));
     if (std::ranges::any_of(plans, [](const KernelPlan& each) { return each.scalars.size() > kMaxScalars; })) {
       return too_large("values from outside", kMaxScalars);
     }
@@ -144,7 +144,7 @@ class Planner {
     for (ValueId value = 0; value < nest_.forms.size(); ++value) {
       const ir::Inst inst = nest_.fn[value];
       if (inst.op != Op::Load && inst.op != Op::Store) continue;
-      if (touches_.size() == kMaxAccesses) return too_large("array accesses", kMaxAccesses);
+      if (memory_ops_.size() == kMaxAccesses) return too_large("array accesses", kMaxAccesses);
       const ValueId array = inst.operands[0];
       Access access = {.array = footprint_->code.import(nest_.fn, array),
                        .subscript = ranges_.subscript(inst.operands[1], inst.block),
@@ -154,7 +154,7 @@ class Planner {
                        .is_spread = false,
                        .name = name_of(array),
                        .where = source_.where(inst.bci)};
-      touches_.push_back({value, ranges_.has_bounded_terms(access.subscript)});
+      memory_ops_.push_back({value, ranges_.has_bounded_terms(access.subscript)});
       footprint_->accesses.push_back(std::move(access));
       if (std::ranges::count(arrays_, array) == 0) arrays_.push_back(array);
     }
@@ -175,20 +175,20 @@ class Planner {
         std::ranges::none_of(nest_.fn.insts, has_effect)) {
       return sequential(header_bci_, kHasNoResult, "store or return its results");
     }
-    while (const std::optional<Conflict> conflict = find_conflict(nest_, touches_, {kRoot})) {
+    while (const std::optional<Conflict> conflict = find_conflict(nest_, memory_ops_, {kRoot})) {
       const ValueId array = nest_.fn[conflict->store].operands[0];
-      if (std::optional<Histogram> histogram = find_histogram(nest_, touches_, array)) {
+      if (std::optional<Histogram> histogram = find_histogram(nest_, memory_ops_, array)) {
         histograms_.push_back(*std::move(histogram));
-      } else if (can_scatter(nest_, touches_, array)) {
+      } else if (can_scatter(nest_, memory_ops_, array)) {
         scattered_.push_back(array);
       } else {
         return explain(*conflict);
       }
-      for (size_t i = 0; i < touches_.size(); ++i) {
-        const ir::Inst& inst = nest_.fn[touches_[i].inst];
+      for (size_t i = 0; i < memory_ops_.size(); ++i) {
+        const ir::Inst& inst = nest_.fn[memory_ops_[i].inst];
         if (inst.operands[0] != array) continue;
         Access& access = footprint_->accesses[i];
-        touches_[i].needs_proof = access.needs_proof = false;
+        memory_ops_[i].needs_proof = access.needs_proof = false;
         access.is_spread =
             access.writes && std::ranges::count(scattered_, array) != 0 && nest_.always_runs({inst.block});
       }
@@ -246,18 +246,18 @@ class Planner {
   // Stores to the same element count together, since each arm of a branch may have its own.
   void mark_exact_stores() {
     std::map<std::tuple<ValueId, Form, LoopId, bool>, std::vector<size_t>> groups;
-    for (size_t i = 0; i < touches_.size(); ++i) {
-      const ir::Inst& inst = nest_.fn[touches_[i].inst];
+    for (size_t i = 0; i < memory_ops_.size(); ++i) {
+      const ir::Inst& inst = nest_.fn[memory_ops_[i].inst];
       const LoopId loop = nest_.loops.innermost(inst.block);
-      if (inst.op != Op::Store || !touches_[i].needs_proof || nest_.limits[loop].kind != LoopLimit::Kind::Fixed)
+      if (inst.op != Op::Store || !memory_ops_[i].needs_proof || nest_.limits[loop].kind != LoopLimit::Kind::Fixed)
         continue;
       groups[{inst.operands[0], nest_.forms[inst.operands[1]], loop, nest_.is_past_test(loop, inst.block)}].push_back(
           i);
     }
     for (const auto& [key, stores] : groups) {
       std::vector<BlockId> blocks;
-      for (const size_t i : stores) blocks.push_back(nest_.fn[touches_[i].inst].block);
-      const bool exact = covers_its_form(nest_.fn[touches_[stores[0]].inst].operands[1], blocks);
+      for (const size_t i : stores) blocks.push_back(nest_.fn[memory_ops_[i].inst].block);
+      const bool exact = covers_its_form(nest_.fn[memory_ops_[stores[0]].inst].operands[1], blocks);
       for (const size_t i : stores) footprint_->accesses[i].exact = exact;
     }
   }
@@ -323,8 +323,8 @@ class Planner {
 
   std::vector<ArrayArgument> array_arguments() const {
     std::vector<ArrayArgument> arguments(arrays_.size());
-    for (size_t i = 0; i < touches_.size(); ++i) {
-      const ir::Inst& inst = nest_.fn[touches_[i].inst];
+    for (size_t i = 0; i < memory_ops_.size(); ++i) {
+      const ir::Inst& inst = nest_.fn[memory_ops_[i].inst];
       const Access& access = footprint_->accesses[i];
       ArrayArgument& argument = arguments[std::ranges::find(arrays_, inst.operands[0]) - arrays_.begin()];
       argument.element = inst.element();
@@ -371,7 +371,7 @@ class Planner {
     }
   }
 
-  KernelPlan make_plan(const std::vector<GridLoop>& grid, Outlook outlook) {
+  KernelPlan make_plan(const std::vector<GridLoop>& grid, Assumptions assumptions) {
     const auto host = std::make_shared<HostPlan>();
     for (const auto [loop, tests_last] : grid) {
       HostPlan::Dimension& dimension = host->dimensions.emplace_back(HostPlan::Dimension{loop, {}, tests_last});
@@ -385,7 +385,7 @@ class Planner {
 
     BodySpec spec = {grid, variables_, histograms_, arrays_, waived_checks_};
     for (const Check& check : checks_) {
-      if (!check.guard || (outlook == Outlook::General && !check.certain)) continue;
+      if (!check.guard || (assumptions == Assumptions::General && !check.certain)) continue;
       host->guards.push_back(*check.guard);
       spec.dropped_checks.push_back(check.inst);
     }
@@ -393,10 +393,10 @@ class Planner {
     KernelPlan plan;
     plan.method = method_.name;
     plan.dimensions = grid.size();
-    plan.contiguous_dimension = choose_contiguous_dimension(nest_, touches_, grid);
+    plan.contiguous_dimension = choose_contiguous_dimension(nest_, memory_ops_, grid);
     plan.arrays = array_arguments();
     plan.carried = carried_variables();
-    plan.may_alias = outlook == Outlook::General && can_alias();
+    plan.may_alias = assumptions == Assumptions::General && can_alias();
     build_kernel_body(nest_, spec, plan, *host);
     for (const ir::Inst& inst : plan.body.insts) {
       // A bci of 0 marks what a pass has made up. No method can start with arithmetic, as its stack is empty.
@@ -418,8 +418,8 @@ class Planner {
   RangeBuilder ranges_;
   Variables variables_;
   std::vector<Histogram> histograms_;
-  std::vector<ValueId> scattered_;  // Arrays.
-  std::vector<Touch> touches_;      // In the order of the footprint's accesses.
+  std::vector<ValueId> scattered_;    // Arrays.
+  std::vector<MemoryOp> memory_ops_;  // In the order of the footprint's accesses.
   std::vector<ValueId> arrays_;
   std::vector<Check> checks_;
   std::vector<ValueId> waived_checks_;

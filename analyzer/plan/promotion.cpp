@@ -91,12 +91,12 @@ class Finder {
 };
 
 // A block on an edge that runs only if `condition` holds, and the block after it. That has it as its first predecessor.
-struct Detour {
+struct Hammock {
   BlockId taken;
   BlockId after;
 };
 
-Detour add_detour(ir::Function& fn, ir::Edge edge, ValueId condition) {
+Hammock add_hammock(ir::Function& fn, ir::Edge edge, ValueId condition) {
   const BlockId test = fn.split_edge(edge.from, edge.to);
   const BlockId taken = fn.split_edge(test, edge.to);
   const BlockId after = fn.split_edge(taken, edge.to);
@@ -112,8 +112,8 @@ void promote(ir::Function& fn, const Promotion& promotion) {
   const ValueId runs = fn.add(
       loop.preheader,
       {Op::Compare, ir::Type::Bool, {counted.counter.start, counted.bound}, static_cast<int64_t>(counted.condition)});
-  const Detour before = add_detour(fn, {loop.preheader, loop.header}, runs);
-  const Detour after = add_detour(fn, {counted.test, counted.exit}, runs);
+  const Hammock before = add_hammock(fn, {loop.preheader, loop.header}, runs);
+  const Hammock after = add_hammock(fn, {counted.test, counted.exit}, runs);
   for (const auto [load, store] : elements) {
     const ir::Type type = fn[load].type;
     const ValueId first = fn.add(before.after, {Op::Phi, type, {kNoValue, fn.add_constant(type, 0)}});

@@ -115,10 +115,10 @@ bool sweeps_over(const LoopNest& nest, const ir::Inst& store, const ir::Inst& ot
 
 }  // namespace
 
-std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<Touch>& touches,
+std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                       const std::vector<LoopId>& loops) {
   using enum Conflict::Kind;
-  for (const Touch& store : touches) {
+  for (const MemoryOp& store : memory_ops) {
     const ir::Inst& inst = nest.fn[store.inst];
     if (inst.op != ir::Op::Store || !store.needs_proof) continue;
     const Form& written = nest.forms[inst.operands[1]];
@@ -126,7 +126,7 @@ std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<To
         std::ranges::all_of(written.terms, [](const auto& term) { return term.first.kind == Variable::Kind::Counter; });
     if (!store.bounded) return Conflict{Unknown, store.inst, store.inst};
     if (repeats(written, loops)) return Conflict{is_affine ? Repeated : Unknown, store.inst, store.inst};
-    for (const Touch& other : touches) {
+    for (const MemoryOp& other : memory_ops) {
       const std::vector<ir::ValueId>& operands = nest.fn[other.inst].operands;
       if (operands[0] != inst.operands[0]) continue;
       if (!other.bounded) return Conflict{Unknown, store.inst, other.inst};

@@ -8,7 +8,7 @@
 namespace craton::analyzer {
 
 // A Load or a Store of a nest.
-struct Touch {
+struct MemoryOp {
   ir::ValueId inst;
   bool bounded;             // Every variable of its subscript has a range that the host can work out.
   bool needs_proof = true;  // Its array is neither a histogram nor scattered.
@@ -27,7 +27,7 @@ struct Conflict {
 
 // Looks for a reason why the guards of a grid over `loops` would fail on every call worth a launch. It only spares
 // the user a hopeless plan: the proof that a launch is safe is the binder's (analyzer/bind/overlap.hpp).
-std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<Touch>& touches,
+std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                       const std::vector<ir::LoopId>& loops);
 
 }  // namespace craton::analyzer

@@ -15,11 +15,12 @@ using ir::Op;
 using ir::ValueId;
 
 // Every point runs the code around an inner loop of the grid again, so all that is done must be done inside it.
-bool holds_all_work(const LoopNest& nest, LoopId loop, const std::vector<Touch>& touches,
+bool holds_all_work(const LoopNest& nest, LoopId loop, const std::vector<MemoryOp>& memory_ops,
                     const std::vector<ReductionChain>& reductions) {
   const auto inside = [&](ValueId value) { return nest.contains(loop, value); };
   return std::ranges::all_of(
-             touches, [&](const Touch& touch) { return nest.fn[touch.inst].op == Op::Load || inside(touch.inst); }) &&
+             memory_ops,
+             [&](const MemoryOp& each) { return nest.fn[each.inst].op == Op::Load || inside(each.inst); }) &&
          std::ranges::all_of(reductions,
                              [&](const ReductionChain& chain) { return std::ranges::all_of(chain.updates, inside); });
 }
@@ -54,18 +55,19 @@ bool can_cut(const LoopNest& nest, const GridLoop& candidate, const std::vector<
 
 }  // namespace
 
-std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>& touches, const Variables& variables) {
+std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
+                                  const Variables& variables) {
   const std::vector<ReductionChain>& reductions = variables.reductions;
   std::vector<GridLoop> grid = {{kRoot, false}};
   if (!variables.selections.empty()) return grid;
   std::vector<LoopId> chosen = {kRoot};
   for (LoopId loop = kRoot; grid.size() < kMaxDimensions && nest.loops[loop].children.size() == 1;) {
     loop = nest.loops[loop].children[0];
-    if (!holds_all_work(nest, loop, touches, reductions)) break;
+    if (!holds_all_work(nest, loop, memory_ops, reductions)) break;
     if (!nest.runs_to_limit(loop)) continue;
     const GridLoop candidate = {loop, !can_cut(nest, {loop, false}, reductions)};
     chosen.push_back(loop);
-    if (can_cut(nest, candidate, reductions) && !find_conflict(nest, touches, chosen)) {
+    if (can_cut(nest, candidate, reductions) && !find_conflict(nest, memory_ops, chosen)) {
       grid.push_back(candidate);
     } else {
       chosen.pop_back();
@@ -74,13 +76,13 @@ std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>
   return grid;
 }
 
-uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<Touch>& touches,
+uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                      const std::vector<GridLoop>& grid) {
   // A subscript that stands still along a dimension costs a warp one transaction, as one that moves by one does.
   const auto scattered_cost = [&](const GridLoop& dimension) {
     int cost = 0;
-    for (const Touch& touch : touches) {
-      const ir::Inst& inst = nest.fn[touch.inst];
+    for (const MemoryOp& each : memory_ops) {
+      const ir::Inst& inst = nest.fn[each.inst];
       const Polynomial stride = nest.forms[inst.operands[1]].coefficient(Variable::counter(dimension.loop));
       const int sectors = static_cast<int>(std::min<int64_t>(std::abs(int64_t{stride.as_constant().value_or(8)}), 8));
       const uint32_t depth =

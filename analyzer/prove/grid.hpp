@@ -15,9 +15,10 @@ struct GridLoop {
 
 // The root, which must be parallel, and as many of the loops in it as can join it. A loop between two that do may stay
 // sequential: in the i-k-j matrix product, each point (i, j) runs the whole k loop.
-std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Touch>& touches, const Variables& variables);
+std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
+                                  const Variables& variables);
 
-uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<Touch>& touches,
+uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                      const std::vector<GridLoop>& grid);
 
 }  // namespace craton::analyzer

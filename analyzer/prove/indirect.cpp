@@ -14,10 +14,10 @@ using ir::ValueId;
 // A subscript with no more values than this repeats in any loop that is worth a launch.
 constexpr ir::Bits kFewValues = 1024;
 
-std::vector<ValueId> accesses_to(const LoopNest& nest, const std::vector<Touch>& touches, ValueId array, Op op) {
+std::vector<ValueId> accesses_to(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops, ValueId array, Op op) {
   std::vector<ValueId> accesses;
-  for (const Touch& touch : touches) {
-    if (nest.fn[touch.inst].op == op && nest.fn[touch.inst].operands[0] == array) accesses.push_back(touch.inst);
+  for (const MemoryOp& each : memory_ops) {
+    if (nest.fn[each.inst].op == op && nest.fn[each.inst].operands[0] == array) accesses.push_back(each.inst);
   }
   return accesses;
 }
@@ -83,10 +83,10 @@ std::optional<Histogram::Update> as_conditional_update(const LoopNest& nest, Val
 
 }  // namespace
 
-std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<Touch>& touches, ValueId array) {
+std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops, ValueId array) {
   const ir::Function& fn = nest.fn;
-  const std::vector<ValueId> loads = accesses_to(nest, touches, array, Op::Load);
-  const std::vector<ValueId> stores = accesses_to(nest, touches, array, Op::Store);
+  const std::vector<ValueId> loads = accesses_to(nest, memory_ops, array, Op::Load);
+  const std::vector<ValueId> stores = accesses_to(nest, memory_ops, array, Op::Store);
   if (loads.size() != stores.size()) return std::nullopt;
   Histogram histogram = {array, Op::Add, {}};
   // Values are in reverse postorder, so no other store comes between a load and its own.
@@ -110,9 +110,9 @@ std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<
   return histogram;
 }
 
-bool can_scatter(const LoopNest& nest, const std::vector<Touch>& touches, ValueId array) {
+bool can_scatter(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops, ValueId array) {
   const ir::Function& fn = nest.fn;
-  const std::vector<ValueId> stores = accesses_to(nest, touches, array, Op::Store);
+  const std::vector<ValueId> stores = accesses_to(nest, memory_ops, array, Op::Store);
   const std::vector<bool> varies = ir::reached_from(
       fn, [&](ValueId value) { return fn[value].op == Op::Phi && fn[value].block == nest.loops[kRoot].header; });
   const auto may_differ = [&](ValueId store) {
@@ -132,7 +132,7 @@ bool can_scatter(const LoopNest& nest, const std::vector<Touch>& touches, ValueI
            });
   };
   return std::ranges::all_of(stores, may_differ) &&
-         std::ranges::all_of(accesses_to(nest, touches, array, Op::Load), is_counted);
+         std::ranges::all_of(accesses_to(nest, memory_ops, array, Op::Load), is_counted);
 }
 
 }  // namespace craton::analyzer

@@ -22,9 +22,10 @@ struct Histogram {
   std::vector<Update> updates;
 };
 
-std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<Touch>& touches, ir::ValueId array);
+std::optional<Histogram> find_histogram(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
+                                        ir::ValueId array);
 
 // Whether there is hope that no two stores to the array meet, and counting them would show that the launch was right.
-bool can_scatter(const LoopNest& nest, const std::vector<Touch>& touches, ir::ValueId array);
+bool can_scatter(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops, ir::ValueId array);
 
 }  // namespace craton::analyzer

@@ -16,19 +16,19 @@ using ir::Op;
 using ir::ValueId;
 
 // A comparison of a candidate with the best so far, as a Select or a Branch uses it.
-struct Contest {
-  ValueId incumbent;   // The leader's version that it asks about.
-  ValueId challenger;  // What the leader becomes if the candidate wins.
+struct Comparison {
+  ValueId best;         // The leader's version that it asks about.
+  ValueId replacement;  // What the leader becomes if the candidate wins.
   ValueId candidate;
   Condition condition;  // Holds of the candidate and the best so far if the Compare is true.
 };
 
-// The code that runs only when a candidate wins, and the empty block for when it loses. Both lead to `meeting`.
-struct Detour {
-  Contest contest;
+// The code that runs only when a candidate wins, and the empty block for when it loses. Both lead to `join`.
+struct Hammock {
+  Comparison comparison;
   BlockId wins;
   BlockId loses;
-  BlockId meeting;
+  BlockId join;
 };
 
 // By value: whether it is the same in every iteration of the root. That holds for a load from an unchanging place,
@@ -53,28 +53,28 @@ class ExtremeFinder {
         leader_(chain_.leader) {}
 
   std::optional<SelectionChain> find() {
-    if (!read_contests()) return std::nullopt;
-    for (const auto& [compare, contest] : contests_) {
+    if (!read_comparisons()) return std::nullopt;
+    for (const auto& [compare, comparison] : comparisons_) {
       for (const ValueId user : nest_.users[compare]) {
         if (fn_[user].op == Op::Select) {
           decided_.push_back(user);
-        } else if (fn_[user].op != Op::Branch || !add_detour(fn_[user].block, contest)) {
+        } else if (fn_[user].op != Op::Branch || !add_hammock(fn_[user].block, comparison)) {
           return std::nullopt;
         }
       }
     }
-    const auto is_sound = [&](const auto& each) { return only_improves(each.second.incumbent); };
-    if (!only_improves(nest_.next_value(phi_)) || !std::ranges::all_of(contests_, is_sound) || !find_companions()) {
+    const auto is_sound = [&](const auto& each) { return only_improves(each.second.best); };
+    if (!only_improves(nest_.next_value(phi_)) || !std::ranges::all_of(comparisons_, is_sound) || !find_companions()) {
       return std::nullopt;
     }
     return chain_.condition ? std::optional(chain_) : std::nullopt;
   }
 
  private:
-  bool is_contest(ValueId value) const { return contests_.contains(value); }
+  bool is_comparison(ValueId value) const { return comparisons_.contains(value); }
 
   // All that reads the leader must lead to comparisons, and no further.
-  bool read_contests() {
+  bool read_comparisons() {
     std::vector<ValueId> compares;
     std::vector<ValueId> checks;
     for (std::vector<ValueId> pending = leader_.readers; !pending.empty();) {
@@ -94,14 +94,15 @@ class ExtremeFinder {
     }
     const bool is_direct = measuring_.size() == compares.size();
     if (compares.empty() || (!is_direct && compares.size() > 1)) return false;
-    if (!std::ranges::all_of(compares, [&](ValueId compare) { return read_contest(compare); })) return false;
-    if (!is_direct) chain_.candidate = contests_[compares[0]].candidate;
-    return std::ranges::all_of(checks, [&](ValueId check) { return challenger_passes(check, fn_[compares[0]].block); });
+    if (!std::ranges::all_of(compares, [&](ValueId compare) { return read_comparison(compare); })) return false;
+    if (!is_direct) chain_.candidate = comparisons_[compares[0]].candidate;
+    return std::ranges::all_of(checks,
+                               [&](ValueId check) { return replacement_passes(check, fn_[compares[0]].block); });
   }
 
   bool depends_on_leader(ValueId value) const { return leader_.contains(value) || measuring_.contains(value); }
 
-  bool read_contest(ValueId compare) {
+  bool read_comparison(ValueId compare) {
     const ir::Inst& inst = fn_[compare];
     const bool best_is_left = depends_on_leader(inst.operands[0]);
     const ValueId candidate = inst.operands[best_is_left ? 1 : 0];
@@ -112,13 +113,13 @@ class ExtremeFinder {
     }
     const auto is_version = [&](const auto& pair) { return leader_.contains(pair.first); };
     if (std::ranges::count_if(analogues_, is_version) != 1) return false;
-    const auto [incumbent, challenger] = *std::ranges::find_if(analogues_, is_version);
-    contests_[compare] = {incumbent, challenger, candidate,
-                          best_is_left ? ir::mirrored(inst.condition()) : inst.condition()};
+    const auto [best, replacement] = *std::ranges::find_if(analogues_, is_version);
+    comparisons_[compare] = {best, replacement, candidate,
+                             best_is_left ? ir::mirrored(inst.condition()) : inst.condition()};
     return true;
   }
 
-  // Whether `theirs` is what `ours` would be with another value in the leader's place. Shares are merged by
+  // Whether `theirs` is what `ours` would be with another value in the leader's place. Parts are merged by
   // the measures that their winners had when they won, so the measure must be one function in every iteration.
   bool is_analogue(ValueId ours, ValueId theirs) {
     if (!depends_on_leader(ours)) return ours == theirs && invariant_[ours];
@@ -131,8 +132,8 @@ class ExtremeFinder {
                               [&](ValueId a, ValueId b) { return is_analogue(a, b); });
   }
 
-  // A check on the best so far can then fail only for the leader's first value, with which every share begins.
-  bool challenger_passes(ValueId check, BlockId contest) const {
+  // A check on the best so far can then fail only for the leader's first value, with which every part begins.
+  bool replacement_passes(ValueId check, BlockId comparison) const {
     std::vector<ValueId> operands = fn_[check].operands;
     for (ValueId& operand : operands) {
       if (invariant_[operand]) continue;
@@ -141,79 +142,79 @@ class ExtremeFinder {
     }
     return std::ranges::any_of(nest_.users[operands[0]], [&](ValueId other) {
       return fn_[other].op == fn_[check].op && fn_[other].operands == operands &&
-             nest_.dominators.dominates(fn_[other].block, contest);
+             nest_.dominators.dominates(fn_[other].block, comparison);
     });
   }
 
-  // Every contest must be won in the same way. A NaN that wins would make the order matter.
-  bool wins_if(const Contest& contest, bool outcome) {
-    if (!outcome && ir::is_floating(fn_[contest.candidate].type)) return false;
-    const Condition condition = outcome ? contest.condition : ir::negated(contest.condition);
+  // Every comparison must be won in the same way. A NaN that wins would make the order matter.
+  bool wins_if(const Comparison& comparison, bool outcome) {
+    if (!outcome && ir::is_floating(fn_[comparison.candidate].type)) return false;
+    const Condition condition = outcome ? comparison.condition : ir::negated(comparison.condition);
     if (!chain_.condition) chain_.condition = condition;
     return chain_.condition == condition;
   }
 
-  // A share's best is no better than Java's, so it takes each detour that Java does, and maybe more. That is harmless
-  // if a detour only computes and checks.
-  bool add_detour(BlockId branch, const Contest& contest) {
+  // A part of the iterations that runs by itself has not seen the earlier winners, so it takes each hammock that the
+  // whole loop does, and maybe more. That is harmless if a hammock only computes and checks.
+  bool add_hammock(BlockId branch, const Comparison& comparison) {
     for (const int side : {0, 1}) {
       const BlockId wins = fn_.blocks[branch].successors[side];
       const BlockId loses = fn_.blocks[branch].successors[1 - side];
       if (fn_.blocks[loses].insts.size() != 1 || fn_.terminator(loses).op != Op::Jump) continue;
-      const Detour detour = {contest, wins, loses, fn_.blocks[loses].successors[0]};
-      const std::vector<ValueId> changed = changed_by(detour);
+      const Hammock hammock = {comparison, wins, loses, fn_.blocks[loses].successors[0]};
+      const std::vector<ValueId> changed = changed_by(hammock);
       if (changed.empty()) continue;
-      const auto keeps_incumbent = [&](ValueId phi) {
-        return !leader_.contains(phi) || fn_.incoming(phi, loses) == contest.incumbent;
+      const auto keeps_best = [&](ValueId phi) {
+        return !leader_.contains(phi) || fn_.incoming(phi, loses) == comparison.best;
       };
-      if (!std::ranges::all_of(changed, keeps_incumbent)) continue;
-      if (!is_harmless(detour) || !wins_if(contest, side == 0)) return false;
+      if (!std::ranges::all_of(changed, keeps_best)) continue;
+      if (!is_harmless(hammock) || !wins_if(comparison, side == 0)) return false;
       decided_.insert(decided_.end(), changed.begin(), changed.end());
-      detours_.push_back(detour);
+      hammocks_.push_back(hammock);
       return true;
     }
     return false;
   }
 
-  bool is_on(const Detour& detour, BlockId block) const { return nest_.dominators.dominates(detour.wins, block); }
+  bool is_on(const Hammock& hammock, BlockId block) const { return nest_.dominators.dominates(hammock.wins, block); }
 
-  std::vector<ValueId> changed_by(const Detour& detour) const {
-    std::vector<ValueId> phis = fn_.phis(detour.meeting);
+  std::vector<ValueId> changed_by(const Hammock& hammock) const {
+    std::vector<ValueId> phis = fn_.phis(hammock.join);
     std::erase_if(phis, [&](ValueId phi) {
-      return std::ranges::none_of(fn_.blocks[detour.meeting].predecessors, [&](BlockId way) {
-        return is_on(detour, way) && fn_.incoming(phi, way) != fn_.incoming(phi, detour.loses);
+      return std::ranges::none_of(fn_.blocks[hammock.join].predecessors, [&](BlockId way) {
+        return is_on(hammock, way) && fn_.incoming(phi, way) != fn_.incoming(phi, hammock.loses);
       });
     });
     return phis;
   }
 
-  bool is_harmless(const Detour& detour) const {
+  bool is_harmless(const Hammock& hammock) const {
     for (const BlockId block : nest_.loops[kRoot].blocks) {
-      if (!is_on(detour, block)) continue;
+      if (!is_on(hammock, block)) continue;
       for (const BlockId next : fn_.blocks[block].successors) {
-        const bool stays = next > block && (next == detour.meeting || is_on(detour, next));
+        const bool stays = next > block && (next == hammock.join || is_on(hammock, next));
         if (!stays) return false;
       }
       for (const ValueId value : fn_.blocks[block].insts) {
-        if (fn_[value].op == Op::Store || (fn_[value].op == Op::Branch && is_contest(fn_[value].operands[0])))
+        if (fn_[value].op == Op::Store || (fn_[value].op == Op::Branch && is_comparison(fn_[value].operands[0])))
           return false;
       }
     }
     return true;
   }
 
-  // Whether `value` is the challenger, or picks between it and the incumbent for reasons of its own.
-  bool is_outcome(const Contest& contest, ValueId value, const Detour* detour) const {
-    if (value == contest.challenger || value == contest.incumbent) return true;
+  // Whether `value` is the replacement, or picks between it and the best for reasons of its own.
+  bool is_outcome(const Comparison& comparison, ValueId value, const Hammock* hammock) const {
+    if (value == comparison.replacement || value == comparison.best) return true;
     const ir::Inst& inst = fn_[value];
-    const bool picks = inst.op == Op::Select ? !is_contest(inst.operands[0])
-                                             : inst.op == Op::Phi && detour != nullptr && is_on(*detour, inst.block);
+    const bool picks = inst.op == Op::Select ? !is_comparison(inst.operands[0])
+                                             : inst.op == Op::Phi && hammock != nullptr && is_on(*hammock, inst.block);
     // The candidate is recorded at each assignment, so it must be there by then.
     const bool follows_candidate =
         chain_.candidate == kNoValue ||
-        (contest.candidate < value && nest_.dominators.dominates(fn_[contest.candidate].block, inst.block));
+        (comparison.candidate < value && nest_.dominators.dominates(fn_[comparison.candidate].block, inst.block));
     return picks && follows_candidate && leader_.contains(value) &&
-           std::ranges::all_of(arms_of(inst), [&](ValueId arm) { return is_outcome(contest, arm, detour); });
+           std::ranges::all_of(arms_of(inst), [&](ValueId arm) { return is_outcome(comparison, arm, hammock); });
   }
 
   // Whether `value` is what the leader was at the start of the iteration, or a candidate that has beaten that.
@@ -223,40 +224,40 @@ class ExtremeFinder {
     const ir::Inst& inst = fn_[value];
     if (inst.op == Op::Phi) {
       return std::ranges::all_of(fn_.blocks[inst.block].predecessors, [&](BlockId way) {
-        const auto detour = std::ranges::find_if(detours_, [&](const Detour& each) { return is_on(each, way); });
-        if (detour == detours_.end()) return only_improves(fn_.incoming(value, way));
-        if (inst.block != detour->meeting) return false;
-        return fn_.incoming(value, detour->loses) == detour->contest.incumbent
-                   ? is_outcome(detour->contest, fn_.incoming(value, way), &*detour)
-                   : fn_.incoming(value, way) == fn_.incoming(value, detour->loses);
+        const auto hammock = std::ranges::find_if(hammocks_, [&](const Hammock& each) { return is_on(each, way); });
+        if (hammock == hammocks_.end()) return only_improves(fn_.incoming(value, way));
+        if (inst.block != hammock->join) return false;
+        return fn_.incoming(value, hammock->loses) == hammock->comparison.best
+                   ? is_outcome(hammock->comparison, fn_.incoming(value, way), &*hammock)
+                   : fn_.incoming(value, way) == fn_.incoming(value, hammock->loses);
       });
     }
     if (inst.op != Op::Select) return extreme_improves(value);
-    if (!is_contest(inst.operands[0])) return only_improves(inst.operands[1]) && only_improves(inst.operands[2]);
-    const Contest& contest = contests_[inst.operands[0]];
-    const bool outcome = inst.operands[2] == contest.incumbent;
-    return inst.operands[outcome ? 2 : 1] == contest.incumbent && wins_if(contest, outcome) &&
-           is_outcome(contest, inst.operands[outcome ? 1 : 2], nullptr);
+    if (!is_comparison(inst.operands[0])) return only_improves(inst.operands[1]) && only_improves(inst.operands[2]);
+    const Comparison& comparison = comparisons_[inst.operands[0]];
+    const bool outcome = inst.operands[2] == comparison.best;
+    return inst.operands[outcome ? 2 : 1] == comparison.best && wins_if(comparison, outcome) &&
+           is_outcome(comparison, inst.operands[outcome ? 1 : 2], nullptr);
   }
 
-  // A Min or a Max is what is left of a Select by the contest between its operands.
-  const std::pair<const ValueId, Contest>* contest_behind(const ir::Inst& extreme) const {
-    const auto found = std::ranges::find_if(contests_, [&](const auto& each) {
-      return std::ranges::is_permutation(extreme.operands, std::array{each.second.incumbent, each.second.candidate});
+  // A Min or a Max is what is left of a Select by the comparison between its operands.
+  const std::pair<const ValueId, Comparison>* comparison_behind(const ir::Inst& extreme) const {
+    const auto found = std::ranges::find_if(comparisons_, [&](const auto& each) {
+      return std::ranges::is_permutation(extreme.operands, std::array{each.second.best, each.second.candidate});
     });
-    return found == contests_.end() || chain_.candidate != kNoValue ? nullptr : &*found;
+    return found == comparisons_.end() || chain_.candidate != kNoValue ? nullptr : &*found;
   }
 
-  static bool winning_outcome(const ir::Inst& extreme, const Contest& contest) {
-    return ir::ascends(contest.condition) == (extreme.op == Op::Min);
+  static bool winning_outcome(const ir::Inst& extreme, const Comparison& comparison) {
+    return ir::ascends(comparison.condition) == (extreme.op == Op::Min);
   }
 
   bool extreme_improves(ValueId value) {
-    const auto* const found = contest_behind(fn_[value]);
+    const auto* const found = comparison_behind(fn_[value]);
     return found != nullptr && wins_if(found->second, winning_outcome(fn_[value], found->second));
   }
 
-  // Whatever else a contest decides must be a variable that is assigned just when the leader is.
+  // Whatever else a comparison decides must be a variable that is assigned just when the leader is.
   bool find_companions() {
     std::erase_if(decided_, [&](ValueId value) { return leader_.contains(value); });
     for (const ValueId phi : fn_.phis(fn_[phi_].block)) {
@@ -281,10 +282,10 @@ class ExtremeFinder {
     std::vector<ValueId> arms(arms_of(a).begin(), arms_of(a).end());
     ValueId condition = a.operands[0];
     if (a.op == Op::Min || a.op == Op::Max) {
-      const auto& [compare, contest] = *contest_behind(a);
+      const auto& [compare, comparison] = *comparison_behind(a);
       condition = compare;
-      arms = {contest.candidate, contest.incumbent};
-      if (!winning_outcome(a, contest)) std::ranges::reverse(arms);
+      arms = {comparison.candidate, comparison.best};
+      if (!winning_outcome(a, comparison)) std::ranges::reverse(arms);
     }
     const bool is_same_choice =
         a.op == Op::Phi ? b.op == Op::Phi && b.block == a.block : b.op == Op::Select && b.operands[0] == condition;
@@ -299,11 +300,11 @@ class ExtremeFinder {
   const std::vector<bool> invariant_;
   SelectionChain chain_;
   const Versions& leader_;
-  std::set<ValueId> measuring_;           // What depends on the leader, up to the comparisons.
-  std::map<ValueId, ValueId> analogues_;  // For the latest of those: from the best's side to the candidate's.
-  std::map<ValueId, Contest> contests_;   // By their Compare.
-  std::vector<Detour> detours_;
-  std::vector<ValueId> decided_;  // The choices that a contest makes.
+  std::set<ValueId> measuring_;                // What depends on the leader, up to the comparisons.
+  std::map<ValueId, ValueId> analogues_;       // For the latest of those: from the best's side to the candidate's.
+  std::map<ValueId, Comparison> comparisons_;  // By their Compare.
+  std::vector<Hammock> hammocks_;
+  std::vector<ValueId> decided_;  // The choices that a comparison makes.
   std::set<ValueId> sound_;
 };
 

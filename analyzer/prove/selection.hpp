@@ -8,8 +8,8 @@
 
 namespace craton::analyzer {
 
-// Variables that are assigned together, and on which nothing else in the loop depends. Any share of the iterations can
-// run by itself, in order, and the shares be merged afterwards: see Selection.
+// Variables that are assigned together, and on which nothing else in the loop depends. Any part of the iterations can
+// run by itself, in order, and the parts be merged afterwards: see Selection.
 struct SelectionChain {
   std::vector<ir::ValueId> phis;  // The leader, and then its companions.
   Versions leader;

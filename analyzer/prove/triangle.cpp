@@ -67,12 +67,13 @@ bool is_on_diagonal(const LoopNest& nest, ValueId i, const ir::Inst& inst, const
 
 }  // namespace
 
-void find_mirrors(LoopNest& nest, const std::vector<Touch>& touches, RangeBuilder& ranges, Footprint& footprint) {
+void find_transposed_pairs(LoopNest& nest, const std::vector<MemoryOp>& memory_ops, RangeBuilder& ranges,
+                           Footprint& footprint) {
   const ValueId i = nest.limits[kRoot].counted->counter.phi;
   if (nest.fn[i].type != ir::Type::Int) return;
   std::vector<Cell> cells;
-  for (uint32_t access = 0; access < touches.size(); ++access) {
-    if (std::optional<Cell> cell = as_cell(nest, i, nest.fn[touches[access].inst], access))
+  for (uint32_t access = 0; access < memory_ops.size(); ++access) {
+    if (std::optional<Cell> cell = as_cell(nest, i, nest.fn[memory_ops[access].inst], access))
       cells.push_back(*std::move(cell));
   }
   const auto range_of_j = [&](const Cell& cell) {
@@ -80,18 +81,19 @@ void find_mirrors(LoopNest& nest, const std::vector<Touch>& touches, RangeBuilde
   };
   const auto on_host = [&](const Polynomial& each) { return footprint.code.import(nest.fn, nest.materialize(each)); };
   const auto add = [&](const Cell& a, uint32_t other, const Cell& b) {
-    footprint.mirrors.push_back({{std::min(a.access, other), std::max(a.access, other)},
-                                 on_host(a.row),
-                                 on_host(a.column),
-                                 {ranges.range_in(i, nest.loops[kRoot].header), range_of_j(a), range_of_j(b)}});
+    footprint.transposed_pairs.push_back(
+        {{std::min(a.access, other), std::max(a.access, other)},
+         on_host(a.row),
+         on_host(a.column),
+         {ranges.range_in(i, nest.loops[kRoot].header), range_of_j(a), range_of_j(b)}});
   };
   for (const Cell& a : cells) {
     for (const Cell& b : cells) {
       if (a.access < b.access && a.is_below == b.is_below && a.base == b.base && a.row == b.column && a.column == b.row)
         add(a, b.access, b);
     }
-    for (uint32_t access = 0; access < touches.size(); ++access) {
-      if (is_on_diagonal(nest, i, nest.fn[touches[access].inst], a)) add(a, access, a);
+    for (uint32_t access = 0; access < memory_ops.size(); ++access) {
+      if (is_on_diagonal(nest, i, nest.fn[memory_ops[access].inst], a)) add(a, access, a);
     }
   }
 }

@@ -15,7 +15,7 @@ using ir::Type;
 using ir::ValueId;
 
 // In trips of all its loops.
-constexpr int32_t kPatience = 1 << 24;
+constexpr int32_t kTripBudget = 1 << 24;
 
 // A value with a stride is held as the scalar of lane 0. Whatever crosses from block to block goes through a Variable,
 // since the order in which a gang runs its blocks is not the body's own flow of control.
@@ -29,15 +29,15 @@ class Gang {
         out_(lanes.out),
         whole_gang_(std::move(mask)),
         accumulators_(accumulators),
-        homes_(body_.insts.size()) {}
+        storage_(body_.insts.size()) {}
 
   void write() {
     for (BlockId block = 0; block <= divergence_.end(); ++block) declare_block(block);
-    for (ValueId value = 0; value < homes_.size(); ++value) declare_value(value);
-    for (const auto& [load, walk] : context_.row_walks) declare_row_walk(load, walk);
-    if (context_.is_impatient) {
-      patience_ = out_.variable("i32");
-      out_.set(patience_, std::to_string(kPatience));
+    for (ValueId value = 0; value < storage_.size(); ++value) declare_value(value);
+    for (const auto& [load, transposed] : context_.transposed_loads) declare_transposer(load, transposed);
+    if (context_.has_trip_budget) {
+      trips_left_ = out_.variable("i32");
+      out_.set(trips_left_, std::to_string(kTripBudget));
     }
     out_.jump(labels_[ir::kEntry]);
     if (context_.plan.may_fault) write_fault_exit();
@@ -46,7 +46,7 @@ class Gang {
   }
 
  private:
-  struct Home {
+  struct Storage {
     std::string name;                  // Good in its own block, or everywhere for the entry's values.
     std::optional<Variable> latest;    // For other blocks.
     std::optional<Variable> arriving;  // Of a phi: what its edges bring.
@@ -70,25 +70,25 @@ class Gang {
   void declare_value(ValueId value) {
     const ir::Inst& inst = body_[value];
     const bool is_phi = inst.op == Op::Phi;
-    if (is_phi) homes_[value].arriving = variable_for(value, divergence_.shape(value).is_varying(), true);
+    if (is_phi) storage_[value].arriving = variable_for(value, divergence_.shape(value).is_varying(), true);
     for (size_t i = 0; i < inst.operands.size(); ++i) {
       declare_use(is_phi ? body_.blocks[inst.block].predecessors[i] : inst.block, inst.operands[i]);
     }
   }
 
   void declare_use(BlockId user, ValueId value) {
-    Home& home = homes_[value];
+    Storage& storage = storage_[value];
     if (divergence_.outlives_loop(user, value)) {
-      if (!home.last) home.last = variable_for(value, true, true);
-    } else if (!is_at_hand(user, value) && !home.latest) {
-      home.latest = variable_for(value, divergence_.shape(value).is_varying(), false);
+      if (!storage.last) storage.last = variable_for(value, true, true);
+    } else if (!is_at_hand(user, value) && !storage.latest) {
+      storage.latest = variable_for(value, divergence_.shape(value).is_varying(), false);
     }
   }
 
-  void declare_row_walk(ValueId load, const RowWalk& walk) {
-    row_readers_.try_emplace(load, lanes_, body_[load].element());
-    declare_use(body_[load].block, walk.counted.counter.phi);
-    for (const auto& [factors, coefficient] : walk.first.monomials()) {
+  void declare_transposer(ValueId load, const TransposedLoad& transposed) {
+    transposers_.try_emplace(load, lanes_, body_[load].element());
+    declare_use(body_[load].block, transposed.counted.counter.phi);
+    for (const auto& [factors, coefficient] : transposed.first.monomials()) {
       for (const ValueId factor : factors) declare_use(body_[load].block, factor);
     }
   }
@@ -100,9 +100,9 @@ class Gang {
 
   // In the form that its shape gives it.
   std::string use(ValueId value) {
-    const Home& home = homes_[value];
-    if (divergence_.outlives_loop(block_, value)) return out_.get(*home.last);
-    return is_at_hand(block_, value) ? home.name : out_.get(*home.latest);
+    const Storage& storage = storage_[value];
+    if (divergence_.outlives_loop(block_, value)) return out_.get(*storage.last);
+    return is_at_hand(block_, value) ? storage.name : out_.get(*storage.latest);
   }
 
   std::string spread(ValueId value, const std::string& name, Shape shape) {
@@ -112,10 +112,10 @@ class Gang {
   std::string use_vector(ValueId value) { return spread(value, use(value), shape(value)); }
 
   void define(ValueId value, const std::string& name) {
-    Home& home = homes_[value];
-    home.name = name;
-    if (home.latest) out_.set(*home.latest, name);
-    if (home.last) lanes_.set(*home.last, spread(value, name, divergence_.shape(value)), mask_);
+    Storage& storage = storage_[value];
+    storage.name = name;
+    if (storage.latest) out_.set(*storage.latest, name);
+    if (storage.last) lanes_.set(*storage.last, spread(value, name, divergence_.shape(value)), mask_);
   }
 
   void write_block() {
@@ -142,7 +142,7 @@ class Gang {
       case Op::GridIndex: return define(value, context_.indices[inst.immediate]);
       case Op::GridEnd: return define(value, context_.ends[inst.immediate]);
       case Op::Accumulator: return define(value, out_.get(accumulators_[inst.immediate]));
-      case Op::Phi: return define(value, out_.get(*homes_[value].arriving));
+      case Op::Phi: return define(value, out_.get(*storage_[value].arriving));
       case Op::Load: return define(value, load(value));
       case Op::Store: return store(inst);
       case Op::Update: return update(inst);
@@ -190,10 +190,10 @@ class Gang {
 
   std::string load(ValueId value) {
     const ir::Inst& inst = body_[value];
-    if (!row_readers_.contains(value)) return write_load(lanes_, access_of(inst));
-    const RowWalk& walk = context_.row_walks.at(value);
-    return row_readers_.at(value).load(use(inst.operands[0]), compute(walk.first), use(walk.counted.counter.phi),
-                                       use(walk.counted.bound), mask_);
+    if (!transposers_.contains(value)) return write_load(lanes_, access_of(inst));
+    const TransposedLoad& transposed = context_.transposed_loads.at(value);
+    return transposers_.at(value).load(use(inst.operands[0]), compute(transposed.first),
+                                       use(transposed.counted.counter.phi), use(transposed.counted.bound), mask_);
   }
 
   void update(const ir::Inst& inst) {
@@ -243,9 +243,9 @@ class Gang {
   void watch_fault_record() {
     const std::string lowest = out_.value("load atomic i32, ptr {} monotonic, align 4", context_.fault_record);
     out_.jump_if(out_.value("icmp ule i32 {}, {}", lowest, context_.indices[0]), fault_exit_);
-    if (!context_.is_impatient) return;
-    const std::string left = out_.value("add i32 {}, -1", out_.get(patience_));
-    out_.set(patience_, left);
+    if (!context_.has_trip_budget) return;
+    const std::string left = out_.value("add i32 {}, -1", out_.get(trips_left_));
+    out_.set(trips_left_, left);
     out_.jump_if(out_.value("icmp eq i32 {}, 0", left), give_up_);
   }
 
@@ -272,8 +272,8 @@ class Gang {
 
   void go_to(BlockId successor) {
     if (successor <= block_ && context_.plan.may_fault) watch_fault_record();
-    for (const auto& [load, walk] : context_.row_walks) {
-      if (walk.preheader == block_) row_readers_.at(load).begin(use(walk.counted.counter.start));
+    for (const auto& [load, transposed] : context_.transposed_loads) {
+      if (transposed.preheader == block_) transposers_.at(load).begin(use(transposed.counted.counter.start));
     }
     send(successor, mask_);
     out_.jump(labels_[divergence_.next(block_, successor)]);
@@ -285,7 +285,7 @@ class Gang {
     for (const ValueId phi : body_.phis(successor)) {
       const ValueId value = body_.incoming(phi, block_);
       const std::string name = divergence_.shape(phi).is_varying() ? use_vector(value) : use(value);
-      lanes_.set(*homes_[phi].arriving, name, joins_others ? mask : kAllLanes);
+      lanes_.set(*storage_[phi].arriving, name, joins_others ? mask : kAllLanes);
     }
     if (divergence_.waiting(successor).empty()) return;
     const Variable& arrivals = arrivals_[successor];
@@ -300,15 +300,15 @@ class Gang {
   const Mask whole_gang_;
   const std::vector<Variable>& accumulators_;
 
-  std::vector<Home> homes_;
+  std::vector<Storage> storage_;
   std::vector<std::string> labels_;
   // For each block that may run without the whole gang, the lanes that have reached it.
   std::vector<Variable> arrivals_;
   std::string fault_exit_;
   std::string early_exit_;
   std::string give_up_;
-  Variable patience_;
-  std::map<ValueId, RowReader> row_readers_;
+  Variable trips_left_;
+  std::map<ValueId, Transposer> transposers_;
 
   // What is being written.
   BlockId block_ = ir::kEntry;

@@ -7,7 +7,7 @@
 #include "analyzer/kernel/kernel_plan.hpp"
 #include "cpu-jit/simd/divergence.hpp"
 #include "cpu-jit/simd/lanes.hpp"
-#include "cpu-jit/simd/row_walk.hpp"
+#include "cpu-jit/simd/transposed_load.hpp"
 
 namespace craton::jit {
 
@@ -15,8 +15,8 @@ namespace craton::jit {
 struct GangContext {
   const analyzer::KernelPlan& plan;
   const Divergence& divergence;
-  const RowWalks row_walks;
-  const bool is_impatient;
+  const TransposedLoads transposed_loads;
+  const bool has_trip_budget;
   std::vector<std::string> scalars = {};
   std::vector<std::string> arrays = {};
   std::vector<std::string> marks = {};  // For each array: empty unless its stores must be marked.

@@ -35,22 +35,22 @@ std::string_view attributes_for(VectorSet vectors) {
 // Writes the loops over a tile, around one gang of full width and one for what is left over.
 class TileLoops {
  public:
-  TileLoops(const analyzer::KernelPlan& plan, const Layout& layout, const Divergence& divergence)
+  TileLoops(const analyzer::KernelPlan& plan, const LaneMapping& mapping, const Divergence& divergence)
       : plan_(plan),
-        layout_(layout),
-        context_{plan, divergence, find_row_walks(plan, divergence, layout.vectors), layout.is_impatient} {}
+        mapping_(mapping),
+        context_{plan, divergence, find_transposed_loads(plan, divergence, mapping.vectors), mapping.has_trip_budget} {}
 
   std::string write(const std::string& symbol) {
     read_arguments();
-    const Width full = make_width(layout_.lanes());
-    const Width rest = make_width(layout_.lanes_per_register);
+    const Width full = make_width(mapping_.lanes());
+    const Width rest = make_width(mapping_.lanes_per_register);
     rest_ = &rest;
     write_level(0, full, kAllLanes);
     write_partials(full, rest);
     out_.line("ret void");
     return fmt::format(
         "define void @{}(ptr %arguments, ptr %tile, ptr %partials, ptr %fault) nounwind {} {{\nentry:\n{}{}}}\n",
-        symbol, attributes_for(layout_.vectors), out_.variables(), out_.take());
+        symbol, attributes_for(mapping_.vectors), out_.variables(), out_.take());
   }
 
  private:
@@ -82,7 +82,7 @@ class TileLoops {
   const std::string& end_of(uint32_t dimension) const { return bounds_[ir::kGridDimensions + dimension]; }
 
   Width make_width(int count) {
-    Width width = {Lanes(out_, count, layout_.vectors), {}};
+    Width width = {Lanes(out_, count, mapping_.vectors), {}};
     for (const analyzer::Reduction& reduction : plan_.reductions) {
       width.accumulators.push_back(out_.variable(width.lanes.type(reduction.type)));
       out_.set(width.accumulators.back(), literal(reduction.type, analyzer::identity_of(reduction), count));
@@ -135,7 +135,7 @@ class TileLoops {
   }
 
   void write_level(size_t level, const Width& width, const Mask& mask) {
-    const ir::Schedule& schedule = layout_.schedule;
+    const ir::Schedule& schedule = mapping_.schedule;
     if (level == schedule.order.size()) return write_gang(context_, width.lanes, mask, width.accumulators);
     const uint32_t dimension = schedule.order[level];
     const std::string& end = end_of(dimension);
@@ -156,7 +156,7 @@ class TileLoops {
       });
     };
     const int size = schedule.step[dimension];
-    const bool has_lanes = dimension == layout_.lane_dimension;
+    const bool has_lanes = dimension == mapping_.lane_dimension;
     sweep(size, has_lanes ? size : 1, [&](const std::string& /*index*/) { write_level(level + 1, width, mask); });
     if (!has_lanes) return;
     const Lanes& lanes = rest_->lanes;
@@ -168,7 +168,7 @@ class TileLoops {
   }
 
   const analyzer::KernelPlan& plan_;
-  const Layout& layout_;
+  const LaneMapping& mapping_;
   KernelWriter out_;
   GangContext context_;
   std::array<std::string, size_t{2} * ir::kGridDimensions> bounds_;  // As in a Tile.
@@ -178,22 +178,21 @@ class TileLoops {
 }  // namespace
 
 Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std::string_view title, KernelStyle style) {
-  const Layout layout = choose_layout(plan, std::min(vectors, host_vector_set()), style.is_scalar);
   const ir::CurrentMethod method(plan.method);
-  if (layout.row_dimension) ir::unroll_and_jam(plan.body, *layout.row_dimension, layout.rows());
-  ir::after_step("map_lanes", plan.body);
+  const LaneMapping mapping = map_lanes(plan, std::min(vectors, host_vector_set()), style.is_scalar);
+  if (mapping.row_dimension) ir::unroll_and_jam(plan.body, *mapping.row_dimension, mapping.rows());
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
-  const Divergence divergence(plan.body, loops, layout.lane_dimension);
+  const Divergence divergence(plan.body, loops, mapping.lane_dimension);
   const std::string symbol(kSharedSymbol);
   Module module;
-  module.text = TileLoops(plan, layout, divergence).write(symbol);
-  module.passes = layout.lane_dimension ? kGangPasses : kPointPasses;
+  module.text = TileLoops(plan, mapping, divergence).write(symbol);
+  module.passes = mapping.lane_dimension ? kGangPasses : kPointPasses;
   if (style.unrolls) module.passes += kUnrollingPasses;
   module.symbols = {symbol};
   const Result<SharedCode> code = compile_once(
-      std::move(module), fmt::format("{} (kernel of {} x {} points)", title, layout.rows(), layout.lanes()));
+      std::move(module), fmt::format("{} (kernel of {} x {} points)", title, mapping.rows(), mapping.lanes()));
   if (!code) return code.error();
-  return Kernel{reinterpret_cast<Kernel::Entry*>(code->address), layout, code->is_from_disk};
+  return Kernel{reinterpret_cast<Kernel::Entry*>(code->address), mapping, code->is_from_disk};
 }
 
 }  // namespace craton::jit

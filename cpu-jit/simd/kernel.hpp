@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "analyzer/kernel/kernel_plan.hpp"
-#include "cpu-jit/simd/layout.hpp"
+#include "cpu-jit/simd/lane_mapping.hpp"
 #include "support/result.hpp"
 
 namespace craton::jit {
@@ -16,7 +16,7 @@ struct FaultRecord {
   // No iteration of dimension 0 below this has been seen to fault; one at most a gang above it has.
   std::atomic<uint32_t> lowest = kNoFault;
   std::atomic<uint32_t> lowest_exit = kNoFault;  // The same, for the checks that leave the loop.
-  std::atomic<uint32_t> gave_up = 0;             // A gang has lost patience (see Layout), and `lowest` means nothing.
+  std::atomic<uint32_t> gave_up = 0;             // A gang has spent its trip budget, and `lowest` means nothing.
 };
 
 // Whether a launch may turn out to be worthless, and so must write to copies.
@@ -30,7 +30,7 @@ struct Kernel {
   using Entry = void(const ir::Bits* arguments, const ir::Tile* tile, ir::Bits* partials, FaultRecord* fault);
 
   Entry* entry;
-  Layout layout;
+  LaneMapping mapping;
   bool is_from_disk;
 };
 

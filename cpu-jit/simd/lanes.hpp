@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cpu-jit/core/writer.hpp"
-#include "cpu-jit/simd/layout.hpp"
+#include "cpu-jit/simd/lane_mapping.hpp"
 
 namespace craton::jit {
 

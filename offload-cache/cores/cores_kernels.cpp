@@ -1,5 +1,6 @@
 #include "offload-cache/cores/cores_kernels.hpp"
 
+#include "cpu-jit/simd/divergence.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
 #include "offload-cache/policy/rates.hpp"

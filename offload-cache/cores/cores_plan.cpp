@@ -86,7 +86,8 @@ CoresKernels::Pick CoresPlan::pick_for(const analyzer::Binding& binding) {
 Progress CoresPlan::launch_with_fallback(CoresKernels::Pick pick, const analyzer::Binding& binding) {
   while (const jit::Kernel* const compiled = kernels_.kernel(pick, is_scalar())) {
     Progress progress = launch(pick, *compiled, binding);
-    if (progress.stop != Progress::Stop::Failed || !compiled->layout.is_impatient || !has_given_up_) return progress;
+    if (progress.stop != Progress::Stop::Failed || !compiled->mapping.has_trip_budget || !has_given_up_)
+      return progress;
   }
   return {.stop = Progress::Stop::Failed};
 }
@@ -145,11 +146,11 @@ Progress CoresPlan::run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel
                               const std::vector<std::vector<ir::Bits>>& arguments) {
   const ScopedTimer timer(nest_.stats.on_cores.nanos, nest_.stats.is_shown());
   const double operations = nest_.work.operations(binding);
-  const ir::Tiling tiling(binding.grid.trips, kernel.layout.schedule, tiles_for(operations));
+  const ir::Tiling tiling(binding.grid.trips, kernel.mapping.schedule, tiles_for(operations));
   std::vector<ir::Bits> partials(tiling.count() * nest_.plan.reductions.size());
   jit::FaultRecord fault;
   std::atomic<int64_t> nanos = 0;
-  const bool is_on_trial = kernel.layout.lanes_may_idle && !analyzer::has_floating_sum(nest_.plan);
+  const bool is_on_trial = kernel.mapping.lanes_may_idle && !analyzer::has_floating_sum(nest_.plan);
   const auto run_tile = [&](int64_t index, int64_t worker) {
     const ir::Tile tile = tiling[index];
     if (tile.begin[0] >= fault.lowest) return;

@@ -87,8 +87,8 @@ Geometry tiled_geometry(const ThreadMapping& mapping, uint32_t position, const S
   } else {
     geometry.slices = covering_slices(trips, span_of(shape));
   }
-  const auto staged = static_cast<uint32_t>(shape.staged ? staged_trips(*shape.staged, binding.scalars) : 0);
-  for (Slice& slice : geometry.slices) slice.settings = {position + 1, staged};
+  const auto cached = static_cast<uint32_t>(shape.cached ? staged_trips(*shape.cached, binding.scalars) : 0);
+  for (Slice& slice : geometry.slices) slice.settings = {position + 1, cached};
   return geometry;
 }
 
@@ -107,9 +107,9 @@ std::vector<uint32_t> bin_settings(const ThreadMapping& mapping, const analyzer:
 }  // namespace
 
 bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits> scalars, uint32_t multiprocessors) {
-  if (shape.staged) {
-    const int64_t staged = staged_trips(*shape.staged, scalars);
-    if (staged < shape.least_staged_trips || staged > kMostStagedTrips) return false;
+  if (shape.cached) {
+    const int64_t cached = staged_trips(*shape.cached, scalars);
+    if (cached < shape.least_cached_trips || cached > kMostStagedTrips) return false;
   }
   if (trips[0] < shape.span[0] || trips[1] < shape.span[1]) return false;
   const int64_t tiles = divide_up(trips[0], shape.span[0]) * divide_up(trips[1], shape.span[1]);

@@ -34,7 +34,7 @@ struct Geometry {
   std::vector<Slice> slices;
 };
 
-// Whether tiles of this shape pay, for a grid with these trips along x, y and z. A loop that it stages must start and
+// Whether tiles of this shape pay, for a grid with these trips along x, y and z. A loop that it caches must start and
 // end at constants or at `scalars`.
 bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits> scalars, uint32_t multiprocessors);
 

@@ -77,8 +77,8 @@ struct TileShape {
   bool moves_back = false;
   double least_blocks = 0;  // For each multiprocessor. With fewer, it is better to have more threads that do less.
   // The loop whose operands go through shared memory, and the fewest trips for which that pays.
-  std::optional<UniformLoop> staged = {};
-  uint32_t least_staged_trips = 0;
+  std::optional<UniformLoop> cached = {};
+  uint32_t least_cached_trips = 0;
 };
 
 // A histogram for which each block has room in shared memory.
@@ -89,7 +89,7 @@ struct SharedBins {
 
 // What choose_geometry tells a kernel that has tiles,
 inline constexpr uint32_t kShapeSetting = 0;  // The position of the shape, from 1; or 0 for a point to each thread.
-inline constexpr uint32_t kStagedTripsSetting = 1;
+inline constexpr uint32_t kCachedTripsSetting = 1;
 // or one that has shared bins. The count is 0 if the updates are to go straight to global memory.
 constexpr uint32_t first_bin_setting(size_t histogram) { return 2 * histogram; }
 constexpr uint32_t bin_count_setting(size_t histogram) { return 2 * histogram + 1; }

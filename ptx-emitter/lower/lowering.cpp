@@ -90,10 +90,10 @@ std::vector<SharedBins> share_bins(const KernelPlan& plan, ThreadCode& code) {
   return all_bins;
 }
 
-void lower(ir::Function& fn, size_t largest_round) {
+void lower(ir::Function& fn, size_t largest_body) {
   ir::step("lower_addresses", fn, lower_addresses);
   ir::optimize(fn);
-  ir::step("unroll_counted_loops", fn, [&](ir::Function&) { unroll_counted_loops(fn, largest_round); });
+  ir::step("unroll_counted_loops", fn, [&](ir::Function&) { unroll_counted_loops(fn, largest_body); });
   ir::optimize(fn);
 }
 

@@ -11,7 +11,7 @@
 namespace craton::ptx {
 
 // In instructions: the trips that an unrolled counted loop makes at a time.
-inline constexpr size_t kLargestRound = 160;
+inline constexpr size_t kLargestUnrolledBody = 160;
 
 // The optimised code for one point, with its stores to write masks and without its short constant loops.
 ThreadCode code_for_point(const analyzer::KernelPlan& plan);
@@ -21,7 +21,7 @@ ThreadCode code_for_point(const analyzer::KernelPlan& plan);
 std::vector<SharedBins> share_bins(const analyzer::KernelPlan& plan, ThreadCode& code);
 
 // The last steps for all code: lower_addresses, then unroll_counted_loops.
-void lower(ir::Function& fn, size_t largest_round = kLargestRound);
+void lower(ir::Function& fn, size_t largest_body = kLargestUnrolledBody);
 
 // Replaces innermost loops of a few constant trips with straight code. Says whether there were any.
 bool unroll_constant_loops(ir::Function& fn);
@@ -31,7 +31,7 @@ bool unroll_constant_loops(ir::Function& fn);
 void lower_addresses(ir::Function& fn);
 
 // Puts before each small innermost counted loop another, which makes several trips at a time while that many are left.
-void unroll_counted_loops(ir::Function& fn, size_t largest_round);
+void unroll_counted_loops(ir::Function& fn, size_t largest_body);
 
 // The accesses of lowered code that one instruction can make, by ascending address. It stands for a group of loads at
 // the first of them in the code, and for a group of stores at the last.

@@ -6,6 +6,7 @@
 
 #include "ir/core/function.hpp"
 #include "loops/schedule.hpp"
+#include "support/assert.hpp"
 
 namespace craton::ptx {
 
@@ -40,6 +41,7 @@ struct ThreadCode {
 inline int64_t array_of(const ir::Function& fn, const ir::Inst& access) {
   ir::ValueId array = access.operands[0];
   while (fn[array].op == ir::Op::Predicated) array = fn[array].operands[1];
+  CRATON_ASSERT(fn[array].op == ir::Op::Array, "which array an access is to never depends on the point");
   return fn[array].immediate;
 }
 

@@ -23,7 +23,7 @@ constexpr size_t kLargestUnrolledLoop = 640;
 constexpr size_t kLargestFunction = 4000;
 
 constexpr size_t kMostConstantTrips = 32;
-constexpr size_t kMostTripsPerRound = 8;
+constexpr size_t kLargestUnrollFactor = 8;
 
 struct Candidate {
   ir::Loop loop;
@@ -198,14 +198,14 @@ bool counts_towards_bound(const Candidate& candidate) {
 }
 
 // Ends `header` with a test that the next `trips` tests of the loop would all pass. `counter` stands for its counter.
-void add_round_test(ir::Function& fn, const Candidate& candidate, size_t trips, BlockId header, ValueId counter) {
+void add_unrolled_test(ir::Function& fn, const Candidate& candidate, size_t trips, BlockId header, ValueId counter) {
   const ir::CountedLoop& counted = candidate.counted;
   const ir::Type type = fn[counter].type;
   const bool rising = candidate.step > 0;
   const uint64_t reach = (trips - 1) * candidate.step;
   const uint64_t least = uint64_t{1} << (type == ir::Type::Long ? 63 : 31);
 
-  // The bound is brought closer by the reach of one round, saturating.
+  // The bound is brought closer by the reach of the unrolled body, saturating.
   Builder preheader = Builder::at_end(fn, candidate.loop.preheader);
   const ValueId clamped =
       preheader.with_constant(rising ? Op::Max : Op::Min, counted.bound, (rising ? least : least - 1) + reach);
@@ -222,7 +222,7 @@ void add_round_test(ir::Function& fn, const Candidate& candidate, size_t trips, 
   fn.add(header, {Op::Branch, ir::Type::Void, {fits}});
 }
 
-void unroll_in_rounds(ir::Function& fn, const Candidate& candidate, size_t trips) {
+void unroll_with_remainder(ir::Function& fn, const Candidate& candidate, size_t trips) {
   LoopCopier copier(fn, candidate);
   const BlockId header = fn.add_block();
   std::vector<ValueId> phis;
@@ -231,7 +231,7 @@ void unroll_in_rounds(ir::Function& fn, const Candidate& candidate, size_t trips
     phis.push_back(fn.add(header, {Op::Phi, fn[original].type}));
     if (original == candidate.counted.counter.phi) counter = phis.back();
   }
-  add_round_test(fn, candidate, trips, header, counter);
+  add_unrolled_test(fn, candidate, trips, header, counter);
   copier.jump_to(header, phis);
 
   const auto leave_header = [&] {
@@ -262,13 +262,13 @@ bool unroll_constant_loops(ir::Function& fn) {
   return !unrolled.empty();
 }
 
-void unroll_counted_loops(ir::Function& fn, size_t largest_round) {
+void unroll_counted_loops(ir::Function& fn, size_t largest_body) {
   for (const Candidate& candidate : find_candidates(fn)) {
     // No load can move up past another exit, and each copy of one is a further place for a warp to split.
     if (candidate.loop.exits.size() > 1) continue;
-    const size_t trips = std::bit_floor(std::min(largest_round / candidate.size, kMostTripsPerRound));
+    const size_t trips = std::bit_floor(std::min(largest_body / candidate.size, kLargestUnrollFactor));
     if (trips > 1 && counts_towards_bound(candidate) && fn.insts.size() <= kLargestFunction) {
-      unroll_in_rounds(fn, candidate, trips);
+      unroll_with_remainder(fn, candidate, trips);
     }
   }
 }

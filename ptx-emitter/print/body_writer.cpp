@@ -34,12 +34,12 @@ std::string for_element(std::string_view opcode, Element element, bool extended)
 // unused is dropped by the assembler.
 class BodyWriter {
  public:
-  BodyWriter(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code, const Surroundings& surroundings)
+  BodyWriter(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code, const KernelContext& context)
       : out_(out),
         plan_(plan),
         code_(code),
         fn_(code.fn),
-        around_(surroundings),
+        context_(context),
         dominators_(fn_),
         loops_(fn_, dominators_),
         users_(ir::find_users(fn_)),
@@ -77,14 +77,14 @@ class BodyWriter {
       case Op::Phi: break;
       case Op::Const: values_[value] = literal(inst.type, inst.immediate); break;
       case Op::Array: break;
-      case Op::Param: values_[value] = around_.scalars[inst.immediate]; break;
-      case Op::AddressOf: values_[value] = around_.addresses[inst.immediate]; break;
+      case Op::Param: values_[value] = context_.scalars[inst.immediate]; break;
+      case Op::AddressOf: values_[value] = context_.addresses[inst.immediate]; break;
       case Op::TileStart:
-      case Op::GridIndex: values_[value] = around_.grid_indices[inst.immediate]; break;
-      case Op::GridEnd: values_[value] = around_.grid_ends[inst.immediate]; break;
-      case Op::ThreadIndex: values_[value] = around_.thread_index; break;
-      case Op::Setting: values_[value] = around_.settings[inst.immediate]; break;
-      case Op::Accumulator: values_[value] = around_.accumulators[inst.immediate]; break;
+      case Op::GridIndex: values_[value] = context_.grid_indices[inst.immediate]; break;
+      case Op::GridEnd: values_[value] = context_.grid_ends[inst.immediate]; break;
+      case Op::ThreadIndex: values_[value] = context_.thread_index; break;
+      case Op::Setting: values_[value] = context_.settings[inst.immediate]; break;
+      case Op::Accumulator: values_[value] = context_.accumulators[inst.immediate]; break;
       case Op::Predicated: values_[value] = condition_for_array(inst); break;
       case Op::LoadAt: load(value); break;
       case Op::StoreAt:
@@ -246,7 +246,7 @@ class BodyWriter {
 
   // A check of a condition jumps on that, and not on the flag that is made from it.
   void fault_if(std::string test, const Inst& check, const Operand& right) {
-    const std::string& label = check.op == Op::ExitUnless ? around_.exit_label : around_.fault_label;
+    const std::string& label = check.op == Op::ExitUnless ? context_.exit_label : context_.fault_label;
     const Inst& flag = fn_[check.operands[0]];
     if (ir::checks_nonzero(check.op) && flag.op == Op::Select) {
       const std::optional<ir::Bits> if_true = fn_.constant(flag.operands[1]);
@@ -267,7 +267,7 @@ class BodyWriter {
     const BlockId to = fn_.blocks[from].successors[0];
     assign_phis(from, to);
     if (to > from) return out_.jump(label_of(to));
-    around_.on_back_edge();
+    context_.on_back_edge();
     // Repeating a header that is only a test saves a branch on each trip, and is the shape that ptxas pipelines.
     const std::vector<ValueId>& header = fn_.blocks[to].insts;
     const ValueId first = header[fn_.phis(to).size()];
@@ -290,15 +290,15 @@ class BodyWriter {
   }
 
   void finish(const Inst& results) {
-    for (size_t i = 0; i < results.operands.size(); ++i) out_.move(around_.accumulators[i], operand(results, i));
-    out_.jump(around_.done_label);
+    for (size_t i = 0; i < results.operands.size(); ++i) out_.move(context_.accumulators[i], operand(results, i));
+    out_.jump(context_.done_label);
   }
 
   Assembler& out_;
   const analyzer::KernelPlan& plan_;
   const ThreadCode& code_;
   const ir::Function& fn_;
-  const Surroundings& around_;
+  const KernelContext& context_;
   const ir::Dominators dominators_;
   const ir::Loops loops_;
   const std::vector<std::vector<ValueId>> users_;
@@ -316,8 +316,8 @@ std::string atomic_opcode(std::string_view space, Op op, Type type) {
 }
 
 void write_body(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code,
-                const Surroundings& surroundings) {
-  BodyWriter(out, plan, code, surroundings).write();
+                const KernelContext& context) {
+  BodyWriter(out, plan, code, context).write();
 }
 
 }  // namespace craton::ptx

@@ -14,7 +14,7 @@ namespace craton::ptx {
 std::string atomic_opcode(std::string_view space, ir::Op op, ir::Type type);
 
 // What a thread's code gets from the kernel around it.
-struct Surroundings {
+struct KernelContext {
   // By the immediate of the instruction that asks for them.
   std::vector<Operand> scalars;
   std::vector<Operand> addresses;
@@ -31,7 +31,6 @@ struct Surroundings {
 };
 
 // Writes lowered code (lowering.hpp) for `plan`. It leaves by a jump to one of the labels.
-void write_body(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code,
-                const Surroundings& surroundings);
+void write_body(Assembler& out, const analyzer::KernelPlan& plan, const ThreadCode& code, const KernelContext& context);
 
 }  // namespace craton::ptx

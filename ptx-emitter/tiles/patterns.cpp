@@ -21,7 +21,7 @@ int64_t spread_of(std::optional<int64_t> stride) {
 
 }  // namespace
 
-Patterns::Patterns(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point)
+AccessPatterns::AccessPatterns(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point)
     : plan(plan),
       mapping(mapping),
       point(point),
@@ -34,11 +34,11 @@ Patterns::Patterns(const analyzer::KernelPlan& plan, const ThreadMapping& mappin
   }
 }
 
-std::optional<ir::Induction> Patterns::find_induction(ValueId value, ir::LoopId loop) const {
+std::optional<ir::Induction> AccessPatterns::find_induction(ValueId value, ir::LoopId loop) const {
   return loop == ir::kNoLoop ? std::nullopt : ir::find_induction(fn, loops, loop, value);
 }
 
-bool Patterns::is_formula(ValueId value, ir::LoopId loop) const {
+bool AccessPatterns::is_formula(ValueId value, ir::LoopId loop) const {
   std::vector<bool> seen(fn.insts.size());
   for (std::vector<ValueId> work = {value}; !work.empty();) {
     const ValueId next = work.back();
@@ -57,7 +57,7 @@ bool Patterns::is_formula(ValueId value, ir::LoopId loop) const {
 }
 
 // An induction moves from point to point as its start does, if its step is the same for all.
-std::optional<analyzer::Polynomial> Patterns::step_along(ValueId index, uint32_t axis) const {
+std::optional<analyzer::Polynomial> AccessPatterns::step_along(ValueId index, uint32_t axis) const {
   analyzer::Polynomial sum;
   for (const auto& [variable, coefficient] : forms_[index].terms) {
     if (!varies(variable.id, axis)) continue;
@@ -74,23 +74,23 @@ std::optional<analyzer::Polynomial> Patterns::step_along(ValueId index, uint32_t
   return sum;
 }
 
-std::optional<int64_t> Patterns::stride(ValueId index, uint32_t axis) const {
+std::optional<int64_t> AccessPatterns::stride(ValueId index, uint32_t axis) const {
   const std::optional<analyzer::Polynomial> step = step_along(index, axis);
   return step ? step->as_constant() : std::nullopt;
 }
 
-std::optional<int32_t> Patterns::distance(ValueId from, ValueId to) const {
+std::optional<int32_t> AccessPatterns::distance(ValueId from, ValueId to) const {
   const analyzer::Form difference = forms_[to] - forms_[from];
   return difference.terms.empty() ? difference.base.as_constant() : std::nullopt;
 }
 
-bool Patterns::runs_in_step(uint32_t axis) const {
+bool AccessPatterns::runs_in_step(uint32_t axis) const {
   return std::ranges::none_of(fn.blocks, [&](const ir::Block& block) {
     return fn[block.insts.back()].op == Op::Branch && varies(block.insts.back(), axis);
   });
 }
 
-bool Patterns::can_repeat_points() const {
+bool AccessPatterns::can_repeat_points() const {
   const std::vector<bool> is_false = ir::reached_from(fn, [&](ValueId value) {
     return fn[value].op == Op::Load && !point.arrays[array_of(fn, fn[value])].is_constant;
   });
@@ -100,7 +100,7 @@ bool Patterns::can_repeat_points() const {
   });
 }
 
-std::optional<LaunchInt> Patterns::launch_int(ValueId value) const {
+std::optional<LaunchInt> AccessPatterns::launch_int(ValueId value) const {
   if (fn[value].type != ir::Type::Int) return std::nullopt;
   const auto [root, offset] = split_displacement(fn, value, INT32_MAX);
   if (root == ir::kNoValue) return LaunchInt{std::nullopt, static_cast<int32_t>(offset)};
@@ -108,7 +108,7 @@ std::optional<LaunchInt> Patterns::launch_int(ValueId value) const {
   return LaunchInt{static_cast<uint32_t>(fn[root].immediate), static_cast<int32_t>(offset)};
 }
 
-std::optional<StagedLoop> Patterns::as_uniform_loop(ir::LoopId id) const {
+std::optional<CachedLoop> AccessPatterns::as_uniform_loop(ir::LoopId id) const {
   const ir::Loop& loop = loops[id];
   const auto end = std::ranges::find(fn.insts, Op::Return, &ir::Inst::op);
   if (loop.parent != ir::kNoLoop || loop.exits.size() != 1) return std::nullopt;
@@ -123,17 +123,17 @@ std::optional<StagedLoop> Patterns::as_uniform_loop(ir::LoopId id) const {
   const std::optional<LaunchInt> bound = launch_int(counted->bound);
   const std::optional<ir::Bits> step = fn.constant(counted->counter.step);
   if (!first || !bound || !step) return std::nullopt;
-  return StagedLoop{id, *counted, {*first, *bound, static_cast<int32_t>(*step), counted->condition}, {}};
+  return CachedLoop{id, *counted, {*first, *bound, static_cast<int32_t>(*step), counted->condition}, {}};
 }
 
-std::optional<StagedLoad> Patterns::as_staged_load(ValueId load, ir::LoopId loop,
-                                                   const ir::Recurrences& recurrences) const {
+std::optional<CachedLoad> AccessPatterns::as_cached_load(ValueId load, ir::LoopId loop,
+                                                         const ir::Recurrences& recurrences) const {
   const ir::Inst& inst = fn[load];
   if (inst.op != Op::Load || !point.arrays[array_of(fn, inst)].is_constant) return std::nullopt;
   const ValueId index = inst.operands[1];
   if (!loops.contains(loop, fn[index].block) || !is_formula(index, loop)) return std::nullopt;
   if (varies(index, kX) && varies(index, kY)) return std::nullopt;
-  if (!varies(index, kX) && !varies(index, kY)) return StagedLoad{load, std::nullopt, true};
+  if (!varies(index, kX) && !varies(index, kY)) return CachedLoad{load, std::nullopt, true};
 
   const uint32_t axis = varies(index, kX) ? kX : kY;
   const std::optional<ir::Recurrence> by_trip = recurrences.of(index);
@@ -144,21 +144,21 @@ std::optional<StagedLoad> Patterns::as_staged_load(ValueId load, ir::LoopId loop
   const bool walks_a_row =
       step_along(index, axis) && between_points == kScatteredStride && between_trips <= kScatteredStride / 2;
   if (mapping.axes == 1 && !walks_a_row) return std::nullopt;
-  return StagedLoad{load, axis, between_trips < between_points};
+  return CachedLoad{load, axis, between_trips < between_points};
 }
 
-std::optional<StagedLoop> Patterns::find_staged_loop() const {
+std::optional<CachedLoop> AccessPatterns::find_cached_loop() const {
   for (ir::LoopId id = 0; id < loops.all().size(); ++id) {
-    std::optional<StagedLoop> loop = as_uniform_loop(id);
+    std::optional<CachedLoop> loop = as_uniform_loop(id);
     if (!loop) continue;
     const ir::Recurrences recurrences(fn, loops, id);
     for (const BlockId block : loops[id].blocks) {
       if (loops.innermost(block) != id || !dominators.dominates(block, loops[id].latches[0])) continue;
       for (const ValueId value : fn.blocks[block].insts) {
-        if (const std::optional<StagedLoad> load = as_staged_load(value, id, recurrences)) loop->loads.push_back(*load);
+        if (const std::optional<CachedLoad> load = as_cached_load(value, id, recurrences)) loop->loads.push_back(*load);
       }
     }
-    const auto gains = [&](const StagedLoad& load) { return load.axis || mapping.axes == 1; };
+    const auto gains = [&](const CachedLoad& load) { return load.axis || mapping.axes == 1; };
     if (std::ranges::any_of(loop->loads, gains)) return loop;
   }
   return std::nullopt;

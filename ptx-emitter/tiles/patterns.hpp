@@ -16,24 +16,24 @@ inline constexpr uint32_t kX = 0;
 inline constexpr uint32_t kY = 1;
 
 // A Load that a loop makes on every trip, of an element that any thread of the block could fetch in its place.
-struct StagedLoad {
+struct CachedLoad {
   ir::ValueId load;
   std::optional<uint32_t> axis;  // The one along which the element differs, if any.
   bool follows_trips;            // Elements lie closer from trip to trip than from point to point.
 };
 
 // A loop that every point runs once, with the same trips.
-struct StagedLoop {
+struct CachedLoop {
   ir::LoopId id;
   ir::CountedLoop counted;
   UniformLoop trips;
-  std::vector<StagedLoad> loads;
+  std::vector<CachedLoad> loads;
 };
 
 // How the code for one point goes through memory, as the point moves along x and y. The plan has no checks.
-class Patterns {
+class AccessPatterns {
  public:
-  Patterns(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point);
+  AccessPatterns(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point);
 
   bool varies(ir::ValueId value, uint32_t axis) const { return varies_[axis][value]; }
   // Whether arithmetic alone gives `value` from the grid's indices, the scalars and the inductions of `loop`.
@@ -49,7 +49,7 @@ class Patterns {
   bool can_repeat_points() const;
 
   // The first loop with loads that gain from going through shared memory.
-  std::optional<StagedLoop> find_staged_loop() const;
+  std::optional<CachedLoop> find_cached_loop() const;
 
   const analyzer::KernelPlan& plan;
   const ThreadMapping& mapping;
@@ -62,8 +62,8 @@ class Patterns {
   std::optional<ir::Induction> find_induction(ir::ValueId value, ir::LoopId loop) const;
   std::optional<analyzer::Polynomial> step_along(ir::ValueId index, uint32_t axis) const;
   std::optional<LaunchInt> launch_int(ir::ValueId value) const;
-  std::optional<StagedLoop> as_uniform_loop(ir::LoopId id) const;
-  std::optional<StagedLoad> as_staged_load(ir::ValueId load, ir::LoopId loop, const ir::Recurrences& recurrences) const;
+  std::optional<CachedLoop> as_uniform_loop(ir::LoopId id) const;
+  std::optional<CachedLoad> as_cached_load(ir::ValueId load, ir::LoopId loop, const ir::Recurrences& recurrences) const;
 
   const std::vector<analyzer::Form> forms_;
   std::array<std::vector<bool>, 2> varies_;

@@ -7,6 +7,7 @@
 
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
+#include "support/assert.hpp"
 
 namespace craton::ptx {
 namespace {
@@ -42,13 +43,14 @@ void relate_subscripts(const analyzer::KernelPlan& plan, ir::Function& fn) {
 
 }  // namespace
 
-TileBuilder::TileBuilder(const Patterns& patterns, const TileLayout& layout)
-    : patterns(patterns), layout(layout), code(patterns.point), cursor{code.fn, kEntry, 0} {
+TileBuilder::TileBuilder(const AccessPatterns& patterns, const TileConfig& config)
+    : patterns(patterns), config(config), code(patterns.point), cursor{code.fn, kEntry, 0} {
+  CRATON_ASSERT(!patterns.plan.may_fault, "a point that faults would leave its block at a barrier");
   thread = builtin(Op::ThreadIndex);
-  const int across = layout.axes[kX].lanes;
-  lane[kX] = across == layout.threads() ? thread : thread & (across - 1);
-  if (layout.axes[kY].lanes > 1) lane[kY] = thread >> std::countr_zero(static_cast<unsigned>(across));
-  if (layout.helpers != 0) owns_point_.push_back({id(thread), Condition::Lt, id(layout.lanes())});
+  const int across = config.axes[kX].threads;
+  position[kX] = across == config.threads() ? thread : thread & (across - 1);
+  if (config.axes[kY].threads > 1) position[kY] = thread >> std::countr_zero(static_cast<unsigned>(across));
+  if (config.loaders != 0) owns_point_.push_back({id(thread), Condition::Lt, id(config.workers())});
   for (uint32_t axis = 0; axis < std::min(patterns.mapping.axes, kY + 1); ++axis) place_along(axis);
   move_new_code_first();
 }
@@ -59,22 +61,22 @@ Term TileBuilder::builtin(Op op, int64_t immediate) {
 
 // Nothing overflows where it matters: a block has at least one point, and only offsets within a tile are compared.
 void TileBuilder::place_along(uint32_t axis) {
-  const auto [lanes, points, adjacent] = layout.axes[axis];
-  const int span = layout.axes[axis].span();
+  const auto [threads, points, adjacent] = config.axes[axis];
+  const int span = config.axes[axis].span();
   const uint32_t dimension = patterns.mapping.dimension_of[axis];
   const Term start = builtin(Op::TileStart, dimension);
   origin[axis] = start;
   if (points > 1) copy[axis] = builtin(Op::CopyIndex, dimension);
-  const Term first = lane[axis] * (adjacent ? points : 1);
-  const Term onward = copy[axis] * (adjacent ? 1 : lanes);
+  const Term first = position[axis] * (adjacent ? points : 1);
+  const Term onward = copy[axis] * (adjacent ? 1 : threads);
 
   const int64_t fixed_trips = patterns.plan.fixed_trips[dimension];
   if (span > 1 && (fixed_trips == 0 || fixed_trips % span != 0)) {
     const Term trips = fixed_trips != 0 ? Term(static_cast<int32_t>(fixed_trips)) : builtin(Op::GridEnd, dimension);
-    if (layout.edges == Edges::MoveBack) {
+    if (config.edges == Edges::MoveBack) {
       origin[axis] = min(start, trips - span);
       owns_point_.push_back({id(first + onward), Condition::Ge, id(start - origin[axis])});
-    } else if (layout.edges == Edges::Skip) {
+    } else if (config.edges == Edges::Skip) {
       owns_point_.push_back({id(first + onward), Condition::Lt, id(trips - start)});
     } else {
       require(trips - start >= span);
@@ -117,11 +119,11 @@ Term TileBuilder::rebuild(ValueId formula, const std::array<Term, 2>& indices, i
 }
 
 void TileBuilder::align_accesses() {
-  const int width = layout.axes[kX].points;
+  const int width = config.axes[kX].points;
   Term misaligned = 0;
   for (ValueId access = 0; access < patterns.fn.insts.size(); ++access) {
     if (!ir::is_access(patterns.fn[access].op) || !patterns.varies(patterns.fn[access].operands[1], kX)) continue;
-    const Term first = rebuild(patterns.fn[access].operands[1], {origin[kX] + lane[kX] * width, origin[kY]});
+    const Term first = rebuild(patterns.fn[access].operands[1], {origin[kX] + position[kX] * width, origin[kY]});
     misaligned = misaligned | first;
     // Clearing bits that are known to be clear is what tells find_vectors so.
     const ValueId index = id((first & -width) + copy[kX]);
@@ -135,7 +137,7 @@ void TileBuilder::guard_accesses() {
   for (ValueId access = 0; access < patterns.fn.insts.size(); ++access) {
     const ir::Inst& inst = patterns.fn[access];
     if (!ir::is_access(inst.op)) continue;
-    const bool exists = layout.edges == Edges::MoveBack || !patterns.varies(access, kX);
+    const bool exists = config.edges == Edges::MoveBack || !patterns.varies(access, kX);
     if (exists && code.arrays[array_of(patterns.fn, inst)].is_constant) continue;
     for (const Test& test : owns_point_) make_only_if(code.fn, access, test);
   }
@@ -168,7 +170,7 @@ void TileBuilder::jam_points() {
   ir::Function& fn = code.fn;
   ir::compact(fn);
   for (const uint32_t axis : {kY, kX}) {
-    if (layout.axes[axis].points > 1) ir::jam(fn, patterns.mapping.dimension_of[axis], layout.axes[axis].points);
+    if (config.axes[axis].points > 1) ir::jam(fn, patterns.mapping.dimension_of[axis], config.axes[axis].points);
   }
   if (patterns.plan.reductions.empty()) return;
   const ValueId end = std::ranges::find(fn.insts, Op::Return, &ir::Inst::op) - fn.insts.begin();
@@ -177,20 +179,20 @@ void TileBuilder::jam_points() {
   auto share = shares.begin();
   for (const auto [op, type] : patterns.plan.reductions) {
     ValueId total = before.add(Op::Accumulator, type, {}, std::ssize(fn[end].operands));
-    for (int i = 0; i < layout.points(); ++i) total = before.add(*op, type, {total, *share++});
+    for (int i = 0; i < config.points(); ++i) total = before.add(*op, type, {total, *share++});
     fn[end].operands.push_back(total);
   }
 }
 
-ThreadCode build_tile(const Patterns& patterns, const TileLayout& layout, const StagedLoop* loop, int chunk) {
-  TileBuilder tile(patterns, layout);
+ThreadCode build_tile(const AccessPatterns& patterns, const TileConfig& config, const CachedLoop* loop, int chunk) {
+  TileBuilder tile(patterns, config);
   ir::Function& fn = tile.code.fn;
   const auto step = [&](std::string_view name, const auto& pass) {
     ir::step(name, fn, [&](ir::Function&) { pass(); });
   };
   ir::after_step("place_tile", fn);
-  if (loop != nullptr) step("stage", [&] { stage(tile, *loop, chunk); });
-  if (layout.edges == Edges::Refuse) step("align_accesses", [&] { tile.align_accesses(); });
+  if (loop != nullptr) step("cache_loads", [&] { cache_loads(tile, *loop, chunk); });
+  if (config.edges == Edges::Refuse) step("align_accesses", [&] { tile.align_accesses(); });
   step("guard_accesses", [&] { tile.guard_accesses(); });
   if (!patterns.plan.reductions.empty()) step("split_reductions", [&] { tile.split_reductions(); });
   step("jam_points", [&] { tile.jam_points(); });

@@ -10,12 +10,12 @@
 namespace craton::ptx {
 
 // How a block's threads share out a tile's points along one axis. All counts are powers of two.
-struct AxisLayout {
-  int lanes = 1;
-  int points = 1;         // For each lane.
-  bool adjacent = false;  // Otherwise they lie `lanes` apart, and a warp's accesses are coalesced.
+struct AxisConfig {
+  int threads = 1;
+  int points = 1;         // For each thread.
+  bool adjacent = false;  // Otherwise they lie `threads` apart, and a warp's accesses are coalesced.
 
-  int span() const { return lanes * points; }
+  int span() const { return threads * points; }
 };
 
 // What becomes of a tile that the grid's end cuts.
@@ -29,25 +29,25 @@ enum class Edges : uint8_t {
   Refuse,
 };
 
-struct TileLayout {
-  std::array<AxisLayout, 2> axes;
+struct TileConfig {
+  std::array<AxisConfig, 2> axes;
   Edges edges = Edges::MoveBack;
-  int helpers = 0;  // Threads that have no points, and only fetch operands for the others.
+  int loaders = 0;  // Threads that have no points, and only fetch operands for the others.
 
-  int lanes() const { return axes[kX].lanes * axes[kY].lanes; }
-  int threads() const { return lanes() + helpers; }
+  int workers() const { return axes[kX].threads * axes[kY].threads; }
+  int threads() const { return workers() + loaders; }
   int points() const { return axes[kX].points * axes[kY].points; }
 };
 
 // The optimised code for a thread of a tile, whose points run in lock step and share what they have in common. With a
-// `loop`, see `stage`.
-ThreadCode build_tile(const Patterns& patterns, const TileLayout& layout, const StagedLoop* loop = nullptr,
+// `loop`, see `cache_loads`.
+ThreadCode build_tile(const AccessPatterns& patterns, const TileConfig& config, const CachedLoop* loop = nullptr,
                       int chunk = 0);
 
 // What the steps of build_tile share. Values and blocks keep the numbers of the point's code until `jam_points`.
 class TileBuilder {
  public:
-  TileBuilder(const Patterns& patterns, const TileLayout& layout);
+  TileBuilder(const AccessPatterns& patterns, const TileConfig& config);
   TileBuilder(const TileBuilder&) = delete;
   TileBuilder& operator=(const TileBuilder&) = delete;
 
@@ -67,14 +67,14 @@ class TileBuilder {
   void split_reductions();
   void jam_points();
 
-  const Patterns& patterns;
-  const TileLayout layout;
+  const AccessPatterns& patterns;
+  const TileConfig config;
   ThreadCode code;
   ir::Cursor cursor;
   ir::Term thread = 0;
-  std::array<ir::Term, 2> lane = {0, 0};
-  std::array<ir::Term, 2> copy = {0, 0};    // Which of the lane's points.
-  std::array<ir::Term, 2> origin = {0, 0};  // Of the tile, in the grid.
+  std::array<ir::Term, 2> position = {0, 0};  // Of the thread, in the tile.
+  std::array<ir::Term, 2> copy = {0, 0};      // Which of the thread's points.
+  std::array<ir::Term, 2> origin = {0, 0};    // Of the tile, in the grid.
 
  private:
   void place_along(uint32_t axis);
@@ -85,13 +85,13 @@ class TileBuilder {
 
 // Runs `loop` in chunks of `chunk` trips. The block fetches a chunk's operands together, a chunk ahead, and hands them
 // on through shared memory.
-void stage(TileBuilder& tile, const StagedLoop& loop, int chunk);
+void cache_loads(TileBuilder& tile, const CachedLoop& loop, int chunk);
 
 // The registers in which a thread holds the next chunk's operands, and the shared memory for them.
-struct StagingCost {
+struct CachingCost {
   int registers = 0;
   int shared_bytes = 0;
 };
-StagingCost staging_cost(const Patterns& patterns, const TileLayout& layout, const StagedLoop& loop, int chunk);
+CachingCost caching_cost(const AccessPatterns& patterns, const TileConfig& config, const CachedLoop& loop, int chunk);
 
 }  // namespace craton::ptx

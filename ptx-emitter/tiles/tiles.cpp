@@ -21,7 +21,7 @@ constexpr size_t kLargestWindow = 1600;  // and after.
 constexpr size_t kLargestStream = 64;    // One point. Arithmetic hides the latency of a longer one's loads.
 constexpr size_t kLightLoop = 40;
 constexpr size_t kSubroutineSize = 25;
-constexpr size_t kLargestJammedRound = 640;
+constexpr size_t kLargestJammedBody = 640;
 
 // In 32-bit registers.
 constexpr int kMostCarried = 80;
@@ -37,21 +37,21 @@ size_t machine_size(const ir::Function& fn, const ir::Inst& inst) {
   return inst.op == Op::Sqrt || (divides && !multiplies_instead) ? kSubroutineSize : 1;
 }
 
-TileShape shape_of(const TileLayout& layout, double least_blocks) {
-  return {.threads = static_cast<uint32_t>(layout.threads()),
-          .span = {static_cast<uint32_t>(layout.axes[kX].span()), static_cast<uint32_t>(layout.axes[kY].span())},
-          .moves_back = layout.edges == Edges::MoveBack,
+TileShape shape_of(const TileConfig& config, double least_blocks) {
+  return {.threads = static_cast<uint32_t>(config.threads()),
+          .span = {static_cast<uint32_t>(config.axes[kX].span()), static_cast<uint32_t>(config.axes[kY].span())},
+          .moves_back = config.edges == Edges::MoveBack,
           .least_blocks = least_blocks};
 }
 
-class Designer {
+class TileChooser {
  public:
-  Designer(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point)
+  TileChooser(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const ThreadCode& point)
       : plan_(plan), patterns_(plan, mapping, point), fn_(point.fn) {}
 
-  std::vector<Tile> design() && {
+  std::vector<Tile> choose() && {
     if (plan_.reductions.empty() && patterns_.can_repeat_points()) {
-      if (const std::optional<StagedLoop> loop = patterns_.find_staged_loop()) offer_staged(*loop);
+      if (const std::optional<CachedLoop> loop = patterns_.find_cached_loop()) offer_cached(*loop);
       if (tiles_.empty()) offer_window();
     }
     offer_stream();
@@ -70,24 +70,24 @@ class Designer {
     return registers;
   }
 
-  bool can_use(const TileLayout& layout) const {
+  bool can_use(const TileConfig& config) const {
     if (!tiles_.empty() && always_suits(plan_, patterns_.mapping, tiles_.back().shape)) return false;
     for (const uint32_t axis : {kX, kY}) {
-      const AxisLayout& along = layout.axes[axis];
+      const AxisConfig& along = config.axes[axis];
       if (along.span() == 1) continue;
       const int64_t fixed_trips = plan_.fixed_trips[patterns_.mapping.dimension_of[axis]];
       if (axis >= patterns_.mapping.axes || (fixed_trips != 0 && fixed_trips < along.span())) return false;
       if (along.points > 1 && !patterns_.runs_in_step(axis)) return false;
     }
-    return fn_.insts.size() * layout.points() <= kLargestJam && carried_registers() * layout.points() <= kMostCarried;
+    return fn_.insts.size() * config.points() <= kLargestJam && carried_registers() * config.points() <= kMostCarried;
   }
 
-  static ThreadCode lowered(ThreadCode code, size_t largest_round = kLargestRound) {
-    lower(code.fn, largest_round);
+  static ThreadCode lowered(ThreadCode code, size_t largest_body = kLargestUnrolledBody) {
+    lower(code.fn, largest_body);
     return code;
   }
 
-  void offer_staged(const StagedLoop& loop) {
+  void offer_cached(const CachedLoop& loop) {
     size_t size = 0;
     size_t accesses = 0;
     for (const ir::BlockId block : patterns_.loops[loop.id].blocks) {
@@ -97,16 +97,16 @@ class Designer {
       }
     }
     const bool is_light = size <= kLightLoop && patterns_.loops[loop.id].children.empty();
-    const bool stages_all = accesses == loop.loads.size();
+    const bool caches_all = accesses == loop.loads.size();
 
     if (patterns_.mapping.axes > 1) {
       // A thread with p by p points loads 2p operands for p * p products.
-      const auto square = [](int points) { return TileLayout{{{{16, points}, {16, points}}}}; };
-      if (is_light && stages_all) offer(loop, square(4), 16, 2);
+      const auto square = [](int points) { return TileConfig{{{{16, points}, {16, points}}}}; };
+      if (is_light && caches_all) offer(loop, square(4), 16, 2);
       if (!offer(loop, square(2), 32, 0.25) && tiles_.empty()) offer(loop, square(1), 16, 1);
-    } else if (std::ranges::any_of(loop.loads, [](const StagedLoad& load) { return load.axis.has_value(); })) {
-      // A row's sum cannot be split. With many helpers, even a few rows keep enough loads in flight.
-      if (is_light && stages_all) offer(loop, {.axes = {{{kWarp}, {}}}, .helpers = 7 * kWarp}, 128, 0);
+    } else if (std::ranges::any_of(loop.loads, [](const CachedLoad& load) { return load.axis.has_value(); })) {
+      // A row's sum cannot be split. With many loaders, even a few rows keep enough loads in flight.
+      if (is_light && caches_all) offer(loop, {.axes = {{{kWarp}, {}}}, .loaders = 7 * kWarp}, 128, 0);
       offer(loop, {{{{4 * kWarp}, {}}}}, 16, 0);
     } else {
       if (is_light) offer(loop, {{{{4 * kWarp, 4}, {}}}}, 128, 4);
@@ -114,25 +114,25 @@ class Designer {
     }
   }
 
-  bool offer(const StagedLoop& loop, const TileLayout& layout, int chunk, double least_blocks) {
+  bool offer(const CachedLoop& loop, const TileConfig& config, int chunk, double least_blocks) {
     const int room = plan_.hints.shared_bytes != 0 ? plan_.hints.shared_bytes : kMostSharedBytes;
     const auto fits = [&] {
-      const StagingCost cost = staging_cost(patterns_, layout, loop, chunk);
+      const CachingCost cost = caching_cost(patterns_, config, loop, chunk);
       return cost.registers <= kMostFetched && cost.shared_bytes <= room;
     };
     while (chunk >= kShortestChunk && !fits()) chunk /= 2;
-    if (chunk < kShortestChunk || !can_use(layout)) return false;
+    if (chunk < kShortestChunk || !can_use(config)) return false;
 
-    TileShape shape = shape_of(layout, least_blocks);
-    shape.staged = loop.trips;
-    shape.least_staged_trips = std::max(chunk / 2, 8);
-    const size_t largest_round = layout.points() > 1 ? kLargestJammedRound : kLargestRound;
-    tiles_.push_back({shape, {lowered(build_tile(patterns_, layout, &loop, chunk), largest_round)}});
+    TileShape shape = shape_of(config, least_blocks);
+    shape.cached = loop.trips;
+    shape.least_cached_trips = std::max(chunk / 2, 8);
+    const size_t largest_body = config.points() > 1 ? kLargestJammedBody : kLargestUnrolledBody;
+    tiles_.push_back({shape, {lowered(build_tile(patterns_, config, &loop, chunk), largest_body)}});
     return true;
   }
 
   // The cycles that a warp's accesses take in the L1 cache, for each point. It serves a line of 128 bytes in one.
-  double access_cost(const ir::Function& fn, const TileLayout& layout) const {
+  double access_cost(const ir::Function& fn, const TileConfig& config) const {
     constexpr int kLineBytes = 128;
     constexpr int kAssumedTripsLog = 3;
     std::vector<bool> varies(patterns_.point.arrays.size());
@@ -143,11 +143,11 @@ class Designer {
     double cost = 0;
     for (const ir::Inst& inst : fn.insts) {
       if (!ir::is_access(inst.op)) continue;
-      const int bytes = varies[array_of(fn, inst)] ? kWarp * layout.axes[kX].points * size_of(inst.element()) : 0;
+      const int bytes = varies[array_of(fn, inst)] ? kWarp * config.axes[kX].points * size_of(inst.element()) : 0;
       const uint32_t depth = loops.innermost(inst.block) == ir::kNoLoop ? 0 : loops[loops.innermost(inst.block)].depth;
       cost += std::max(bytes / kLineBytes, 1) << (kAssumedTripsLog * std::min(depth, 4U));
     }
-    return cost / layout.points();
+    return cost / config.points();
   }
 
   // Neighbouring points in one thread keep the elements that they share in registers.
@@ -160,17 +160,17 @@ class Designer {
     double best = kLeastGain * access_cost(fn_, {});
     std::optional<Tile> chosen;
     for (const auto& [across, down] : {std::pair{1, 4}, {4, 4}, {4, 1}}) {
-      TileLayout layout = {{{{kWarp, across, true}, {kWarps, down, true}}}};
-      if (patterns_.mapping.axes == 1) layout.axes = {{{kWarp * kWarps, across, true}, {1, down}}};
-      if (!can_use(layout)) continue;
-      ThreadCode code = build_tile(patterns_, layout);
-      const double cost = access_cost(code.fn, layout) * (across > 1 ? kAdjacentPenalty : 1);
+      TileConfig config = {{{{kWarp, across, true}, {kWarps, down, true}}}};
+      if (patterns_.mapping.axes == 1) config.axes = {{{kWarp * kWarps, across, true}, {1, down}}};
+      if (!can_use(config)) continue;
+      ThreadCode code = build_tile(patterns_, config);
+      const double cost = access_cost(code.fn, config) * (across > 1 ? kAdjacentPenalty : 1);
       if (cost >= best || code.fn.insts.size() > kLargestWindow) continue;
       best = cost;
-      chosen = Tile{shape_of(layout, 4), {std::move(code)}};
+      chosen = Tile{shape_of(config, 4), {std::move(code)}};
     }
     if (!chosen) return;
-    lower(chosen->attempts[0].fn);
+    lower(chosen->versions[0].fn);
     tiles_.push_back(*std::move(chosen));
   }
 
@@ -193,16 +193,16 @@ class Designer {
     }
     for (const ValueId index : indices) can_align &= patterns_.distance(indices[0], index).value_or(0) % width == 0;
 
-    const TileLayout apart = {{{{4 * kWarp, width}, {}}}, Edges::Skip};
+    const TileConfig apart = {{{{4 * kWarp, width}, {}}}, Edges::Skip};
     if (indices.empty() || !can_use(apart)) return;
     Tile& tile = tiles_.emplace_back(Tile{shape_of(apart, 0), {}});
-    const TileLayout vectors = {{{{4 * kWarp, width, true}, {}}}, Edges::Refuse};
-    if (can_align) tile.attempts.push_back(lowered(build_tile(patterns_, vectors)));
-    tile.attempts.push_back(lowered(build_tile(patterns_, apart)));
+    const TileConfig vectors = {{{{4 * kWarp, width, true}, {}}}, Edges::Refuse};
+    if (can_align) tile.versions.push_back(lowered(build_tile(patterns_, vectors)));
+    tile.versions.push_back(lowered(build_tile(patterns_, apart)));
   }
 
   const analyzer::KernelPlan& plan_;
-  const Patterns patterns_;
+  const AccessPatterns patterns_;
   const ir::Function& fn_;
   std::vector<Tile> tiles_;
 };
@@ -211,18 +211,18 @@ class Designer {
 
 // A point that faults would leave its block's barriers, and its thread's other points. The result of a selection or
 // of a floating-point reduction depends on how points are grouped, which every kernel of a plan must do alike.
-std::vector<Tile> design_tiles(const analyzer::KernelPlan& plan, const ThreadMapping& mapping,
+std::vector<Tile> choose_tiles(const analyzer::KernelPlan& plan, const ThreadMapping& mapping,
                                const ThreadCode& point) {
   const auto is_indirect = [](const analyzer::ArrayArgument& array) { return array.fold || array.scattered; };
   if (plan.may_fault || std::ranges::any_of(plan.arrays, is_indirect)) return {};
   if (!std::ranges::all_of(plan.reductions, has_atomic)) return {};
-  return Designer(plan, mapping, point).design();
+  return TileChooser(plan, mapping, point).choose();
 }
 
 bool always_suits(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const TileShape& shape) {
   Sizes trips = {1, 1, 1};
   for (uint32_t axis = 0; axis < mapping.axes; ++axis) trips[axis] = plan.fixed_trips[mapping.dimension_of[axis]];
-  if (shape.staged && (shape.staged->first.scalar || shape.staged->bound.scalar)) return false;
+  if (shape.cached && (shape.cached->first.scalar || shape.cached->bound.scalar)) return false;
   return suits(shape, trips, {}, kMostMultiprocessors) && trips[2] != 0;
 }
 

@@ -5,9 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 
-#include "analyzer/admit/judge.hpp"
 #include "analyzer/plan/specialization.hpp"
 #include "ptx-emitter/launch/geometry.hpp"
 #include "tests/harness/files.hpp"
@@ -15,29 +13,12 @@
 #include "tests/harness/offloaded_run.hpp"
 #include "tests/harness/text.hpp"
 #include "tests/harness/toolkit.hpp"
+#include "tests/ptx-emitter/plans.hpp"
 
 namespace craton::ptx {
 namespace {
 
 using harness::contains;
-using Plans = std::map<std::string, std::vector<analyzer::KernelPlan>>;
-
-// By method: every plan of each nest that no other encloses.
-Plans plans_in(const std::string& path) {
-  const std::string bytes = harness::read_file(path);
-  const auto file = classfile::parse_class({bytes.begin(), bytes.end()}, {.name = path});
-  Plans plans;
-  for (const classfile::MethodInfo& method : (*file)->methods) {
-    const auto verdict = analyzer::judge(**file, method, analyzer::read_method_annotations(**file, method));
-    if (!verdict || !std::holds_alternative<analyzer::Eligible>(*verdict)) continue;
-    for (const analyzer::Nest& nest : std::get<analyzer::Eligible>(*verdict).nests) {
-      if (!nest.enclosed) std::ranges::copy(nest.plans, std::back_inserter(plans[std::string(method.name)]));
-    }
-  }
-  return plans;
-}
-
-Plans fixture(const std::string& name) { return plans_in(harness::classes("ptx-emitter") + "/" + name + ".class"); }
 
 std::string text_of(const analyzer::KernelPlan& plan, std::string_view name = "kernel") {
   return emit_kernel(plan, name)->text;

@@ -14,21 +14,22 @@
 namespace craton::jit {
 
 // A Load that is made on every trip of a loop, each time of the next element. All lanes make the same trips.
-struct RowWalk {
+struct TransposedLoad {
   ir::CountedLoop counted;
   ir::BlockId preheader;
   ir::Polynomial first;  // The subscript on the first trip.
 };
 
 // By Load.
-using RowWalks = std::map<ir::ValueId, RowWalk>;
+using TransposedLoads = std::map<ir::ValueId, TransposedLoad>;
 
-RowWalks find_row_walks(const analyzer::KernelPlan& plan, const Divergence& divergence, VectorSet vectors);
+TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Divergence& divergence,
+                                      VectorSet vectors);
 
 // Writes one such Load.
-class RowReader {
+class Transposer {
  public:
-  RowReader(const Lanes& lanes, ir::Element element);
+  Transposer(const Lanes& lanes, ir::Element element);
 
   // In the preheader.
   void begin(const std::string& start) const { lanes_.out.set(start_, start); }

@@ -22,10 +22,10 @@ int log2(int power) { return std::countr_zero(static_cast<unsigned>(power)); }
 // read down a column, a vector of padding on each row spreads it over the banks.
 class Panel {
  public:
-  Panel(const Patterns& patterns, const TileLayout& layout, const StagedLoad& load, int chunk)
+  Panel(const AccessPatterns& patterns, const TileConfig& config, const CachedLoad& load, int chunk)
       : size_(classfile::size_of(patterns.fn[load.load].element())),
-        axis_(load.axis ? layout.axes[*load.axis] : AxisLayout{}),
-        threads_(layout.threads()),
+        axis_(load.axis ? config.axes[*load.axis] : AxisConfig{}),
+        threads_(config.threads()),
         chunk_(chunk),
         follows_trips_(load.follows_trips),
         rows_are_trips_(axis_.points > 1 || !follows_trips_),
@@ -54,20 +54,20 @@ class Panel {
     return rows_are_trips_ ? cell.trip * pitch_ + cell.place : cell.place * pitch_ + cell.trip;
   }
 
-  // A lane's points lie apart in the grid, but in groups here.
-  Term place_of(const Term& lane, const Term& copy) const {
-    return lane * group_ + (copy / group_ * (axis_.lanes * group_) + copy % group_);
+  // A thread's points lie apart in the grid, but in groups here.
+  Term place_of(const Term& position, const Term& copy) const {
+    return position * group_ + (copy / group_ * (axis_.threads * group_) + copy % group_);
   }
   Term point_at(const Term& place) const {
     if (axis_.points == 1) return place;
-    const Term lane = (place >> log2(group_)) & (axis_.lanes - 1);
-    const Term copy = (place >> log2(axis_.lanes * group_)) * group_ + (place & (group_ - 1));
-    return lane + copy * axis_.lanes;
+    const Term position = (place >> log2(group_)) & (axis_.threads - 1);
+    const Term copy = (place >> log2(axis_.threads * group_)) * group_ + (place & (group_ - 1));
+    return position + copy * axis_.threads;
   }
 
  private:
   const int size_;
-  const AxisLayout axis_;
+  const AxisConfig axis_;
   const int threads_;
   const int chunk_;
   const bool follows_trips_;
@@ -84,23 +84,23 @@ class Panel {
 //     fetched = fetch(done + chunk)
 //     for (trip = 0; trip < min(chunk, trips - done); trip++) body
 //   }
-class Stager {
+class LoadCacher {
  public:
-  Stager(TileBuilder& tile, const StagedLoop& staged, int chunk)
-      : tile_(tile), fn_(tile.code.fn), staged_(staged), loop_(tile.patterns.loops[staged.id]), chunk_(chunk) {
-    for (const StagedLoad& load : staged.loads) {
-      const Panel panel(tile.patterns, tile.layout, load, chunk);
+  LoadCacher(TileBuilder& tile, const CachedLoop& cached, int chunk)
+      : tile_(tile), fn_(tile.code.fn), cached_(cached), loop_(tile.patterns.loops[cached.id]), chunk_(chunk) {
+    for (const CachedLoad& load : cached.loads) {
+      const Panel panel(tile.patterns, tile.config, load, chunk);
       operands_.push_back({load, panel, tile.code.add_shared_array(panel.bytes())});
     }
   }
 
   void run() {
-    const bool has_helpers = tile_.layout.helpers != 0;
+    const bool has_loaders = tile_.config.loaders != 0;
     go_to(loop_.preheader);
-    trips_ = tile_.builtin(Op::Setting, kStagedTripsSetting);
+    trips_ = tile_.builtin(Op::Setting, kCachedTripsSetting);
     const std::vector<ValueId> first_fetched = fetch(0);
     const BlockId top = fn_.split_edge(loop_.preheader, loop_.header);
-    const BlockId bottom = fn_.split_edge(loop_.header, staged_.counted.exit);
+    const BlockId bottom = fn_.split_edge(loop_.header, cached_.counted.exit);
 
     // The phis of `top` take their second operand from `bottom`.
     go_to(top);
@@ -122,20 +122,20 @@ class Stager {
     for (size_t i = 0; i < fetched.size(); ++i) fn_[fetched[i]].operands.push_back(next_fetched[i]);
 
     const Term count = min(trips_ - tile_.term(done), chunk_);
-    run_chunk(top, has_helpers ? select(tile_.thread < tile_.layout.lanes(), count, 0) : count);
+    run_chunk(top, has_loaders ? select(tile_.thread < tile_.config.workers(), count, 0) : count);
     go_to(bottom);
     branch_unless(next >= trips_, top);
-    if (!has_helpers) return;
+    if (!has_loaders) return;
 
-    go_to(fn_.split_edge(bottom, staged_.counted.exit));
+    go_to(fn_.split_edge(bottom, cached_.counted.exit));
     const BlockId idle = fn_.add_block();
     fn_.add(idle, {Op::Return});
-    branch_unless(tile_.thread < tile_.layout.lanes(), idle);
+    branch_unless(tile_.thread < tile_.config.workers(), idle);
   }
 
  private:
   struct Operand {
-    StagedLoad load;
+    CachedLoad load;
     Panel panel;
     int64_t shared_array;
   };
@@ -154,7 +154,7 @@ class Stager {
   }
 
   void skip_spare_threads(ValueId access, const Panel& panel) {
-    if (panel.elements() >= tile_.layout.threads()) return;
+    if (panel.elements() >= tile_.config.threads()) return;
     make_only_if(fn_, access, {tile_.id(tile_.thread), Condition::Lt, tile_.id(panel.elements())});
   }
 
@@ -169,7 +169,7 @@ class Stager {
         std::array<Term, 2> point = tile_.origin;
         if (load.axis) point[*load.axis] = point[*load.axis] + panel.point_at(cell.place);
         const Term trip = first + cell.trip;
-        const ValueId index = tile_.id(tile_.rebuild(original.operands[1], point, staged_.id, trip));
+        const ValueId index = tile_.id(tile_.rebuild(original.operands[1], point, cached_.id, trip));
         fetched.push_back(add({Op::Load, original.type, {source, index}, original.immediate, original.bci}));
         make_only_if(fn_, fetched.back(), {tile_.id(trip), Condition::Lt, tile_.id(trips_)});
         skip_spare_threads(fetched.back(), panel);
@@ -203,19 +203,19 @@ class Stager {
 
     go_to(loop_.header);
     for (const auto& [load, panel, shared_array] : operands_) {
-      const Term place = load.axis ? panel.place_of(tile_.lane[*load.axis], tile_.copy[*load.axis]) : Term(0);
+      const Term place = load.axis ? panel.place_of(tile_.position[*load.axis], tile_.copy[*load.axis]) : Term(0);
       const ValueId source = array(shared_array);
       const ValueId slot = tile_.id(panel.slot({tile_.term(trip), place}));
       fn_[load.load].operands = {source, slot};
     }
-    const bool stays_if_true = fn_.blocks[loop_.header].successors[0] == staged_.counted.body;
+    const bool stays_if_true = fn_.blocks[loop_.header].successors[0] == cached_.counted.body;
     const ValueId test = tile_.id(stays_if_true ? tile_.term(trip) < count : tile_.term(trip) >= count);
     fn_[fn_.blocks[loop_.header].insts.back()].operands[0] = test;
   }
 
   TileBuilder& tile_;
   ir::Function& fn_;
-  const StagedLoop& staged_;
+  const CachedLoop& cached_;
   const ir::Loop& loop_;
   const int chunk_;
   std::vector<Operand> operands_;
@@ -224,12 +224,12 @@ class Stager {
 
 }  // namespace
 
-void stage(TileBuilder& tile, const StagedLoop& loop, int chunk) { Stager(tile, loop, chunk).run(); }
+void cache_loads(TileBuilder& tile, const CachedLoop& loop, int chunk) { LoadCacher(tile, loop, chunk).run(); }
 
-StagingCost staging_cost(const Patterns& patterns, const TileLayout& layout, const StagedLoop& loop, int chunk) {
-  StagingCost cost;
-  for (const StagedLoad& load : loop.loads) {
-    const Panel panel(patterns, layout, load, chunk);
+CachingCost caching_cost(const AccessPatterns& patterns, const TileConfig& config, const CachedLoop& loop, int chunk) {
+  CachingCost cost;
+  for (const CachedLoad& load : loop.loads) {
+    const Panel panel(patterns, config, load, chunk);
     cost.registers += panel.registers();
     cost.shared_bytes += panel.bytes();
   }

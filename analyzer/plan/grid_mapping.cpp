@@ -1,4 +1,4 @@
-#include "analyzer/plan/unloop.hpp"
+#include "analyzer/plan/grid_mapping.hpp"
 
 #include <algorithm>
 #include <map>
@@ -47,9 +47,9 @@ class Companion {
   std::map<ValueId, ValueId> twins_;
 };
 
-class Unlooper {
+class GridMapper {
  public:
-  Unlooper(const LoopNest& nest, const Variables& variables, ir::Function& fn, KernelPlan& plan, HostPlan& host)
+  GridMapper(const LoopNest& nest, const Variables& variables, ir::Function& fn, KernelPlan& plan, HostPlan& host)
       : nest_(nest), variables_(variables), fn_(fn), plan_(plan), host_(host) {}
 
   void run(const std::vector<GridLoop>& grid) {
@@ -98,7 +98,7 @@ class Unlooper {
     for (const ValueId phi : chain.phis) {
       ValueId start = accumulate(phi, std::nullopt, first);
       if (chain.condition && phi == chain.phis[0]) {
-        // Until a share has a best of its own, the one to beat is the frame's.
+        // Until these iterations have a best of their own, the one to beat is the frame's.
         const ValueId has_none = fn_.add(kEntry, {Op::Compare,
                                                   Type::Bool,
                                                   {position, fn_.add_constant(Type::Int, -1)},
@@ -171,9 +171,9 @@ class Unlooper {
 
 }  // namespace
 
-void unloop(const LoopNest& nest, const std::vector<GridLoop>& grid, const Variables& variables, ir::Function& fn,
-            KernelPlan& plan, HostPlan& host) {
-  Unlooper(nest, variables, fn, plan, host).run(grid);
+void map_to_grid(const LoopNest& nest, const std::vector<GridLoop>& grid, const Variables& variables, ir::Function& fn,
+                 KernelPlan& plan, HostPlan& host) {
+  GridMapper(nest, variables, fn, plan, host).run(grid);
 }
 
 }  // namespace craton::analyzer

@@ -1,4 +1,4 @@
-#include "cpu-jit/simd/row_walk.hpp"
+#include "cpu-jit/simd/transposed_load.hpp"
 
 #include <algorithm>
 
@@ -41,9 +41,10 @@ std::vector<int32_t> counting(int count, int first = 0, int step = 1) {
 
 }  // namespace
 
-RowWalks find_row_walks(const analyzer::KernelPlan& plan, const Divergence& divergence, VectorSet vectors) {
-  RowWalks walks;
-  if (vectors < VectorSet::Avx2) return walks;
+TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Divergence& divergence,
+                                      VectorSet vectors) {
+  TransposedLoads found;
+  if (vectors < VectorSet::Avx2) return found;
   const ir::Function& body = plan.body;
   const ir::Dominators dominators(body);
   const ir::Loops loops(body, dominators);
@@ -59,23 +60,23 @@ RowWalks find_row_walks(const analyzer::KernelPlan& plan, const Divergence& dive
         if (load.op != Op::Load || classfile::size_of(load.element()) < 4 || !divergence.is_far_apart(load)) continue;
         const std::optional<ir::Recurrence> index = recurrences.of(load.operands[1]);
         if (!index || index->stride.as_constant() != 1 || may_change(plan, loop, load)) continue;
-        walks.emplace(value, RowWalk{*counted, loop.preheader, index->start});
+        found.emplace(value, TransposedLoad{*counted, loop.preheader, index->start});
       }
     }
   }
-  return walks;
+  return found;
 }
 
 // Half a register of each row balances the loads against the shuffles.
-RowReader::RowReader(const Lanes& lanes, ir::Element element)
+Transposer::Transposer(const Lanes& lanes, ir::Element element)
     : lanes_(lanes),
       element_(element),
       piece_(std::min(lanes.count, (lanes.vectors == VectorSet::Avx512 ? 32 : 16) / classfile::size_of(element))),
       start_(lanes.out.variable("i32")),
       columns_(lanes.out.variable(fmt::format("[{} x {}]", piece_, element_name(element, lanes.count)))) {}
 
-std::string RowReader::load(const std::string& array, std::string firsts, const std::string& counter,
-                            const std::string& bound, const Mask& mask) const {
+std::string Transposer::load(const std::string& array, std::string firsts, const std::string& counter,
+                             const std::string& bound, const Mask& mask) const {
   KernelWriter& out = lanes_.out;
   const std::string vector = element_name(element_, lanes_.count);
   const auto column = [&](const std::string& number) {
@@ -102,8 +103,8 @@ std::string RowReader::load(const std::string& array, std::string firsts, const 
   return out.get(column(phase));
 }
 
-std::vector<std::string> RowReader::load_pieces(const std::string& array, const std::string& firsts,
-                                                const std::string& made, const std::string& left) const {
+std::vector<std::string> Transposer::load_pieces(const std::string& array, const std::string& firsts,
+                                                 const std::string& made, const std::string& left) const {
   KernelWriter& out = lanes_.out;
   const Lanes along(out, piece_, lanes_.vectors);
   const std::string element = element_name(element_);
@@ -131,7 +132,7 @@ std::vector<std::string> RowReader::load_pieces(const std::string& array, const 
 
 // Laid end to end, the pieces have an element's row in the high bits of its position and its column in the low bits.
 // Putting the even positions before the odd ones rotates those bits by one.
-std::vector<std::string> RowReader::transpose(std::vector<std::string> pieces) const {
+std::vector<std::string> Transposer::transpose(std::vector<std::string> pieces) const {
   const auto pair_up = [&](const std::vector<std::string>& vectors, int length, const std::vector<int32_t>& picks,
                            std::vector<std::string>& results) {
     for (size_t i = 0; i < vectors.size(); i += 2) {

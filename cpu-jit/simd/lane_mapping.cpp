@@ -1,10 +1,10 @@
-#include "cpu-jit/simd/layout.hpp"
+#include "cpu-jit/simd/lane_mapping.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "cpu-jit/simd/divergence.hpp"
-#include "cpu-jit/simd/row_walk.hpp"
+#include "cpu-jit/simd/transposed_load.hpp"
 #include "loops/strides.hpp"
 
 namespace craton::jit {
@@ -41,7 +41,7 @@ double weight_of(const ir::Loops& loops, ir::BlockId block) {
 }
 
 Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Divergence& divergence,
-                   const RowWalks& walks) {
+                   const TransposedLoads& transposed) {
   Profile profile;
   for (ValueId value = 0; value < body.insts.size(); ++value) {
     const ir::Inst& inst = body[value];
@@ -55,7 +55,7 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     if (!ir::is_access(inst.op)) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
     const bool is_far_apart = divergence.is_far_apart(inst);
-    if (is_far_apart && !walks.contains(value)) {
+    if (is_far_apart && !transposed.contains(value)) {
       profile.scattered_accesses += weight;
     } else if (is_far_apart || (stride && std::abs(*stride) > 1)) {
       profile.shuffled_accesses += weight;
@@ -74,44 +74,46 @@ int registers_in_flight(const ir::Function& body, const Profile& profile, bool h
   return has_loops && body.insts.size() <= kSmallBody && vectors == VectorSet::Avx512 ? 4 : 2;
 }
 
-void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
+void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, LaneMapping& mapping) {
   const Divergence divergence(plan.body, loops, plan.contiguous_dimension);
-  const Profile profile = profile_of(plan.body, loops, divergence, find_row_walks(plan, divergence, layout.vectors));
+  const Profile profile =
+      profile_of(plan.body, loops, divergence, find_transposed_loads(plan, divergence, mapping.vectors));
   const bool has_loops = !loops.all().empty();
   if (profile.scattered_accesses * kOperationsPerScatteredAccess > profile.operations) return;
   constexpr int kRegisterBytes[] = {16, 16, 32, 64};
-  layout.lanes_may_idle = has_loops && !divergence.is_convergent();
-  layout.is_impatient = plan.may_fault && layout.lanes_may_idle;
-  layout.lane_dimension = plan.contiguous_dimension;
-  layout.lanes_per_register = kRegisterBytes[static_cast<size_t>(layout.vectors)] / profile.widest_bytes;
-  const int lanes = layout.lanes_per_register * registers_in_flight(plan.body, profile, has_loops, layout.vectors);
-  layout.schedule.step[plan.contiguous_dimension] =
+  mapping.lanes_may_idle = has_loops && !divergence.is_convergent();
+  mapping.has_trip_budget = plan.may_fault && mapping.lanes_may_idle;
+  mapping.lane_dimension = plan.contiguous_dimension;
+  mapping.lanes_per_register = kRegisterBytes[static_cast<size_t>(mapping.vectors)] / profile.widest_bytes;
+  const int lanes = mapping.lanes_per_register * registers_in_flight(plan.body, profile, has_loops, mapping.vectors);
+  mapping.schedule.step[plan.contiguous_dimension] =
       divergence.is_convergent() ? lanes : std::min(lanes, kMostDivergentLanes);
 }
 
 // Rows pay where a loop loads something that all of them need.
-bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const Layout& layout, uint32_t dimension) {
+bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const LaneMapping& mapping,
+                      uint32_t dimension) {
   const std::vector<bool> by_row = ir::depends_on(body, dimension);
-  const std::vector<bool> by_lane = ir::depends_on(body, layout.lane_dimension);
+  const std::vector<bool> by_lane = ir::depends_on(body, mapping.lane_dimension);
   bool shares = false;
   for (ValueId value = 0; value < by_row.size(); ++value) {
     const ir::Inst& inst = body[value];
     if (loops.innermost(inst.block) == ir::kNoLoop) continue;
     if (ir::is_store(inst.op)) return false;
-    shares |= inst.op == Op::Load && !by_row[value] && (by_lane[value] || !layout.lane_dimension);
+    shares |= inst.op == Op::Load && !by_row[value] && (by_lane[value] || !mapping.lane_dimension);
   }
   return shares;
 }
 
-void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, Layout& layout) {
+void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, LaneMapping& mapping) {
   // Rows may repeat a point, which a histogram would count twice.
   const auto is_histogram = [](const analyzer::ArrayArgument& array) { return array.fold.has_value(); };
   if (plan.body.insts.size() > kSmallBody || std::ranges::any_of(plan.arrays, is_histogram)) return;
   for (uint32_t dimension = plan.dimensions; dimension-- > 0;) {
-    if (dimension == layout.lane_dimension || !ir::can_jam(plan.body, dimension)) continue;
-    if (!rows_share_loads(plan.body, loops, layout, dimension)) continue;
-    layout.row_dimension = dimension;
-    layout.schedule.step[dimension] = kRows;
+    if (dimension == mapping.lane_dimension || !ir::can_jam(plan.body, dimension)) continue;
+    if (!rows_share_loads(plan.body, loops, mapping, dimension)) continue;
+    mapping.row_dimension = dimension;
+    mapping.schedule.step[dimension] = kRows;
     return;
   }
 }
@@ -123,17 +125,17 @@ VectorSet host_vector_set() {
   return __builtin_cpu_supports("avx2") ? VectorSet::Avx2 : VectorSet::Sse;
 }
 
-Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar) {
+LaneMapping map_lanes(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar) {
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
-  Layout layout = {vectors, ir::Schedule(plan.dimensions)};
-  if (!is_scalar) choose_lanes(plan, loops, layout);
-  choose_rows(plan, loops, layout);
+  LaneMapping mapping = {vectors, ir::Schedule(plan.dimensions)};
+  if (!is_scalar) choose_lanes(plan, loops, mapping);
+  choose_rows(plan, loops, mapping);
   // A fault is found before any later point can hold it up only if points run in Java's order.
-  if (plan.may_fault) return layout;
-  layout.schedule.move_innermost(plan.contiguous_dimension);
+  if (plan.may_fault) return mapping;
+  mapping.schedule.move_innermost(plan.contiguous_dimension);
   // What the rows share then stays in the cache for all the rows of a tile.
-  if (layout.row_dimension) layout.schedule.move_innermost(*layout.row_dimension);
-  return layout;
+  if (mapping.row_dimension) mapping.schedule.move_innermost(*mapping.row_dimension);
+  return mapping;
 }
 
 }  // namespace craton::jit

@@ -14,7 +14,7 @@ enum class VectorSet : uint8_t { Sse, Avx, Avx2, Avx512 };
 VectorSet host_vector_set();
 
 // How a kernel's points are arranged in time and in registers. It never reorders the arithmetic of a point.
-struct Layout {
+struct LaneMapping {
   VectorSet vectors;
   ir::Schedule schedule;
 
@@ -30,12 +30,12 @@ struct Layout {
   bool lanes_may_idle = false;
   // A lane might loop for ever in an iteration that Java would not reach, while an earlier one waits to fault. So a
   // gang that makes very many trips gives up.
-  bool is_impatient = false;
+  bool has_trip_budget = false;
 
   int lanes() const { return lane_dimension ? schedule.step[*lane_dimension] : 1; }
   int rows() const { return row_dimension ? schedule.step[*row_dimension] : 1; }
 };
 
-Layout choose_layout(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar);
+LaneMapping map_lanes(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar);
 
 }  // namespace craton::jit
