@@ -9,6 +9,7 @@
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/policy/rates.hpp"
 #include "support/disk_cache.hpp"
+#include "support/machine.hpp"
 
 namespace craton::offload {
 namespace {
@@ -45,7 +46,7 @@ double operations_on_marks(const analyzer::Binding& binding) {
 }  // namespace
 
 Cores::Cores(const Options& options)
-    : pool(std::min(options.cpu_threads > 0 ? options.cpu_threads : jit::available_cores(), kMostThreads)),
+    : pool(std::min(options.cpu_threads > 0 ? options.cpu_threads : usable_processors(), kMostThreads)),
       vectors(static_cast<jit::VectorSet>(std::min(options.use_avx, static_cast<int>(jit::VectorSet::Avx512)))) {
   DiskCache::of_user();  // It reads the environment, which a host may change once the VM has started.
 }

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <optional>
 
-#include "cpu-jit/simd/thread_pool.hpp"
 #include "offload-cache/config/options.hpp"
 #include "offload-cache/cores/cores_kernels.hpp"
 #include "offload-cache/kernels/progress.hpp"
+#include "support/thread_pool.hpp"
 
 namespace craton::offload {
 
@@ -14,7 +14,7 @@ namespace craton::offload {
 struct Cores {
   explicit Cores(const Options& options);
 
-  jit::ThreadPool pool;
+  ThreadPool pool;
   const jit::VectorSet vectors;
   Background background{"craton-kernels"};
 };

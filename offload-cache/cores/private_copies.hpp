@@ -6,9 +6,9 @@
 
 #include "analyzer/bind/binding.hpp"
 #include "cpu-jit/simd/kernel.hpp"
-#include "cpu-jit/simd/thread_pool.hpp"
 #include "offload-cache/kernels/scratch_block.hpp"
 #include "offload-cache/policy/cost_model.hpp"
+#include "support/thread_pool.hpp"
 
 namespace craton::offload {
 
@@ -16,7 +16,7 @@ namespace craton::offload {
 // once, so none is made until the launch is known to hold. A histogram has private bins for each of `workers` threads.
 class PrivateCopies {
  public:
-  PrivateCopies(jit::ThreadPool& pool, const analyzer::KernelPlan& plan, const analyzer::Binding& binding, int workers)
+  PrivateCopies(ThreadPool& pool, const analyzer::KernelPlan& plan, const analyzer::Binding& binding, int workers)
       : pool_(pool),
         buffers_(binding.buffers),
         is_tentative_(jit::is_tentative(plan)),
@@ -52,7 +52,7 @@ class PrivateCopies {
   void fill(const analyzer::Buffer& buffer, const Copy& copy);
   void commit(const analyzer::Buffer& buffer, const Copy& copy);
 
-  jit::ThreadPool& pool_;
+  ThreadPool& pool_;
   const std::vector<analyzer::Buffer>& buffers_;
   const bool is_tentative_;
   const int workers_;

@@ -83,7 +83,7 @@ void for_each_place(const Input& input, const ObjectGraph& graph, Extent element
 
 }  // namespace
 
-Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool)
+Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, ThreadPool* pool)
     : layout_(layout),
       graph_(thread, slots, &layout),
       pool_(pool),

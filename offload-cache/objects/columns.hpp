@@ -3,11 +3,11 @@
 #include <functional>
 #include <vector>
 
-#include "cpu-jit/simd/thread_pool.hpp"
 #include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/objects/column.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/policy/cost_model.hpp"
+#include "support/thread_pool.hpp"
 
 namespace craton::offload {
 
@@ -16,7 +16,7 @@ namespace craton::offload {
 class Columns {
  public:
   // `pool` may be null.
-  Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, jit::ThreadPool* pool);
+  Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, ThreadPool* pool);
   ~Columns() { trim(); }
 
   ObjectGraph& graph() { return graph_; }
@@ -66,7 +66,7 @@ class Columns {
 
   const analyzer::Layout& layout_;
   ObjectGraph graph_;
-  jit::ThreadPool* const pool_;
+  ThreadPool* const pool_;
   std::vector<uint64_t> slots_;
   double bytes_of_copies_ = 0;  // If they were filled whole.
   double bytes_loaded_ = 0;     // Since they were trimmed.

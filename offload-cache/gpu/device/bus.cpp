@@ -19,7 +19,7 @@ constexpr size_t kBytesPerTask = size_t{256} << 10;
 
 }  // namespace
 
-void copy_bytes(jit::ThreadPool& pool, std::byte* to, const std::byte* from, size_t bytes) {
+void copy_bytes(ThreadPool& pool, std::byte* to, const std::byte* from, size_t bytes) {
   const auto tasks = static_cast<int64_t>(bytes / kBytesPerTask);
   if (tasks <= 1) return void(std::copy_n(from, bytes, to));
   pool.run(tasks, [&](int64_t task) {
@@ -28,7 +28,7 @@ void copy_bytes(jit::ThreadPool& pool, std::byte* to, const std::byte* from, siz
   });
 }
 
-cuda::Result<Bus> Bus::create(cuda::Device& device, jit::ThreadPool& pool) {
+cuda::Result<Bus> Bus::create(cuda::Device& device, ThreadPool& pool) {
   cuda::Result<cuda::Stream> stream = cuda::Stream::create(device);
   if (!stream) return stream.error();
   std::array<std::optional<cuda::Event>, 3> events;

@@ -4,14 +4,14 @@
 #include <cstddef>
 #include <span>
 
-#include "cpu-jit/simd/thread_pool.hpp"
 #include "cuda-bridge/memory.hpp"
 #include "cuda-bridge/stream.hpp"
+#include "support/thread_pool.hpp"
 
 namespace craton::offload {
 
 // As memcpy, on several threads if it is long.
-void copy_bytes(jit::ThreadPool& pool, std::byte* to, const std::byte* from, size_t bytes);
+void copy_bytes(ThreadPool& pool, std::byte* to, const std::byte* from, size_t bytes);
 
 // A stream, and two pinned buffers that take turns: the host fills or empties one while the device copies the other.
 // The driver never sees the caller's memory, which may therefore fault. Destroy it only when the stream is idle.
@@ -23,7 +23,7 @@ class Bus {
     size_t bytes;
   };
 
-  static cuda::Result<Bus> create(cuda::Device& device, jit::ThreadPool& pool);
+  static cuda::Result<Bus> create(cuda::Device& device, ThreadPool& pool);
 
   cuda::Stream& stream() { return stream_; }
 
@@ -46,7 +46,7 @@ class Bus {
     bool is_queued = false;  // `done` marks the end of its copies.
   };
 
-  Bus(cuda::Device& device, jit::ThreadPool& pool, cuda::Stream stream, cuda::Event mark, std::array<Slot, 2> slots)
+  Bus(cuda::Device& device, ThreadPool& pool, cuda::Stream stream, cuda::Event mark, std::array<Slot, 2> slots)
       : device_(&device), pool_(&pool), stream_(std::move(stream)), mark_(std::move(mark)), slots_(std::move(slots)) {}
 
   cuda::Result<std::byte*> reserve(size_t bytes);
@@ -54,7 +54,7 @@ class Bus {
   cuda::Result<void> open_other_slot(size_t bytes);
 
   cuda::Device* device_;
-  jit::ThreadPool* pool_;
+  ThreadPool* pool_;
   cuda::Stream stream_;
   cuda::Event mark_;
   std::array<Slot, 2> slots_;

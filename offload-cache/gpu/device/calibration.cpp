@@ -24,7 +24,7 @@ cuda::Result<void> time_best(int tries, double& nanos, const Step& step) {
   return {};
 }
 
-cuda::Result<Rates> measure(Bus& bus, jit::ThreadPool& pool, cuda::DevicePtr memory, size_t bytes) {
+cuda::Result<Rates> measure(Bus& bus, ThreadPool& pool, cuda::DevicePtr memory, size_t bytes) {
   cuda::Stream& stream = bus.stream();
   std::vector<std::byte> host(2 * bytes);
   double host_copy = 0;
@@ -56,7 +56,7 @@ cuda::Result<Rates> measure(Bus& bus, jit::ThreadPool& pool, cuda::DevicePtr mem
 
 }  // namespace
 
-cuda::Result<Rates> measure_rates(cuda::Device& device, jit::ThreadPool& pool) {
+cuda::Result<Rates> measure_rates(cuda::Device& device, ThreadPool& pool) {
   const size_t bytes = std::min(kSampleBytes, device.info().memory_bytes / 16 * 4);
   const cuda::Result<cuda::DeviceBuffer> memory = cuda::DeviceBuffer::allocate(device, 2 * bytes);
   if (!memory) return memory.error();

@@ -9,6 +9,7 @@
 #include "offload-cache/gpu/device/retry.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
+#include "support/machine.hpp"
 
 namespace craton::offload {
 namespace {
@@ -55,7 +56,7 @@ DeviceContext::DeviceContext(const Options& options)
       measures_rates_(options.gpu && !options.is_repeatable()),
       times_every_kernel_(!options.report_file.empty() || options.shows_statistics || !options.trace_file.empty()),
       first_rates_(options.rates.value_or(Rates())),
-      copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : jit::available_cores(), kMostCopiers)),
+      copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : usable_processors(), kMostCopiers)),
 
       rates_(first_rates_) {
   idle_channels_.reserve(kMostIdleChannels);  // A destructor gives them back.

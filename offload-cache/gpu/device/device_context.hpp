@@ -71,7 +71,7 @@ class DeviceContext {
   const cuda::DeviceInfo* info();
 
   Background& background() { return background_; }
-  jit::ThreadPool& copiers() { return copiers_; }
+  ThreadPool& copiers() { return copiers_; }
   bool times_every_kernel() const { return times_every_kernel_; }
 
   cuda::Device& device() const { return *device_; }
@@ -104,7 +104,7 @@ class DeviceContext {
   const bool times_every_kernel_;
   const Rates first_rates_;
   Background background_{"craton-context"};
-  jit::ThreadPool copiers_;
+  ThreadPool copiers_;
 
   std::once_flag driver_loaded_;
   std::optional<cuda::Driver> driver_;

@@ -1,4 +1,4 @@
-#include "cpu-jit/simd/thread_pool.hpp"
+#include "support/thread_pool.hpp"
 
 #include <immintrin.h>
 
@@ -9,12 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "cpu-jit/core/engine.hpp"
-#include "support/machine.hpp"
+#include "support/log.hpp"
 #include "support/service_thread.hpp"
 
-namespace craton::jit {
+namespace craton {
 namespace {
+
+constexpr Logger kLog("jit");
 
 constexpr size_t kCacheLine = 64;
 // Launches tend to come in quick succession, and waking a thread takes about half of this.
@@ -86,8 +87,6 @@ struct ThreadPool::Team {
   alignas(kCacheLine) std::atomic<uint32_t> working = 0;
 };
 
-int available_cores() { return usable_processors(); }
-
 ThreadPool::ThreadPool(int threads) : threads_(threads), team_(std::make_shared<Team>(threads)) {}
 
 void ThreadPool::run(int64_t tasks, const Task& task, bool backwards) {
@@ -118,4 +117,4 @@ void ThreadPool::run(int64_t tasks, const Task& task, bool backwards) {
   }
 }
 
-}  // namespace craton::jit
+}  // namespace craton

@@ -4,10 +4,7 @@
 #include <functional>
 #include <memory>
 
-namespace craton::jit {
-
-// As Java's availableProcessors().
-int available_cores();
+namespace craton {
 
 // Shares out numbered tasks among the caller and workers, which start at the first need. The process may exit while
 // they work. They are no Java threads, and take no signals.
@@ -32,4 +29,4 @@ class ThreadPool {
   std::shared_ptr<Team> team_;  // The workers own it too.
 };
 
-}  // namespace craton::jit
+}  // namespace craton
