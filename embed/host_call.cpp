@@ -6,9 +6,12 @@
 #include <atomic>
 
 #include "embed/values.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/throwables.hpp"
 #include "vm/jni/entry.hpp"
-#include "vm/runtime/builtins.hpp"
-#include "vm/runtime/known.hpp"
+#include "vm/lifecycle/java_vm.hpp"
+#include "vm/lifecycle/threads.hpp"
+#include "vm/loader/builtins.hpp"
 
 namespace craton::embed {
 namespace {

@@ -11,6 +11,7 @@
 #include "support/log.hpp"
 #include "support/output.hpp"
 #include "vm/jni/entry.hpp"
+#include "vm/lifecycle/java_vm.hpp"
 
 namespace craton::embed {
 namespace {

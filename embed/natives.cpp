@@ -10,10 +10,10 @@
 
 #include "embed/host_call.hpp"
 #include "embed/overloads.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jni/entry.hpp"
 #include "vm/jni/ffi_types.hpp"
 #include "vm/loader/loader.hpp"
-#include "vm/runtime/known.hpp"
 
 namespace craton::embed {
 namespace {

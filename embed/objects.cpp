@@ -11,11 +11,13 @@
 #include "embed/overloads.hpp"
 #include "support/output.hpp"
 #include "vm/heap/paged_array.hpp"
-#include "vm/jdk/natives.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/strings.hpp"
 #include "vm/jdk/upcalls.hpp"
+#include "vm/loader/arrays.hpp"
+#include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
+#include "vm/reflection/members.hpp"
 
 namespace cratonvm {
 namespace {

@@ -12,10 +12,11 @@
 #include "offload-cache/gpu/devices.hpp"
 #include "offload-cache/offload_cache.hpp"
 #include "support/log.hpp"
-#include "vm/jdk/boot.hpp"
+#include "vm/boot/boot.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/strings.hpp"
+#include "vm/jdk/throwables.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::embed {

@@ -3,7 +3,7 @@
 #include "embed/settings.hpp"
 #include "offload-cache/observe/report.hpp"
 #include "support/result.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // Where the parts are wired together.
 namespace craton::embed {

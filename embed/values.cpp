@@ -4,9 +4,10 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "embed/host_call.hpp"
+#include "vm/jdk/boxes.hpp"
+#include "vm/jdk/strings.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/calls.hpp"
-#include "vm/runtime/strings.hpp"
 
 namespace craton::embed {
 namespace {

@@ -12,6 +12,7 @@
 #include "support/log.hpp"
 #include "support/output.hpp"
 #include "vm/jni/entry.hpp"
+#include "vm/lifecycle/java_vm.hpp"
 #include "vm/loader/loader.hpp"
 
 namespace cratonvm {

@@ -7,12 +7,11 @@
 #include "vm/heap/heap.hpp"
 #include "vm/interpreter/linker.hpp"
 #include "vm/interpreter/profile.hpp"
-#include "vm/invoke/call_sites.hpp"
-#include "vm/invoke/member_names.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/loader/call_sites.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
-#include "vm/runtime/known.hpp"
 
 namespace craton::jit {
 namespace {

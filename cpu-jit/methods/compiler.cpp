@@ -11,8 +11,9 @@
 #include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/lowering.hpp"
 
-#include "vm/interpreter/code.hpp"
+#include "vm/lifecycle/threads.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/runtime/code.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::jit {

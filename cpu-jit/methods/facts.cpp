@@ -5,9 +5,9 @@
 #include "classfile/annotations.hpp"
 #include "cpu-jit/methods/loop_facts.hpp"
 #include "ir/build/builder.hpp"
-#include "vm/interpreter/code.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/runtime/code.hpp"
 
 namespace craton::jit {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cpu-jit/methods/layout.hpp"
 #include "vm/heap/paged_array.hpp"
-#include "vm/threads/thin_lock.hpp"
+#include "vm/sync/thin_lock.hpp"
 
 namespace craton::jit {
 namespace {

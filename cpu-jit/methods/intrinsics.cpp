@@ -8,8 +8,8 @@
 #include "ir/build/intrinsics.hpp"
 #include "ir/passes/passes.hpp"
 #include "maths/functions.hpp"
+#include "vm/loader/builtins.hpp"
 #include "vm/loader/loader.hpp"
-#include "vm/runtime/builtins.hpp"
 
 namespace craton::jit {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // Where compiled code finds the VM's own fields. The compilers that we support lay these classes out predictably.
 #pragma GCC diagnostic push

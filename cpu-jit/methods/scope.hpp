@@ -4,7 +4,7 @@
 #include "cpu-jit/methods/loop_polls.hpp"
 #include "cpu-jit/methods/predicates.hpp"
 #include "cpu-jit/methods/unit.hpp"
-#include "vm/interpreter/code.hpp"
+#include "vm/runtime/code.hpp"
 
 namespace craton::jit {
 

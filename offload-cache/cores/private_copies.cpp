@@ -6,7 +6,7 @@
 
 #include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/policy/rates.hpp"
-#include "vm/heap/size_classes.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::offload {
 namespace {

@@ -16,6 +16,8 @@
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/statistics.hpp"
 #include "support/service_thread.hpp"
+#include "vm/lifecycle/threads.hpp"
+#include "vm/threads/registry.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {

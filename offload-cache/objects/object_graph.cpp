@@ -5,7 +5,7 @@
 
 #include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/objects/vm_world.hpp"
-#include "vm/runtime/known.hpp"
+#include "vm/jdk/known.hpp"
 
 namespace craton::offload {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "offload-cache/objects/vm_world.hpp"
+#include "vm/jdk/boxes.hpp"
 #include "vm/runtime/calls.hpp"
 
 namespace craton::offload {

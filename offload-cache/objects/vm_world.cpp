@@ -8,7 +8,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // A failure is never left in a constant pool, where the program would find it before its time.
 namespace craton::offload {

@@ -1,7 +1,7 @@
 #include "offload-cache/sites/governed_site.hpp"
 
 #include "offload-cache/observe/clock.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 namespace craton::offload {
 

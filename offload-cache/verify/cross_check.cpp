@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "support/log.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/lifecycle/threads.hpp"
+#include "vm/runtime/thread.hpp"
 
 namespace craton::offload {
 namespace {

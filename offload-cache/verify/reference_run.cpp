@@ -1,7 +1,7 @@
 #include "offload-cache/verify/reference_run.hpp"
 
 #include "support/assert.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 namespace craton::offload {
 namespace {

@@ -1,3 +1,3 @@
 craton_add_java(jdk-fixtures fixtures WITHOUT_API)
 craton_add_tests(jdk craton-harness craton-support)
-target_sources(jdk-tests PRIVATE ${PROJECT_SOURCE_DIR}/vm/runtime/memory_operand.cpp)
+target_sources(jdk-tests PRIVATE ${PROJECT_SOURCE_DIR}/vm/faults/memory_operand.cpp)

@@ -1,4 +1,4 @@
-#include "vm/runtime/memory_operand.hpp"
+#include "vm/faults/memory_operand.hpp"
 
 #include <gtest/gtest.h>
 

@@ -15,8 +15,8 @@ namespace craton::vm {
 
 class LoopSite;
 
-// The most slots, frame records included, that one deoptimisation may need on the Java stack.
-inline constexpr size_t kMaxDeoptimizedSlots = 4096;
+// What Method::compiled is until the method has code.
+extern "C" void craton_call_interpreter();
 
 // Where deoptimisation finds a value.
 struct ValueSource {

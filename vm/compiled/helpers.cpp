@@ -5,9 +5,9 @@
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/runtime/offload_hook.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
 
-// What Method::compiled is until the method has code. It gathers the argument registers and passes them on.
+// It gathers the argument registers and passes them on.
 asm(R"(
   .pushsection .text
   .globl craton_call_interpreter

@@ -4,9 +4,7 @@
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/spaces.hpp"
-#include "vm/loader/loader.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::vm {
@@ -36,8 +34,6 @@ HeapUsage Heap::measure() {
 }
 
 namespace {
-
-constinit const KnownMethod kRegisterFinalizer{"java/lang/ref/Finalizer", "register"};
 
 constexpr uint32_t kLongestArray = INT32_MAX - 2;  // HotSpot's limit, which programs probe for.
 
@@ -100,7 +96,7 @@ std::byte* take_shared(Thread& thread, size_t bytes, bool is_paged, std::unique_
     // Trying with the world stopped means that no other thread takes what this one has freed.
     const StoppedWorld world(thread);
     for (const SoftReferences soft : {SoftReferences::Keep, SoftReferences::Clear}) {
-      collect_stopped(thread, soft);
+      hooks.collect_stopped(thread, soft);
       heap->discount_free_cells(bytes);
       if (passes_limit) heap->ceiling = std::max(heap->ceiling, heap->committed() + kBlockSize);
       if (std::byte* memory = attempt(false)) return memory;
@@ -152,7 +148,7 @@ void create_heap(size_t initial, size_t limit) { heap = new Heap(initial, limit)
 
 Object* allocate_object(Thread& thread, Class& klass) {
   Object* object = allocate(thread, klass, klass.instance_size);
-  if (klass.has_finalizer) kRegisterFinalizer.call(thread, object);
+  if (klass.has_finalizer) hooks.register_finalizer(thread, object);
   return object;
 }
 
@@ -190,14 +186,6 @@ Array* allocate_multi_array(Thread& thread, Class& array_class, std::span<const 
     store_reference(array->data<Object*>()[i], row);
   }
   return array;
-}
-
-Array* new_array(Thread& thread, Class& component, int32_t length) {
-  return allocate_array(thread, array_class_of(thread, component), length);
-}
-
-Array* new_array(Thread& thread, Type primitive, int32_t length) {
-  return new_array(thread, primitive_class(primitive), length);
 }
 
 size_t size_in_bytes(const Object* object) {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "vm/heap/size_classes.hpp"
 #include "vm/runtime/object.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::vm {
 

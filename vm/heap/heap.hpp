@@ -18,8 +18,6 @@ void create_heap(size_t initial, size_t limit);
 Object* allocate_object(Thread& thread, Class& klass);
 Array* allocate_array(Thread& thread, Class& array_class, int32_t length);  // Throws on a negative length.
 Array* allocate_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths);
-Array* new_array(Thread& thread, Class& component, int32_t length);
-Array* new_array(Thread& thread, Type primitive, int32_t length);
 // A shallow copy of an object or an array, Cloneable or not.
 Object* clone_object(Thread& thread, Object* original);
 
@@ -30,8 +28,6 @@ void copy_array(Thread& thread, Object* source, int32_t from, Object* target, in
 
 // The same if it cannot fail; otherwise false, and nothing is copied.
 bool try_copy_array(Object* source, int32_t from, Object* target, int32_t to, int32_t count) noexcept;
-
-void collect_garbage(Thread& thread);
 
 struct HeapUsage {
   size_t used = 0;
@@ -59,11 +55,6 @@ void reset_peak_heap_usage();
 
 // Some may be garbage that has yet to be collected. The class is not an array's, and the world is stopped.
 void for_each_instance(const Class& klass, const std::function<void(Object*)>& visit);
-
-// References that the collector has cleared, chained through `discovered`, for Java's Reference Handler.
-bool has_pending_references();
-Object* take_pending_references();
-void wait_for_pending_references(Thread& thread);
 
 // Keeps an object alive for as long as the VM. Returns it.
 Object* make_permanent(Object* object);

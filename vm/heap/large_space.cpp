@@ -2,7 +2,7 @@
 
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/pages.hpp"
-#include "vm/heap/size_classes.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::vm {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "vm/heap/size_classes.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::vm {
 

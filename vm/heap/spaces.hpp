@@ -44,11 +44,6 @@ struct Heap {
 
 [[gnu::visibility("hidden")]] extern Heap* heap;
 
-enum class SoftReferences : uint8_t { Keep, Clear };
-
-// A full collection. The caller has stopped the world.
-void collect_stopped(Thread& thread, SoftReferences soft);
-
 // As allocate_object, for a class without a finalizer, but it fails only if the system has no memory.
 Object* allocate_beyond_limit(Thread& thread, Class& klass);
 

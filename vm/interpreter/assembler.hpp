@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "vm/interpreter/code.hpp"
+#include "vm/runtime/code.hpp"
 #include "vm/runtime/offload_hook.hpp"
 
 namespace craton::vm {

@@ -1,20 +1,18 @@
-#include "vm/runtime/calls.hpp"
-
 #include <algorithm>
 #include <optional>
 
+#include "vm/faults/lost_pages.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/interpreter/translator.hpp"
-#include "vm/invoke/call_sites.hpp"
 #include "vm/jni/jni.hpp"
+#include "vm/loader/builtins.hpp"
+#include "vm/loader/call_sites.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/linking.hpp"
-#include "vm/runtime/builtins.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/lost_pages.hpp"
 #include "vm/runtime/options.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
 
 namespace craton::vm {
 namespace {
@@ -120,7 +118,7 @@ Outcome call_into_java(Thread& thread, Method& method, const Slot* arguments, co
   return run_until_entry_frame(thread);
 }
 
-Slot invoke(Thread& thread, Method& method, std::span<const Slot> arguments) {
+Slot run_method(Thread& thread, Method& method, std::span<const Slot> arguments) {
   const Outcome outcome = call_into_java(thread, method, arguments.data(), nullptr);
   if (outcome.status == Outcome::Status::Threw) throw JavaThrow();
   return outcome.value;

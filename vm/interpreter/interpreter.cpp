@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <utility>
 
-#include "vm/compiled/abi.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/heap.hpp"
 #include "vm/interpreter/arithmetic.hpp"
 #include "vm/interpreter/linker.hpp"
 #include "vm/interpreter/profile.hpp"
-#include "vm/invoke/call_sites.hpp"
+#include "vm/loader/call_sites.hpp"
 #include "vm/loader/dispatch.hpp"
+#include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/offload_hook.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
+#include "vm/sync/thin_lock.hpp"
 #include "vm/threads/safepoint.hpp"
-#include "vm/threads/thin_lock.hpp"
 
 namespace craton::vm {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "vm/interpreter/code.hpp"
+#include "vm/runtime/code.hpp"
 #include "vm/runtime/options.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // What the parts of the interpreter share. The rest of the VM comes in through runtime/calls.hpp.
 namespace craton::vm {
@@ -13,9 +13,6 @@ bool interpret(Thread& thread);
 
 // The same, with the unwinding done. A result comes from the entry frame's slot.
 Outcome run_until_entry_frame(Thread& thread);
-
-// Sets the thread's exception for a failure in C++: OutOfMemoryError for an allocation, and otherwise InternalError.
-void raise_in_java(Thread& thread, const std::exception& error);
 
 // Marks a call from C++ or compiled code for its lifetime. It needs no check for room: every frame leaves it some.
 class EntryFrame {
@@ -32,6 +29,9 @@ class EntryFrame {
 
 // Runs any method from outside the interpreter. An exception is either in the outcome or a JavaThrow.
 Outcome call_into_java(Thread& thread, Method& method, const Slot* arguments, const CallRecord* calls);
+
+// What `invoke` does.
+Slot run_method(Thread& thread, Method& method, std::span<const Slot> arguments);
 
 // Pops frames until one handles the thread's exception, and stands it at the handler. False at an entry frame.
 bool unwind(Thread& thread);

@@ -6,14 +6,15 @@
 
 #include "classfile/bytecode.hpp"
 #include "vm/interpreter/profile.hpp"
-#include "vm/invoke/call_sites.hpp"
+#include "vm/jdk/throwables.hpp"
+#include "vm/loader/call_sites.hpp"
 #include "vm/loader/linking.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/runtime/options.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 namespace craton::vm {
 namespace {

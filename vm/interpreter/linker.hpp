@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vm/interpreter/code.hpp"
+#include "vm/runtime/code.hpp"
 
 namespace craton::vm {
 

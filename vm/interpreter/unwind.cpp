@@ -2,7 +2,7 @@
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::vm {
@@ -47,17 +47,6 @@ void clear_dead_slots(Frame& top) {
 }
 
 }  // namespace
-
-void raise_in_java(Thread& thread, const std::exception& error) {
-  try {
-    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) throw_out_of_memory(thread, "Native memory");
-    throw_new(thread, "java/lang/InternalError", error.what());
-  } catch (const JavaThrow&) {
-    return;
-  } catch (const std::bad_alloc& second) {
-    raise_in_java(thread, second);
-  }
-}
 
 bool unwind(Thread& thread) {
   poll_safepoint(thread);  // A handler can close a cycle that has no backward jump.

@@ -1,13 +1,12 @@
 #include "vm/jdk/java_threads.hpp"
 
 #include "support/output.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jdk/releases.hpp"
-#include "vm/jni/entry.hpp"
+#include "vm/jdk/strings.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
 
-namespace craton::vm {
+namespace craton::vm::jdk {
 namespace {
 
 constexpr std::string_view kThread = "java/lang/Thread";
@@ -24,13 +23,13 @@ class ThreadField {
       : own_(kThread, name), held_("java/lang/Thread$FieldHolder", name) {}
 
   T get(Object* thread_object) const {
-    if (!jdk::since(21)) return own_.get(thread_object);
+    if (!since(21)) return own_.get(thread_object);
     Object* holder = kHolder.get(thread_object);
     return holder != nullptr ? held_.get(holder) : T{};
   }
 
   void set(Object* thread_object, T value) const {
-    if (!jdk::since(21)) return own_.set(thread_object, value);
+    if (!since(21)) return own_.set(thread_object, value);
     if (Object* holder = kHolder.get(thread_object)) held_.set(holder, value);
   }
 
@@ -70,36 +69,19 @@ bool attempt(Thread& thread, const Step& step) {
     step();
     return true;
   } catch (...) {
-    jni::detail::leave_pending(thread);
+    leave_pending(thread);
     return false;
   }
 }
 
-// The constructor reads the current thread as its parent, so the object must be that before it is constructed.
-void construct_current(Thread& thread, std::string_view name, Object* group, bool daemon) {
-  Object* object = kThreadClass.allocate(thread);
-  kPriority.set(object, kNormalPriority);
-  adopt_thread_object(thread, object, daemon);
-  if (name.empty()) {
-    kUnnamedThread.call(thread, object, group, nullptr);
-  } else {
-    kNamedThread.call(thread, object, group, new_string(thread, name));
-  }
-  // The constructor has reset these.
-  kDaemon.set(object, daemon);
-  jdk::mark_alive(object, thread);
-}
-
 }  // namespace
 
-Thread* Thread::of(Object* thread_object) { return reinterpret_cast<Thread*>(kRecord.get(thread_object)); }
-
-namespace jdk {
+Thread* thread_of(Object* thread_object) { return reinterpret_cast<Thread*>(kRecord.get(thread_object)); }
 
 ThreadStatus status_of(Object* thread_object) { return static_cast<ThreadStatus>(kStatus.get(thread_object)); }
 
 void set_status(Thread& thread, ThreadStatus status) {
-  if (thread.object != nullptr && Thread::of(thread.object) != nullptr) {
+  if (thread.object != nullptr && thread_of(thread.object) != nullptr) {
     kStatus.set(thread.object, static_cast<int32_t>(status));
   }
 }
@@ -129,7 +111,7 @@ bool is_virtual(Object* object) {
 }
 
 bool is_listed(const Thread& thread) {
-  return thread.object != nullptr && Thread::of(thread.object) != nullptr && !is_virtual(thread.object);
+  return thread.object != nullptr && thread_of(thread.object) != nullptr && !is_virtual(thread.object);
 }
 
 std::atomic<int64_t>& next_thread_id() { return next_id; }
@@ -145,16 +127,31 @@ void mark_ended(Object* thread_object, ThreadStatus status) {
   kRecord.set(thread_object, 0);
 }
 
-void make_main_thread(Thread& thread) {
+void make_thread_groups(Thread& thread) {
   Object* system_group = kSystemGroup.construct(thread);
   main_group = make_permanent(kChildGroup.construct(thread, system_group, new_string(thread, "main")));
-  construct_current(thread, "main", main_group, false);  // On 17, System.initPhase1 adds it to its group.
 }
 
-void make_thread_object(Thread& thread, std::string_view name, Object* group, bool daemon) {
+Object* allocate_thread_object(Thread& thread) {
+  Object* object = kThreadClass.allocate(thread);
+  kPriority.set(object, kNormalPriority);
+  return object;
+}
+
+void construct_thread_object(Thread& thread, std::string_view name, Object* group) {
   if (group == nullptr) group = main_group;
-  construct_current(thread, name, group, daemon);
-  if (!since(21)) kAddToGroup.call(thread, group, thread.object);
+  if (name.empty()) {
+    kUnnamedThread.call(thread, thread.object, group, nullptr);
+  } else {
+    kNamedThread.call(thread, thread.object, group, new_string(thread, name));
+  }
+  // The constructor has reset these.
+  kDaemon.set(thread.object, thread.is_daemon);
+  mark_alive(thread.object, thread);
+}
+
+void join_thread_group(Thread& thread, Object* group) {
+  if (!since(21)) kAddToGroup.call(thread, group != nullptr ? group : main_group, thread.object);
 }
 
 void run_thread(Thread& thread) {
@@ -174,5 +171,4 @@ void finish_thread(Thread& thread) {
   take_exception(thread);  // Nobody is left to tell.
 }
 
-}  // namespace jdk
-}  // namespace craton::vm
+}  // namespace craton::vm::jdk

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // The java.lang.Thread side of a thread.
 namespace craton::vm::jdk {
@@ -21,6 +21,9 @@ enum class ThreadStatus : int32_t {
   ParkedTimed = 0x2A1,
   Blocked = 0x401,
 };
+
+// Null unless the java.lang.Thread is alive.
+Thread* thread_of(Object* thread_object);
 
 ThreadStatus status_of(Object* thread_object);
 void set_status(Thread& thread, ThreadStatus status);
@@ -58,10 +61,14 @@ Object* system_thread_group();
 void mark_alive(Object* thread_object, Thread& thread);
 void mark_ended(Object* thread_object, ThreadStatus status);
 
-// Makes the "system" and "main" groups, and the calling thread's object in the latter.
-void make_main_thread(Thread& thread);
-// For a thread that Java did not start. A null group is the main one, and an empty name is generated.
-void make_thread_object(Thread& thread, std::string_view name, Object* group, bool daemon);
+// Makes the "system" and "main" groups.
+void make_thread_groups(Thread& thread);
+
+// The steps that give an object to a thread that Java did not start. It must be the thread's before it is constructed.
+// A null group is the main one, and an empty name is generated.
+Object* allocate_thread_object(Thread& thread);
+void construct_thread_object(Thread& thread, std::string_view name, Object* group);
+void join_thread_group(Thread& thread, Object* group);
 
 // Calls run(). An exception is left pending.
 void run_thread(Thread& thread);

@@ -7,6 +7,7 @@
 #include "vm/heap/heap.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/jni/env.hpp"
+#include "vm/loader/arrays.hpp"
 #include "vm/loader/linking.hpp"
 #include "vm/runtime/exceptions.hpp"
 

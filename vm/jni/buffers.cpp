@@ -1,10 +1,10 @@
 // java.nio's direct buffers.
 #include <fmt/core.h>
 
-#include "vm/jdk/natives.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/upcalls.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 
 namespace craton::vm::jni {
 namespace {

@@ -6,10 +6,11 @@
 #include <cstdarg>
 #include <tuple>
 
-#include "vm/jdk/natives.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jni/env.hpp"
+#include "vm/loader/dispatch.hpp"
+#include "vm/reflection/members.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 
 namespace craton::vm::jni {
 namespace {

@@ -1,13 +1,13 @@
 // Finding and defining classes, asking about them, and the IDs of their members.
 #include <fmt/core.h>
 
-#include "vm/jdk/natives.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/reflection/members.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 
 namespace craton::vm::jni {
 namespace {

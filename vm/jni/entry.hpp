@@ -17,9 +17,6 @@
 //   }
 namespace craton::vm::jni {
 
-JavaVM* java_vm();
-// Whether DestroyJavaVM has ended the VM.
-bool vm_is_destroyed();
 bool is_supported_version(jint version);
 
 JNIEnv* env_of(Thread& thread);
@@ -64,9 +61,6 @@ auto to_native(Thread& thread, T value) {
     return value;
   }
 }
-
-// Turns the C++ exception being handled into the thread's pending Java exception.
-void leave_pending(Thread& thread);
 
 // Whether `body` ran to its end. An exception that was already pending is set aside meanwhile, and stays pending
 // unless there is a newer one.

@@ -2,11 +2,9 @@
 
 #include <new>
 
-#include "vm/interpreter/interpreter.hpp"
-#include "vm/jdk/boot.hpp"
 #include "vm/jni/jni.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
 
 namespace craton::vm::jni {
 namespace {
@@ -28,9 +26,9 @@ const FunctionTable kFunctions = [] {
 
 }  // namespace
 
-Env::Env(Thread& owner) : JNIEnv{&kFunctions}, thread(owner) {}
+Env::Env(Thread& owner, JavaVM* vm) : JNIEnv{&kFunctions}, thread(owner), vm(vm) {}
 
-Env* create_env(Thread& thread) { return new Env(thread); }
+Env* create_env(Thread& thread, JavaVM* vm) { return new Env(thread, vm); }
 
 void destroy_env(Env* env) {
   for (Object* monitor : env->monitors) {
@@ -43,19 +41,6 @@ JNIEnv* env_of(Thread& thread) { return thread.jni_env; }
 Thread& thread_of(JNIEnv* env) { return static_cast<Env*>(env)->thread; }
 
 Class& class_of(Thread& thread, jobject mirror) { return Class::of_mirror(non_null(thread, object_of(mirror))); }
-
-void detail::leave_pending(Thread& thread) try {
-  try {
-    throw;
-  } catch (const JavaThrow&) {
-    return;
-  } catch (const std::exception& error) {
-    raise_in_java(thread, error);
-  }
-} catch (const FatalError& error) {
-  // Not even an error can be made, and C has no other way to hear of the failure.
-  abort_vm(error.what());
-}
 
 Slot to_slot(Type type, jvalue value) {
   switch (type) {

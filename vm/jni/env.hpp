@@ -10,9 +10,10 @@
 namespace craton::vm::jni {
 
 struct Env : JNIEnv {
-  explicit Env(Thread& owner);
+  Env(Thread& owner, JavaVM* vm);
 
   Thread& thread;
+  JavaVM* vm;
   LocalReferences locals;
   std::vector<Object*> monitors;  // Entered with MonitorEnter, and to be left when the thread detaches.
 };

@@ -6,10 +6,10 @@
 #include <cstdio>
 
 #include "classfile/modified_utf8.hpp"
-#include "vm/jdk/boot.hpp"
 #include "vm/jdk/java_threads.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jni/env.hpp"
-#include "vm/runtime/known.hpp"
+#include "vm/runtime/options.hpp"
 
 namespace craton::vm::jni {
 namespace {

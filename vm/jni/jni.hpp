@@ -1,5 +1,7 @@
 #pragma once
 
+#include <jni.h>
+
 #include <functional>
 
 #include "vm/runtime/class.hpp"
@@ -10,7 +12,7 @@ namespace craton::vm::jni {
 struct Env;
 
 // A thread's JNIEnv and local references. Both run as Java code, and allocate no Java object.
-Env* create_env(Thread& thread);
+Env* create_env(Thread& thread, JavaVM* vm);
 void destroy_env(Env* env);
 
 // Calls a native method, looking its function up on first use. The caller has pushed its frame and, if it is

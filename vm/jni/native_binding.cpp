@@ -35,7 +35,7 @@ void* find_symbol(Thread& thread, const Method& method, const std::string& symbo
     const SafeRegion region(thread);
     if (void* function = dlsym(jdk::libjava(), symbol.c_str())) return function;
   }
-  return jdk::find_in_loaded_libraries(thread, method, symbol);
+  return jdk::find_in_loaded_libraries(thread, method.holder->loader->object(), method, symbol);
 }
 
 void register_native(Thread& thread, Class& klass, const JNINativeMethod& entry) {

@@ -1,5 +1,5 @@
 // Strings, as UTF-16 and as modified UTF-8.
-#include "vm/runtime/strings.hpp"
+#include "vm/jdk/strings.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,87 +1,15 @@
-// The JavaVM interface, which attaches and detaches threads, and the monitors that those threads hold.
+// Versions, threads and the monitors that they hold.
 #include <algorithm>
-#include <atomic>
 
-#include "support/floating_point.hpp"
-#include "vm/jdk/boot.hpp"
 #include "vm/jdk/installation.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/releases.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
 
 namespace craton::vm::jni {
 namespace {
-
-std::atomic<bool> destroyed = false;
-
-bool has_java_frames(const Thread& thread) { return StackWalk(thread).next().has_value(); }
-
-template <bool AsDaemon>
-jint attach(JavaVM* /*vm*/, void** env, void* options) {
-  *env = nullptr;
-  if (destroyed) return JNI_ERR;
-  Thread* thread = Thread::current();
-  if (thread == nullptr) {
-    const JavaFloatingPointScope floating_point;
-    // As on HotSpot, arguments of an unknown version count as absent.
-    const auto* arguments = static_cast<const JavaVMAttachArgs*>(options);
-    thread = arguments != nullptr && is_supported_version(arguments->version)
-                 ? attach_current_thread(or_empty(arguments->name), object_of(arguments->group), AsDaemon)
-                 : attach_current_thread({}, nullptr, AsDaemon);
-    if (thread == nullptr) return JNI_ERR;
-    leave_java(*thread);
-  }
-  *env = env_of(*thread);
-  return JNI_OK;
-}
-
-jint detach(JavaVM* /*vm*/) {
-  Thread* thread = Thread::current();
-  if (thread == nullptr) return JNI_OK;
-  if (destroyed || has_java_frames(*thread)) return JNI_ERR;
-  const JavaFloatingPointScope floating_point;
-  enter_java(*thread);
-  detach_current_thread(*thread);
-  return JNI_OK;
-}
-
-jint get_env(JavaVM* /*vm*/, void** env, jint version) {
-  *env = nullptr;
-  Thread* thread = Thread::current();
-  if (thread == nullptr || destroyed) return JNI_EDETACHED;
-  if (!is_supported_version(version)) return JNI_EVERSION;
-  *env = env_of(*thread);
-  return JNI_OK;
-}
-
-jint destroy(JavaVM* vm) {
-  char name[] = "DestroyJavaVM";
-  JavaVMAttachArgs arguments{JNI_VERSION_10, name, nullptr};
-  void* env = nullptr;
-  if (const jint status = attach<false>(vm, &env, &arguments); status != JNI_OK) return status;
-  Thread& thread = *Thread::current();
-  if (has_java_frames(thread)) return JNI_ERR;
-  const JavaFloatingPointScope floating_point;
-  enter_java(thread);
-  thread.exception = nullptr;
-  stop_vm(thread);
-  destroyed = true;
-  return JNI_OK;
-}
-
-constexpr JNIInvokeInterface_ kInvokeFunctions{
-    .reserved0 = nullptr,
-    .reserved1 = nullptr,
-    .reserved2 = nullptr,
-    .DestroyJavaVM = destroy,
-    .AttachCurrentThread = attach<false>,
-    .DetachCurrentThread = detach,
-    .GetEnv = get_env,
-    .AttachCurrentThreadAsDaemon = attach<true>,
-};
-constinit JavaVM the_vm{&kInvokeFunctions};
 
 jint get_version(JNIEnv* /*env*/) { return jdk::newest_jni_version(); }
 
@@ -89,8 +17,8 @@ jboolean is_virtual_thread(JNIEnv* env, jobject handle) {
   return enter(env, [&](Thread& /*thread*/) { return handle != nullptr && jdk::is_virtual(object_of(handle)); });
 }
 
-jint get_java_vm(JNIEnv* /*env*/, JavaVM** vm) {
-  *vm = &the_vm;
+jint get_java_vm(JNIEnv* env, JavaVM** vm) {
+  *vm = static_cast<Env*>(env)->vm;
   return JNI_OK;
 }
 
@@ -112,9 +40,6 @@ jint exit_monitor(JNIEnv* env, jobject handle) {
 }
 
 }  // namespace
-
-JavaVM* java_vm() { return &the_vm; }
-bool vm_is_destroyed() { return destroyed; }
 
 // A host asks before there is a JDK to hold it to.
 bool is_supported_version(jint version) {

@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "support/result.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/throwables.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 
 // Access control (JVMS 5.4.4).
 namespace craton::vm {
@@ -117,6 +118,12 @@ void check_member_access(Thread& thread, Class& accessor, Class& named, const Me
                         member.is(classfile::kProtected) ? "protected " : "", is_private ? "private " : "", what,
                         describe_origins(accessor, *member.holder),
                         is_private ? describe_broken_nests(thread, accessor, *member.holder) : ""));
+}
+
+void throw_class_cast(Thread& thread, Class& from, Class& to) {
+  throw_new(thread, "java/lang/ClassCastException",
+            fmt::format("class {} cannot be cast to class {} ({})", from.java_name(), to.java_name(),
+                        describe_origins(from, to)));
 }
 
 }  // namespace craton::vm

@@ -4,15 +4,15 @@
 #include <bit>
 
 #include "classfile/annotations.hpp"
-#include "vm/heap/size_classes.hpp"
-#include "vm/interpreter/translator.hpp"
-#include "vm/jdk/natives.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/mirrors.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
-#include "vm/runtime/known.hpp"
+#include "vm/runtime/code.hpp"
 #include "vm/runtime/low_memory.hpp"
 #include "vm/runtime/options.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::vm {
 namespace {

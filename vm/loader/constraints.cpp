@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "vm/jdk/known.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 
 namespace craton::vm {
 namespace {

@@ -4,17 +4,18 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "support/output.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jdk/releases.hpp"
+#include "vm/loader/arrays.hpp"
 #include "vm/loader/class_builder.hpp"
 #include "vm/loader/constraints.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 #include "vm/runtime/low_memory.hpp"
 #include "vm/runtime/options.hpp"
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // Deriving classes (JVMS 5.3.3 and 5.3.5).
 namespace craton::vm {
@@ -185,6 +186,14 @@ Class& array_class_of(Thread& thread, Class& component) {
   Class& fresh = build_array_class(component, *kObjectClass, {&*kCloneable, &*kSerializable});
   publish(thread, fresh);
   return component.array_class.compare_exchange_strong(known, &fresh) ? fresh : *known;
+}
+
+Array* new_array(Thread& thread, Class& component, int32_t length) {
+  return allocate_array(thread, array_class_of(thread, component), length);
+}
+
+Array* new_array(Thread& thread, Type primitive, int32_t length) {
+  return new_array(thread, primitive_class(primitive), length);
 }
 
 void bootstrap_classes(Thread& thread) {

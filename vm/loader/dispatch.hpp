@@ -34,6 +34,9 @@ inline Method& select_interface_method(Thread& thread, Class& receiver, Method& 
   return known != nullptr ? *known : select_and_remember(thread, receiver, resolved);
 }
 
+// The method that a virtual or interface call of `resolved` runs on an instance of `receiver` (JVMS 5.4.6).
+Method& select_method(Thread& thread, Class& receiver, Method& resolved);
+
 [[noreturn]] void throw_abstract_method(Thread& thread, Class& receiver, const Method& resolved);
 
 }  // namespace craton::vm

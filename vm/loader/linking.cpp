@@ -6,12 +6,13 @@
 #include <condition_variable>
 
 #include "vm/jdk/java_threads.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/throwables.hpp"
 #include "vm/loader/constraints.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/threads/safepoint.hpp"

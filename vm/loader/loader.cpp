@@ -8,12 +8,12 @@
 
 #include "classfile/class_path.hpp"
 #include "vm/jdk/installation.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/strings.hpp"
 #include "vm/loader/constraints.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
-#include "vm/threads/monitor.hpp"
+#include "vm/sync/monitor.hpp"
 
 namespace craton::vm {
 namespace {
@@ -212,6 +212,11 @@ Class& find_class(Thread& thread, Loader& loader, std::string_view name) {
 }
 
 Class* find_boot_class(Thread& thread, std::string_view name) { return look_for(thread, Loader::boot(), name); }
+
+Class* find_known_class(std::string_view name) {
+  Class* loaded = Loader::boot().find_loaded(name);
+  return loaded != nullptr ? loaded : find_boot_class(*Thread::current(), name);
+}
 
 Class& load_type(Thread& thread, Loader& loader, std::string_view descriptor) {
   if (descriptor.size() == 1) return primitive_class(classfile::type_of(descriptor));

@@ -71,6 +71,8 @@ Class& load_class(Thread& thread, Loader& loader, std::string_view name);
 Class& find_class(Thread& thread, Loader& loader, std::string_view name);
 // Null if the boot loader has no such class.
 Class* find_boot_class(Thread& thread, std::string_view name);
+// The same on the current thread, which need not be attached if the class has been loaded.
+Class* find_known_class(std::string_view name);
 // For any field descriptor, and "V".
 Class& load_type(Thread& thread, Loader& loader, std::string_view descriptor);
 

@@ -5,11 +5,11 @@
 #include <map>
 
 #include "vm/jdk/installation.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/strings.hpp"
 #include "vm/loader/class_builder.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
 
 namespace craton::vm {
 namespace {

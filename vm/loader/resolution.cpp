@@ -4,14 +4,16 @@
 
 #include <algorithm>
 
-#include "vm/invoke/call_sites.hpp"
+#include "vm/jdk/boxes.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/jdk/releases.hpp"
+#include "vm/jdk/strings.hpp"
+#include "vm/jdk/throwables.hpp"
+#include "vm/loader/call_sites.hpp"
 #include "vm/loader/constraints.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/known.hpp"
-#include "vm/runtime/strings.hpp"
 
 namespace craton::vm {
 namespace {

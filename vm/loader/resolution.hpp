@@ -51,4 +51,6 @@ bool same_runtime_package(const Class& first, const Class& second);
 void check_class_access(Thread& thread, Class& accessor, Class& target);
 void check_member_access(Thread& thread, Class& accessor, Class& named, const Member& member);
 
+[[noreturn]] void throw_class_cast(Thread& thread, Class& from, Class& to);
+
 }  // namespace craton::vm

@@ -10,10 +10,9 @@ namespace craton::vm {
 
 // Runs exactly this method, of whatever kind: it neither dispatches nor initialises the holder. `arguments` are its
 // argument_slots slots, the receiver first.
-Slot invoke(Thread& thread, Method& method, std::span<const Slot> arguments);
-
-// The method that a virtual or interface call of `resolved` runs on an instance of `receiver` (JVMS 5.4.6).
-Method& select_method(Thread& thread, Class& receiver, Method& resolved);
+inline Slot invoke(Thread& thread, Method& method, std::span<const Slot> arguments) {
+  return hooks.run_method(thread, method, arguments);
+}
 
 // As invoke, typed by the C++ arguments: int64_t and double take two slots; pass objects as pointers.
 template <typename R = void, typename... Args>
@@ -27,13 +26,12 @@ R call(Thread& thread, Method& method, Args... args) {
 
 template <typename R = void, typename... Args>
 R call_virtual(Thread& thread, Method& method, Object* receiver, Args... args) {
-  return call<R>(thread, select_method(thread, receiver->klass(), method), receiver, args...);
+  return call<R>(thread, hooks.select_method(thread, receiver->klass(), method), receiver, args...);
 }
 
-// The wrapper for a primitive value, through valueOf; a reference is returned as it is.
-Object* box(Thread& thread, Type type, Slot value);
-// The primitive type that an object wraps, or Reference; and the value inside.
-Type boxed_type(Object* object);
-Slot unbox(Object* box);
+// Links and initialises a class (JVMS 5.5). It returns early if this thread is already initialising it.
+inline void initialize(Thread& thread, Class& klass) {
+  if (!klass.is_initialized()) hooks.run_initialization(thread, klass);
+}
 
 }  // namespace craton::vm

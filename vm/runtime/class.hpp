@@ -11,6 +11,7 @@
 
 #include "classfile/class_file.hpp"
 #include "classfile/descriptor.hpp"
+#include "vm/runtime/hooks.hpp"
 #include "vm/runtime/object.hpp"
 
 // The run-time form of classes and their members. None is ever freed. Names are in modified UTF-8.
@@ -55,8 +56,6 @@ void store_value(Type type, void* address, Slot value);
 // receiver, if there is one.
 using Builtin = Slot (*)(Thread& thread, Slot* arguments);
 
-extern "C" void craton_call_interpreter();
-
 struct Method : Member {
   // What a call needs first. `entry` is null until the first call, and stays so for a method without bytecode.
   std::atomic<const Insn*> entry = nullptr;
@@ -64,7 +63,7 @@ struct Method : Member {
   uint16_t local_slots = 0;
   uint32_t frame_slots = 0;
   // What compiled code calls; see compiled/abi.hpp.
-  std::atomic<void*> compiled = reinterpret_cast<void*>(&craton_call_interpreter);
+  std::atomic<void*> compiled = hooks.call_interpreter;
 
   // How a method with no `entry` runs.
   enum class Kind : uint8_t {

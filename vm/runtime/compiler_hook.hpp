@@ -34,6 +34,9 @@ struct EntryPoint {
   std::atomic<bool> has_run_long = false;
 };
 
+// The most slots, frame records included, that one deoptimisation may need on the Java stack.
+inline constexpr size_t kMaxDeoptimizedSlots = 4096;
+
 class CompilerHook {
  public:
   virtual ~CompilerHook() = default;

@@ -57,18 +57,4 @@ class StackWalk {
   const CallSite* site_ = nullptr;
 };
 
-inline constexpr size_t kMaxBacktraceDepth = 1024;
-
-// Stores the thread's stack in a Throwable, less hidden frames, fillInStackTrace and the throwable's constructors.
-void fill_in_backtrace(Thread& thread, Object* throwable);
-void copy_backtrace(Object* from, Object* to);
-
-struct Backtrace {
-  std::vector<StackEntry> entries;
-  bool starts_in_hidden_frame = false;
-};
-Backtrace backtrace_of(Object* throwable);
-// `stored` is what Throwable.backtrace holds.
-Backtrace read_backtrace(Array* stored);
-
 }  // namespace craton::vm

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "vm/heap/size_classes.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::vm {
 namespace {

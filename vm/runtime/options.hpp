@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -72,5 +74,14 @@ struct Options {
 
 // What the one VM of this process was started with, with the defaults filled in.
 const Options& options();
+
+// Once, as the VM starts.
+void set_options(Options options);
+std::chrono::steady_clock::time_point start_time();
+
+// Runs Options::on_exit.
+void tell_host_of_exit(int status) noexcept;
+// Prints the message, runs Options::on_abort and aborts. Only for faults that leave no way to go on.
+[[noreturn]] void abort_vm(std::string_view message);
 
 }  // namespace craton::vm

@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 namespace craton::vm {
 

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <thread>
 
+#include "vm/threads/registry.hpp"
+
 // In assembly, because a compiled function may overwrite these registers before it reads them.
 asm(R"(
   .pushsection .text

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "vm/threads/thread.hpp"
+#include "vm/runtime/thread.hpp"
 
 // A thread either runs as Java code, and stops at its next poll when asked, or is in a safe region, where it counts as
 // stopped. In a safe region it may read and write the primitive contents of objects that it holds, but no reference,

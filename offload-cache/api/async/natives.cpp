@@ -6,10 +6,10 @@
 #include "classfile/bytecode.hpp"
 #include "offload-cache/api/async/submitted_loops.hpp"
 #include "offload-cache/gpu/devices.hpp"
+#include "vm/jdk/strings.hpp"
+#include "vm/loader/builtins.hpp"
 #include "vm/loader/resolution.hpp"
-#include "vm/runtime/builtins.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/strings.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {

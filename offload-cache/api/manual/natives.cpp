@@ -11,11 +11,12 @@
 #include "offload-cache/api/manual/row_copy.hpp"
 #include "offload-cache/gpu/devices.hpp"
 #include "vm/heap/heap.hpp"
-#include "vm/runtime/builtins.hpp"
+#include "vm/jdk/strings.hpp"
+#include "vm/loader/arrays.hpp"
+#include "vm/loader/builtins.hpp"
 #include "vm/runtime/calls.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/frames.hpp"
-#include "vm/runtime/strings.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {

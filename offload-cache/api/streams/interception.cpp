@@ -4,8 +4,8 @@
 
 #include "offload-cache/api/streams/classes.hpp"
 #include "offload-cache/config/directives.hpp"
-#include "vm/runtime/builtins.hpp"
-#include "vm/runtime/known.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/loader/builtins.hpp"
 
 namespace craton::offload {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "ir/build/builder.hpp"
 #include "offload-cache/config/directives.hpp"
-#include "vm/runtime/known.hpp"
+#include "vm/jdk/known.hpp"
 
 namespace craton::offload {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <optional>
 
-#include "vm/heap/size_classes.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::offload {
 namespace {

@@ -8,7 +8,7 @@
 #include "offload-cache/kernels/write_back.hpp"
 #include "support/assert.hpp"
 #include "vm/heap/pages.hpp"
-#include "vm/heap/size_classes.hpp"
+#include "vm/runtime/size_classes.hpp"
 
 namespace craton::offload {
 namespace {

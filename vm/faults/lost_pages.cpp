@@ -1,0 +1,119 @@
+#include "vm/faults/lost_pages.hpp"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csetjmp>
+#include <cstring>
+#include <utility>
+
+#include "support/fault_handler.hpp"
+#include "vm/faults/memory_operand.hpp"
+#include "vm/heap/pages.hpp"
+#include "vm/runtime/thread.hpp"
+
+namespace craton::vm {
+
+std::atomic<uint32_t> detail::threads_with_lost_pages = 0;
+
+namespace {
+
+// A page of code, and then a page of zeros.
+constexpr size_t kDetourSize = 2 * kPageSize;
+
+thread_local uint8_t* detour = nullptr;  // Set from a lost page until the thread has thrown.
+thread_local sigjmp_buf* bulk_access = nullptr;
+
+template <typename T>
+uint8_t* append(uint8_t* at, T value) {
+  std::memcpy(at, &value, sizeof value);
+  return at + sizeof value;
+}
+
+// A copy of the instruction that takes the zeros for its operand, and then a jump back. Skipping the instruction would
+// leave anything at all in its result, where the compiler has counted on, say, the range of a byte.
+void write_detour(const uint8_t* instruction, const MemoryOperand& operand) {
+  constexpr uint8_t kRegisterField = 0x38;
+  constexpr uint8_t kRelativeToNext = 5;
+  constexpr uint8_t kJumpToAddressBelow[] = {0xFF, 0x25, 0, 0, 0, 0};
+  std::memset(detour, 0, kDetourSize);
+  uint8_t* at = std::copy_n(instruction, operand.begin, detour);
+  at = append<uint8_t>(at, (instruction[operand.begin] & kRegisterField) | kRelativeToNext);
+  const uint8_t* const next = at + sizeof(int32_t) + (operand.instruction_end - operand.end);
+  at = append(at, static_cast<int32_t>(detour + kPageSize - next));
+  at = std::copy(instruction + operand.end, instruction + operand.instruction_end, at);
+  at = std::ranges::copy(kJumpToAddressBelow, at).out;
+  append(at, reinterpret_cast<uintptr_t>(instruction + operand.instruction_end));
+}
+
+bool take_detour(greg_t& instruction_pointer) {
+  const auto* const instruction = reinterpret_cast<const uint8_t*>(instruction_pointer);
+  if (detour == nullptr) {
+    detour = reinterpret_cast<uint8_t*>(map_pages(0, kDetourSize));
+    if (detour == nullptr) return false;
+    ++detail::threads_with_lost_pages;
+  }
+  // REP MOVSB or REP STOSB, in the memcpy or memset that a loop has become.
+  if (instruction[0] == 0xF3 && (instruction[1] == 0xA4 || instruction[1] == 0xAA)) {
+    instruction_pointer += 2;
+    return true;
+  }
+  const std::optional<MemoryOperand> operand = find_memory_operand(instruction);
+  if (!operand || mprotect(detour, kPageSize, PROT_READ | PROT_WRITE) != 0) return false;
+  write_detour(instruction, *operand);
+  if (mprotect(detour, kPageSize, PROT_READ | PROT_EXEC) != 0) return false;
+  instruction_pointer = reinterpret_cast<greg_t>(detour);
+  return true;
+}
+
+void handle_bus_error(int number, siginfo_t* info, void* context);
+constinit FaultHandler handler(SIGBUS, handle_bus_error);
+
+void handle_bus_error(int /*number*/, siginfo_t* info, void* context) {
+  Thread* const thread = info->si_code == BUS_ADRERR ? Thread::current() : nullptr;
+  if (thread == nullptr || thread->anchor != nullptr) return handler.pass_on(info, context);
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  if (bulk_access != nullptr) {
+    pthread_sigmask(SIG_SETMASK, &interrupted.uc_sigmask, nullptr);
+    siglongjmp(*bulk_access, 1);
+  }
+  const int saved_errno = errno;
+  const bool goes_on = take_detour(interrupted.uc_mcontext.gregs[REG_RIP]);
+  errno = saved_errno;
+  if (!goes_on) return handler.pass_on(info, context);
+  // In the interpreter, the loop's next access throws.
+  thread->compiled_limit.store(kStopCompiledCode, std::memory_order_relaxed);
+}
+
+[[noreturn]] void throw_lost_page(Thread& thread) {
+  throw_new(thread, "java/lang/InternalError", "a mapped file has been truncated, or cannot be read or written");
+}
+
+}  // namespace
+
+void install_lost_page_handler() { handler.install(); }
+
+void detail::throw_if_this_thread_lost_a_page(Thread& thread) {
+  if (detour == nullptr) return;
+  munmap(std::exchange(detour, nullptr), kDetourSize);
+  --threads_with_lost_pages;
+  reset_compiled_limit(thread);  // If this undoes a request to stop, the stopper repeats it.
+  throw_lost_page(thread);
+}
+
+void detail::access_in_bulk(Thread& thread, const std::function<void()>& access) {
+  sigjmp_buf way_out;
+  if (sigsetjmp(way_out, 0) != 0) {
+    bulk_access = nullptr;
+    throw_lost_page(thread);
+  }
+  bulk_access = &way_out;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  access();
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  bulk_access = nullptr;
+}
+
+}  // namespace craton::vm

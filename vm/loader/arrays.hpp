@@ -1,0 +1,27 @@
+#pragma once
+
+#include <iterator>
+
+#include "vm/jdk/known.hpp"
+
+namespace craton::vm {
+
+// As allocate_array, and they make the array class if need be.
+Array* new_array(Thread& thread, Class& component, int32_t length);
+Array* new_array(Thread& thread, Type primitive, int32_t length);
+
+// An array of `convert(item)` for each item.
+template <typename Items, typename Convert>
+Array* map_to_array(Thread& thread, Class& component, const Items& items, Convert&& convert) {
+  Array* array = new_array(thread, component, static_cast<int32_t>(std::size(items)));
+  Object** next = array->data<Object*>();
+  for (const auto& item : items) store_reference(*next++, convert(item));
+  return array;
+}
+
+template <typename Classes>
+Array* class_array(Thread& thread, const Classes& classes) {
+  return map_to_array(thread, *kClassClass, classes, [](const Class* klass) { return klass->mirror; });
+}
+
+}  // namespace craton::vm

@@ -1,0 +1,116 @@
+#include "vm/natives/management/locks.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_set>
+
+#include "classfile/bytecode.hpp"
+#include "vm/jdk/java_threads.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/sync/monitor.hpp"
+#include "vm/threads/registry.hpp"
+
+namespace craton::vm::jdk::management {
+namespace {
+
+using classfile::Opcode;
+
+constinit const KnownField<Object*> kParkBlocker{"java/lang/Thread", "parkBlocker"};
+constinit const KnownField<Object*> kSynchronizerOwner{"java/util/concurrent/locks/AbstractOwnableSynchronizer",
+                                                       "exclusiveOwnerThread"};
+
+bool is_parked(const Thread& thread) {
+  const ThreadStatus status = status_of(thread.object);
+  return status == ThreadStatus::Parked || status == ThreadStatus::ParkedTimed;
+}
+
+// The interpreter keeps no list of a frame's monitors. But compilers keep a synchronized block's object in a local,
+// and cover the block with a handler that reads "astore exception; aload local; monitorexit".
+std::optional<uint16_t> local_unlocked_by(const classfile::Code& code, const classfile::ExceptionHandler& handler) {
+  classfile::Instruction load = classfile::decode(code.bytecode, handler.handler);
+  if (load.opcode == Opcode::Astore) {
+    const uint16_t exception = load.index;
+    load = classfile::decode(code.bytecode, load.next);
+    if (load.index == exception) return std::nullopt;
+  }
+  if (load.opcode != Opcode::Aload) return std::nullopt;
+  if (classfile::decode(code.bytecode, load.next).opcode != Opcode::Monitorexit) return std::nullopt;
+  return load.index;
+}
+
+std::vector<Object*> monitors_of(const Frame& frame, uint32_t bci) {
+  if (frame.method == nullptr) return {};  // Compiled code keeps its monitors where only it can find them.
+  std::vector<Object*> monitors;
+  if (const std::optional<classfile::Code>& code = frame.method->info->code; code && frame.ip != nullptr) {
+    for (const classfile::ExceptionHandler& handler : code->handlers) {
+      if (bci < handler.start || bci >= handler.end || handler.catch_type != 0) continue;
+      if (const auto local = local_unlocked_by(*code, handler)) monitors.push_back(frame.slots[*local].as<Object*>());
+    }
+  }
+  if (frame.method->is(classfile::kSynchronized)) monitors.push_back(frame.locked);
+  return monitors;
+}
+
+// The thread that must act before this one can go on.
+Thread* blocker_of(const Thread& thread, bool monitors_only) {
+  if (thread.object == nullptr) return nullptr;
+  if (status_of(thread.object) != ThreadStatus::Blocked && (monitors_only || !is_parked(thread))) return nullptr;
+  Object* owner = awaited_lock(thread).owner;
+  return owner != nullptr ? thread_of(owner) : nullptr;
+}
+
+}  // namespace
+
+void load_lock_classes() { static_cast<void>(*kSynchronizerOwner); }
+
+AwaitedLock awaited_lock(const Thread& thread) {
+  if (thread.blocked_on != nullptr) {
+    const Thread* owner = monitor_owner(thread.blocked_on);
+    // A thread that has just got the monitor in its safe region has not yet said so.
+    return {thread.blocked_on, owner != nullptr && owner != &thread ? owner->object : nullptr};
+  }
+  if (!is_parked(thread)) return {};
+  Object* blocker = kParkBlocker.get(thread.object);
+  return {blocker, is_instance(blocker, *kSynchronizerOwner->holder) ? kSynchronizerOwner.get(blocker) : nullptr};
+}
+
+std::vector<HeldMonitor> held_monitors(const Thread& thread, size_t max_depth) {
+  std::vector<HeldMonitor> held;
+  StackWalk walk(thread);
+  for (size_t depth = 0; depth < max_depth; ++depth) {
+    const std::optional<StackEntry> entry = walk.next();
+    if (!entry) break;
+    for (Object* object : monitors_of(walk.frame(), entry->bci)) {
+      // Waiting gives a monitor up, and a synchronized method has its frame before it has its monitor.
+      if (object != nullptr && monitor_owner(object) == &thread) held.push_back({object, static_cast<int32_t>(depth)});
+    }
+  }
+  return held;
+}
+
+std::unordered_map<Object*, std::vector<Object*>> owned_synchronizers() {
+  std::unordered_map<Object*, std::vector<Object*>> owned;
+  for_each_instance(*kSynchronizerOwner->holder, [&](Object* synchronizer) {
+    if (Object* owner = kSynchronizerOwner.get(synchronizer)) owned[owner].push_back(synchronizer);
+  });
+  return owned;
+}
+
+// Each thread waits for at most one other, so a walk that meets itself has found a cycle.
+std::vector<Object*> deadlocked_threads(bool monitors_only) {
+  std::vector<Object*> deadlocked;
+  std::unordered_set<const Thread*> seen;
+  for (const Thread* start : attached_threads()) {
+    std::vector<const Thread*> path;
+    const Thread* next = start;
+    for (; next != nullptr && seen.insert(next).second; next = blocker_of(*next, monitors_only)) {
+      path.push_back(next);
+    }
+    for (auto member = std::ranges::find(path, next); member != path.end(); ++member) {
+      deadlocked.push_back((*member)->object);
+    }
+  }
+  return deadlocked;
+}
+
+}  // namespace craton::vm::jdk::management

@@ -1,0 +1,69 @@
+#include <chrono>
+#include <cstring>
+
+#include "vm/jdk/upcalls.hpp"
+#include "vm/natives/exports.hpp"
+
+// The small classes whose natives have no topic of their own.
+namespace craton::vm::jdk {
+namespace {
+
+// Java finds these natives registered already. The result suits the one variant that returns an int.
+Slot nothing_to_register(Thread& /*thread*/, Slot* /*arguments*/) { return {0}; }
+
+// A float or a double is held as its bits, so a cast in either direction changes nothing.
+Slot same_bits(Thread& /*thread*/, Slot* arguments) { return arguments[0]; }
+
+// No tool can attach to read a counter, so it is ordinary memory that lasts as long as the VM.
+Object* new_counter(Thread& thread, Object* name, std::span<const std::byte> value, int32_t capacity) {
+  non_null(thread, name);
+  Array* storage = new_array(thread, Type::Byte, capacity);
+  make_permanent(storage);
+  std::memcpy(storage->data<std::byte>(), value.data(), std::min<size_t>(value.size(), capacity));
+  return new_direct_buffer(thread, storage->data<std::byte>(), capacity);
+}
+
+Object* create_long_counter(Thread& thread, Object* /*perf*/, Object* name, int32_t /*variability*/, int32_t /*units*/,
+                            int64_t value) {
+  return new_counter(thread, name, std::as_bytes(std::span(&value, 1)), sizeof value);
+}
+
+Object* create_text_counter(Thread& thread, Object* /*perf*/, Object* name, int32_t /*variability*/, int32_t /*units*/,
+                            Array* value, int32_t capacity) {
+  return new_counter(thread, name, non_null(thread, value)->elements<std::byte>(), capacity);
+}
+
+void attach_to_counters(Thread& thread) {
+  throw_new(thread, kUnsupportedOperation, "cratonvm shares no performance counters between processes");
+}
+
+int64_t counter_ticks(Thread& /*thread*/) { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+int64_t counter_frequency(Thread& /*thread*/) { return std::chrono::steady_clock::period::den; }
+
+// With no vector instructions to offer, the Vector API runs its Java code.
+int32_t max_lane_count(Thread& /*thread*/) { return -1; }
+Object* vector_features(Thread& thread) { return new_string(thread, ""); }
+
+}  // namespace
+
+void register_small_class_builtins() {
+  for (const std::string_view name : {"jdk/internal/misc/Unsafe", "jdk/internal/misc/ScopedMemoryAccess",
+                                      "jdk/internal/perf/Perf", "jdk/internal/vm/vector/VectorSupport"}) {
+    register_builtins(name, {{"registerNatives", {}, nothing_to_register}});
+  }
+  register_builtins("java/lang/Float", {{"floatToRawIntBits", {}, same_bits}, {"intBitsToFloat", {}, same_bits}});
+  register_builtins("java/lang/Double", {{"doubleToRawLongBits", {}, same_bits}, {"longBitsToDouble", {}, same_bits}});
+  register_builtins("jdk/internal/perf/Perf",
+                    {
+                        {"createLong", {}, builtin<create_long_counter>},
+                        {"createByteArray", {}, builtin<create_text_counter>},
+                        {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", builtin<attach_to_counters>},
+                        {"attach0", {}, builtin<attach_to_counters>},
+                        {"highResCounter", {}, builtin<counter_ticks>},
+                        {"highResFrequency", {}, builtin<counter_frequency>},
+                    });
+  register_builtins("jdk/internal/vm/vector/VectorSupport", {{"getMaxLaneCount", {}, builtin<max_lane_count>},
+                                                             {"getCPUFeatures", {}, builtin<vector_features>}});
+}
+
+}  // namespace craton::vm::jdk

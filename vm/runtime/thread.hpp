@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "vm/runtime/exceptions.hpp"
+#include "vm/runtime/frames.hpp"
+#include "vm/runtime/size_classes.hpp"
+
+namespace craton::vm {
+
+namespace jni {
+struct Env;
+}
+
+class Parker;
+struct StackAnchor;
+
+// An OS thread that is attached to the VM. Records are reused but never freed, so a stale pointer is harmless.
+class Thread {
+ public:
+  // Null on a thread that is not attached.
+  static Thread* current();
+  static void set_current(Thread* thread);
+
+  Frame* frame = nullptr;  // The innermost.
+  AllocationBuffers buffers;
+  uint32_t id = 0;  // Never 0; unique among attached threads.
+
+  // The collector treats these as roots.
+  Object* object = nullptr;
+  Object* exception = nullptr;   // In flight as a JavaThrow, or pending for JNI.
+  Object* blocked_on = nullptr;  // The monitor that it is entering or waiting on.
+  Object* scoped_value_cache = nullptr;
+
+  jni::Env* jni_env = nullptr;
+  bool is_daemon = false;
+  uintptr_t os_thread = 0;    // Its pthread_t.
+  int64_t times_blocked = 0;  // These two are for ThreadInfo.
+  int64_t times_waited = 0;
+
+  // Non-null exactly while the thread is in a SafeRegion.
+  std::atomic<const StackAnchor*> anchor = nullptr;
+  // The stopper's copy of it: a thread that tries to leave its region clears `anchor` for a moment, then turns back.
+  const StackAnchor* stopped_at = nullptr;
+  const std::byte* native_stack_top = nullptr;
+  const std::byte* native_stack_limit = nullptr;  // Calling Java below this is a stack overflow.
+  // Compiled code leaves to the interpreter when its stack pointer is below this, which is kStopCompiledCode while the
+  // world is being stopped. One test thus serves for both.
+  std::atomic<uintptr_t> compiled_limit = 0;
+  Slot* java_stack = nullptr;
+  Frame* frames_end = nullptr;
+  Parker* parker = nullptr;
+};
+
+inline constexpr uintptr_t kStopCompiledCode = UINTPTR_MAX;
+
+// Compiled code stops short of the native limit, to leave the interpreter room to take over.
+inline void reset_compiled_limit(Thread& thread) {
+  constexpr uintptr_t kMargin = 48 << 10;
+  thread.compiled_limit.store(reinterpret_cast<uintptr_t>(thread.native_stack_limit) + kMargin,
+                              std::memory_order_relaxed);
+}
+
+// Throws StackOverflowError if the C++ stack is nearly used up. For any recursion that input controls.
+inline void check_native_stack(Thread& thread) {
+  if (__builtin_frame_address(0) < thread.native_stack_limit) throw_stack_overflow(thread);
+}
+
+// No value means for ever.
+using Timeout = std::optional<std::chrono::nanoseconds>;
+
+}  // namespace craton::vm

@@ -1,0 +1,130 @@
+#include "vm/threads/registry.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <csignal>
+#include <fstream>
+#include <memory>
+#include <mutex>
+
+#include "support/floating_point.hpp"
+#include "vm/runtime/options.hpp"
+#include "vm/threads/parker.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::vm {
+namespace {
+
+// An interpreted frame is larger than one that HotSpot has compiled, and a program must recurse as deep here as there.
+constexpr size_t kJavaStackFactor = 4;
+constexpr size_t kSmallestStack = size_t{128} << 10;
+constexpr size_t kLargestStack = size_t{1} << 30;
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<Thread*> attached;
+  std::vector<Thread*> spare;
+  uint32_t last_id = 0;
+};
+Registry& registry = *new Registry;
+
+// Leaves room in both lists for every record, so that a thread needs no memory to end.
+void add_spare_record() {
+  registry.attached.reserve(std::bit_ceil(registry.last_id + 1));
+  registry.spare.reserve(std::bit_ceil(registry.last_id + 1));
+  auto fresh = std::make_unique<Thread>();
+  fresh->parker = new Parker;
+  fresh->id = ++registry.last_id;
+  leave_java(*fresh);
+  registry.spare.push_back(fresh.release());
+}
+
+// A host may block every signal in its threads, and a fault that is blocked kills the process.
+void accept_page_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGBUS);
+  if (options().smallest_protected_array != 0) sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
+
+}  // namespace
+
+size_t effective_stack_size(size_t requested) {
+  return align_up(std::clamp(requested != 0 ? requested : options().stack_size, kSmallestStack, kLargestStack), 4096);
+}
+
+// A thread takes three of the mappings that a process may have, and a collection cannot do without a few.
+bool has_mappings_for_a_thread() {
+  static const size_t most_threads = [] {
+    size_t mappings = 65530;
+    std::ifstream("/proc/sys/vm/max_map_count") >> mappings;
+    return (mappings - mappings / 16) / 3;
+  }();
+  const std::scoped_lock lock(registry.mutex);
+  return registry.attached.size() < most_threads;
+}
+
+Thread* register_thread(size_t stack_size) {
+  const size_t bytes = stack_size * kJavaStackFactor;
+  void* stack = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (stack == MAP_FAILED) return nullptr;
+
+  const std::scoped_lock lock(registry.mutex);
+  try {
+    if (registry.spare.empty()) add_spare_record();
+  } catch (const std::bad_alloc&) {
+    munmap(stack, bytes);
+    return nullptr;
+  }
+  Thread* thread = registry.spare.back();
+  registry.spare.pop_back();
+  thread->parker->permit = false;
+  thread->java_stack = static_cast<Slot*>(stack);
+  const size_t frames = bytes / sizeof(Frame);
+  thread->frame = thread->frames_end = static_cast<Frame*>(stack) + frames;
+  registry.attached.push_back(thread);
+  return thread;
+}
+
+void make_current(Thread& thread) {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+
+  accept_page_faults();
+  kJavaFloatingPoint.apply();
+  Thread::set_current(&thread);
+  enter_java(thread);
+  thread.native_stack_top = static_cast<std::byte*>(lowest) + size;
+  thread.native_stack_limit = static_cast<std::byte*>(lowest) + std::min(kNativeStackReserve, size / 3);
+  reset_compiled_limit(thread);
+  thread.os_thread = pthread_self();
+}
+
+void unregister_thread(Thread& thread) {
+  munmap(thread.java_stack,
+         reinterpret_cast<std::byte*>(thread.frames_end) - reinterpret_cast<std::byte*>(thread.java_stack));
+  const std::scoped_lock lock(registry.mutex);
+  thread.jni_env = nullptr;
+  thread.object = thread.exception = thread.scoped_value_cache = nullptr;
+  thread.buffers = {};
+  thread.os_thread = 0;
+  thread.times_blocked = thread.times_waited = 0;
+  leave_java(thread);
+  std::erase(registry.attached, &thread);
+  registry.spare.push_back(&thread);
+}
+
+std::vector<Thread*> attached_threads() {
+  const std::scoped_lock lock(registry.mutex);
+  return registry.attached;
+}
+
+}  // namespace craton::vm

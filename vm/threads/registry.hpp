@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "vm/runtime/thread.hpp"
+
+// The records of the attached threads.
+namespace craton::vm {
+
+// Left to the VM and to native methods, below the deepest call into Java.
+inline constexpr size_t kNativeStackReserve = size_t{256} << 10;
+
+// A request for 0 bytes is for the default.
+size_t effective_stack_size(size_t requested);
+
+// Whether the process has room for the mappings of another OS thread.
+bool has_mappings_for_a_thread();
+
+// A record with a Java stack, in a safe region. Null if there is no memory for it.
+Thread* register_thread(size_t stack_size);
+// Makes the record the calling OS thread's, running as Java code.
+void make_current(Thread& thread);
+// Called as Java code, by the thread itself or by the one that failed to start it. It needs no memory.
+void unregister_thread(Thread& thread);
+
+// Every attached thread. The list stays true only while the world is stopped.
+std::vector<Thread*> attached_threads();
+
+}  // namespace craton::vm
