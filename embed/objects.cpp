@@ -211,7 +211,7 @@ std::span<std::byte> detail::primitive_elements(const Object& handle, Letter typ
 
 void detail::fetch_elements(void* elements) {
   const vm::PagedArray* const paged = vm::PagedArray::with_elements(elements);
-  if (vm::PageKeeper* const keeper = paged != nullptr ? paged->keeper() : nullptr) keeper->open_pages();
+  if (vm::PageOwner* const owner = paged != nullptr ? paged->owner() : nullptr) owner->open_pages();
 }
 
 std::vector<Object> detail::read_elements(const Object& handle) {

@@ -107,13 +107,14 @@ PlanTargets::Pick PlanTargets::weigh(const Subrange& range) {
   for (size_t i = 0; i < migrations.size(); ++i) {
     if (residents[i] == nullptr) continue;
     migrations[i] = gpu_->residency().price_migration(*residents[i], binding.buffers[i]);
-    migrations[i].opportunity_cost = residents[i]->regret.load(std::memory_order_relaxed);
+    migrations[i].opportunity_cost = opportunity_cost_of(*residents[i]).load(std::memory_order_relaxed);
   }
   const Estimate estimate = model_.choose(gpu_->rates(), workload, migrations);
   const bool is_starting = estimate.prefers_gpu && !is_ready_or_awaited(binding, estimate, pick);
   // Until the device can act on the choice, the opportunity costs that led to it stay as they were.
   for (size_t i = 0; i < migrations.size() && !is_starting; ++i) {
-    if (residents[i] != nullptr) residents[i]->regret.store(migrations[i].opportunity_cost, std::memory_order_relaxed);
+    if (residents[i] != nullptr)
+      opportunity_cost_of(*residents[i]).store(migrations[i].opportunity_cost, std::memory_order_relaxed);
   }
   pick.target = estimate.prefers_gpu && !is_starting ? Target::Device : cpu_target(range);
   if (pick.target == Target::Device && !targets_.is_repeatable) ask_for_time(pick);

@@ -38,7 +38,7 @@ namespace {
 constexpr uint32_t kLongestArray = INT32_MAX - 2;  // HotSpot's limit, which programs probe for.
 
 std::mutex collection_turn;
-thread_local bool favours_device = false;
+thread_local bool pages_arrays = false;
 
 bool has_room_for(size_t bytes) { return heap->committed() + bytes <= heap->ceiling; }
 
@@ -111,16 +111,16 @@ bool gets_own_pages(const Class& klass, size_t bytes) {
   return klass.element_type != Type::Reference || bytes >= BlockSpace::kLargeObjectSize;
 }
 
-[[gnu::noinline]] Array* allocate_paged_for_device(Thread& thread, Class& array_class, size_t bytes) {
+[[gnu::noinline]] Array* allocate_on_request(Thread& thread, Class& array_class, size_t bytes) {
   auto* const array = reinterpret_cast<Array*>(take_slowly(thread, bytes, true));
   array->class_word = reinterpret_cast<uintptr_t>(&array_class);
-  PagedArray::of(array)->is_for_device = true;
+  PagedArray::of(array)->is_paged_on_request = true;
   return array;
 }
 
 Object* allocate(Thread& thread, Class& klass, size_t bytes) {
-  if (size_class_of(bytes) == 0 && favours_device && klass.is_array() && klass.element_type != Type::Reference) {
-    return allocate_paged_for_device(thread, klass, bytes);
+  if (size_class_of(bytes) == 0 && pages_arrays && klass.is_array() && klass.element_type != Type::Reference) {
+    return allocate_on_request(thread, klass, bytes);
   }
   const bool is_paged = gets_own_pages(klass, bytes);
   std::byte* memory = thread.buffers[is_paged ? 0 : size_class_of(bytes)].take();
@@ -167,14 +167,14 @@ Array* allocate_array(Thread& thread, Class& array_class, int32_t length) {
   return array;
 }
 
-Array* allocate_for_device(Thread& thread, Class& array_class, int32_t length) {
+Array* allocate_paged_array(Thread& thread, Class& array_class, int32_t length) {
   if (length == 0 || static_cast<uint32_t>(length) > kLongestArray) return allocate_array(thread, array_class, length);
-  Array* const array = allocate_paged_for_device(thread, array_class, array_bytes(array_class, length));
+  Array* const array = allocate_on_request(thread, array_class, array_bytes(array_class, length));
   array->length = length;
   return array;
 }
 
-void favour_device_in_this_thread() { favours_device = true; }
+void page_arrays_in_this_thread() { pages_arrays = true; }
 
 Array* allocate_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths) {
   for (const int32_t length : lengths) {

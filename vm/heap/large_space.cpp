@@ -41,7 +41,7 @@ void LargeSpace::finish_collection() {
     const auto& [start, size] = mapping;
     if (std::exchange(mark_of(array_in(start)), false)) return false;
     auto& dead = *reinterpret_cast<PagedArray*>(start);
-    dead.keeper() != nullptr ? dead.keeper()->inherit_pages() : dead.unmap();
+    dead.owner() != nullptr ? dead.owner()->on_array_collected() : dead.unmap();
     committed_ -= size;
     return true;
   });

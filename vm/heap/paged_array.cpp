@@ -20,7 +20,7 @@ std::span<std::byte> PagedArray::pages() {
 
 void PagedArray::pin() {
   ++pins_;
-  if (PageKeeper* const known = keeper()) known->open_pages();
+  if (PageOwner* const known = owner()) known->open_pages();
 }
 
 // Native code that releases twice must not take a later pin away in advance.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "vm/runtime/object.hpp"
 
@@ -12,14 +13,14 @@ namespace craton::vm {
 class Thread;
 
 // Takes charge of one array's pages. It may protect them, so long as it answers the faults.
-class PageKeeper {
+class PageOwner {
  public:
-  virtual ~PageKeeper() = default;
+  virtual ~PageOwner() = default;
 
   // Makes every page readable and writable. It may wait, so it is never called as Java code.
   virtual void open_pages() = 0;
-  // The array has died, and the keeper must unmap it in its own time. The world is stopped, so it must not wait.
-  virtual void inherit_pages() = 0;
+  // The array has died, and the owner must unmap it in its own time. The world is stopped, so it must not wait.
+  virtual void on_array_collected() = 0;
 };
 
 // The start of the mapping of an array that has one to itself.
@@ -35,39 +36,45 @@ class PagedArray {
   // The elements, up to the end of their last page.
   std::span<std::byte> pages();
 
-  // For good. False if it has a keeper already.
-  bool entrust(PageKeeper* keeper) {
-    PageKeeper* none = nullptr;
-    return keeper_.compare_exchange_strong(none, keeper);
+  // For good. False if it has an owner already.
+  bool try_set_owner(PageOwner* owner) {
+    PageOwner* none = nullptr;
+    return owner_.compare_exchange_strong(none, owner);
   }
-  PageKeeper* keeper() const { return keeper_; }
+  PageOwner* owner() const { return owner_; }
 
   // A system call on a protected page fails where an instruction would fault, so native code that is handed the
-  // elements has them pinned. A keeper asks after `entrust`, and leaves a pinned array open.
+  // elements has them pinned. An owner asks after `try_set_owner`, and leaves a pinned array open.
   void pin();
   void unpin();
   bool is_pinned() const { return pins_ > 0; }
 
   void unmap();
 
-  // For the offload hook: the time that it has lost so far by leaving the elements where they are.
-  std::atomic<float> regret = 0;
-  // The program has made it to be kept on a device, whatever its size.
-  bool is_for_device = false;
+  // Whether it has its pages because they were asked for, whatever its size.
+  bool is_paged_on_request = false;
+
+  // Room for the one client that may come to own the pages to remember things about the array. It starts as zeroes.
+  template <typename Notes>
+  Notes& notes() {
+    static_assert(sizeof(Notes) <= sizeof notes_ && std::is_trivially_destructible_v<Notes>);
+    return reinterpret_cast<Notes&>(notes_);
+  }
 
  private:
   const size_t mapped_bytes_;
-  std::atomic<PageKeeper*> keeper_ = nullptr;
+  std::atomic<PageOwner*> owner_ = nullptr;
   std::atomic<int32_t> pins_ = 0;
+  alignas(std::max_align_t) std::byte notes_[64] = {};
 };
 
 // From now on a primitive array is paged if its elements take this many bytes. Large ones always are.
 void set_smallest_paged_array(size_t bytes);
 size_t smallest_paged_array();  // With its header.
 
-// A primitive array that is paged and `is_for_device`, unless it is empty. Otherwise as allocate_array.
-Array* allocate_for_device(Thread& thread, Class& array_class, int32_t length);
+// A primitive array that is paged on request, unless it is empty. Otherwise as allocate_array.
+Array* allocate_paged_array(Thread& thread, Class& array_class, int32_t length);
 // From now on the same holds for the calling thread's primitive arrays that are too large for a cell.
-void favour_device_in_this_thread();
+void page_arrays_in_this_thread();
 
 }  // namespace craton::vm

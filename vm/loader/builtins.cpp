@@ -8,31 +8,37 @@
 namespace craton::vm {
 namespace {
 
-auto& builtins_by_class = *new std::unordered_map<std::string_view, std::vector<BuiltinEntry>>;
+using Table = std::unordered_map<std::string_view, std::vector<BuiltinEntry>>;
+auto& boot_builtins = *new Table;
+auto& library_natives = *new Table;
 
-// Our own jar is on the class path, or packed into the program's.
-bool is_native_of_api(const Method& method) {
-  const std::string_view name = method.holder->name;
-  return method.is(classfile::kNative) && (name.starts_with("craton/gpu/") || name.starts_with("edu/rit/gpu/"));
-}
-
-}  // namespace
-
-void register_builtins(std::string_view class_name, std::initializer_list<BuiltinEntry> entries) {
-  std::vector<BuiltinEntry>& known = builtins_by_class[class_name];
-  known.insert(known.end(), entries);
-}
-
-Builtin find_builtin(const Method& method) {
-  if (!method.holder->loader->is_boot() && !is_native_of_api(method)) return nullptr;
-  const auto found = builtins_by_class.find(method.holder->name);
-  if (found == builtins_by_class.end()) return nullptr;
+Builtin find_in(const Table& table, const Method& method) {
+  const auto found = table.find(method.holder->name);
+  if (found == table.end()) return nullptr;
   for (const BuiltinEntry& entry : found->second) {
     if (entry.name == method.name && (entry.descriptor.empty() || entry.descriptor == method.descriptor)) {
       return entry.function;
     }
   }
   return nullptr;
+}
+
+}  // namespace
+
+void register_builtins(std::string_view class_name, std::initializer_list<BuiltinEntry> entries) {
+  std::vector<BuiltinEntry>& known = boot_builtins[class_name];
+  known.insert(known.end(), entries);
+}
+
+void register_library_natives(std::string_view class_name, std::initializer_list<BuiltinEntry> entries) {
+  std::vector<BuiltinEntry>& known = library_natives[class_name];
+  known.insert(known.end(), entries);
+}
+
+Builtin find_builtin(const Method& method) {
+  if (const Builtin builtin = method.holder->loader->is_boot() ? find_in(boot_builtins, method) : nullptr)
+    return builtin;
+  return method.is(classfile::kNative) ? find_in(library_natives, method) : nullptr;
 }
 
 }  // namespace craton::vm

@@ -49,6 +49,9 @@ struct BuiltinEntry {
 // Gives methods of a boot class an implementation that wins over JNI and over their bytecode. Only during start-up,
 // before the methods are first called; the names must outlive the VM.
 void register_builtins(std::string_view class_name, std::initializer_list<BuiltinEntry> entries);
+// The same for the native methods of a class of that name in any loader, for a jar that programs bring with them.
+void register_library_natives(std::string_view class_name, std::initializer_list<BuiltinEntry> entries);
+
 Builtin find_builtin(const Method& method);
 
 }  // namespace craton::vm

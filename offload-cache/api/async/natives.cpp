@@ -64,7 +64,7 @@ void serve_stream(vm::Thread& thread, int32_t ordinal, int32_t number) {
   served_stream = {true, ordinal >= 0 ? &device_at(ordinal) : nullptr};
   if (ordinal < 0) return;
   Residency::choose_queue(1 + static_cast<size_t>(number) % (kLaunchQueues - 1));
-  vm::favour_device_in_this_thread();
+  vm::page_arrays_in_this_thread();
 }
 
 void await_device(vm::Thread& thread) {
@@ -74,12 +74,12 @@ void await_device(vm::Thread& thread) {
 }
 
 vm::Object* new_array(vm::Thread& thread, vm::Object* array_mirror, int32_t length) {
-  return vm::allocate_for_device(thread, vm::Class::of_mirror(array_mirror), length);
+  return vm::allocate_paged_array(thread, vm::Class::of_mirror(array_mirror), length);
 }
 
 ResidentArray* resident_of(vm::Array* array) {
   const vm::PagedArray* const paged = vm::PagedArray::of(array);
-  return paged != nullptr ? static_cast<ResidentArray*>(paged->keeper()) : nullptr;
+  return paged != nullptr ? static_cast<ResidentArray*>(paged->owner()) : nullptr;
 }
 
 bool is_resident(vm::Thread& thread, vm::Array* array) {
@@ -151,20 +151,20 @@ int32_t streams_of_function(vm::Thread& thread, vm::Object* mirror) {
 }  // namespace
 
 void register_async_natives() {
-  vm::register_builtins("craton/gpu/Natives", {{"deviceCount", {}, vm::builtin<device_count>},
-                                               {"deviceName", {}, vm::builtin<device_name>},
-                                               {"deviceMemory", {}, vm::builtin<device_memory>},
-                                               {"deviceMajor", {}, vm::builtin<device_major>},
-                                               {"deviceMinor", {}, vm::builtin<device_minor>},
-                                               {"openDevice", {}, vm::builtin<open_device>},
-                                               {"serveStream", {}, vm::builtin<serve_stream>},
-                                               {"awaitDevice", {}, vm::builtin<await_device>},
-                                               {"newArray", {}, vm::builtin<new_array>},
-                                               {"isResident", {}, vm::builtin<is_resident>},
-                                               {"fetch", {}, vm::builtin<fetch>},
-                                               {"discard", {}, vm::builtin<discard>},
-                                               {"streamsOfClass", {}, vm::builtin<streams_of_class>},
-                                               {"streamsOfFunction", {}, vm::builtin<streams_of_function>}});
+  vm::register_library_natives("craton/gpu/Natives", {{"deviceCount", {}, vm::builtin<device_count>},
+                                                      {"deviceName", {}, vm::builtin<device_name>},
+                                                      {"deviceMemory", {}, vm::builtin<device_memory>},
+                                                      {"deviceMajor", {}, vm::builtin<device_major>},
+                                                      {"deviceMinor", {}, vm::builtin<device_minor>},
+                                                      {"openDevice", {}, vm::builtin<open_device>},
+                                                      {"serveStream", {}, vm::builtin<serve_stream>},
+                                                      {"awaitDevice", {}, vm::builtin<await_device>},
+                                                      {"newArray", {}, vm::builtin<new_array>},
+                                                      {"isResident", {}, vm::builtin<is_resident>},
+                                                      {"fetch", {}, vm::builtin<fetch>},
+                                                      {"discard", {}, vm::builtin<discard>},
+                                                      {"streamsOfClass", {}, vm::builtin<streams_of_class>},
+                                                      {"streamsOfFunction", {}, vm::builtin<streams_of_function>}});
 }
 
 }  // namespace craton::offload

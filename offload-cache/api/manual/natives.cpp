@@ -241,20 +241,21 @@ void launch(Thread& thread, int64_t handle, Array* shape, int32_t cache_preferen
 
 void register_manual_natives(int first_device) {
   first_ordinal = first_device;
-  vm::register_builtins("edu/rit/gpu/Natives", {{"deviceCount", "()I", vm::builtin<device_count>},
-                                                {"firstDevice", "()I", vm::builtin<preferred_device>},
-                                                {"open", "(I)J", vm::builtin<open_device>},
-                                                {"name", "(J)Ljava/lang/String;", vm::builtin<device_name>},
-                                                {"facts", "(J)[J", vm::builtin<device_facts>},
-                                                {"allocate", "(JJ)J", vm::builtin<allocate>},
-                                                {"address", "(J)J", vm::builtin<address_of>},
-                                                {"release", "(J)V", vm::builtin<release>},
-                                                {"load", "(JLjava/lang/String;[B)J", vm::builtin<load_module>},
-                                                {"global", "(JLjava/lang/String;)[J", vm::builtin<find_global>},
-                                                {"kernel", "(JLjava/lang/String;)J", vm::builtin<find_kernel>},
-                                                {"parameters", "(J)[I", vm::builtin<parameters_of>},
-                                                {"copy", "(JZJJ[Ljava/lang/Object;JJ)V", vm::builtin<copy>},
-                                                {"launch", "(J[II[JI[Ljava/lang/Object;[I)V", vm::builtin<launch>}});
+  vm::register_library_natives("edu/rit/gpu/Natives",
+                               {{"deviceCount", "()I", vm::builtin<device_count>},
+                                {"firstDevice", "()I", vm::builtin<preferred_device>},
+                                {"open", "(I)J", vm::builtin<open_device>},
+                                {"name", "(J)Ljava/lang/String;", vm::builtin<device_name>},
+                                {"facts", "(J)[J", vm::builtin<device_facts>},
+                                {"allocate", "(JJ)J", vm::builtin<allocate>},
+                                {"address", "(J)J", vm::builtin<address_of>},
+                                {"release", "(J)V", vm::builtin<release>},
+                                {"load", "(JLjava/lang/String;[B)J", vm::builtin<load_module>},
+                                {"global", "(JLjava/lang/String;)[J", vm::builtin<find_global>},
+                                {"kernel", "(JLjava/lang/String;)J", vm::builtin<find_kernel>},
+                                {"parameters", "(J)[I", vm::builtin<parameters_of>},
+                                {"copy", "(JZJJ[Ljava/lang/Object;JJ)V", vm::builtin<copy>},
+                                {"launch", "(J[II[JI[Ljava/lang/Object;[I)V", vm::builtin<launch>}});
 }
 
 }  // namespace craton::offload

@@ -36,7 +36,7 @@ void loosen_all(ResidentArray& resident, Guard guard) {
 }
 
 ResidentArray* known_resident_of(const vm::PagedArray* array) {
-  return array != nullptr ? static_cast<ResidentArray*>(array->keeper()) : nullptr;
+  return array != nullptr ? static_cast<ResidentArray*>(array->owner()) : nullptr;
 }
 
 vm::PagedArray* paged_array_of(const analyzer::Buffer& buffer) {
@@ -49,7 +49,8 @@ vm::PagedArray* Residency::candidate(const analyzer::Buffer& buffer) const {
   const size_t bytes = static_cast<size_t>(buffer.length) * classfile::size_of(buffer.element);
   if (smallest_array_ == 0 || buffer.fold || hull(buffer.read, buffer.written).empty()) return nullptr;
   vm::PagedArray* const array = paged_array_of(buffer);
-  if (array == nullptr || array->is_pinned() || (bytes < smallest_array_ && !array->is_for_device)) return nullptr;
+  if (array == nullptr || array->is_pinned() || (bytes < smallest_array_ && !array->is_paged_on_request))
+    return nullptr;
   ResidentArray* const resident = known_resident_of(array);
   return resident != nullptr && (&resident->residency() != this || resident->is_left_to_host()) ? nullptr : array;
 }
@@ -324,7 +325,7 @@ void Residency::recover() {
 void Residency::evict(ResidentArray& resident) {
   kDetails.log(LogLevel::Debug, "an array of {} bytes is evicted", resident.pages.all().size());
   bring_back(resident, {{}, all_of(resident)});
-  resident.array.regret = 0;
+  opportunity_cost_of(resident.array) = 0;
   free_memory_of(resident);
 }
 
@@ -398,7 +399,7 @@ bool Residency::start(size_t queue) {
 ResidentArray* Residency::resident_of(vm::PagedArray& array) {
   if (ResidentArray* const known = known_resident_of(&array)) return &known->residency() == this ? known : nullptr;
   auto made = std::make_unique<ResidentArray>(*this, array);
-  return array.entrust(made.get()) ? (arrays_[array.pages().data()] = std::move(made)).get() : nullptr;
+  return array.try_set_owner(made.get()) ? (arrays_[array.pages().data()] = std::move(made)).get() : nullptr;
 }
 
 Residency::Transaction::Transaction(Residency& residency) : residency_(residency), queue_(own_queue) {

@@ -150,4 +150,7 @@ class Residency {
   Background reaper_{"craton-reaper"};
 };
 
+// The time that has been lost so far by leaving the elements where they are.
+inline std::atomic<float>& opportunity_cost_of(vm::PagedArray& array) { return array.notes<std::atomic<float>>(); }
+
 }  // namespace craton::offload

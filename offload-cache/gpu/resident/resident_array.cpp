@@ -73,7 +73,7 @@ void ResidentArray::open_pages() {
   if (is_guarded_) residency_.open(*this);
 }
 
-void ResidentArray::inherit_pages() { residency_.note_dead(*this); }
+void ResidentArray::on_array_collected() { residency_.note_dead(*this); }
 
 // What needs no upload, but for its gaps, because the launch writes it and reads none of it.
 Extent ResidentArray::replaced_by(const analyzer::Buffer& buffer) const {
@@ -225,7 +225,7 @@ Extent ResidentArray::read_ahead(size_t chunk) {
 // A launch is futile if the host has been at the array since the last, and plain copies would move little more.
 void ResidentArray::judge_benefit(const Reach& reach) {
   next_in_order_ = chunks_in_order_ = 0;
-  if (array.is_for_device || (!std::exchange(was_loosened_, false) && futile_launches_ == 0)) return;
+  if (array.is_paged_on_request || (!std::exchange(was_loosened_, false) && futile_launches_ == 0)) return;
   int64_t spared = 0;
   for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
     spared += intersection(read, chunks[i].valid).size() + intersection(written, chunks[i].dirty).size();

@@ -26,11 +26,11 @@ struct Reach {
 };
 
 // An array's copy on the device, and which parts of each are current. All offsets are in bytes. Hold the residency's
-// mutex for everything but the PageKeeper's functions and `is_left_to_host`.
+// mutex for everything but the PageOwner's functions and `is_left_to_host`.
 //
 // A chunk of which the device has any part is at least read-only, so that a write drops that copy. If the device's part
 // may be newer, the chunk is hidden, so that any access fetches it.
-class ResidentArray final : public vm::PageKeeper {
+class ResidentArray final : public vm::PageOwner {
  public:
   using Extent = analyzer::Extent;
   using Guard = GuardedPages::Guard;
@@ -45,7 +45,7 @@ class ResidentArray final : public vm::PageKeeper {
       : array(array), pages(array.pages()), chunks(pages.chunks()), residency_(residency) {}
 
   void open_pages() override;
-  void inherit_pages() override;
+  void on_array_collected() override;
 
   Residency& residency() const { return residency_; }
 
