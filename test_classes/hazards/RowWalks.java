@@ -1,6 +1,6 @@
 // Each iteration walks along a row of its own, and must read nothing before or beyond it, nor a row that it skips.
 // needs: strict
-// offloads: RowWalks.products RowWalks.someRows RowWalks.distances RowWalks.prefixSums
+// offloads: RowWalks.products RowWalks.someRows RowWalks.distances RowWalks.prefixSums RowWalks.cursors
 import java.util.Arrays;
 import java.util.Random;
 
@@ -36,6 +36,16 @@ public class RowWalks {
         }
     }
 
+    static void cursors(int[] m, long[] out, long columns) {
+        int count = (int) columns;
+        for (int i = 0; i < out.length; i++) {
+            long hash = 0;
+            int at = i * count;
+            for (int k = 0; k < count; k++) hash = hash * 31 + m[at++] * m[(int) (i * columns + k)];
+            out[i] += hash;
+        }
+    }
+
     static void prefixSums(int[] m, int rows, int columns) {
         for (int row = 0; row < rows; row++) {
             for (int k = 1; k < columns; k++) m[row * columns + k] += m[row * columns + k - 1];
@@ -61,6 +71,7 @@ public class RowWalks {
             products(floats, floats, sums, rows, columns, columns / 6);
             someRows(ints, picks, hashes, columns);
             distances(doubles, gaps, 67, columns);
+            cursors(ints, hashes, columns);
             prefixSums(ints, rows, columns);
             System.out.println(Arrays.hashCode(sums) + " " + Arrays.hashCode(hashes) + " " + Arrays.hashCode(gaps) + " "
                     + Arrays.hashCode(ints));
