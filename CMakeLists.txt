@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(cratonvm VERSION 0.1.0 DESCRIPTION "An embeddable JVM with GPU offload built in" LANGUAGES CXX)
 
 option(CRATONVM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CRATONVM_ASSERTIONS "Check invariants, and abort if one is broken" ${CRATONVM_BUILD_TESTS})
 option(CRATONVM_WERROR "Fail on the compiler's warnings" ${PROJECT_IS_TOP_LEVEL})
 set(CRATONVM_SANITIZE "" CACHE STRING "Sanitizers to build with, as in address,undefined")
 option(CRATONVM_PRECOMPILE "Precompile the standard headers; needs Clang" OFF)

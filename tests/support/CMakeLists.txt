@@ -1,0 +1,1 @@
+craton_add_tests(support craton-support)
