@@ -2,5 +2,5 @@
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build" AND CRATONVM_JAVA_HOME STREQUAL CRATONVM_JDK_17)
   add_test(NAME GpuBundle.RunsRelocatedOnTheSimulator
            COMMAND ${CMAKE_COMMAND} -E env CUDA_HOME=${CRATONVM_CUDA_HOME} ${CMAKE_CURRENT_SOURCE_DIR}/rehearse)
-  set_tests_properties(GpuBundle.RunsRelocatedOnTheSimulator PROPERTIES LABELS bundle SKIP_RETURN_CODE 77 COST 100)
+  set_tests_properties(GpuBundle.RunsRelocatedOnTheSimulator PROPERTIES LABELS bundle-sweep SKIP_RETURN_CODE 77 COST 100)
 endif()
