@@ -48,7 +48,7 @@ class NestRunner::Attempt {
     for (bool has_begun = false;; has_begun = true) {
       const int64_t trips = trips_left(entry_, entry_.frame);
       if (trips == 0) return has_begun ? Outcome::Finished : Outcome::TooLight;
-      entry_.call.settle();
+      entry_.call.flush_run();
       const int64_t wanted = std::min({trips, execution_.window.trips, longest_slice_});
       Result<Subrange> range = bind_subrange(entry_, entry_.frame, wanted, true);
       if (!range) return split(wanted, range.error().message);
@@ -107,7 +107,7 @@ class NestRunner::Attempt {
     if (action == Stay) return leave_in_place(range, is_all_left);
     execution_.left_to_cpu = range.trips() - 1;
     // After a loss the steps only bridge the back-off. They are not timed, so the loops within may be offloaded.
-    if (!range.cause.is_passing) return Outcome::Interrupted;
+    if (!range.cause.is_transient) return Outcome::Interrupted;
     using enum Governor::Sample;
     execution_.timed = {range.is_exact ? Steps : StepsOfUnevenLoop, range.operations};
     execution_.timed_since = now_nanos();
@@ -120,7 +120,7 @@ class NestRunner::Attempt {
   std::optional<Outcome> launch_in_blocks(const Subrange& range) {
     if (range.pick.target == Target::Cores && !range.targets->on_cores->kernels().is_ready()) {
       range.targets->on_cores->kernels().await();
-      entry_.call.excuse();
+      entry_.call.drop_uncharged_time();
     }
     trips_made_ = 0;
     const int64_t block = trips_per_block(entry_, range);

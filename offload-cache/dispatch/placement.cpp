@@ -91,7 +91,7 @@ void place(const NestEntry& entry, Subrange& range) {
   if (!objection) return;
   range.pick = {};
   range.cause = *objection;
-  entry.call.awaits_kernel |= range.cause.is_passing;
+  entry.call.awaits_kernel |= range.cause.is_transient;
 }
 
 // A launch on the device is not cut short or put off: its arrays may have to stay there.
@@ -135,7 +135,7 @@ void charge_run(const NestEntry& entry, const Subrange& range, double operations
   if (governor_of(entry, range) != nullptr && !range.pick.options.has_residents()) {
     return entry.call.charge_run(operations, range.is_exact ? 0 : kernel_nanos);
   }
-  entry.call.excuse();
+  entry.call.drop_uncharged_time();
   entry.call.is_charged = false;
 }
 

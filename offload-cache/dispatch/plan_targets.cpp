@@ -82,7 +82,7 @@ Workload PlanTargets::workload_of(const Subrange& range, const DevicePlan::Launc
 // It has to wait for the device, then, and must earn the driver's start by itself.
 PlanTargets::Pick PlanTargets::choose_by_work(const Subrange& range) {
   const Workload workload = workload_of(range, {});
-  Rates rates = gpu_->first_rates();
+  Rates rates = gpu_->default_rates();
   Estimate estimate = CostModel().choose(rates, workload, {});
   const double least_gain = targets_.is_repeatable ? 0 : prices::kDriverStart;
   bool launches = estimate.cpu - estimate.gpu > least_gain && Gpu::Scope(*gpu_);

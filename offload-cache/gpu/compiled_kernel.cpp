@@ -9,9 +9,9 @@ namespace {
 // smaller ones do better. Left alone, the query picks the largest.
 constexpr int kLargestChosenBlock = 256;
 
-// Under a watchdog, the less patience a point has, the more points a launch may take.
-constexpr uint64_t kFirstPatience = 64;
-constexpr uint64_t kFirstPatienceUnderWatchdog = 4;
+// Under a watchdog, the lower the limit, the more points a launch may take.
+constexpr uint64_t kFirstPollLimit = 64;
+constexpr uint64_t kFirstPollLimitUnderWatchdog = 4;
 
 DiskCache::Key key_of(const cuda::DeviceInfo& device, const ptx::Kernel& source) {
   return DiskCache::Key({device.name, fmt::format("sm_{}{}", device.major, device.minor), device.driver, source.text});
@@ -32,7 +32,7 @@ cuda::Result<std::unique_ptr<CompiledKernel>> load(cuda::Device& device, const s
   occupancy.blocks_to_fill_device = best->blocks_to_fill_device;
   occupancy.multiprocessors = device.info().multiprocessors;
   return std::make_unique<CompiledKernel>(source, *std::move(module), *function, occupancy,
-                                          device.info().has_watchdog ? kFirstPatienceUnderWatchdog : kFirstPatience);
+                                          device.info().has_watchdog ? kFirstPollLimitUnderWatchdog : kFirstPollLimit);
 }
 
 }  // namespace
@@ -51,11 +51,6 @@ cuda::Result<std::unique_ptr<CompiledKernel>> CompiledKernel::compile(cuda::Devi
   if (!image) return image.error();
   cache.store(key_of(device.info(), source), *image);
   return load(device, *image, source);
-}
-
-void CompiledKernel::grow_patience(uint64_t too_little) {
-  constexpr uint64_t kGrowth = 16;
-  patience_.compare_exchange_strong(too_little, too_little * kGrowth, std::memory_order_relaxed);
 }
 
 }  // namespace craton::offload

@@ -55,7 +55,7 @@ bool DeviceKernels::is_given_up(Variants::Id id) const {
   return slots_[id].failures == (id == kGeneral ? kMostFailedCompiles : 1);
 }
 
-// Otherwise the general kernel stands in meanwhile. It might round a floating-point sum differently.
+// If not, the general kernel runs while a variant compiles. It might round a floating-point sum differently.
 bool DeviceKernels::must_wait_for_variants() const {
   return is_forced_ || !has_general() || analyzer::has_floating_sum(nest_.plan);
 }
@@ -90,7 +90,7 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
   }
   slot.kernel = *std::move(loaded);
   if (id != kGeneral) {
-    if (has_general()) slot.kernel->take_patience_of(*slots_[kGeneral].kernel);
+    if (has_general()) slot.kernel->poll_limit = slots_[kGeneral].kernel->poll_limit.load();
     nest_.method.count({.variants = 1});
     kDetails.log(LogLevel::Debug, "{} has a variant on the device for {}", nest_.method.title(),
                  variants_.describe(id));
@@ -101,7 +101,7 @@ CompiledKernel* DeviceKernels::kernel(Variants::Id id) {
 
 Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(analyzer::KernelPlan plan) {
   const timeline::Span span("compile", nest_.method.title());
-  // Only the points of a kernel that may fault give up, and nothing else bounds the time of such a loop.
+  // Only a kernel that may fault has a poll limit, and nothing else bounds the time of such a loop.
   plan.may_fault |= gpu_.device().info().has_watchdog && nest_.work.has_unbounded_loop();
   Result<ptx::Kernel> source = ptx::emit_kernel(plan, nest_.method.short_title());
   if (!source) return source.error();

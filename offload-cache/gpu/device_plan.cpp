@@ -17,7 +17,7 @@ constexpr double kUsableShareOfDevice = 0.9;
 // A batch's copies take far longer than its calls, and its points still fill a device.
 constexpr int64_t kBytesPerBatch = int64_t{8} << 20;
 constexpr int64_t kFewestPointsPerBatch = 1 << 18;
-// What every batch needs is sent for each.
+// What all batches read is uploaded again for each, which may add this much.
 constexpr double kMostOverlapOfBatches = 1.05;
 
 constexpr char kHasNoKernel[] = "the kernel did not compile";
@@ -33,7 +33,7 @@ size_t status_cells(const ptx::Kernel& source, const ptx::Geometry& geometry, si
 }
 
 cuda::Argument argument_for(const ptx::Parameter& parameter, const analyzer::Binding& binding, const ptx::Slice& slice,
-                            const Launch& launch, uint64_t patience) {
+                            const Launch& launch, uint64_t poll_limit) {
   using enum ptx::Parameter::Kind;
   switch (parameter.kind) {
     case Trips: return binding.grid.trips[parameter.index];
@@ -42,7 +42,7 @@ cuda::Argument argument_for(const ptx::Parameter& parameter, const analyzer::Bin
     case Mask: return launch.mask(binding.buffer_of[parameter.index]);
     case Scalar: return binding.scalars[parameter.index];
     case Status: return launch.status();
-    case Patience: return patience;
+    case Patience: return poll_limit;
     case Setting: return slice.settings[parameter.index];
   }
   __builtin_unreachable();
@@ -62,7 +62,8 @@ int64_t DevicePlan::room() const {
   return info != nullptr ? static_cast<int64_t>(kUsableShareOfDevice * static_cast<double>(info->memory_bytes)) : 0;
 }
 
-// A resident array has all its room at once. So if they do not all fit, only those stay that the launch needs whole.
+// A resident array takes device memory for its whole length. If they do not all fit, only those stay resident that the
+// launch reads whole and does not write.
 std::vector<vm::PagedArray*> DevicePlan::choose_residents(const analyzer::Binding& binding) const {
   std::vector<vm::PagedArray*> residents;
   residents.reserve(binding.buffers.size());
@@ -82,10 +83,10 @@ std::vector<vm::PagedArray*> DevicePlan::choose_residents(const analyzer::Bindin
   return residents;
 }
 
-LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyzer::Binding& binding, uint64_t patience,
-                                      const LaunchOptions& options) const {
-  const ptx::Kernel& source = kernel.source();
-  ptx::Geometry geometry = ptx::choose_geometry(source.mapping, binding, kernel.occupancy());
+LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyzer::Binding& binding,
+                                      uint64_t poll_limit, const LaunchOptions& options) const {
+  const ptx::Kernel& source = kernel.source;
+  ptx::Geometry geometry = ptx::choose_geometry(source.mapping, binding, kernel.occupancy);
   LaunchRequest request = {.binding = binding,
                            .stats = nest_.stats,
                            .enqueue = {},
@@ -96,15 +97,15 @@ LaunchRequest DevicePlan::request_for(const CompiledKernel& kernel, const analyz
                            .status_cells = status_cells(source, geometry, nest_.plan.reductions.size()),
                            .on_cores = on_cores_,
                            .operations = nest_.work.operations(binding)};
-  request.enqueue = [&, patience, geometry = std::move(geometry)](cuda::Stream& stream, const Launch& launch) {
+  request.enqueue = [&, poll_limit, geometry = std::move(geometry)](cuda::Stream& stream, const Launch& launch) {
     const auto dim3 = [](const ptx::Sizes& sizes) { return cuda::Dim3{sizes[0], sizes[1], sizes[2]}; };
     std::vector<cuda::Argument> arguments(source.parameters.size());
     cuda::Result<void> queued;
     for (const ptx::Slice& slice : geometry.slices) {
       for (size_t i = 0; i < arguments.size(); ++i) {
-        arguments[i] = argument_for(source.parameters[i], binding, slice, launch, patience);
+        arguments[i] = argument_for(source.parameters[i], binding, slice, launch, poll_limit);
       }
-      if (queued) queued = stream.launch(kernel.function(), {dim3(slice.grid), dim3(geometry.block)}, arguments);
+      if (queued) queued = stream.launch(kernel.function, {dim3(slice.grid), dim3(geometry.block)}, arguments);
     }
     return queued;
   };
@@ -137,11 +138,11 @@ Progress DevicePlan::run(const analyzer::Frame& frame, analyzer::Binding binding
 
 Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& binding, const LaunchOptions& options) {
   while (const Gpu::Scope scope{gpu_}) {
-    const uint64_t patience = kernel.patience();
-    if (const int64_t most = most_trips(kernel, patience, binding); most < binding.grid.trips[0]) {
+    const uint64_t poll_limit = kernel.poll_limit;
+    if (const int64_t most = most_trips(kernel, poll_limit, binding); most < binding.grid.trips[0]) {
       return {.stop = Stop::TooLong, .cause = "an iteration could outlast the device's watchdog", .most_trips = most};
     }
-    cuda::Result<LaunchOutcome> outcome = Launch::run(gpu_, request_for(kernel, binding, patience, options));
+    cuda::Result<LaunchOutcome> outcome = Launch::run(gpu_, request_for(kernel, binding, poll_limit, options));
     if (!outcome) return fail(outcome.error());
     if (!gpu_.usable()) gpu_.note_failure(nest_.method.title(), "the driver failed while tidying up after a launch");
     const ptx::FaultRecord fault = outcome->fault;
@@ -152,26 +153,26 @@ Progress DevicePlan::launch(CompiledKernel& kernel, const analyzer::Binding& bin
                    fault.left_loop() ? "leaves" : "throws", fault.iteration());
       return {fault.iteration(), {}, fault.left_loop() ? Stop::LeftEarly : Stop::Faulted};
     }
-    kernel.grow_patience(patience);
+    kernel.raise_poll_limit(poll_limit);
   }
   return {.stop = Stop::Failed, .cause = "the device is closed"};
 }
 
-int64_t DevicePlan::most_trips(const CompiledKernel& kernel, uint64_t patience,
+int64_t DevicePlan::most_trips(const CompiledKernel& kernel, uint64_t poll_limit,
                                const analyzer::Binding& binding) const {
   if (!gpu_.device().info().has_watchdog) return binding.grid.trips[0];
   Work most = nest_.work.per_point(binding);
   if (nest_.work.has_unbounded_loop()) {
-    // Such a kernel's points give up at their trip limit, so at worst each instruction runs that often.
-    const auto [all, on_doubles, on_global_memory] = kernel.source().instructions;
+    // Such a kernel's points give up at the poll limit, so at worst each instruction runs that often.
+    const auto [all, on_doubles, on_global_memory] = kernel.source.instructions;
     const double trips =
-        kernel.source().mapping.has_loops ? static_cast<double>(patience) * ptx::kTripsBetweenLooks : 1;
+        kernel.source.mapping.has_loops ? static_cast<double>(poll_limit) * ptx::kTripsBetweenLooks : 1;
     most = {all * trips, on_doubles * trips, on_global_memory * trips};
   }
   return trips_within_watchdog(gpu_.rates(), most, binding.grid);
 }
 
-// All of them, unless batches may commit one by one, and their results add up alike however the range is cut.
+// A range is cut only if its batches may commit one by one, and their results do not depend on where the cuts are.
 int64_t DevicePlan::trips_per_batch(const analyzer::Frame& frame, const analyzer::Binding& binding) const {
   const analyzer::KernelPlan& plan = nest_.plan;
   const int64_t trips = binding.grid.trips[0];

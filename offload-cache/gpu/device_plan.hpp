@@ -38,10 +38,10 @@ class DevicePlan {
   Progress run(const analyzer::Frame& frame, analyzer::Binding binding, const LaunchOptions& options);
 
  private:
-  LaunchRequest request_for(const CompiledKernel& kernel, const analyzer::Binding& binding, uint64_t patience,
+  LaunchRequest request_for(const CompiledKernel& kernel, const analyzer::Binding& binding, uint64_t poll_limit,
                             const LaunchOptions& options) const;
   Progress launch(CompiledKernel& kernel, const analyzer::Binding& binding, const LaunchOptions& options);
-  int64_t most_trips(const CompiledKernel& kernel, uint64_t patience, const analyzer::Binding& binding) const;
+  int64_t most_trips(const CompiledKernel& kernel, uint64_t poll_limit, const analyzer::Binding& binding) const;
   int64_t trips_per_batch(const analyzer::Frame& frame, const analyzer::Binding& binding) const;
   Progress run_in_batches(const analyzer::Frame& frame, int64_t trips, int64_t per_batch);
   Progress fail(const cuda::DriverError& error) const;

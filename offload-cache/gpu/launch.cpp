@@ -272,7 +272,7 @@ cuda::Result<void> Launch::commit_residents() {
   return {};
 }
 
-// It touches no Java array, and may run on any thread.
+// Reads the outcome, and commits or undoes the resident arrays. It touches no Java array, and may run on any thread.
 cuda::Result<LaunchOutcome> Launch::conclude(const cuda::Result<void>& waited) try {
   if (!waited) return waited.error();
   cuda::Result<LaunchOutcome> outcome = read_outcome();

@@ -14,7 +14,7 @@ using analyzer::Constant;
 using analyzer::LaunchValue;
 using analyzer::Role;
 
-// A value that has taken more than so many keeps changing, until it has stayed the same for so many launches.
+// A value counts as unstable after more than kMostValues different ones, until it repeats kLaunchesToSettle times.
 constexpr size_t kMostValues = 6;
 constexpr uint32_t kLaunchesToSettle = 64;
 constexpr size_t kMostCombinations = 16;

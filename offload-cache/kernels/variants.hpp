@@ -32,7 +32,7 @@ class Variants {
   Variants(const analyzer::KernelPlan& plan, Target target);
   ~Variants();
 
-  // Then each set of values gets its variant at once, and no other is made.
+  // Whether a hint names the values to compile in. Each set of them then gets its variant at once, and no other does.
   bool are_named() const { return !named_.empty(); }
   bool is_full() const { return is_full_; }
 

@@ -109,12 +109,7 @@ void write_back(const analyzer::Buffer& buffer, const std::byte* values, const s
   CRATON_ASSERT(buffer.written.begin >= 0 && buffer.written.end <= buffer.length, "a binding stays within its arrays");
   const int size = classfile::size_of(buffer.element);
   if (buffer.fold) return merge_bins(buffer, java_elements(buffer) + buffer.written.begin * size, values);
-  switch (size) {
-    case 1: return write_back_as<uint8_t>(buffer, values, mask);
-    case 2: return write_back_as<uint16_t>(buffer, values, mask);
-    case 4: return write_back_as<uint32_t>(buffer, values, mask);
-    default: return write_back_as<uint64_t>(buffer, values, mask);
-  }
+  with_width(buffer.element, [&]<typename T>(T) { write_back_as<T>(buffer, values, mask); });
 }
 
 }  // namespace craton::offload

@@ -14,6 +14,17 @@ std::byte* java_elements(const analyzer::Buffer& buffer);
 // From the first element that a launch may read or write to the last.
 analyzer::Extent touched(const analyzer::Buffer& buffer);
 
+// Calls `visit` with an unsigned integer of the element's width.
+template <typename Visit>
+void with_width(ir::Element element, const Visit& visit) {
+  switch (classfile::size_of(element)) {
+    case 1: return visit(uint8_t{});
+    case 2: return visit(uint16_t{});
+    case 4: return visit(uint32_t{});
+    default: return visit(uint64_t{});
+  }
+}
+
 // Copies what a launch wrote into the Java array, and touches no other element: another thread may own it.
 // `values` (a histogram's bins) and, for a masked buffer, `mask` cover buffer.written.
 void write_back(const analyzer::Buffer& buffer, const std::byte* values, const std::byte* mask);

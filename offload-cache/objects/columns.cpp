@@ -28,17 +28,6 @@ bool is_column(const analyzer::Layout& layout, const Input& input) {
          input.kind != Kind::Filled;
 }
 
-// Calls `visit` with an unsigned integer of the element's width.
-template <typename Visit>
-void with_width(ir::Element element, const Visit& visit) {
-  switch (classfile::size_of(element)) {
-    case 1: return visit(uint8_t{});
-    case 2: return visit(uint16_t{});
-    case 4: return visit(uint32_t{});
-    default: return visit(uint64_t{});
-  }
-}
-
 // Calls `visit(index, place)` for each element of a column that stands for a field or an element in the heap.
 template <typename T, typename Visit>
 void for_each_place(const Input& input, const ObjectGraph& graph, Extent elements, Extent positions,

@@ -61,7 +61,7 @@ class ObjectGraph final : public analyzer::Surveyor {
   analyzer::Survey::Nulls nulls_in(analyzer::PathId path);
   bool is_as_expected(analyzer::PathId path);
 
-  // It stands at absent positions, and is an instance of nothing but Object.
+  // A plain Object that fills the positions of a table which have no counterpart in the heap, such as padding.
   static inline std::atomic<vm::Object*> absent_ = nullptr;
 
   vm::Thread& thread_;

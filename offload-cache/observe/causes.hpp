@@ -9,7 +9,7 @@ namespace craton::offload {
 struct Cause {
   std::string_view what;
   std::string_view fix = {};
-  bool is_passing = false;  // It says nothing of later entries.
+  bool is_transient = false;  // The cause will not apply to later entries.
 
   std::string text() const { return std::string(what).append(fix.empty() ? "" : "; ").append(fix); }
 };

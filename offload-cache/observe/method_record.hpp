@@ -32,7 +32,8 @@ class MethodRecord {
   // The same for one of its streams, each of which gets a line. `reason` is empty if it is eligible.
   void add_stream(std::string_view detail, std::string_view reason);
 
-  // While one lives, what this thread runs is a slice of a longer execution, of which `counted` has been counted.
+  // A stream runs in several slices, but counts as one entry. While one of these lives, this thread counts only what
+  // `counted` does not have yet.
   class Slice {
    public:
     explicit Slice(Counters& counted);

@@ -34,7 +34,7 @@ void NestStats::add_fallback(const Cause& cause, int64_t nanos) {
   auto known = std::ranges::find(fallbacks_, gist(cause.what), [&](const Fallback& each) { return gist(each.cause); });
   if (known == fallbacks_.end() && fallbacks_.size() <= kMostCauses) {
     const Cause listed = fallbacks_.size() < kMostCauses ? cause : Cause{"other causes"};
-    fallbacks_.push_back({std::string(listed.what), std::string(listed.fix), listed.is_passing});
+    fallbacks_.push_back({std::string(listed.what), std::string(listed.fix), listed.is_transient});
     known = fallbacks_.end();
   }
   Fallback& fallback = known == fallbacks_.end() ? fallbacks_.back() : *known;
@@ -44,10 +44,10 @@ void NestStats::add_fallback(const Cause& cause, int64_t nanos) {
 
 std::optional<std::string> NestStats::explain_fallbacks() const {
   const std::scoped_lock lock(mutex_);
-  const auto weight = [](const Fallback& each) { return std::pair(!each.is_passing, each.count); };
+  const auto weight = [](const Fallback& each) { return std::pair(!each.is_transient, each.count); };
   const auto commonest = std::ranges::max_element(fallbacks_, {}, weight);
   const bool has_cause = commonest != fallbacks_.end();
-  if (on_gpu.calls + on_cores.calls > 0 && (!has_cause || commonest->is_passing)) return causes::kOffloaded.text();
+  if (on_gpu.calls + on_cores.calls > 0 && (!has_cause || commonest->is_transient)) return causes::kOffloaded.text();
   return has_cause ? std::optional(Cause{commonest->cause, commonest->fix}.text()) : std::nullopt;
 }
 

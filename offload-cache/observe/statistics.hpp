@@ -28,7 +28,8 @@ class NestStats {
 
   // `nanos` went into finding that out. Causes that differ only after a colon count as one.
   void add_fallback(const Cause& cause, int64_t nanos);
-  // "cause; fix" for the commonest, unless no entry has been looked at. Passing causes count only if there is no other.
+  // "cause; fix" for the commonest, unless no entry has been looked at. Transient causes count only if there is no
+  // other.
   std::optional<std::string> explain_fallbacks() const;
 
   Account on_gpu;
@@ -36,7 +37,7 @@ class NestStats {
   std::atomic<int64_t> inspection_nanos = 0;  // Of the entries that then ran on either.
   std::atomic<int64_t> copy_nanos = 0;        // On the host: rows, objects, and what a kernel that may fault writes.
   std::atomic<uint64_t> bytes_to_device = 0;
-  std::atomic<uint64_t> bytes_to_host = 0;  // Whenever they came back, of what this nest wrote last.
+  std::atomic<uint64_t> bytes_to_host = 0;  // A resident array counts for the nest that wrote it last.
 
  private:
   friend class Statistics;
@@ -44,7 +45,7 @@ class NestStats {
   struct Fallback {
     std::string cause;
     std::string fix;
-    bool is_passing;
+    bool is_transient;
     uint64_t count = 0;
     int64_t nanos = 0;
   };

@@ -53,7 +53,7 @@ int64_t share_of(const Governor::Offer& offer, double nanos, double total) {
   return std::max<int64_t>(static_cast<int64_t>(static_cast<double>(offer.trips) * std::min(nanos / total, 1.0)), 1);
 }
 
-// The last iteration has no back edge to report it.
+// Steps are timed at back edges, and the last iteration has none. So a whole range stays in place instead.
 Governor::Advice step_for(const Governor::Offer& offer, double nanos, double in_place) {
   const int64_t trips = share_of(offer, std::max(nanos, kWorkPerOverhead * offer.inspection_nanos), in_place);
   return trips < offer.trips ? Governor::Advice{Action::Step, trips} : Governor::Advice{Action::Stay};
@@ -154,7 +154,7 @@ std::optional<Governor::Advice> Governor::trial(const Offer& offer) {
     const double loss = (nanos_in_place(offer.operations, guess) - kernel_pace_ * offer.operations) *
                         (is_whole ? 1 : static_cast<double>(steps.trips) / static_cast<double>(offer.trips));
     if (loss > 2 * std::max(trial_budget_, affordable) || (is_whole && !offer.can_time_rest)) return std::nullopt;
-    return spend(is_whole ? in_place : 0, steps);  // Steps always report their time, and pay then.
+    return spend(is_whole ? in_place : 0, steps);  // record_in_place charges the steps.
   }
   // The end of the range is left for the trial.
   const int64_t tail = share_of(offer, trial_budget_, in_place);
@@ -198,7 +198,7 @@ void Governor::record_run(int64_t size, const Run& run, int64_t now) {
   const double gain = in_place - kHandicap * run.nanos;
   Account& account = account_of(size);
   const double balance = account.backoff.balance();
-  // A gain over a guess, or over the interpreter, excuses no later loss.
+  // A gain against a guess, or against the interpreter, pays off debt but builds no credit.
   const double credit = pace > 0 && is_warm() ? gain : std::min(gain, std::max(-balance, 0.0));
   // The iterations may just have got longer, so a second loss needs a sample of its own.
   if (is_local && gain < 0) trial_budget_ = kShortestTrial;

@@ -64,7 +64,7 @@ class Governor {
   double nanos_in_place(double operations, double guess) const;
 
   void record_run(int64_t size, const Run& run, int64_t now);
-  // An entry was looked at, and left in place. If that `will_change` by itself, the next look comes sooner.
+  // An entry was weighed for this long, and left in place. If that `will_change` by itself, the back-off does not grow.
   void record_waste(int64_t size, double nanos, bool will_change, int64_t now);
   void record_in_place(Sample kind, double operations, double nanos);
 
@@ -100,7 +100,8 @@ class Governor {
   double next_trial_at_ = 0;
   double trial_budget_ = 0;
   int trials_ = 0;
-  // The pace of iterations that may be unlike the rest. It is compared with a short launch after them, and no other.
+  // Of stepped iterations in a loop whose iterations differ. Only the short launch right after them is compared with
+  // it.
   double local_pace_ = 0;
   bool is_local_pace_fresh_ = false;
   bool is_pace_of_whole_entry_ = false;

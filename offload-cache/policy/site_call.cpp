@@ -7,7 +7,7 @@ int64_t SiteCall::lap() {
   return now - std::exchange(lap_began_, now);
 }
 
-void SiteCall::excuse() {
+void SiteCall::drop_uncharged_time() {
   run_.reset();
   lap_began_ = charged_until_ = now_nanos();
 }
@@ -18,7 +18,7 @@ void SiteCall::charge_run(double operations, double kernel_nanos) {
   run_->kernel_nanos += kernel_nanos;
 }
 
-void SiteCall::settle() {
+void SiteCall::flush_run() {
   if (governor == nullptr || !run_ || run_->operations <= 0) return;
   const int64_t now = now_nanos();
   run_->nanos = static_cast<double>(now - std::exchange(charged_until_, now));
@@ -30,7 +30,7 @@ void SiteCall::record_steps(const Timed& steps, int64_t since) const {
 }
 
 void SiteCall::end() {
-  if (run_ && run_->operations > 0) return settle();
+  if (run_ && run_->operations > 0) return flush_run();
   if (governor == nullptr || !is_charged) return;
   const int64_t now = now_nanos();
   governor->record_waste(size, static_cast<double>(now - charged_until_), awaits_kernel || has_launched, now);

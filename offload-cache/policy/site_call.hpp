@@ -27,12 +27,12 @@ class SiteCall {
   // Since the call began, or this was last asked.
   int64_t lap();
   // Drops the time since the last charge, which went into something that happens once: a compile, an analysis.
-  void excuse();
+  void drop_uncharged_time();
   double uncharged_nanos() const { return static_cast<double>(now_nanos() - charged_until_); }
   // A kernel has made these operations. `kernel_nanos` is as in Governor::Run.
   void charge_run(double operations, double kernel_nanos);
   // Reports those operations to the governor, with all the time since the last charge.
-  void settle();
+  void flush_run();
   // The iterations that have run in place since that moment, until this call.
   void record_steps(const Timed& steps, int64_t since) const;
   void end();

@@ -49,8 +49,8 @@ Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) {
     record_.count({.guard_failures = 1});
     return Outcome::Declined;
   }
-  call.excuse();
-  // Most classes that a loop needs, its first iteration does.
+  call.drop_uncharged_time();
+  // One iteration on the CPU mostly loads and initialises the classes that the analysis lacked.
   if (made->is_provisional()) {
     made->is_superseded = made->flat.layout.has_unlinked && count < kMostRelinks;
     return Outcome::Interrupted;
@@ -58,7 +58,7 @@ Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) {
   return try_variant(thread, *made, slots, call).value_or(Outcome::Declined);
 }
 
-bool FlatSite::has_prospects() const {
+bool FlatSite::may_still_run() const {
   const std::span made(variants_.data(), count_.load(std::memory_order_acquire));
   const auto may_run = [](const std::unique_ptr<Variant>& variant) {
     return !variant->is_published || (variant->runner && !variant->runner->is_retired());

@@ -34,7 +34,7 @@ class FlatSite {
   // As NestRunner::run, on the frame of the loop's method at its header. It may run Java code, and throw.
   Outcome run(vm::Thread& thread, vm::Slot* slots, SiteCall& call);
   // Whether any variant may still come to run.
-  bool has_prospects() const;
+  bool may_still_run() const;
   // That of the latest variant, if it has one.
   const analyzer::Rejected* rejection() const;
   const MethodLoop& loop() const { return loop_; }

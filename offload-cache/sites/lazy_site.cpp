@@ -76,7 +76,8 @@ int64_t LazySite::likely_trips(vm::Thread& thread, const vm::Slot* slots) {
   return probe->trips(slots).value_or(kTripsIfUnknown);
 }
 
-// Times the second iteration of a few entries, since the first also loads and links.
+// Until the loop is analysed: adds up its likely time in the interpreter, to see when an analysis has been earned. It
+// times the second iteration of a few entries, since the first also loads and links.
 bool LazySite::weigh(vm::Thread& thread, vm::Slot* slots, bool resumed) {
   const int64_t trips = likely_trips(thread, slots);
   if (resumed) {
@@ -108,7 +109,7 @@ Outcome LazySite::analyse(vm::Thread& thread, vm::Slot* slots, int64_t trips) {
   is_analysed_ = true;
   const int64_t began = now_nanos();
   const Outcome outcome = run_timed(thread, slots, trips);
-  if (!site_.has_prospects()) analyses.lose(static_cast<double>(now_nanos() - began), began);
+  if (!site_.may_still_run()) analyses.lose(static_cast<double>(now_nanos() - began), began);
   return outcome;
 }
 
@@ -117,7 +118,7 @@ Outcome LazySite::run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) {
   const Outcome outcome = site_.run(thread, slots, call);
   if (outcome == Outcome::Finished || call.awaits_kernel) is_promising_.store(true, kRelaxed);
   if (!estimates_ || outcome == Outcome::Finished || outcome == Outcome::Interrupted) return outcome;
-  if (!site_.has_prospects()) {
+  if (!site_.may_still_run()) {
     is_promising_.store(false, kRelaxed);
     // Other objects may do better, but each try is another analysis.
     if (call.size < kTripsThatCannotWait) give_up();

@@ -8,6 +8,7 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "offload-cache/kernels/write_back.hpp"
+#include "vm/runtime/class.hpp"
 #include "vm/runtime/object.hpp"
 
 namespace craton::offload {
@@ -16,29 +17,16 @@ namespace {
 using ir::Element;
 
 template <typename T>
-T read(const void* place) {
-  T value;
-  std::memcpy(&value, place, sizeof value);
-  return value;
-}
-
-template <typename T>
 std::string spell_floating(T value) {
   return std::isnan(value) ? "NaN" : fmt::format("{}", value);
 }
 
 // Two values are spelt alike exactly if Java cannot tell them apart, a NaN's raw bits aside.
 std::string spell(Element element, const void* place) {
-  switch (element) {
-    case Element::Boolean:
-    case Element::Byte: return std::to_string(read<int8_t>(place));
-    case Element::Char: return std::to_string(read<uint16_t>(place));
-    case Element::Short: return std::to_string(read<int16_t>(place));
-    case Element::Int: return std::to_string(read<int32_t>(place));
-    case Element::Float: return spell_floating(read<float>(place));
-    case Element::Double: return spell_floating(read<double>(place));
-    default: return std::to_string(read<int64_t>(place));
-  }
+  const vm::Slot value = vm::load_value(element, place);
+  if (element == Element::Float) return spell_floating(value.as<float>());
+  if (element == Element::Double) return spell_floating(value.as<double>());
+  return std::to_string(element == Element::Long ? value.as<int64_t>() : value.as<int32_t>());
 }
 
 Element element_of(ir::Type type) {

@@ -77,25 +77,20 @@ vm::Object* new_array(vm::Thread& thread, vm::Object* array_mirror, int32_t leng
   return vm::allocate_paged_array(thread, vm::Class::of_mirror(array_mirror), length);
 }
 
-ResidentArray* resident_of(vm::Array* array) {
-  const vm::PagedArray* const paged = vm::PagedArray::of(array);
-  return paged != nullptr ? static_cast<ResidentArray*>(paged->owner()) : nullptr;
-}
-
 bool is_resident(vm::Thread& thread, vm::Array* array) {
-  ResidentArray* const resident = resident_of(array);
+  ResidentArray* const resident = ResidentArray::of(vm::PagedArray::of(array));
   const vm::SafeRegion region(thread);
   return resident != nullptr && resident->residency().has_any_of(*resident);
 }
 
 void fetch(vm::Thread& thread, vm::Array* array) {
-  ResidentArray* const resident = resident_of(array);
+  ResidentArray* const resident = ResidentArray::of(vm::PagedArray::of(array));
   const vm::SafeRegion region(thread);
   if (resident != nullptr) resident->residency().fetch_all(*resident);
 }
 
 void discard(vm::Thread& thread, vm::Array* array, bool frees_memory) {
-  ResidentArray* const resident = resident_of(array);
+  ResidentArray* const resident = ResidentArray::of(vm::PagedArray::of(array));
   const vm::SafeRegion region(thread);
   if (resident != nullptr) resident->residency().discard(*resident, frees_memory);
 }

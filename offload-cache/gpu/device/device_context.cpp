@@ -55,10 +55,10 @@ DeviceContext::DeviceContext(const Options& options)
     : ordinal_(options.device),
       measures_rates_(options.gpu && !options.is_repeatable()),
       times_every_kernel_(!options.report_file.empty() || options.shows_statistics || !options.trace_file.empty()),
-      first_rates_(options.rates.value_or(Rates())),
+      default_rates_(options.rates.value_or(Rates())),
       copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : usable_processors(), kMostCopiers)),
 
-      rates_(first_rates_) {
+      rates_(default_rates_) {
   idle_channels_.reserve(kMostIdleChannels);  // A destructor gives them back.
   if (options.is_repeatable()) {
     const Scope opening(*this);

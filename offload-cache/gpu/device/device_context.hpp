@@ -60,8 +60,8 @@ class DeviceContext {
   // These never wait. It is usable until it is known not to be.
   bool usable() const { return !is_gone_.load(std::memory_order_relaxed) && !(is_open() && device_->lost()); }
   bool is_open() const { return is_open_.load(std::memory_order_acquire); }
-  const Rates& rates() const { return is_open() ? rates_ : first_rates_; }
-  const Rates& first_rates() const { return first_rates_; }  // Given or guessed, and never measured.
+  const Rates& rates() const { return is_open() ? rates_ : default_rates_; }
+  const Rates& default_rates() const { return default_rates_; }  // Given or guessed, and never measured.
   // Null until the driver has started, and if there is no device.
   const cuda::DeviceInfo* known_info() const { return is_described_ && !is_absent_ ? &*info_ : nullptr; }
   // Adds time that the device would have saved, and says whether that has paid for starting the driver.
@@ -102,7 +102,7 @@ class DeviceContext {
   const int ordinal_;
   const bool measures_rates_;
   const bool times_every_kernel_;
-  const Rates first_rates_;
+  const Rates default_rates_;
   Background background_{"craton-context"};
   ThreadPool copiers_;
 

@@ -75,7 +75,7 @@ bool GuardedPages::hide(size_t chunk) {
   } else if (!guard_home(chunk, Guard::Hidden)) {
     return false;
   } else if (move_pages(home.data(), hidden, kWritable)) {
-    // They have come as one whole mapping, so this splits none.
+    // The pages have moved as one whole mapping, so to protect them needs no new one.
     is_stuck_ = !retry_refused_call([&] { return protect(hidden, kWritable); });
     return !is_stuck_;
   } else {

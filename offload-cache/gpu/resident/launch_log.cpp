@@ -105,7 +105,7 @@ bool LaunchLog::add(LoggedLaunch& launch) {
   return true;
 }
 
-// A chunk that was only written matters to nothing but itself, and that is about to be current.
+// A chunk that launches only wrote needs no copy: no other result depends on it, and its own is about to be fetched.
 void LaunchLog::release(ResidentArray& resident, size_t chunk, bool is_replaced) {
   const int32_t index = resident.chunks[chunk].before_image;
   if (index < 0 || !images_[index].is_read || std::exchange(images_[index].is_copied, true)) return;

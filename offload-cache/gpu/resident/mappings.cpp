@@ -64,7 +64,7 @@ bool protect(std::span<std::byte> pages, int protection) {
 
 void discard_pages(std::span<std::byte> pages) { madvise(pages.data(), pages.size(), MADV_DONTNEED); }
 
-// A limit is checked only after the target has been unmapped, and would then refuse to map it again.
+// mremap checks a resource limit only after it has unmapped its target, which could then not be mapped again.
 bool can_move_pages() {
   static const bool is_known = knows_dont_unmap();
   return is_known && !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA);

@@ -35,10 +35,6 @@ void loosen_all(ResidentArray& resident, Guard guard) {
   }
 }
 
-ResidentArray* known_resident_of(const vm::PagedArray* array) {
-  return array != nullptr ? static_cast<ResidentArray*>(array->owner()) : nullptr;
-}
-
 vm::PagedArray* paged_array_of(const analyzer::Buffer& buffer) {
   return vm::PagedArray::of(reinterpret_cast<vm::Array*>(buffer.reference));
 }
@@ -51,12 +47,12 @@ vm::PagedArray* Residency::candidate(const analyzer::Buffer& buffer) const {
   vm::PagedArray* const array = paged_array_of(buffer);
   if (array == nullptr || array->is_pinned() || (bytes < smallest_array_ && !array->is_paged_on_request))
     return nullptr;
-  ResidentArray* const resident = known_resident_of(array);
+  ResidentArray* const resident = ResidentArray::of(array);
   return resident != nullptr && (&resident->residency() != this || resident->is_left_to_host()) ? nullptr : array;
 }
 
 Migration Residency::price_migration(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
-  if (const ResidentArray* const resident = known_resident_of(&candidate)) {
+  if (const ResidentArray* const resident = ResidentArray::of(&candidate)) {
     const std::scoped_lock lock(resident->residency().mutex_);
     return resident->price_migration(buffer);
   }
@@ -65,7 +61,7 @@ Migration Residency::price_migration(vm::PagedArray& candidate, const analyzer::
 }
 
 void Residency::fetch(const analyzer::Buffer& buffer) {
-  ResidentArray* const resident = known_resident_of(paged_array_of(buffer));
+  ResidentArray* const resident = ResidentArray::of(paged_array_of(buffer));
   if (resident == nullptr) return;
   const std::scoped_lock lock(resident->residency().mutex_);
   resident->residency().bring_back(*resident, Reach(buffer));
@@ -211,7 +207,7 @@ cuda::Result<void> Residency::order_use(ResidentArray& resident, size_t queue, b
   return {};
 }
 
-// A wait that has failed leaves the stream idle too.
+// Frees what the launches up to `serial` held. A wait that has failed leaves the stream idle too.
 cuda::Result<void> Residency::note_reached(LaunchQueue& queue, uint64_t serial, cuda::Result<void> waited) {
   queue.waited_for = std::max(queue.waited_for, serial);
   for (; !queue.in_flight.empty() && queue.in_flight.front().serial <= serial; queue.in_flight.pop_front()) {
@@ -239,12 +235,13 @@ cuda::Result<void> Residency::wait_unlocked(LaunchQueue& queue) {
   return note_reached(queue, serial, std::move(waited));
 }
 
-void Residency::drain(LaunchQueue& queue) {
+void Residency::drain(LaunchQueue& queue, bool unlocks) {
   if (!queue.is_busy()) return;
   const DeviceContext::Scope scope(gpu_);
   if (!scope) return;
   retry_on_bad_alloc([&] {
-    if (const cuda::Result<void> waited = wait(queue); !waited) gpu_.note_failure(kSubject, waited.error().message);
+    const cuda::Result<void> waited = unlocks ? wait_unlocked(queue) : wait(queue);
+    if (!waited) gpu_.note_failure(kSubject, waited.error().message);
   });
 }
 
@@ -257,13 +254,7 @@ void Residency::choose_queue(size_t queue) { own_queue = queue; }
 
 void Residency::drain_own_queue() {
   const std::scoped_lock lock(mutex_);
-  LaunchQueue& queue = queues_[own_queue];
-  if (!queue.is_busy()) return;
-  const DeviceContext::Scope scope(gpu_);
-  if (!scope) return;
-  if (const cuda::Result<void> waited = wait_unlocked(queue); !waited) {
-    gpu_.note_failure(kSubject, waited.error().message);
-  }
+  drain(queues_[own_queue], true);
 }
 
 void Residency::free_memory_of(ResidentArray& resident) {
@@ -279,7 +270,8 @@ void Residency::conclude(Transaction& paused, const cuda::Result<void>& waited) 
   if (std::exchange(paused.is_writing_, false)) recover();
 }
 
-// Until then their writes may yet be undone, and neither the chunks nor the log know of them.
+// Waits for the paused transactions that use the array. Until they conclude, their writes may yet be undone, and
+// neither the chunks nor the log know of them.
 void Residency::conclude_users_of(const ResidentArray& resident, bool readers_too) {
   const auto is_user = [&](const Transaction* transaction) {
     return std::ranges::any_of(transaction->uses_, [&](Transaction::Use use) {
@@ -348,7 +340,7 @@ cuda::Result<cuda::DeviceBuffer> Residency::take_memory(size_t bytes) {
   return memory;
 }
 
-// It stays mapped, for ever or until the next launch, if there is no memory to note that it is dead.
+// The collector calls this, so it must not wait. If it runs out of memory the array stays mapped.
 void Residency::note_dead(ResidentArray& resident) try {
   std::unique_lock lock(dead_mutex_);
   dead_.push_back(&resident);
@@ -397,7 +389,7 @@ bool Residency::start(size_t queue) {
 
 // Null if another device has come first.
 ResidentArray* Residency::resident_of(vm::PagedArray& array) {
-  if (ResidentArray* const known = known_resident_of(&array)) return &known->residency() == this ? known : nullptr;
+  if (ResidentArray* const known = ResidentArray::of(&array)) return &known->residency() == this ? known : nullptr;
   auto made = std::make_unique<ResidentArray>(*this, array);
   return array.try_set_owner(made.get()) ? (arrays_[array.pages().data()] = std::move(made)).get() : nullptr;
 }

@@ -124,7 +124,7 @@ class Residency {
   cuda::Result<void> note_reached(LaunchQueue& queue, uint64_t serial, cuda::Result<void> waited);
   cuda::Result<void> wait(LaunchQueue& queue);
   cuda::Result<void> wait_unlocked(LaunchQueue& queue);
-  void drain(LaunchQueue& queue);
+  void drain(LaunchQueue& queue, bool unlocks = false);
   void free_memory_of(ResidentArray& resident);
 
   void conclude(Transaction& paused, const cuda::Result<void>& waited);

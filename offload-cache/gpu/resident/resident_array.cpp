@@ -131,7 +131,7 @@ Migration ResidentArray::price_migration(const analyzer::Buffer& buffer) const {
 }
 
 bool ResidentArray::protect(const Reach& reach) {
-  is_guarded_ = true;  // Before the pins are counted: whoever pins then sees one or the other.
+  is_guarded_ = true;  // Set first: a thread that pins meanwhile either sees this, or is seen below.
   if (array.is_pinned() || pages.is_stuck()) return false;
   judge_benefit(reach);
   if (served_thread_ == pthread_self()) served_address_ = nullptr;

@@ -44,6 +44,11 @@ class ResidentArray final : public vm::PageOwner {
   ResidentArray(Residency& residency, vm::PagedArray& array)
       : array(array), pages(array.pages()), chunks(pages.chunks()), residency_(residency) {}
 
+  // Null for null, and for an array that has never been resident.
+  static ResidentArray* of(const vm::PagedArray* array) {
+    return array != nullptr ? static_cast<ResidentArray*>(array->owner()) : nullptr;
+  }
+
   void open_pages() override;
   void on_array_collected() override;
 
