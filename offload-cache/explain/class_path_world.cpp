@@ -21,7 +21,7 @@ constexpr int kMaxDepth = 512;
 class NothingButInterfaces final : public vm::ClassHierarchy {
  public:
   NothingButInterfaces() { any_.access = classfile::kInterface; }
-  std::vector<Ancestor> lineage(std::string_view /*name*/) override { return {{&any_, nullptr}}; }
+  std::vector<Ancestor> ancestors(std::string_view /*name*/) override { return {{&any_, nullptr}}; }
 
  private:
   ClassFile any_;

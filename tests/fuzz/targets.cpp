@@ -65,7 +65,7 @@ class InventedHierarchy : public vm::ClassHierarchy {
 
   explicit InventedHierarchy(const ClassFile& verified) : verified_(verified) {}
 
-  std::vector<Ancestor> lineage(std::string_view name) override {
+  std::vector<Ancestor> ancestors(std::string_view name) override {
     require(!name.starts_with('['));
     if (name.starts_with("Miss")) throw Missing();
     std::vector<Ancestor> ancestors;

@@ -36,7 +36,7 @@ const classfile::ClassFile& Library::load(const std::string& name) {
   return *file;
 }
 
-std::vector<ClassHierarchy::Ancestor> Library::lineage(std::string_view name) {
+std::vector<ClassHierarchy::Ancestor> Library::ancestors(std::string_view name) {
   std::vector<Ancestor> ancestors;
   for (; !name.empty(); name = ancestors.back().file->super_name) {
     const auto defined = defined_.find(std::string(name));

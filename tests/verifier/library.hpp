@@ -22,7 +22,7 @@ class Library : public ClassHierarchy {
   std::string link(const std::string& name);
 
   void define(const assembler::Class& assembled) { defined_[assembled.name] = assembled; }
-  std::vector<Ancestor> lineage(std::string_view name) override;
+  std::vector<Ancestor> ancestors(std::string_view name) override;
 
  private:
   const classfile::ClassFile& load(const std::string& name);

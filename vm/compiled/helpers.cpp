@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "support/assert.hpp"
 #include "vm/compiled/abi.hpp"
 #include "vm/heap/heap.hpp"
 #include "vm/heap/spaces.hpp"
@@ -34,7 +35,7 @@ namespace {
 
 // No C++ exception may pass through a compiled frame.
 template <typename Run>
-Outcome shielded(Thread& thread, Run run) noexcept {
+Outcome catching(Thread& thread, Run run) noexcept {
   try {
     return run();
   } catch (const JavaThrow&) {
@@ -48,7 +49,7 @@ Outcome shielded(Thread& thread, Run run) noexcept {
 // Null or false if the step fails.
 template <typename Step>
 auto attempt(Thread& thread, Step step) noexcept {
-  const Outcome outcome = shielded(thread, [&] { return Outcome{Slot::of(step()), Outcome::Status::Returned}; });
+  const Outcome outcome = catching(thread, [&] { return Outcome{Slot::of(step()), Outcome::Status::Returned}; });
   thread.exception = nullptr;
   return outcome.value.as<decltype(step())>();
 }
@@ -75,8 +76,9 @@ void make_objects(Thread& thread, const Exit& exit, Slot* buffer) {
 // Leaves the thread's exception set if the innermost frame is to throw. Should the system itself have no memory for an
 // object, the frames get null in its place and throw that error, so that their handlers still release their locks.
 void push_frames(Thread& thread, const Exit& exit, Slot* buffer) {
+  CRATON_ASSERT(!exit.frames.empty(), "deoptimisation resumes in at least one frame");
   Object* exception = exit.kind == Exit::Kind::Throwing ? take_exception(thread) : nullptr;
-  const Outcome made = shielded(thread, [&] {
+  const Outcome made = catching(thread, [&] {
     make_objects(thread, exit, buffer);
     return Outcome{};
   });
@@ -110,7 +112,7 @@ void count_against_code(Thread& thread, const Exit& exit) {
 extern "C" [[gnu::used]] Outcome craton_interpret_call(Thread& thread, const CallRecord* caller, Method& method,
                                                        const Slot* in_registers, const Slot* on_stack) noexcept {
   constexpr size_t kRegisters = 4;
-  return shielded(thread, [&] {
+  return catching(thread, [&] {
     if (method.argument_slots <= kRegisters) return call_into_java(thread, method, in_registers, caller);
     auto* arguments = static_cast<Slot*>(alloca(method.argument_slots * sizeof(Slot)));
     std::copy_n(on_stack, method.argument_slots - kRegisters, std::copy_n(in_registers, kRegisters, arguments));
@@ -121,7 +123,7 @@ extern "C" [[gnu::used]] Outcome craton_interpret_call(Thread& thread, const Cal
 namespace compiled {
 
 Outcome deoptimize(Thread& thread, const CallRecord* caller, const Exit& exit, Slot* buffer) noexcept {
-  return shielded(thread, [&]() -> Outcome {
+  return catching(thread, [&]() -> Outcome {
     if (caller == nullptr) {
       push_frames(thread, exit, buffer);
       count_against_code(thread, exit);
@@ -164,7 +166,7 @@ bool is_subtype(const Class& klass, const Class& other) noexcept { return klass.
 Offer enter_loop(Thread& thread, const CallRecord* calls, LoopSite& site, Slot* slots) noexcept {
   const EntryFrame entry(thread, calls);
   const Outcome outcome =
-      shielded(thread, [&] { return Outcome{Slot::of(site.enter(thread, slots, false)), Outcome::Status::Returned}; });
+      catching(thread, [&] { return Outcome{Slot::of(site.enter(thread, slots, false)), Outcome::Status::Returned}; });
   if (outcome.status == Outcome::Status::Threw) return Offer::Threw;
   return outcome.value.bits != 0 ? Offer::Awaited : Offer::Done;
 }

@@ -21,9 +21,9 @@ std::atomic<uint32_t> detail::threads_with_lost_pages = 0;
 namespace {
 
 // A page of code, and then a page of zeros.
-constexpr size_t kDetourSize = 2 * kPageSize;
+constexpr size_t kTrampolineSize = 2 * kPageSize;
 
-thread_local uint8_t* detour = nullptr;  // Set from a lost page until the thread has thrown.
+thread_local uint8_t* trampoline = nullptr;  // Set from a lost page until the thread has thrown.
 thread_local sigjmp_buf* bulk_access = nullptr;
 
 template <typename T>
@@ -34,25 +34,25 @@ uint8_t* append(uint8_t* at, T value) {
 
 // A copy of the instruction that takes the zeros for its operand, and then a jump back. Skipping the instruction would
 // leave anything at all in its result, where the compiler has counted on, say, the range of a byte.
-void write_detour(const uint8_t* instruction, const MemoryOperand& operand) {
+void write_trampoline(const uint8_t* instruction, const MemoryOperand& operand) {
   constexpr uint8_t kRegisterField = 0x38;
   constexpr uint8_t kRelativeToNext = 5;
   constexpr uint8_t kJumpToAddressBelow[] = {0xFF, 0x25, 0, 0, 0, 0};
-  std::memset(detour, 0, kDetourSize);
-  uint8_t* at = std::copy_n(instruction, operand.begin, detour);
+  std::memset(trampoline, 0, kTrampolineSize);
+  uint8_t* at = std::copy_n(instruction, operand.begin, trampoline);
   at = append<uint8_t>(at, (instruction[operand.begin] & kRegisterField) | kRelativeToNext);
   const uint8_t* const next = at + sizeof(int32_t) + (operand.instruction_end - operand.end);
-  at = append(at, static_cast<int32_t>(detour + kPageSize - next));
+  at = append(at, static_cast<int32_t>(trampoline + kPageSize - next));
   at = std::copy(instruction + operand.end, instruction + operand.instruction_end, at);
   at = std::ranges::copy(kJumpToAddressBelow, at).out;
   append(at, reinterpret_cast<uintptr_t>(instruction + operand.instruction_end));
 }
 
-bool take_detour(greg_t& instruction_pointer) {
+bool divert_to_trampoline(greg_t& instruction_pointer) {
   const auto* const instruction = reinterpret_cast<const uint8_t*>(instruction_pointer);
-  if (detour == nullptr) {
-    detour = reinterpret_cast<uint8_t*>(map_pages(0, kDetourSize));
-    if (detour == nullptr) return false;
+  if (trampoline == nullptr) {
+    trampoline = reinterpret_cast<uint8_t*>(map_pages(0, kTrampolineSize));
+    if (trampoline == nullptr) return false;
     ++detail::threads_with_lost_pages;
   }
   // REP MOVSB or REP STOSB, in the memcpy or memset that a loop has become.
@@ -61,10 +61,10 @@ bool take_detour(greg_t& instruction_pointer) {
     return true;
   }
   const std::optional<MemoryOperand> operand = find_memory_operand(instruction);
-  if (!operand || mprotect(detour, kPageSize, PROT_READ | PROT_WRITE) != 0) return false;
-  write_detour(instruction, *operand);
-  if (mprotect(detour, kPageSize, PROT_READ | PROT_EXEC) != 0) return false;
-  instruction_pointer = reinterpret_cast<greg_t>(detour);
+  if (!operand || mprotect(trampoline, kPageSize, PROT_READ | PROT_WRITE) != 0) return false;
+  write_trampoline(instruction, *operand);
+  if (mprotect(trampoline, kPageSize, PROT_READ | PROT_EXEC) != 0) return false;
+  instruction_pointer = reinterpret_cast<greg_t>(trampoline);
   return true;
 }
 
@@ -80,7 +80,7 @@ void handle_bus_error(int /*number*/, siginfo_t* info, void* context) {
     siglongjmp(*bulk_access, 1);
   }
   const int saved_errno = errno;
-  const bool goes_on = take_detour(interrupted.uc_mcontext.gregs[REG_RIP]);
+  const bool goes_on = divert_to_trampoline(interrupted.uc_mcontext.gregs[REG_RIP]);
   errno = saved_errno;
   if (!goes_on) return handler.pass_on(info, context);
   // In the interpreter, the loop's next access throws.
@@ -96,8 +96,8 @@ void handle_bus_error(int /*number*/, siginfo_t* info, void* context) {
 void install_lost_page_handler() { handler.install(); }
 
 void detail::throw_if_this_thread_lost_a_page(Thread& thread) {
-  if (detour == nullptr) return;
-  munmap(std::exchange(detour, nullptr), kDetourSize);
+  if (trampoline == nullptr) return;
+  munmap(std::exchange(trampoline, nullptr), kTrampolineSize);
   --threads_with_lost_pages;
   reset_compiled_limit(thread);  // If this undoes a request to stop, the stopper repeats it.
   throw_lost_page(thread);

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstdio>
 
+#include "support/assert.hpp"
 #include "support/output.hpp"
 #include "vm/gc/reference_locals.hpp"
 #include "vm/heap/dead_stack.hpp"
@@ -212,7 +213,7 @@ bool find_garbage(Thread& thread, const StackAnchor& anchor, SoftReferences soft
   heap->large.finish_collection();
   heap->live = heap->blocks.finish_collection() + heap->large.committed();
   heap->ceiling = std::max(heap->limit, heap->committed());
-  heap->blocks.release_free_blocks(std::min(heap->allowance(), heap->ceiling - heap->committed()));
+  heap->blocks.release_free_blocks(std::min(heap->allocation_budget(), heap->ceiling - heap->committed()));
   if (heap->live < heap->limit / 2) heap_is_exhausted = false;
   const auto end = std::chrono::steady_clock::now();
   heap->last_collection = {start, end, before, heap->measure()};
@@ -228,6 +229,7 @@ bool find_garbage(Thread& thread, const StackAnchor& anchor, SoftReferences soft
 
 // The collector's own frames, full of addresses, must lie below the part of the stack that it scans.
 void collect_stopped(Thread& thread, SoftReferences soft) {
+  CRATON_ASSERT(stop_requested, "a collection needs the world stopped");
   StackAnchor anchor;
   craton_drop_anchor(&anchor);
   collect_below(thread, anchor, soft);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/assert.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/spaces.hpp"
@@ -15,7 +16,7 @@ Heap* heap = nullptr;
 Heap::Heap(size_t initial, size_t limit)
     : blocks(2 * limit + (size_t{64} << 20)), initial(initial), limit(limit), ceiling(limit) {}
 
-size_t Heap::allowance() const {
+size_t Heap::allocation_budget() const {
   constexpr size_t kLeast = size_t{32} << 20;
   return std::max({live, std::min(kLeast, limit / 4), initial - std::min(initial, live)});
 }
@@ -28,7 +29,7 @@ void Heap::discount_free_cells(size_t bytes) {
 
 HeapUsage Heap::measure() {
   const size_t used = std::min(limit, live + allocated);
-  const HeapUsage usage{used, std::min(limit, std::max({used, committed(), live + allowance()}))};
+  const HeapUsage usage{used, std::min(limit, std::max({used, committed(), live + allocation_budget()}))};
   peak = {std::max(peak.used, usage.used), std::max(peak.committed, usage.committed)};
   return usage;
 }
@@ -37,7 +38,7 @@ namespace {
 
 constexpr uint32_t kLongestArray = INT32_MAX - 2;  // HotSpot's limit, which programs probe for.
 
-std::mutex collection_turn;
+std::mutex collector_mutex;
 thread_local bool pages_arrays = false;
 
 bool has_room_for(size_t bytes) { return heap->committed() + bytes <= heap->ceiling; }
@@ -76,21 +77,22 @@ std::byte* take_shared(Thread& thread, size_t bytes, bool is_paged, std::unique_
 
 // The caller must give the memory its class before it can next be stopped.
 [[gnu::noinline]] std::byte* take_slowly(Thread& thread, size_t bytes, bool is_paged, bool passes_limit = false) {
+  CRATON_ASSERT(thread.anchor == nullptr, "a thread in a safe region would allocate during a collection");
   AllocationBuffer& buffer = thread.buffers[is_paged ? 0 : size_class_of(bytes)];
   if (buffer.block != nullptr && heap->blocks.advance(buffer)) return buffer.take();
 
-  auto attempt = [&](bool within_allowance) {
+  auto attempt = [&](bool within_budget) {
     std::unique_lock lock(heap->mutex);
-    if (within_allowance && heap->allocated >= heap->allowance()) return static_cast<std::byte*>(nullptr);
+    if (within_budget && heap->allocated >= heap->allocation_budget()) return static_cast<std::byte*>(nullptr);
     return take_shared(thread, bytes, is_paged, std::move(lock));
   };
   if (std::byte* memory = attempt(true)) return memory;
   {
-    // Threads run out together. One collects, and the others find room without each stopping the world in turn.
-    std::unique_lock turn(collection_turn, std::defer_lock);
+    // Threads run out together. One collects, and the others find room without each stopping the world in collecting.
+    std::unique_lock collecting(collector_mutex, std::defer_lock);
     {
       const SafeRegion region(thread);
-      turn.lock();
+      collecting.lock();
     }
     if (std::byte* memory = attempt(true)) return memory;
     // Trying with the world stopped means that no other thread takes what this one has freed.

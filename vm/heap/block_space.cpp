@@ -80,7 +80,7 @@ std::byte* BlockSpace::take_span(size_t bytes) {
   head->cell_size = span_footprint(bytes);
   head->cell_count = head->cursor = 1;
   committed_ += head->cell_size;
-  if (is_frugal_) release_unused_end(*head);
+  if (is_trimming_) release_unused_end(*head);
   return start_of(*head);
 }
 
@@ -167,8 +167,8 @@ void BlockSpace::release_free_blocks(size_t kept_bytes) {
 }
 
 // The kernel fills the holes in a huge page, so while it may use them any block that was ever taken can be resident.
-void BlockSpace::become_frugal() {
-  is_frugal_ = true;
+void BlockSpace::start_trimming() {
+  is_trimming_ = true;
   madvise(base_, size_, MADV_NOHUGEPAGE);
   for (size_t index = 0; index < uses_.size(); ++index) {
     const Block& block = blocks_[index];
@@ -183,7 +183,7 @@ void BlockSpace::become_frugal() {
 
 void BlockSpace::stay_within(size_t bytes) {
   if (uses_.size() * kBlockSize <= bytes) return;
-  if (!is_frugal_) become_frugal();
+  if (!is_trimming_) start_trimming();
   // Keeping half of what would fit makes the next call that has work to do a distant one.
   if (committed_ + free_blocks_ * kBlockSize > bytes) release_free_blocks((bytes - committed_) / 2);
 }

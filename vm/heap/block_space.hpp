@@ -90,7 +90,7 @@ class BlockSpace {
   Block* take_blocks(size_t count, size_t& rover);
   void release_unused_end(const Block& span) const;
   void offer_partial(Block& block, size_t free_bytes);
-  void become_frugal();
+  void start_trimming();
 
   size_t size_;
   std::byte* base_;
@@ -99,7 +99,7 @@ class BlockSpace {
   size_t committed_ = 0;
   size_t free_blocks_ = 0;  // Those that are not released.
   // Once it has reached past its share of the limit, the space does without huge pages and the unused ends of spans.
-  bool is_frugal_ = false;
+  bool is_trimming_ = false;
   // Searches go on from where the last one ended, until the next collection.
   size_t block_rover_ = 0;
   size_t span_rover_ = 0;

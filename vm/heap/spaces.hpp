@@ -20,7 +20,7 @@ struct Heap {
   }
 
   // How much may be allocated between collections: as much as is live, which keeps the cost per byte constant.
-  size_t allowance() const;
+  size_t allocation_budget() const;
   // Objects never move, so the free cells among survivors serve only their own size. When a collection leaves little
   // room for `bytes` more, those cells stop counting against the limit.
   void discount_free_cells(size_t bytes);

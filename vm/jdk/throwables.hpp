@@ -25,7 +25,7 @@ void reserve_out_of_memory_error(Thread& thread);
 std::string message_of(Object* throwable);
 // As in "java.lang.Thread.run(Thread.java:840)".
 std::string describe_frame(const StackEntry& entry);
-// Class, message, frames and causes, read without running Java code: it works at any stage of start-up.
+// Class, message, frames and causes, read without running Java code: it works at any point in start-up.
 std::string describe_throwable(Object* throwable);
 
 inline constexpr size_t kMaxBacktraceDepth = 1024;

@@ -32,27 +32,27 @@ std::array<Class*, kPrimitiveLetters.size()> primitives;
 bool mirrors_can_be_made = false;
 
 // The definitions that this thread is in the middle of, to detect a class that is its own ancestor.
-class Underway {
+class Placeholder {
  public:
-  Underway(const Loader& loader, std::string_view name) : loader_(loader), name_(name), outer_(innermost) {
+  Placeholder(const Loader& loader, std::string_view name) : loader_(loader), name_(name), outer_(innermost) {
     innermost = this;
   }
-  Underway(const Underway&) = delete;
-  Underway& operator=(const Underway&) = delete;
-  ~Underway() { innermost = outer_; }
+  Placeholder(const Placeholder&) = delete;
+  Placeholder& operator=(const Placeholder&) = delete;
+  ~Placeholder() { innermost = outer_; }
 
   static bool includes(const Loader& loader, std::string_view name) {
-    for (const Underway* step = innermost; step != nullptr; step = step->outer_) {
+    for (const Placeholder* step = innermost; step != nullptr; step = step->outer_) {
       if (&step->loader_ == &loader && step->name_ == name) return true;
     }
     return false;
   }
 
  private:
-  static inline thread_local const Underway* innermost = nullptr;
+  static inline thread_local const Placeholder* innermost = nullptr;
   const Loader& loader_;
   std::string_view name_;
-  const Underway* outer_;
+  const Placeholder* outer_;
 };
 
 // The class must be adopted before the next allocation: until then nothing keeps its mirror alive.
@@ -96,7 +96,7 @@ bool permits(Class& sealed, Class& klass) {
 }
 
 Class& load_supertype(Thread& thread, Class& klass, std::string_view name, bool as_interface) {
-  if (Underway::includes(*klass.loader, name) && klass.loader->find_loaded(name) == nullptr) {
+  if (Placeholder::includes(*klass.loader, name) && klass.loader->find_loaded(name) == nullptr) {
     throw_new(thread, "java/lang/ClassCircularityError", name);
   }
   check_native_stack(thread);
@@ -143,7 +143,7 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
   klass.is_jdk = loader.is_boot() || klass.skips_checks || is_jdk_module(*klass.module);
   if (definition.hidden) klass.nest_host = definition.nest_host != nullptr ? definition.nest_host : &klass;
   {
-    const Underway underway(loader, klass.name);
+    const Placeholder placeholder(loader, klass.name);
     for (const std::string_view name : klass.file->interfaces) {
       klass.interfaces.push_back(&load_supertype(thread, klass, name, true));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <condition_variable>
 
+#include "support/assert.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/known.hpp"
 #include "vm/jdk/throwables.hpp"
@@ -33,11 +34,11 @@ class LoadingHierarchy final : public ClassHierarchy {
  public:
   LoadingHierarchy(Thread& thread, Class& klass) : thread_(thread), class_(klass) {}
 
-  std::vector<Ancestor> lineage(std::string_view name) override {
-    std::vector<Ancestor> ancestors;
+  std::vector<Ancestor> ancestors(std::string_view name) override {
+    std::vector<Ancestor> found;
     const Class* next = name == class_.name ? &class_ : &load_class(thread_, *class_.loader, name);
-    for (; next != nullptr; next = next->super) ancestors.push_back({next->file.get(), next->loader});
-    return ancestors;
+    for (; next != nullptr; next = next->super) found.push_back({next->file.get(), next->loader});
+    return found;
   }
 
  private:
@@ -72,6 +73,7 @@ State claim(Thread& thread, Class& klass) {
 }
 
 void conclude(Class& klass, State state) {
+  CRATON_ASSERT(klass.initializer == Thread::current(), "the thread that began to initialise a class ends that");
   {
     const std::scoped_lock lock(state_mutex);
     klass.initializer = nullptr;

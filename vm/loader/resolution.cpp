@@ -53,7 +53,7 @@ T* already_resolved(const Class& from, uint16_t index) {
 }
 
 template <typename M>
-M& admit(Thread& thread, Class* accessor, Class& named, M& member) {
+M& checked(Thread& thread, Class* accessor, Class& named, M& member) {
   if (accessor != nullptr) {
     check_member_access(thread, *accessor, named, member);
     require_same_classes(thread, *accessor, member);
@@ -123,14 +123,14 @@ Field& resolve_field(Thread& thread, Class* accessor, Class& klass, std::string_
   if (field == nullptr) {
     throw_new(thread, "java/lang/NoSuchFieldError", jdk::missing_field_message(klass.java_name(), name, descriptor));
   }
-  return admit(thread, accessor, klass, *field);
+  return checked(thread, accessor, klass, *field);
 }
 
 Method& resolve_method(Thread& thread, Class* accessor, Class& klass, std::string_view name,
                        std::string_view descriptor) {
   Method* method = lookup_method(klass, name, descriptor);
   if (method == nullptr || name == "<clinit>") throw_no_such_method(thread, klass, name, descriptor);
-  return admit(thread, accessor, klass, *method);
+  return checked(thread, accessor, klass, *method);
 }
 
 Class& resolve_class(Thread& thread, Class& from, uint16_t index) {

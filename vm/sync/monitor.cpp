@@ -28,7 +28,7 @@ struct Monitor {
   uint32_t reentries = 0;
   std::vector<Waiter*> wait_set;
 
-  std::atomic<int> visitors = 0;  // Threads that hold on to it in a safe region, which forbids deflation.
+  std::atomic<int> users = 0;  // Threads that hold on to it in a safe region, which forbids deflation.
   std::atomic<int> sleepers = 0;
   std::mutex mutex;
   std::condition_variable released;
@@ -55,18 +55,18 @@ struct Monitor {
 };
 
 // The time that a thread is blocked on a monitor or waiting in it.
-class Visit {
+class BlockedScope {
  public:
-  Visit(Thread& thread, Monitor& monitor, jdk::ThreadStatus status)
+  BlockedScope(Thread& thread, Monitor& monitor, jdk::ThreadStatus status)
       : thread_(thread), monitor_(monitor), status_(thread, status) {
-    ++monitor.visitors;
+    ++monitor.users;
     thread.blocked_on = monitor.object;
   }
-  Visit(const Visit&) = delete;
-  Visit& operator=(const Visit&) = delete;
-  ~Visit() {
+  BlockedScope(const BlockedScope&) = delete;
+  BlockedScope& operator=(const BlockedScope&) = delete;
+  ~BlockedScope() {
     thread_.blocked_on = nullptr;
-    --monitor_.visitors;
+    --monitor_.users;
   }
 
  private:
@@ -114,7 +114,7 @@ void enter_inflated(Thread& thread, Monitor& monitor) {
     if (monitor.owner.load(std::memory_order_relaxed) == 0 && monitor.try_acquire(thread)) return;
     __builtin_ia32_pause();
   }
-  const Visit visit(thread, monitor, jdk::ThreadStatus::Blocked);
+  const BlockedScope blocked(thread, monitor, jdk::ThreadStatus::Blocked);
   const SafeRegion region(thread);
   monitor.acquire_sleeping(thread);
 }
@@ -176,7 +176,7 @@ void monitor_wait(Thread& thread, Object* object, Timeout timeout) {
   monitor.wait_set.push_back(&waiter);
   const uint32_t reentries = std::exchange(monitor.reentries, 0);
   {
-    const Visit visit(thread, monitor, timeout ? jdk::ThreadStatus::WaitingTimed : jdk::ThreadStatus::Waiting);
+    const BlockedScope blocked(thread, monitor, timeout ? jdk::ThreadStatus::WaitingTimed : jdk::ThreadStatus::Waiting);
     monitor.release();
     const SafeRegion region(thread);
     thread.parker->wait(timeout, [&] { return waiter.notified || interrupted; });
@@ -205,7 +205,7 @@ Thread* monitor_owner(Object* object) {
 void deflate_monitors(bool (*is_dead)(Object*)) {
   spare_monitors.reserve(spare_monitors.size() + monitors_in_use.size());  // So that it cannot fail midway.
   std::erase_if(monitors_in_use, [&](Monitor* monitor) {
-    if (monitor->visitors > 0 || (monitor->owner != 0 && !is_dead(monitor->object))) return false;
+    if (monitor->users > 0 || (monitor->owner != 0 && !is_dead(monitor->object))) return false;
     monitor->object->lock_word = 0;
     spare_monitors.push_back(monitor);
     return true;

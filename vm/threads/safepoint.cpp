@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "support/assert.hpp"
 #include "vm/threads/registry.hpp"
 
 // In assembly, because a compiled function may overwrite these registers before it reads them.
@@ -96,6 +97,7 @@ const StackAnchor* enter_java(Thread& thread) {
 void wait_at_safepoint(Thread& thread) { const SafeRegion region(thread); }
 
 StoppedWorld::StoppedWorld(Thread& thread) {
+  CRATON_ASSERT(thread.anchor == nullptr, "only a thread that runs as Java code may stop the world");
   {
     const SafeRegion region(thread);
     stopper_mutex.lock();

@@ -206,7 +206,7 @@ class Executor {
   void store(char letter) {
     const bool address =
         letter == 'A' && !frame_.stack.empty() && frame_.stack.back().kind == Slot::Kind::ReturnAddress;
-    if (instruction_.index >= frame_.locals.size()) method_.effort.spend(instruction_.index - frame_.locals.size());
+    if (instruction_.index >= frame_.locals.size()) method_.budget.spend(instruction_.index - frame_.locals.size());
     frame_.set_local(instruction_.index, address ? pop_any() : pop(letter));
   }
 
@@ -246,7 +246,7 @@ class Executor {
   }
 
   void leave() {
-    method_.effort.spend(method_.info.descriptor.size());
+    method_.budget.spend(method_.info.descriptor.size());
     const std::string_view result = classfile::for_each_parameter(method_.info.descriptor, [](std::string_view) {});
     const Opcode opcode = instruction_.opcode;
     if (result == "V" && opcode == Return) {
@@ -261,7 +261,7 @@ class Executor {
   }
 
   void replace(Slot from, Slot to) {
-    method_.effort.spend(frame_.slots());
+    method_.budget.spend(frame_.slots());
     std::ranges::replace(frame_.locals, from, to);
     std::ranges::replace(frame_.stack, from, to);
   }
@@ -297,7 +297,7 @@ class Executor {
   // A constructor may set its own class's fields before it calls another constructor.
   bool is_early_assignment(const MemberRef& field) const {
     if (frame_.stack.empty() || frame_.stack.back() != kUninitializedThis) return false;
-    method_.effort.spend(method_.file.fields.size());
+    method_.budget.spend(method_.file.fields.size());
     return field.class_name == method_.file.name &&
            std::ranges::any_of(method_.file.fields, [&](const classfile::FieldInfo& declared) {
              return declared.name == field.name && declared.descriptor == field.descriptor;
@@ -320,7 +320,7 @@ class Executor {
 
   // Pops the arguments, and returns the result's descriptor.
   std::string_view pop_arguments(std::string_view descriptor) {
-    method_.effort.spend(descriptor.size());
+    method_.budget.spend(descriptor.size());
     const size_t slots = classfile::call_shape(descriptor).parameter_slots;
     require_depth(slots);
     const size_t base = frame_.stack.size() - slots;
@@ -358,7 +358,7 @@ class Executor {
 
   void check_special_owner(const MemberRef& callee) {
     const std::vector<std::string_view>& interfaces = method_.file.interfaces;
-    method_.effort.spend(interfaces.size());
+    method_.budget.spend(interfaces.size());
     if (is_self_or_superclass(callee.class_name) || std::ranges::count(interfaces, callee.class_name) != 0) return;
     const Slot owner = types_.of_class_entry(callee.class_index);
     if (!types_.is_assignable(types_.self(), owner) || pool_.tag(instruction_.index) == Tag::InterfaceMethodref) {
@@ -403,7 +403,7 @@ Frame entry_frame(const Method& method) {
 }
 
 bool execute(const Method& method, const Instruction& instruction, Frame& frame) {
-  method.effort.spend(kStepsPerInstruction);
+  method.budget.spend(kStepsPerInstruction);
   return Executor(method, instruction, frame).run();
 }
 

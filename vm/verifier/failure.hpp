@@ -22,7 +22,7 @@ inline constexpr uint64_t kStepsPerEdge = 16;
 
 // Bounds time and memory, in counted steps so that the outcome does not depend on the machine. A step is about one
 // slot copied or compared, or one byte of a name read.
-class Effort {
+class Budget {
  public:
   void start_method() { method_start_ = steps_; }
   void spend(uint64_t steps) {

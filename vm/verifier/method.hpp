@@ -15,7 +15,7 @@ struct Method {
   const classfile::MethodInfo& info;
   const classfile::Code& code;
   Types& types;
-  Effort& effort;
+  Budget& budget;
   std::vector<bool> starts = {};    // By bci, and true for the end of the code.
   std::optional<uint32_t> at = {};  // The instruction that a failure is about.
 

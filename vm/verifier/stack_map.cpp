@@ -28,7 +28,7 @@ class StackMapReader {
       if (frame_.locals.size() > method_.code.max_locals) malformed("A stack map frame exceeds max_locals");
       if (frame_.stack.size() > method_.code.max_stack) malformed("A stack map frame exceeds max_stack");
       if (!method_.is_instruction(bci)) reject("There is a stack map frame at {}, where no instruction starts", bci);
-      method_.effort.keep(frame_.bytes());
+      method_.budget.keep(frame_.bytes());
       frames.push_back({bci, frame_});
     }
     in_.expect_end();

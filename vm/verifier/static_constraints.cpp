@@ -53,7 +53,7 @@ void check_call(const Method& method, const Instruction& instruction) {
   if (name[0] == '<' && (opcode != Opcode::Invokespecial || name != classfile::kConstructorName)) {
     reject("Illegal call to {}", name);
   }
-  method.effort.spend(descriptor.size());
+  method.budget.spend(descriptor.size());
   // No method can be declared with so many, and CallShape could not count the most that a descriptor can spell.
   size_t slots = 0;
   classfile::for_each_parameter(descriptor,

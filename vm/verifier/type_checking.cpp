@@ -69,7 +69,7 @@ class TypeChecker {
   }
 
   void match_handlers(uint32_t bci, bool this_uninitialized) {
-    method_.effort.spend(method_.code.handlers.size());
+    method_.budget.spend(method_.code.handlers.size());
     for (const classfile::ExceptionHandler& handler : method_.code.handlers) {
       if (!covers(handler, bci)) continue;
       const Slot caught = method_.caught_by(handler);
@@ -87,7 +87,7 @@ class TypeChecker {
   void match(const DeclaredFrame& target, std::span<const Slot> stack, bool this_uninitialized) {
     const Frame& wanted = target.frame;
     Types& types = method_.types;
-    method_.effort.spend(wanted.slots() + kStepsPerEdge);
+    method_.budget.spend(wanted.slots() + kStepsPerEdge);
     if (stack.size() != wanted.stack.size()) {
       reject("The stack map frame at offset {} has a stack of {} slots, not {}", target.bci, wanted.stack.size(),
              stack.size());

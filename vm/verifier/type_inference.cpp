@@ -79,7 +79,7 @@ class TypeInference {
  private:
   void run_block(uint32_t bci) {
     State state = states_.at(bci);
-    method_.effort.spend(state.frame.slots() + state.activation_steps());
+    method_.budget.spend(state.frame.slots() + state.activation_steps());
     for (bool locals_changed = true;;) {
       method_.at = bci;
       const Instruction instruction = method_.decode(bci);
@@ -103,9 +103,9 @@ class TypeInference {
   }
 
   void note_store(const Instruction& store, State& state) {
-    method_.effort.spend(state.activations.size());
+    method_.budget.spend(state.activations.size());
     for (Activation& activation : state.activations) {
-      if (store.index >= activation.written.size()) method_.effort.keep((store.index - activation.written.size()) / 8);
+      if (store.index >= activation.written.size()) method_.budget.keep((store.index - activation.written.size()) / 8);
       for (int slot = 0; slot < info(store.opcode).pops; ++slot) activation.note_write(store.index + slot);
     }
   }
@@ -125,7 +125,7 @@ class TypeInference {
     Subroutine& subroutine = subroutines_.at(entry);
     if (subroutine.ret.value_or(ret.bci) != ret.bci) reject("The subroutine at offset {} has more than one ret", entry);
     subroutine.ret = ret.bci;
-    method_.effort.spend(subroutine.calls.size() * kStepsPerEdge);
+    method_.budget.spend(subroutine.calls.size() * kStepsPerEdge);
     for (const uint32_t call : subroutine.calls) {
       const auto caller = states_.find(call);
       if (caller == states_.end()) continue;
@@ -136,7 +136,7 @@ class TypeInference {
 
   // The state after a jsr: a local that the subroutine left alone has the type that it had at this particular call.
   State resume(const State& caller, const Frame& at_ret, const Activation& callee) {
-    method_.effort.spend(caller.frame.slots() + caller.activations.size() * callee.written.size());
+    method_.budget.spend(caller.frame.slots() + caller.activations.size() * callee.written.size());
     State resumed{at_ret, caller.activations};
     std::vector<Slot>& locals = resumed.frame.locals;
     locals.resize(std::max(locals.size(), caller.frame.locals.size()));
@@ -151,7 +151,7 @@ class TypeInference {
   }
 
   void flow_to_handlers(uint32_t bci, const State& state) {
-    method_.effort.spend(method_.code.handlers.size());
+    method_.budget.spend(method_.code.handlers.size());
     for (const classfile::ExceptionHandler& handler : method_.code.handlers) {
       if (!covers(handler, bci)) continue;
       if (method_.code.max_stack == 0) reject("The operand stack exceeds max_stack");
@@ -166,12 +166,12 @@ class TypeInference {
     const auto [found, first_time] = states_.try_emplace(bci);
     State& known = found->second;
     if (first_time) {
-      method_.effort.keep(state.frame.bytes() + state.activation_steps());
+      method_.budget.keep(state.frame.bytes() + state.activation_steps());
       known = {{state.frame.locals, {stack.begin(), stack.end()}, state.frame.this_uninitialized}, state.activations};
       pending_.insert(bci);
       return;
     }
-    method_.effort.spend(kStepsPerEdge + known.frame.slots() + known.activation_steps() + state.activation_steps());
+    method_.budget.spend(kStepsPerEdge + known.frame.slots() + known.activation_steps() + state.activation_steps());
     bool changed = merge_stack(bci, known.frame.stack, stack);
     changed |= merge_locals(known.frame, state.frame);
     changed |= merge_activations(known, state);

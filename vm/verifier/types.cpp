@@ -27,20 +27,20 @@ std::optional<uint16_t> flags_of(const std::vector<Member>& members, const Membe
 
 }  // namespace
 
-Types::Types(const ClassFile& file, std::string_view own_name, ClassHierarchy* hierarchy, Effort& effort)
+Types::Types(const ClassFile& file, std::string_view own_name, ClassHierarchy* hierarchy, Budget& budget)
     : file_(file),
       hierarchy_(hierarchy),
-      effort_(effort),
+      budget_(budget),
       class_entries_(file.pool.size()),
       self_(named(own_name)),
       object_(named(classfile::kObjectName)) {}
 
 Slot Types::named(std::string_view name) {
   if (hierarchy_ == nullptr) return kNull;
-  effort_.spend(name.size());
+  budget_.spend(name.size());
   const auto [found, added] = ids_.try_emplace(name, entries_.size());
   if (added) {
-    effort_.keep(sizeof(Entry));  // Which also keeps the number of entries within a Slot's id.
+    budget_.keep(sizeof(Entry));  // Which also keeps the number of entries within a Slot's id.
     entries_.push_back({name, {}});
   }
   return {Slot::Kind::Object, found->second};
@@ -70,7 +70,7 @@ Slot Types::array_of(Slot element) {
   if (element == kNull) return kNull;
   std::string array = is_array(element) ? fmt::format("[{}", name(element)) : fmt::format("[L{};", name(element));
   if (ids_.contains(array)) return named(array);
-  effort_.keep(array.size());
+  budget_.keep(array.size());
   return named(array_names_.emplace_back(std::move(array)));
 }
 
@@ -93,18 +93,18 @@ std::string Types::describe(Slot slot) const {
   return is_array(slot) ? classfile::source_name(name(slot)) : classfile::binary_name(name(slot));
 }
 
-const Types::Lineage& Types::lineage(Slot type) {
+const Types::Ancestors& Types::ancestors(Slot type) {
   Entry& entry = entries_[type.id];
-  if (entry.lineage.empty()) entry.lineage = hierarchy_->lineage(entry.name);
-  effort_.spend(entry.lineage.size());
-  return entry.lineage;
+  if (entry.ancestors.empty()) entry.ancestors = hierarchy_->ancestors(entry.name);
+  budget_.spend(entry.ancestors.size());
+  return entry.ancestors;
 }
 
-bool Types::is_interface(Slot type) { return (lineage(type).front().file->access & classfile::kInterface) != 0; }
+bool Types::is_interface(Slot type) { return (ancestors(type).front().file->access & classfile::kInterface) != 0; }
 
 bool Types::is_subclass(Slot from, Slot to) {
-  const ClassFile* wanted = lineage(to).front().file;
-  return std::ranges::count(lineage(from), wanted, &Ancestor::file) != 0;
+  const ClassFile* wanted = ancestors(to).front().file;
+  return std::ranges::count(ancestors(from), wanted, &Ancestor::file) != 0;
 }
 
 // For two different types.
@@ -130,8 +130,8 @@ Slot Types::merge(Slot a, Slot b) {
   if (a == object_ || b == object_ || is_array(a) || is_array(b)) return object_;
   if (is_interface(a)) return object_;
 
-  const Lineage& first = lineage(a);
-  const Lineage& second = lineage(b);
+  const Ancestors& first = ancestors(a);
+  const Ancestors& second = ancestors(b);
   const auto parting = std::mismatch(first.rbegin(), first.rend(), second.rbegin(), second.rend(),
                                      [](const Ancestor& x, const Ancestor& y) { return x.file == y.file; });
   return parting.first == first.rbegin() ? object_ : named(parting.first.base()->file->name);
@@ -147,13 +147,13 @@ bool Types::may_access_on(Slot receiver, const MemberRef& member) {
 }
 
 bool Types::is_protected_elsewhere(Slot owner, const MemberRef& member) {
-  const Lineage& ours = lineage(self_);
+  const Ancestors& ours = ancestors(self_);
   auto is_owner = [&](const Ancestor& ancestor) { return ancestor.file->name == member.class_name; };
   if (std::none_of(ours.begin() + 1, ours.end(), is_owner) || !is_subclass(self_, owner)) return false;
 
   const bool method = member.descriptor[0] == '(';
-  for (const auto& [holder, loader] : lineage(owner)) {
-    effort_.spend(method ? holder->methods.size() : holder->fields.size());
+  for (const auto& [holder, loader] : ancestors(owner)) {
+    budget_.spend(method ? holder->methods.size() : holder->fields.size());
     const std::optional<uint16_t> flags = method ? flags_of(holder->methods, member) : flags_of(holder->fields, member);
     if (!flags) continue;
     const bool same_package =

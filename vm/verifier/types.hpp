@@ -16,7 +16,7 @@ namespace craton::vm::verifier {
 class Types {
  public:
   // With no hierarchy every class is taken for null, which passes for any other.
-  Types(const classfile::ClassFile& file, std::string_view own_name, ClassHierarchy* hierarchy, Effort& effort);
+  Types(const classfile::ClassFile& file, std::string_view own_name, ClassHierarchy* hierarchy, Budget& budget);
 
   // `name` is a class's, or an array's descriptor, and must outlive this.
   Slot named(std::string_view name);
@@ -42,14 +42,14 @@ class Types {
   bool may_access_on(Slot receiver, const classfile::MemberRef& member);
 
  private:
-  using Lineage = std::vector<ClassHierarchy::Ancestor>;
+  using Ancestors = std::vector<ClassHierarchy::Ancestor>;
 
   struct Entry {
     std::string_view name;
-    Lineage lineage;  // Empty until it is needed.
+    Ancestors ancestors;  // Empty until it is needed.
   };
 
-  const Lineage& lineage(Slot type);
+  const Ancestors& ancestors(Slot type);
   bool is_interface(Slot type);
   bool is_subclass(Slot from, Slot to);
   bool is_subtype(Slot from, Slot to);
@@ -57,7 +57,7 @@ class Types {
 
   const classfile::ClassFile& file_;
   ClassHierarchy* hierarchy_;
-  Effort& effort_;
+  Budget& budget_;
   std::deque<Entry> entries_;
   std::deque<std::string> array_names_;
   std::unordered_map<std::string_view, uint32_t> ids_;

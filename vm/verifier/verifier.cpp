@@ -19,12 +19,12 @@ VerifyFailure locate(const Method& method, VerifyFailure::Kind kind, std::string
 
 Result<void, VerifyFailure> verify_methods(const classfile::ClassFile& file, std::string_view name,
                                            ClassHierarchy& hierarchy, auto verify_types) {
-  Effort effort;
-  Types types(file, name, &hierarchy, effort);
+  Budget budget;
+  Types types(file, name, &hierarchy, budget);
   for (const classfile::MethodInfo& info : file.methods) {
     if (!info.code) continue;
-    Method method{file, info, *info.code, types, effort};
-    effort.start_method();
+    Method method{file, info, *info.code, types, budget};
+    budget.start_method();
     try {
       check_static_constraints(method);
       verify_types(method);
@@ -57,9 +57,9 @@ Result<void, VerifyFailure> verify_class(const classfile::ClassFile& file, std::
 
 std::map<uint32_t, int32_t> depths_after_subroutines(const classfile::ClassFile& file,
                                                      const classfile::MethodInfo& method) try {
-  verifier::Effort effort;
-  verifier::Types erased(file, file.name, nullptr, effort);
-  verifier::Method subject{file, method, *method.code, erased, effort};
+  verifier::Budget budget;
+  verifier::Types erased(file, file.name, nullptr, budget);
+  verifier::Method subject{file, method, *method.code, erased, budget};
   check_static_constraints(subject);
   return infer_types(subject);
 } catch (const VerifyFailure&) {

@@ -23,7 +23,7 @@ class ClassHierarchy {
 
   // Loads `name`, never an array, with the verified class's loader, and returns it and its superclasses up to Object.
   // A failure to load is a C++ exception of any type, which verify_class lets through.
-  virtual std::vector<Ancestor> lineage(std::string_view name) = 0;
+  virtual std::vector<Ancestor> ancestors(std::string_view name) = 0;
 };
 
 struct VerifyFailure {

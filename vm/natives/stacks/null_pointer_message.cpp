@@ -80,11 +80,11 @@ std::optional<std::string> failed_action(const Instruction& instruction, const c
 }
 
 // Spells the origin of a value as source code. The text is empty where it cannot.
-class Speller {
+class ExpressionPrinter {
  public:
-  explicit Speller(const Method& method) : method_(method), file_(*method.holder->file) {}
+  explicit ExpressionPrinter(const Method& method) : method_(method), file_(*method.holder->file) {}
 
-  std::string spell(const Origin* origin, int detail = kMaxDetail) {
+  std::string print(const Origin* origin, int detail = kMaxDetail) {
     if (origin == nullptr || detail == 0 || ++parts_ > kMaxParts) return {};
     const Instruction& instruction = origin->instruction;
     if (is_call(instruction.opcode)) return call_text(file_.pool.member(instruction.index));
@@ -95,8 +95,8 @@ class Speller {
       case Opcode::Aload: return local_name(*origin);
       case Opcode::Iaload:
       case Opcode::Aaload: {
-        const std::string array = spell(origin->container, detail - 1);
-        const std::string index = spell(origin->index, detail);
+        const std::string array = print(origin->container, detail - 1);
+        const std::string index = print(origin->index, detail);
         return fmt::format("{}[{}]", array.empty() ? "<array>" : array, index.empty() ? "..." : index);
       }
       case Opcode::Getstatic: {
@@ -104,7 +104,7 @@ class Speller {
         return fmt::format("{}.{}", holder_name(field), field.name);
       }
       case Opcode::Getfield: {
-        const std::string object = spell(origin->container, detail - 1);
+        const std::string object = print(origin->container, detail - 1);
         return fmt::format("{}{}{}", object, object.empty() ? "" : ".", file_.pool.member(instruction.index).name);
       }
       default: return {};
@@ -148,7 +148,7 @@ std::optional<std::string> explain(StackEntry site) {
   // Whatever the instruction, the reference that it needs is its deepest operand.
   OperandOrigins origins(code, pool);
   const Origin* origin = origins.find(site.bci, classfile::stack_effect(instruction, pool).pops - 1);
-  const std::string culprit = Speller(method).spell(origin);
+  const std::string culprit = ExpressionPrinter(method).print(origin);
   if (culprit.empty()) return "Cannot " + *action;
   return fmt::format("Cannot {} because {}\"{}\" is null", *action,
                      is_call(origin->instruction.opcode) ? "the return value of " : "", culprit);

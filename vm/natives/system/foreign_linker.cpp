@@ -27,25 +27,25 @@ T* at(jlong address) {
 }
 
 // Holds the arrays behind heap segments where C can reach them, for one call.
-class LentArrays {
+class PinnedArrays {
  public:
-  explicit LentArrays(JNIEnv* env) : env_(env) {}
-  LentArrays(const LentArrays&) = delete;
-  LentArrays& operator=(const LentArrays&) = delete;
-  ~LentArrays() {
-    for (const auto& [array, elements] : lent_) env_->ReleasePrimitiveArrayCritical(array, elements, 0);
+  explicit PinnedArrays(JNIEnv* env) : env_(env) {}
+  PinnedArrays(const PinnedArrays&) = delete;
+  PinnedArrays& operator=(const PinnedArrays&) = delete;
+  ~PinnedArrays() {
+    for (const auto& [array, elements] : pinned_) env_->ReleasePrimitiveArrayCritical(array, elements, 0);
   }
 
   // What to add to a segment's offset. A native segment has no array, and its offset is its address.
   jlong base_of(jobject array) {
     if (array == nullptr) return 0;
     auto* const typed = static_cast<jarray>(array);
-    return reinterpret_cast<jlong>(lent_.emplace_back(typed, env_->GetPrimitiveArrayCritical(typed, nullptr)).second);
+    return reinterpret_cast<jlong>(pinned_.emplace_back(typed, env_->GetPrimitiveArrayCritical(typed, nullptr)).second);
   }
 
  private:
   JNIEnv* env_;
-  std::vector<std::pair<jarray, void*>> lent_;
+  std::vector<std::pair<jarray, void*>> pinned_;
 };
 
 // On Linux the only state to capture is errno.
@@ -62,13 +62,13 @@ void downcall(JNIEnv* /*env*/, jclass /*klass*/, jlong interface, jlong function
 
 void downcall_with_arrays(JNIEnv* env, jclass klass, jlong interface, jlong function, jlong result, jlong arguments,
                           jobject state_array, jlong state, jint state_mask, jobjectArray arrays, jint /*count*/) {
-  LentArrays lent(env);
+  PinnedArrays pinned(env);
   for (unsigned i = 0; arrays != nullptr && i < at<ffi_cif>(interface)->nargs; ++i) {
     if (jobject array = env->GetObjectArrayElement(arrays, static_cast<jsize>(i))) {
-      *at<jlong*>(arguments)[i] += lent.base_of(array);
+      *at<jlong*>(arguments)[i] += pinned.base_of(array);
     }
   }
-  downcall(env, klass, interface, function, result, arguments, lent.base_of(state_array) + state, state_mask);
+  downcall(env, klass, interface, function, result, arguments, pinned.base_of(state_array) + state, state_mask);
 }
 
 // Java ends the process if the target throws, so nothing is ever pending here.
