@@ -41,7 +41,7 @@ void write_back_as(const analyzer::Buffer& buffer, const std::byte* values, cons
 }
 
 ir::Bits identity_of(const analyzer::Buffer& histogram) {
-  return analyzer::identity_of({*histogram.fold, ir::type_of(histogram.element)});
+  return analyzer::identity_of({histogram.fold, ir::type_of(histogram.element)});
 }
 
 template <typename T>

@@ -8,7 +8,11 @@ void Trial::record(bool by_challenger, double nanos, double work) {
   constexpr double kHopelessSpeed = 1.0 / 3;
   if (phase() > Phase::Trying) return;
   const std::scoped_lock lock(mutex_);
-  if (phase() == Phase::Early && (early_nanos_ += nanos) >= rule_.nanos_before) return phase_.store(Phase::Trying);
+  if (phase() == Phase::Early) {
+    early_nanos_ += nanos;
+    if (early_nanos_ >= rule_.nanos_before) phase_ = Phase::Trying;
+    return;
+  }
   if (phase() != Phase::Trying) return;
   Side& side = sides_[by_challenger ? 1 : 0];
   side.nanos += nanos;
