@@ -140,6 +140,11 @@ class Builder {
   }
 
   Result<void> exclude(Text pattern) { return settings.offload.directives.add_exclusion(pattern); }
+  Result<void> dump_ir(Text pattern) {
+    if (pattern.empty()) return Error{"expected a pattern such as 'Main.saxpy'"};
+    settings.jit.printed_methods = pattern;
+    return {};
+  }
   Result<void> hint(Text value) { return settings.offload.directives.add_hint(value); }
 
   Result<void> rates(Text value) {
@@ -282,6 +287,7 @@ constexpr Option kOptions[] = {
     {"-Xbatch", Flag, &B::flag<&Jit::waits>},
     {"--jit-stress-deopt", Flag, &B::flag<&Jit::stress_exits>},
     {"--jit-perf-map", Flag, &B::flag<&Jit::perf_map>},
+    {"--dump-ir", Long, &B::dump_ir},
     {"-verbose:jit", Flag, &B::flag<&Jit::verbose>},
 
     {"-XX:", Joined, &B::hotspot_flag},

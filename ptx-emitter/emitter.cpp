@@ -482,6 +482,9 @@ std::string identifier(std::string_view name) {
 }
 
 Result<Kernel> emit_kernel(const KernelPlan& plan, std::string_view name) {
+  if (std::ranges::count(plan.body.insts, ir::Op::Unknown, &ir::Inst::op) != 0) {
+    return Error{"the loop makes a call whose target is not known yet"};
+  }
   const ir::CurrentMethod method(plan.method);
   Kernel kernel = KernelWriter(plan, prepare(plan)).write("java_" + identifier(name));
   if (kernel.parameters.size() > kMostParameters) {

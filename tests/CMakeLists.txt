@@ -15,7 +15,8 @@ function(craton_add_tests name)
   target_link_libraries(${name}-tests PRIVATE GTest::gtest_main ${ARGN})
   # Most tests wait for other processes, and optimising them would double the time that they take to build.
   target_compile_options(${name}-tests PRIVATE -O0)
-  set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT CRATONVM_CACHE_SIZE=0)
+  set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT CRATONVM_CACHE_SIZE=0
+                ENVIRONMENT_MODIFICATION CRATONVM_VERIFY_IR=set:1)
   gtest_discover_tests(${name}-tests TEST_FILTER *-${sweeps_of_${name}} ${discovery} LABELS ${name})
   if(DEFINED sweeps_of_${name})
     gtest_discover_tests(${name}-tests TEST_FILTER ${sweeps_of_${name}} ${discovery} LABELS ${name}-sweep)

@@ -8,6 +8,7 @@
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/build/flow_graph.hpp"
+#include "ir/build/intrinsics.hpp"
 #include "ir/core/evaluator.hpp"
 
 namespace craton::analyzer {
@@ -79,8 +80,8 @@ class Rules {
 
   // kNoValue if the instruction is unreachable.
   ir::ValueId operand_of(ir::Op op, uint32_t bci) const {
-    const auto found =
-        std::ranges::find_if(fn_->insts, [&](const ir::Inst& inst) { return inst.op == op && inst.bci == bci; });
+    const auto found = std::ranges::find_if(
+        fn_->insts, [&](const ir::Inst& inst) { return inst.op == op && inst.position.bci == bci; });
     return found == fn_->insts.end() ? ir::kNoValue : found->operands[0];
   }
 
@@ -162,7 +163,7 @@ class Rules {
   Check check_call(const Instruction& in) const {
     const classfile::ConstantPool& pool = source_.owner.pool;
     const bool intrinsic = in.opcode == Opcode::Invokestatic && pool.tag(in.index) == Tag::Methodref &&
-                           ir::intrinsic_of(pool.member(in.index));
+                           ir::op_of_call(pool.member(in.index));
     if (intrinsic && hints_.intrinsic_calls) return {};
     return source_.reject(Reason::Invoke, in.bci, "it calls " + member_name(in),
                           intrinsic ? add_hint("ALLOW_INTRINSIC_CALLS")

@@ -52,9 +52,8 @@ bool has_instruction(const MethodInfo& method, const Predicate& wanted) {
 }
 
 // The method that an invokedynamic makes a lambda of, if it does.
-std::optional<classfile::MethodHandleRef> lambda_body(const ClassFile& owner, const Instruction& at) {
-  if (at.opcode != Opcode::Invokedynamic) return std::nullopt;
-  for (const uint16_t argument : owner.bootstrap_methods[owner.pool.dynamic(at.index).bootstrap_index].arguments) {
+std::optional<classfile::MethodHandleRef> lambda_body(const ClassFile& owner, uint16_t site) {
+  for (const uint16_t argument : owner.bootstrap_methods[owner.pool.dynamic(site).bootstrap_index].arguments) {
     if (owner.pool.tag(argument) == classfile::Tag::MethodHandle) {
       return owner.pool.method_handle(argument);
     }
@@ -87,8 +86,9 @@ class Tracer {
     // The function of toArray makes the result, on the host.
     if (last.name != "toArray") note_functions(terminal_);
     if (!has_kernel(last.name)) {
-      rejected_ = source_.reject(Reason::Unsupported, terminal_.bci, fmt::format("its stream ends in {}", last.name),
-                                 "end it in forEach, toArray, a match or a reduction");
+      rejected_ =
+          source_.reject(Reason::Unsupported, terminal_.position.bci, fmt::format("its stream ends in {}", last.name),
+                         "end it in forEach, toArray, a match or a reduction");
     }
     if (last.class_name == kArrays) {
       is_parallel_ = true;
@@ -98,24 +98,21 @@ class Tracer {
     }
     if (is_parallel_ != true) return std::nullopt;
     for (const ir::Inst* function : functions_) {
-      if (!rejected_ && surroundings_.world != nullptr) rejected_ = probe(decode(*function));
+      if (!rejected_ && surroundings_.world != nullptr) rejected_ = probe(*function);
     }
-    return StreamVerdict{terminal_.bci, source_.where(terminal_.bci), fmt::to_string(fmt::join(names_, ".")),
-                         rejected_};
+    return StreamVerdict{terminal_.position.bci, source_.where(terminal_.position.bci),
+                         fmt::to_string(fmt::join(names_, ".")), rejected_};
   }
 
  private:
-  Instruction decode(const ir::Inst& inst) const { return classfile::decode(source_.method.code->bytecode, inst.bci); }
-  MemberRef member(const ir::Inst& inst) const { return source_.owner.pool.member(decode(inst).index); }
+  MemberRef member(const ir::Inst& inst) const { return source_.owner.pool.member(inst.pool_index()); }
 
   // Notes what made a stream, and returns the stream that it was made from.
   const ir::Inst* before(const ir::Inst& step) {
-    if (step.op != ir::Op::Bytecode) return nullptr;
-    const Opcode opcode = decode(step).opcode;
-    if (opcode == Opcode::Checkcast) return &fn_[step.operands[0]];
-    if (!is_call(opcode)) return nullptr;
+    if (step.op == ir::Op::CheckCast) return &fn_[step.operands[0]];
+    if (!is_invocation(step.op)) return nullptr;
     const MemberRef call = member(step);
-    if (opcode == Opcode::Invokestatic || !is_stream(call.class_name)) {
+    if (step.op == ir::Op::InvokeStatic || !is_stream(call.class_name)) {
       note_source(call);
       return nullptr;
     }
@@ -125,32 +122,33 @@ class Tracer {
       names_.emplace_front(call.name);
       note_functions(step);
       if (kind_of_stage(call.name) == StreamStage::Unsupported)
-        rejected_ = reject_stage(source_, terminal_.bci, call.name);
+        rejected_ = reject_stage(source_, terminal_.position.bci, call.name);
     }
     return &fn_[step.operands[0]];
   }
 
   void note_functions(const ir::Inst& call) {
     for (const ir::ValueId operand : call.operands) {
-      if (fn_[operand].op == ir::Op::Bytecode) functions_.push_front(&fn_[operand]);
+      if (fn_[operand].op == ir::Op::InvokeDynamic) functions_.push_front(&fn_[operand]);
     }
   }
 
-  std::optional<Rejected> probe(const Instruction& at) const {
+  std::optional<Rejected> probe(const ir::Inst& site) const {
     const ClassFile& owner = source_.owner;
-    const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, at);
+    const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, site.pool_index());
     if (!target) return std::nullopt;
     const MethodInfo& holder = source_method_of(owner, source_.method);
     const Hints hints = surroundings_.world->directives().annotations_of(owner, holder).hints;
     std::optional<Rejected> rejected =
-        probe_lambda(owner, *target, owner.pool.dynamic(at.index).descriptor, hints, surroundings_);
-    return rejected ? std::optional(in_terms_of_stream(*std::move(rejected), source_.where(at.bci))) : std::nullopt;
+        probe_lambda(owner, *target, owner.pool.dynamic(site.pool_index()).descriptor, hints, surroundings_);
+    return rejected ? std::optional(in_terms_of_stream(*std::move(rejected), source_.where(site.position)))
+                    : std::nullopt;
   }
 
   void note_source(const MemberRef& call) {
     if (call.name == "parallelStream") is_parallel_ = is_parallel_.value_or(true);
     names_.push_front(fmt::format("{}.{}", simple_name(call.class_name), call.name));
-    if (!may_be_indexed(call)) rejected_ = reject_source(source_, terminal_.bci, names_.front());
+    if (!may_be_indexed(call)) rejected_ = reject_source(source_, terminal_.position.bci, names_.front());
   }
 
   const Source& source_;
@@ -206,9 +204,9 @@ std::vector<StreamVerdict> judge_streams(const ClassFile& owner, const MethodInf
   const Source source = {owner, method};
   std::vector<StreamVerdict> verdicts;
   for (const ir::Inst& inst : fn->insts) {
-    if (inst.op != ir::Op::Bytecode || inst.block == ir::kNoBlock) continue;
-    const Instruction at = classfile::decode(method.code->bytecode, inst.bci);
-    if (!is_call(at.opcode) || inst.operands.empty() || !is_terminal_operation(owner.pool.member(at.index))) continue;
+    if (!is_invocation(inst.op) || inst.operands.empty() ||
+        !is_terminal_operation(owner.pool.member(inst.pool_index())))
+      continue;
     if (std::optional<StreamVerdict> verdict = Tracer(source, surroundings, *fn, inst).run())
       verdicts.push_back(*std::move(verdict));
   }
@@ -227,7 +225,8 @@ const MethodInfo& source_method_of(const ClassFile& owner, const MethodInfo& met
   // Bodies that name each other come from no compiler, but must not hold this up.
   for (size_t steps = 0; (inner->access & classfile::kSynthetic) != 0 && steps < owner.methods.size(); ++steps) {
     const auto makes_it = [&](const Instruction& at) {
-      const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, at);
+      if (at.opcode != Opcode::Invokedynamic) return false;
+      const std::optional<classfile::MethodHandleRef> target = lambda_body(owner, at.index);
       if (!target) return false;
       const MemberRef body = owner.pool.member(target->member_index);
       return body.class_name == owner.name && body.name == inner->name && body.descriptor == inner->descriptor;

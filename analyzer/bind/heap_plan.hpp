@@ -17,7 +17,7 @@ inline constexpr PathId kStatics = 0;
 inline constexpr InputId kNoInput = UINT32_MAX;
 
 // What the members of a path are at one entry to the loop. Absent ones do not count.
-struct Survey {
+struct Inspection {
   static constexpr size_t kMostClasses = 6;
   enum class Nulls : uint8_t { None, AtEnd, Anywhere };
 
@@ -40,7 +40,7 @@ struct Path {
   };
   // What the code takes for granted, so that an entry of which it is not true needs other code.
   struct Expectation {
-    Survey::Nulls nulls = Survey::Nulls::Anywhere;  // At the worst.
+    Inspection::Nulls nulls = Inspection::Nulls::Anywhere;  // At the worst.
     bool is_null = false;
     bool only_known_classes = false;
     bool is_rectangular = false;
@@ -93,7 +93,7 @@ struct Input {
 };
 
 // How the host makes a value from Output columns, at one position.
-struct Blueprint {
+struct Materialization {
   struct Case {
     enum class Kind : uint8_t { Null, Member, Object, Box, Array };
     Kind kind;
@@ -102,7 +102,7 @@ struct Blueprint {
     InputId position = kNoInput;
     ClassId klass = ClassId::None;  // Object, Box and Array
     std::vector<Field> fields = {};
-    std::vector<Blueprint> parts = {};  // The fields, or the elements.
+    std::vector<Materialization> parts = {};  // The fields, or the elements.
   };
 
   InputId column = kNoInput;  // The primitive, or the code of the case if there are several.
@@ -113,10 +113,10 @@ struct Blueprint {
 struct Output {
   PathId path;
   InputId which;  // A column of 0, or 1 + the index in `stores`.
-  std::vector<Blueprint> stores;
+  std::vector<Materialization> stores;
 };
 
-struct Layout {
+struct HeapPlan {
   std::vector<Path> paths;  // A parent comes before its children.
   std::vector<Input> inputs;
   std::vector<Output> outputs;
@@ -128,14 +128,14 @@ struct Layout {
 };
 
 // A thread at an entry to the loop.
-class Surveyor {
+class Inspector {
  public:
   enum class Readiness : uint8_t { Uninitialized, InitializingHere, Initialized };
 
-  virtual ~Surveyor() = default;
+  virtual ~Inspector() = default;
 
-  // The layout only ever grows between calls.
-  virtual Survey survey(const Layout& layout, PathId path) = 0;
+  // The heap plan only ever grows between calls.
+  virtual Inspection inspect(const HeapPlan& heap_plan, PathId path) = 0;
   virtual Readiness readiness_of(ClassId klass) = 0;
 };
 

@@ -96,23 +96,45 @@ class LocalNamer {
   std::vector<Instruction> code_;
 };
 
+// The innermost line of the user's own in the calls that have been inlined at a position.
+std::optional<SourceLine> inlined_line(const Source& source, ir::Position position) {
+  for (; position.inlining != 0; position = source.inlinings[position.inlining - 1].call) {
+    const Method& callee = source.inlinings[position.inlining - 1].method;
+    if (!is_written_by_user(*source.world, callee)) continue;
+    std::optional<SourceLine> line = Source{*source.world->file_of(callee.holder), *callee.info}.line(position.bci);
+    if (line) return line;
+  }
+  return std::nullopt;
+}
+
+uint32_t outermost_bci(const Source& source, ir::Position position) {
+  while (position.inlining != 0) position = source.inlinings[position.inlining - 1].call;
+  return position.bci;
+}
+
 }  // namespace
 
-std::optional<SourceLine> Source::line(uint32_t bci) const {
-  if (bci >= kInlinedLineUnit) return inlined_lines[bci / kInlinedLineUnit - 1];
+bool is_written_by_user(ir::World& world, const Method& method) {
+  const classfile::ClassFile& owner = *world.file_of(method.holder);
+  return !world.is_jdk(method.holder) && ((owner.access & classfile::kSynthetic) == 0 || !owner.source_file.empty());
+}
+
+std::optional<SourceLine> Source::line(ir::Position position) const {
+  if (std::optional<SourceLine> inlined = inlined_line(*this, position)) return inlined;
+  const uint32_t bci = outermost_bci(*this, position);
   const std::optional<int> number = owner.line_of(*method.code, bci);
   if (!number || owner.source_file.empty()) return std::nullopt;
   const std::string_view folders = owner.name.substr(0, owner.name.rfind('/') + 1);
   return SourceLine{fmt::format("{}{}", folders, owner.source_file), *number};
 }
 
-std::string Source::where(uint32_t bci) const {
+std::string Source::where(ir::Position position) const {
   if (stands_for_stream(*this)) {
-    const std::optional<SourceLine> inlined = bci >= kInlinedLineUnit ? line(bci) : std::nullopt;
+    const std::optional<SourceLine> inlined = inlined_line(*this, position);
     if (!inlined) return std::string(kTheStream);
     return fmt::format("{}:{}", inlined->file.substr(inlined->file.rfind('/') + 1), inlined->number);
   }
-  bci %= kInlinedLineUnit;
+  const uint32_t bci = outermost_bci(*this, position);
   const std::string file =
       owner.source_file.empty() ? classfile::binary_name(owner.name) : std::string(owner.source_file);
   if (const std::optional<int> number = owner.line_of(*method.code, bci)) return fmt::format("{}:{}", file, *number);
@@ -135,11 +157,11 @@ std::string Source::variable(uint32_t slot, uint32_t bci) const {
     }
     next_slot += slot_count(classfile::type_of(parameter));
   }
-  return LocalNamer(*this).name(slot, bci % kInlinedLineUnit);
+  return LocalNamer(*this).name(slot, bci);
 }
 
-Rejected Source::reject(Reason reason, uint32_t bci, std::string cause, std::string fix) const {
-  return {reason, where(bci), std::move(cause), std::move(fix)};
+Rejected Source::reject(Reason reason, ir::Position position, std::string cause, std::string fix) const {
+  return {reason, where(position), std::move(cause), std::move(fix)};
 }
 
 std::string name_of_field(std::string_view field) {
@@ -162,18 +184,18 @@ std::string name_of_element(std::string_view array, std::string_view subscript) 
 
 Nest locate_nest(const Source& source, const ir::Function& fn, const ir::Loop& loop) {
   Nest nest;
-  nest.header_bci = fn[find_state(fn, loop.header)].bci;
+  nest.header_bci = fn[find_state(fn, loop.header)].position.bci;
   nest.where = source.where(nest.header_bci);
   for (const ir::BlockId latch : loop.latches) {
-    if (fn.terminator(latch).op != ir::Op::Try) nest.latch_bcis.push_back(fn.terminator(latch).bci);
+    if (fn.terminator(latch).op != ir::Op::Try) nest.latch_bcis.push_back(fn.terminator(latch).position.bci);
   }
   for (const auto [from, to] : loop.exits) {
     const ir::Inst& branch = fn.terminator(from);
     if (branch.op != ir::Op::Branch || (!nest.exits.empty() && std::ranges::count(loop.latches, from) == 0)) continue;
     // A block's first instruction may stand for a later bytecode than its first.
-    const classfile::Instruction in = classfile::decode(source.method.code->bytecode, branch.bci);
+    const classfile::Instruction in = classfile::decode(source.method.code->bytecode, branch.position.bci);
     const auto [nearer, farther] = std::minmax({in.next, static_cast<uint32_t>(in.target)});
-    nest.exits.emplace_back(branch.bci, fn[fn.blocks[to].insts[0]].bci >= farther ? farther : nearer);
+    nest.exits.emplace_back(branch.position.bci, fn[fn.blocks[to].insts[0]].position.bci >= farther ? farther : nearer);
   }
   return nest;
 }

@@ -6,14 +6,11 @@
 #include <string_view>
 
 #include "analyzer/explain/verdict.hpp"
+#include "analyzer/hints/world.hpp"
 #include "classfile/class_file.hpp"
-#include "ir/core/loops.hpp"
+#include "ir/inlining/inliner.hpp"
 
 namespace craton::analyzer {
-
-// A method has fewer than 2^16 bytes. In a flattened loop, the bits of a bci above those number the line of an inlined
-// callee, from 1, and the rest is the bci of the call.
-inline constexpr uint32_t kInlinedLineUnit = 1 << 16;
 
 // A stream is judged as a loop that the program does not have: OffloadJob.loop, or a probe that calls one lambda. Its
 // first parameters lead to the stream, and any others are what the lambda captures.
@@ -29,16 +26,20 @@ struct Source {
   // For a flattened loop, whose frame is not the method's.
   std::span<const std::string> slot_names = {};
   std::span<const uint32_t> scratch_slots = {};  // Arrays whose contents matter neither before nor after a launch.
-  std::span<const SourceLine> inlined_lines = {};
+  std::span<const ir::Inlining> inlinings = {};
+  ir::World* world = nullptr;  // Of those.
 
-  std::optional<SourceLine> line(uint32_t bci) const;  // In the callee, for code that has been inlined.
+  std::optional<SourceLine> line(ir::Position position) const;  // In the callee, for code that has been inlined.
   // "Scan.java:12", or without line numbers "Scan.sum(bytecode 7)". For a stream, the lambda's line or kTheStream.
-  std::string where(uint32_t bci) const;
+  std::string where(ir::Position position) const;
   // The variable's name if the class was compiled with -g. Otherwise "parameter 2", the field or call that it was set
   // from, or the line where it was set.
   std::string variable(uint32_t slot, uint32_t bci) const;
-  Rejected reject(Reason reason, uint32_t bci, std::string cause, std::string fix) const;
+  Rejected reject(Reason reason, ir::Position position, std::string cause, std::string fix) const;
 };
+
+// It is neither the JDK's, nor of the class that the JDK makes for a lambda.
+bool is_written_by_user(ir::World& world, const Method& method);
 
 // What the source calls a field, which may be one that the compiler has made. The outer instance is "this".
 std::string name_of_field(std::string_view field);

@@ -1,7 +1,7 @@
 // Arrays that an iteration makes. A short one of constant length becomes variables; any other gets the iteration's own
 // slice of one large scratch array.
 
-#include "analyzer/flatten/objects.hpp"
+#include "analyzer/flatten/heap.hpp"
 
 namespace craton::analyzer::flat {
 namespace {
@@ -20,17 +20,18 @@ constexpr int32_t kCapacityIfUnknown = 128;
 
 }  // namespace
 
-Value Objects::new_array(const Origin& origin, ClassId klass, std::string_view descriptor,
-                         std::span<const Value> lengths) {
+Value Heap::new_array(const Origin& origin, ClassId klass, std::string_view descriptor,
+                      std::span<const Value> lengths) {
+  if (klass == ClassId::None) members_.abandon_unlinked("an array class");
   for (const Value& length : lengths) code_.emit(Op::CheckBounds, Type::Void, {length.id, code_.integer(INT32_MAX)});
   uint32_t ordinal = 0;
   return make_array(origin, klass, descriptor, lengths, ordinal);
 }
 
-Value Objects::make_array(const Origin& origin, ClassId klass, std::string_view descriptor,
-                          std::span<const Value> lengths, uint32_t& ordinal) {
-  const SiteId site = allocate(origin, ordinal++);
-  const Element element = sites_[site].element = classfile::type_of(descriptor.substr(1));
+Value Heap::make_array(const Origin& origin, ClassId klass, std::string_view descriptor, std::span<const Value> lengths,
+                       uint32_t& ordinal) {
+  const SiteId site = begin_object(origin, ordinal++);
+  const Element element = arrays_[site].element = classfile::type_of(descriptor.substr(1));
   const ir::Bits length = code_.fn.constant(lengths[0].id).value_or(-1);
   if (length < 0 || length > kLongestInVariables) {
     if (element != Element::Reference) return make_scratch(site, klass, lengths[0].id);
@@ -47,8 +48,8 @@ Value Objects::make_array(const Origin& origin, ClassId klass, std::string_view 
   return Value::of({Kind::Local, site, klass});
 }
 
-Value Objects::make_scratch(SiteId id, ClassId klass, ValueId length) {
-  Site& site = sites_[id];
+Value Heap::make_scratch(SiteId id, ClassId klass, ValueId length) {
+  ArraySite& site = arrays_[id];
   site.scratch = members_.use({.kind = Input::Kind::Scratch, .slot = id, .element = site.element},
                               "the array made at " + code_.source->where(code_.source_bci));
   site.capacity = code_.is_host(length) ? length : code_.integer(kCapacityIfUnknown);
@@ -71,24 +72,24 @@ Value Objects::make_scratch(SiteId id, ClassId klass, ValueId length) {
 }
 
 // The index is within the array already. Clamping it shows the proof that it keeps to the iteration's slice.
-ValueId Objects::scratch_index(SiteId site, ValueId index) {
+ValueId Heap::scratch_index(SiteId site, ValueId index) {
   const auto arithmetic = [&](Op op, ValueId a, ValueId b) { return code_.emit(op, Type::Int, {a, b}); };
-  const ValueId capacity = sites_[site].capacity;
+  const ValueId capacity = arrays_[site].capacity;
   const ValueId last = arithmetic(Op::Sub, capacity, code_.integer(1));
   return arithmetic(Op::Add, arithmetic(Op::Mul, members_.counter(), capacity),
                     arithmetic(Op::Min, arithmetic(Op::Max, index, code_.integer(0)), last));
 }
 
-Value Objects::for_each_index(SiteId site, ValueId index, const std::function<Value(uint32_t)>& arm) {
+Value Heap::for_each_index(SiteId site, ValueId index, const std::function<Value(uint32_t)>& arm) {
   return code_.choose(
       sites_[site].parts,
       [&](size_t i) { return code_.compare(Condition::Eq, index, code_.integer(static_cast<int32_t>(i))); }, arm);
 }
 
 // Bytes and booleans share their bytecodes. An array of any other kind has been ruled out by a test of its class.
-Element Objects::exact_element(const Referent& array, Element element) {
+Element Heap::exact_element(const Referent& array, Element element) {
   if (array.kind == Kind::Local || array.kind == Kind::Scratch) {
-    const Element made = sites_[array.id].element;
+    const Element made = arrays_[array.id].element;
     if (made == Element::Void || ir::alias_class(made) != ir::alias_class(element)) throw DeadEnd{};
     return made;
   }
@@ -101,7 +102,7 @@ Element Objects::exact_element(const Referent& array, Element element) {
   return Element::Byte;
 }
 
-Value Objects::length_of(const Value& array) {
+Value Heap::length_of(const Value& array) {
   return code_.for_each_case(code_.non_null(array), [&](const Referent& referent) {
     if (referent.kind == Kind::Member) return code_.primitive(members_.length_of(referent));
     if (referent.kind == Kind::Scratch) return code_.primitive(referent.number);
@@ -110,13 +111,13 @@ Value Objects::length_of(const Value& array) {
   });
 }
 
-Value Objects::get_element(const Value& array, ValueId index, Element element, bool in_jdk) {
+Value Heap::get_element(const Value& array, ValueId index, Element element, bool in_jdk) {
   return code_.for_each_case(code_.non_null(array), [&](const Referent& referent) {
     const Element exact = exact_element(referent, element);
     const SiteId site = referent.id;
     if (referent.kind == Kind::Member) return members_.get_element(referent, index, exact, in_jdk);
     if (referent.kind == Kind::Scratch) {
-      return code_.primitive(members_.load(sites_[site].scratch, scratch_index(site, index)));
+      return code_.primitive(members_.load(arrays_[site].scratch, scratch_index(site, index)));
     }
     if (exact == Element::Reference || sites_[site].parts == 0 || code_.fn.constant(index)) {
       return for_each_index(site, index, [&](uint32_t i) { return variable(site, i); });
@@ -130,8 +131,7 @@ Value Objects::get_element(const Value& array, ValueId index, Element element, b
   });
 }
 
-void Objects::put_element(const Origin& origin, const Value& array, ValueId index, Element element,
-                          const Value& value) {
+void Heap::put_element(const Origin& origin, const Value& array, ValueId index, Element element, const Value& value) {
   const auto put = [&](const Referent& referent) {
     const Element exact = exact_element(referent, element);
     const SiteId site = referent.id;
@@ -141,9 +141,9 @@ void Objects::put_element(const Origin& origin, const Value& array, ValueId inde
       check_cast(value, component);
     }
     if (referent.kind == Kind::Scratch) {
-      members_.store(sites_[site].scratch, scratch_index(site, index), value.id);
+      members_.store(arrays_[site].scratch, scratch_index(site, index), value.id);
     } else if (referent.kind == Kind::Member && exact == Element::Reference) {
-      escape(origin, members_.place_of(referent, index), value);
+      hand_over(origin, members_.place_of(referent, index), value);
     } else if (referent.kind == Kind::Member) {
       members_.put_element(referent, index, exact, value.id);
     } else if (exact == Element::Reference || code_.fn.constant(index)) {

@@ -1,6 +1,6 @@
 // System.arraycopy between primitive arrays, as a loop.
 
-#include "analyzer/flatten/objects.hpp"
+#include "analyzer/flatten/heap.hpp"
 
 namespace craton::analyzer::flat {
 namespace {
@@ -15,20 +15,20 @@ using Kind = Referent::Kind;
 constexpr int32_t kLongestUnrolled = 4;
 
 // Empty if only a local variable's type could tell.
-std::string_view declared_type(const Layout& layout, PathId id) {
-  const Path& path = layout.paths[id];
+std::string_view declared_type(const HeapPlan& heap_plan, PathId id) {
+  const Path& path = heap_plan.paths[id];
   if (path.step == Path::Step::Field) return path.field.info->descriptor;
   if (path.step != Path::Step::Element && path.step != Path::Step::Elements) return {};
-  const std::string_view array = declared_type(layout, path.parent);
+  const std::string_view array = declared_type(heap_plan, path.parent);
   return array.starts_with('[') ? array.substr(1) : std::string_view();
 }
 
 }  // namespace
 
 // Reference for anything but a primitive array, and Void if nothing is running and the code does not say.
-Element Objects::primitive_element(const Referent& array) {
+Element Heap::primitive_element(const Referent& array) {
   if (array.klass == ClassId::None) {
-    const std::string_view declared = array.kind == Kind::Member ? declared_type(members_.layout, array.id) : "L";
+    const std::string_view declared = array.kind == Kind::Member ? declared_type(members_.heap_plan, array.id) : "L";
     if (declared.empty()) return Element::Void;
     return declared.starts_with('[') ? classfile::type_of(declared.substr(1)) : Element::Reference;
   }
@@ -38,7 +38,7 @@ Element Objects::primitive_element(const Referent& array) {
   return Element::Reference;
 }
 
-void Objects::copy(const Origin& origin, const Span& from, const Span& to, ValueId count) {
+void Heap::copy(const Origin& origin, const Span& from, const Span& to, ValueId count) {
   code_.emit(Op::CheckBounds, Type::Void, {count, code_.integer(INT32_MAX)});
   for_each_class(from.array, [&](const Referent& source) {
     return for_each_class(to.array, [&](const Referent& target) {
@@ -58,7 +58,7 @@ void Objects::copy(const Origin& origin, const Span& from, const Span& to, Value
 
 // A copy that would overwrite what it has yet to read is left to the CPU. A table that is written shares no row with
 // another path, which the host checks for any loop.
-void Objects::rule_out_overlap(const Span& from, const Span& to, ValueId count) {
+void Heap::rule_out_overlap(const Span& from, const Span& to, ValueId count) {
   const Referent& source = from.array.cases[0];
   const Referent& target = to.array.cases[0];
   if (source.kind == target.kind && source.id == target.id) {
@@ -76,7 +76,7 @@ void Objects::rule_out_overlap(const Span& from, const Span& to, ValueId count) 
 }
 
 // Each element has its own bounds check, which is the form that the host can settle for all iterations at once.
-void Objects::copy_upward(const Origin& origin, const Span& from, const Span& to, ValueId count, Element element) {
+void Heap::copy_upward(const Origin& origin, const Span& from, const Span& to, ValueId count, Element element) {
   const auto add = [&](ValueId a, ValueId b) { return code_.emit(Op::Add, Type::Int, {a, b}); };
   const ValueId source_length = length_of(from.array).id;
   const ValueId target_length = length_of(to.array).id;

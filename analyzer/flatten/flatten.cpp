@@ -9,6 +9,7 @@
 #include "analyzer/plan/planner.hpp"
 #include "analyzer/plan/specialization.hpp"
 #include "analyzer/prove/loop_nest.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -31,10 +32,10 @@ Rejected deepest_cause(const Rejected& rejection, const flat::Translator& transl
   return rejection.cause == kHasNoResult && found != obstacles.end() ? *found : rejection;
 }
 
-std::vector<InputId> scratch_inputs(const Layout& layout) {
+std::vector<InputId> scratch_inputs(const HeapPlan& heap_plan) {
   std::vector<InputId> inputs;
-  for (InputId id = 0; id < layout.inputs.size(); ++id) {
-    if (layout.inputs[id].kind == Input::Kind::Scratch && !layout.inputs[id].is_kept) inputs.push_back(id);
+  for (InputId id = 0; id < heap_plan.inputs.size(); ++id) {
+    if (heap_plan.inputs[id].kind == Input::Kind::Scratch && !heap_plan.inputs[id].is_kept) inputs.push_back(id);
   }
   return inputs;
 }
@@ -42,39 +43,41 @@ std::vector<InputId> scratch_inputs(const Layout& layout) {
 Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest nest, Hints hints) {
   hints.automatic = true;
   try {
-    ir::Function fn = translator.translate();
+    ir::Function fn = translator.flatten();
+    ir::after_step("flatten", fn);
     optimize_loop(fn);
     source.slot_names = translator.members().names;
-    source.inlined_lines = translator.inlined_lines();
-    const std::vector<InputId> scratch = scratch_inputs(translator.members().layout);
+    source.inlinings = translator.inlinings();
+    const std::vector<InputId> scratch = scratch_inputs(translator.members().heap_plan);
     source.scratch_slots = scratch;
     Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);
     if (!plans) return deepest_cause(plans.error(), translator);
     nest.plans = *std::move(plans);
     nest.limits = describe_limits(translator);
     return nest;
-  } catch (const flat::Hopeless& hopeless) {
-    return hopeless.rejection;
+  } catch (const flat::CannotFlatten& failure) {
+    return failure.rejection;
   }
 }
 
 }  // namespace
 
-FlatNest flatten(World& world, Surveyor* surveyor, const Method& method, const ir::Body& body, ir::LoopId loop,
+FlatNest flatten(World& world, Inspector* inspector, const Method& method, const ir::Body& body, ir::LoopId loop,
                  const Hints& hints) {
-  const Source source = {*world.file_of(method.holder), *method.info};
+  const Source source = {.owner = *world.file_of(method.holder), .method = *method.info, .world = &world};
+  const ir::CurrentMethod current(flat::name_of(world, method));
   const Nest located = locate_nest(source, body.fn, body.loops[loop]);
-  flat::Translator translator(world, surveyor, method, body, loop);
+  flat::Translator translator(world, inspector, method, body, loop);
   Result<Nest, Rejected> nest = plan(translator, source, located, hints);
 
   // Where each thread walks a row of its own, neighbours read neighbouring elements only if the rows are interleaved.
   const std::vector<InputId> rows = translator.members().rows_walked_in_step();
-  if (nest && surveyor != nullptr && nest->plans[0].contiguous_dimension == 0 && !rows.empty()) {
+  if (nest && inspector != nullptr && nest->plans[0].contiguous_dimension == 0 && !rows.empty()) {
     for (const InputId input : rows) translator.members().transpose(input);
     nest = plan(translator, source, located, hints);
   }
-  if (nest) mark_named_values(source, body, loop, &translator.members().layout, nest->plans);
-  return {std::move(translator.members().layout), std::move(nest)};
+  if (nest) mark_named_values(source, body, loop, &translator.members().heap_plan, nest->plans);
+  return {std::move(translator.members().heap_plan), std::move(nest)};
 }
 
 }  // namespace craton::analyzer

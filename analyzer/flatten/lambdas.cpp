@@ -35,10 +35,10 @@ bool declares_default_method(const classfile::ClassFile& interface) {
 
 Value Translator::box(const Value& primitive, classfile::Type type) {
   const ClassId klass = world_.find_class(ClassId::None, box_class(type));
-  return objects_.new_box(origin(), klass, primitive);
+  return heap_.new_box(origin(), klass, primitive);
 }
 
-Value Translator::make_lambda(uint16_t index, std::span<const Value> captures) {
+Value Translator::make_lambda(uint16_t index, Values captures) {
   const classfile::ConstantPool& pool = file().pool;
   const classfile::DynamicRef site = pool.dynamic(index);
   const classfile::BootstrapMethod& bootstrap = file().bootstrap_methods[site.bootstrap_index];
@@ -58,14 +58,14 @@ Value Translator::make_lambda(uint16_t index, std::span<const Value> captures) {
   }
   const std::string_view interface = class_name_in(classfile::split_method_descriptor(site.descriptor).result);
   const ClassId klass = world_.find_class(top_->method.holder, interface);
-  if (klass == ClassId::None) abandon_unlinked(interface);
+  if (klass == ClassId::None) members_.abandon_unlinked(interface);
   // The lambda's class is initialised, and with it each of its interfaces that has a default method (JVMS 5.5).
   std::vector<ClassId> interfaces = world_.interfaces_of(klass);
   interfaces.push_back(klass);
   for (const ClassId each : interfaces) {
     if (declares_default_method(*world_.file_of(each))) members_.require_initialized(each);
   }
-  const SiteId id = objects_.site_at(origin());
+  const SiteId id = heap_.site_at(origin());
   lambdas_[id] = {top_->method.holder, site.name, pool.method_type(arguments[0]), pool.method_type(arguments[2]),
                   pool.method_handle(arguments[1])};
   return Value::of({Referent::Kind::Lambda, id, klass, ir::kNoValue, {captures.begin(), captures.end()}});
@@ -77,7 +77,7 @@ Value Translator::adapt(ClassId from, const Value& value, std::string_view type,
   if (type == wanted) return value;
   if (is_primitive(type) && !is_primitive(wanted)) {
     const classfile::Type primitive = classfile::type_of(type);
-    if (unboxed_type(wanted).value_or(primitive) != primitive) abandon_unlinked(class_name_in(wanted));
+    if (unboxed_type(wanted).value_or(primitive) != primitive) members_.abandon_unlinked(class_name_in(wanted));
     return box(value, primitive);
   }
   if (is_primitive(type)) {
@@ -87,20 +87,20 @@ Value Translator::adapt(ClassId from, const Value& value, std::string_view type,
   const classfile::Type boxed = unboxed_type(type).value_or(classfile::type_of(wanted));
   const std::string_view name = is_primitive(wanted) ? box_class(boxed) : class_name_in(wanted);
   const ClassId klass = world_.find_class(from, name);
-  if (klass == ClassId::None) abandon_unlinked(name);
-  objects_.check_cast(value, klass);
+  if (klass == ClassId::None) members_.abandon_unlinked(name);
+  heap_.check_cast(value, klass);
   if (!is_primitive(wanted)) return value;
   for (const classfile::FieldInfo& field : world_.file_of(klass)->fields) {
-    if (field.name == "value") return adapt(from, objects_.get_field(value, {klass, &field}), field.descriptor, wanted);
+    if (field.name == "value") return adapt(from, heap_.get_field(value, {klass, &field}), field.descriptor, wanted);
   }
-  abandon_unlinked(name);
+  members_.abandon_unlinked(name);
 }
 
-Value Translator::call_lambda(const Referent& lambda, const Method& resolved, std::span<const Value> arguments) {
+Value Translator::call_lambda(const Referent& lambda, const Method& resolved, Values arguments) {
   const LambdaSite site = lambdas_.at(lambda.id);
   if (resolved.info->name != site.name || resolved.info->descriptor != site.erased) {
-    if (resolved.holder != lambda.klass) abandon_unlinked(name_of(resolved));
-    return invoke(resolved, arguments);
+    if (resolved.holder != lambda.klass) members_.abandon_unlinked(name_of(world_, resolved));
+    return call(resolved, arguments);
   }
   const classfile::MemberRef target = world_.file_of(site.from)->pool.member(site.target.member_index);
   const classfile::MethodDescriptor erased = classfile::split_method_descriptor(site.erased);
@@ -116,7 +116,7 @@ Value Translator::call_lambda(const Referent& lambda, const Method& resolved, st
   if (site.target.kind < ReferenceKind::InvokeVirtual || target.class_name[0] == '[' ||
       instantiated.parameters.size() != erased.parameters.size() ||
       wanted.size() != lambda.parts.size() + erased.parameters.size()) {
-    abandon_unlinked(name_of(resolved));
+    members_.abandon_unlinked(name_of(world_, resolved));
   }
 
   std::vector<Value> passed = lambda.parts;
@@ -124,7 +124,7 @@ Value Translator::call_lambda(const Referent& lambda, const Method& resolved, st
     const Value cast = adapt(site.from, arguments[i + 1], erased.parameters[i], instantiated.parameters[i]);
     passed.push_back(adapt(site.from, cast, instantiated.parameters[i], wanted[passed.size()]));
   }
-  const Value result = call(site.from, site.target.member_index, site.target.kind, passed);
+  const Value result = call_named(site.from, site.target.member_index, site.target.kind, passed);
   return adapt(site.from, result, implemented.result, erased.result);
 }
 

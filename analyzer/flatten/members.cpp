@@ -14,7 +14,7 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 using Kind = Input::Kind;
-using Nulls = Survey::Nulls;
+using Nulls = Inspection::Nulls;
 using Step = Path::Step;
 
 // A walk along a linked structure would make new paths without end.
@@ -39,20 +39,20 @@ void add_once(std::vector<ClassId>& classes, ClassId klass) {
 
 }  // namespace
 
-Members::Members(Code& code, World& world, Surveyor* surveyor) : code_(code), world_(world), surveyor_(surveyor) {
+Members::Members(Code& code, World& world, Inspector* inspector) : code_(code), world_(world), inspector_(inspector) {
   use(Path{});
 }
 
 void Members::begin_attempt() {
-  for (Path& path : layout.paths) {
+  for (Path& path : heap_plan.paths) {
     path.is_used = false;
     path.expects = {};
   }
-  for (InputId id = 0; id < layout.inputs.size(); ++id) {
-    layout.inputs[id].is_used = false;
-    layout.inputs[id].is_written = carried_.contains(id);
+  for (InputId id = 0; id < heap_plan.inputs.size(); ++id) {
+    heap_plan.inputs[id].is_used = false;
+    heap_plan.inputs[id].is_written = carried_.contains(id);
   }
-  layout.outputs.clear();
+  heap_plan.outputs.clear();
   output_columns_ = 0;
   assigned_.clear();
   walked_.clear();
@@ -65,15 +65,15 @@ void Members::begin_attempt() {
 // apart.
 void Members::take_picked_rows_from_tables() {
   const auto is_written = [&](PathId path) {
-    return std::ranges::any_of(layout.inputs, [&](const Input& input) {
+    return std::ranges::any_of(heap_plan.inputs, [&](const Input& input) {
       return input.path == path && input.kind == Kind::Array && input.is_used && input.is_written;
     });
   };
-  for (PathId row = 0; row < layout.paths.size(); ++row) {
-    const PathId rows = layout.paths[row].parent;
-    if (layout.paths[row].step != Step::Element || !layout.paths[row].is_used || !swept_.contains(rows)) continue;
+  for (PathId row = 0; row < heap_plan.paths.size(); ++row) {
+    const PathId rows = heap_plan.paths[row].parent;
+    if (heap_plan.paths[row].step != Step::Element || !heap_plan.paths[row].is_used || !swept_.contains(rows)) continue;
     const PathId table = elements_path(rows);
-    if ((is_written(row) || is_written(table)) && survey(table).is_rectangular && taken_whole_.insert(rows).second) {
+    if ((is_written(row) || is_written(table)) && inspect(table).is_rectangular && taken_whole_.insert(rows).second) {
       code_.retry();
     }
   }
@@ -91,7 +91,7 @@ void Members::end_attempt() {
 std::vector<InputId> Members::rows_walked_in_step() const {
   std::vector<InputId> inputs;
   for (const InputId input : walked_) {
-    if (!out_of_step_.contains(input) && !layout.inputs[input].is_written) inputs.push_back(input);
+    if (!out_of_step_.contains(input) && !heap_plan.inputs[input].is_written) inputs.push_back(input);
   }
   return inputs;
 }
@@ -100,9 +100,9 @@ InputId Members::use(Input input, const std::string& name) {
   const auto key = [](const Input& each) {
     return std::tuple(each.kind, each.path, each.slot, each.field.info, each.element);
   };
-  const auto id = static_cast<InputId>(std::ranges::find(layout.inputs, key(input), key) - layout.inputs.begin());
-  if (id == layout.inputs.size()) {
-    layout.inputs.push_back(input);
+  const auto id = static_cast<InputId>(std::ranges::find(heap_plan.inputs, key(input), key) - heap_plan.inputs.begin());
+  if (id == heap_plan.inputs.size()) {
+    heap_plan.inputs.push_back(input);
     names.push_back(name);
   }
   return id;
@@ -110,29 +110,29 @@ InputId Members::use(Input input, const std::string& name) {
 
 PathId Members::use(Path path, ValueId subscript) {
   PathId id = 0;
-  for (; id < layout.paths.size(); ++id) {
-    const Path& other = layout.paths[id];
+  for (; id < heap_plan.paths.size(); ++id) {
+    const Path& other = heap_plan.paths[id];
     if (std::tuple(other.step, other.parent, other.slot, other.field.info, subscripts_[id]) ==
         std::tuple(path.step, path.parent, path.slot, path.field.info, subscript)) {
       break;
     }
   }
-  if (id == layout.paths.size()) {
+  if (id == heap_plan.paths.size()) {
     if (id == kMostPaths) {
       code_.give_up(Reason::TooLarge, fmt::format("the loop reaches objects in more than {} ways", kMostPaths),
                     "keep them in arrays, and not in a linked structure");
     }
     if (subscript != kNoValue) path.subscript = path.subscript_code.import(code_.fn, subscript);
-    layout.paths.push_back(std::move(path));
+    heap_plan.paths.push_back(std::move(path));
     subscripts_.push_back(subscript);
   }
-  layout.paths[id].is_used = true;
+  heap_plan.paths[id].is_used = true;
   return id;
 }
 
 // The insides of the JDK's collections mean nothing to a user.
 std::string Members::name_of(PathId holder, const Field& field) const {
-  const std::string& name = layout.paths[holder].name;
+  const std::string& name = heap_plan.paths[holder].name;
   if (holder == kStatics) return name_of_field(field.info->name);
   return world_.is_jdk(field.holder) && name != "this" && !field.is(classfile::kPublic)
              ? name
@@ -144,7 +144,7 @@ std::string Members::spell(ValueId subscript) const {
   const ir::Inst& inst = code_.fn[subscript];
   if (inst.op == Op::Const) return std::to_string(inst.immediate);
   if (inst.op == Op::Param) {
-    const Input& input = layout.inputs[inst.immediate];
+    const Input& input = heap_plan.inputs[inst.immediate];
     const bool is_named = input.kind == Kind::Slot || (input.kind == Kind::Field && !world_.is_jdk(input.field.holder));
     return is_named && !names[inst.immediate].starts_with("the ") ? names[inst.immediate] : "";
   }
@@ -156,7 +156,7 @@ std::string Members::spell(ValueId subscript) const {
 void Members::name_argument(const Value& argument, std::string_view name) {
   for (const Referent& referent : argument.cases) {
     if (referent.kind != Referent::Kind::Member) continue;
-    std::string& known = layout.paths[referent.id].name;
+    std::string& known = heap_plan.paths[referent.id].name;
     if (known.starts_with(kTheStream) || known.starts_with(kCapturedValue)) known = name;
   }
 }
@@ -165,26 +165,26 @@ PathId Members::field_path(PathId parent, const Field& field) {
   return use(Path{.step = Step::Field,
                   .parent = parent,
                   .field = field,
-                  .is_table = layout.paths[parent].is_table,
+                  .is_table = heap_plan.paths[parent].is_table,
                   .name = name_of(parent, field)});
 }
 
 PathId Members::elements_path(PathId parent) {
-  const std::string name = name_of_element(layout.paths[parent].name);
+  const std::string name = name_of_element(heap_plan.paths[parent].name);
   return use(Path{.step = Step::Elements, .parent = parent, .is_table = true, .name = name});
 }
 
-const Survey& Members::survey(PathId path) {
-  const auto [at, is_new] = surveys_.try_emplace(path);
+const Inspection& Members::inspect(PathId path) {
+  const auto [at, is_new] = inspections_.try_emplace(path);
   if (is_new && is_live()) {
-    at->second = surveyor_->survey(layout, path);
-    layout.paths[path].known_classes = at->second.classes;
+    at->second = inspector_->inspect(heap_plan, path);
+    heap_plan.paths[path].known_classes = at->second.classes;
   }
   return at->second;
 }
 
 InputId Members::about(PathId path, Kind kind, Element element) {
-  return use({.kind = kind, .path = path, .element = element}, layout.paths[path].name);
+  return use({.kind = kind, .path = path, .element = element}, heap_plan.paths[path].name);
 }
 
 InputId Members::field_input(PathId path, const Field& field) {
@@ -192,14 +192,14 @@ InputId Members::field_input(PathId path, const Field& field) {
 }
 
 ValueId Members::parameter(InputId id) {
-  Input& input = layout.inputs[id];
+  Input& input = heap_plan.inputs[id];
   input.is_used = true;
-  const Type type = is_array(input, layout.paths[input.path]) ? Type::Ref : ir::type_of(input.element);
+  const Type type = is_array(input, heap_plan.paths[input.path]) ? Type::Ref : ir::type_of(input.element);
   return code_.emit(Op::Param, type, {}, id);
 }
 
 ValueId Members::load(InputId array, ValueId index) {
-  const Element element = layout.inputs[array].element;
+  const Element element = heap_plan.inputs[array].element;
   const ValueId value =
       code_.emit(Op::Load, ir::type_of(element), {parameter(array), index}, static_cast<int64_t>(element));
   if (element == Element::Boolean) code_.note_flag(value);
@@ -207,16 +207,16 @@ ValueId Members::load(InputId array, ValueId index) {
 }
 
 void Members::store(InputId array, ValueId index, ValueId value) {
-  const Element element = layout.inputs[array].element;
+  const Element element = heap_plan.inputs[array].element;
   if (element == Element::Boolean) value = code_.narrowed(code_.primitive(value), element).id;
-  layout.inputs[array].is_written = true;
+  heap_plan.inputs[array].is_written = true;
   code_.emit(Op::Store, Type::Void, {parameter(array), index, value}, static_cast<int64_t>(element));
 }
 
 Value Members::read_scalar(InputId input) {
   const auto variable = code_.flow.variables.find(kFirstCarried + input);
   Value value = variable != code_.flow.variables.end() ? variable->second : code_.primitive(parameter(input));
-  if (layout.inputs[input].element == Element::Boolean) code_.note_flag(value.id);
+  if (heap_plan.inputs[input].element == Element::Boolean) code_.note_flag(value.id);
   return value;
 }
 
@@ -240,15 +240,21 @@ Value Members::unknown(classfile::Type type, const std::string& name) {
 }
 
 void Members::require_initialized(ClassId klass) {
-  using enum Surveyor::Readiness;
+  using enum Inspector::Readiness;
   if (!is_live()) return;
   world_.initialize_if_trivial(klass);
-  const Surveyor::Readiness readiness = surveyor_->readiness_of(klass);
-  if (readiness == InitializingHere) add_once(layout.borrowed, klass);
+  const Inspector::Readiness readiness = inspector_->readiness_of(klass);
+  if (readiness == InitializingHere) add_once(heap_plan.borrowed, klass);
   if (readiness != Uninitialized) return;
-  add_once(layout.awaited, klass);
+  add_once(heap_plan.awaited, klass);
   code_.abandon(Reason::Invoke, "it initialises " + classfile::binary_name(world_.file_of(klass)->name),
                 "use that class once before the loop");
+}
+
+void Members::abandon_unlinked(std::string_view name) {
+  heap_plan.has_unlinked = true;
+  code_.abandon(Reason::Unsupported, fmt::format("it uses {}, which cannot be linked", classfile::binary_name(name)),
+                "put its class on the class path");
 }
 
 Value Members::read_member(PathId path, ValueId position, bool skips_nulls_at_end) {
@@ -257,13 +263,13 @@ Value Members::read_member(PathId path, ValueId position, bool skips_nulls_at_en
     code_.require(code_.compare(Condition::Eq, load(which_store(path), position), code_.integer(0)));
 
   const Referent member = {Referent::Kind::Member, path, ClassId::None, position};
-  const Nulls nulls = survey(path).nulls;
-  Path::Expectation& expects = layout.paths[path].expects;
+  const Nulls nulls = inspect(path).nulls;
+  Path::Expectation& expects = heap_plan.paths[path].expects;
   if (nulls == Nulls::None) {
     expects.nulls = nulls;
     return Value::of(member);
   }
-  if (!layout.paths[path].is_table) {
+  if (!heap_plan.paths[path].is_table) {
     expects.is_null = true;
     return Value::null();
   }
@@ -296,8 +302,8 @@ ValueId Members::length_of(const Referent& member) {
   if (member.number == kNoValue) {
     return code_.emit(Op::Length, Type::Int, {parameter(about(member.id, Kind::Array, Element::Void))});
   }
-  if (!survey(member.id).is_rectangular) return load(about(member.id, Kind::Lengths), member.number);
-  layout.paths[member.id].expects.is_rectangular = true;
+  if (!inspect(member.id).is_rectangular) return load(about(member.id, Kind::Lengths), member.number);
+  heap_plan.paths[member.id].expects.is_rectangular = true;
   return parameter(about(member.id, Kind::Stride));
 }
 
@@ -306,7 +312,7 @@ ValueId Members::position_in(const Referent& member, ValueId index, bool is_tran
   const auto arithmetic = [&](Op op, ValueId a, ValueId b) { return code_.emit(op, Type::Int, {a, b}); };
   const ValueId stride = parameter(about(member.id, Kind::Stride));
   // The index has been checked against a length that the proof cannot see. This changes nothing, but shows its range.
-  if (!survey(member.id).is_rectangular) {
+  if (!inspect(member.id).is_rectangular) {
     index = arithmetic(Op::Min, arithmetic(Op::Max, index, code_.integer(0)),
                        arithmetic(Op::Sub, stride, code_.integer(1)));
   }
@@ -319,7 +325,7 @@ ValueId Members::subscript_of(const Referent& member, InputId array, ValueId ind
     if (code_.level_of(member.number) != 1) out_of_step_.insert(array);
     if (code_.level_of(index) != 1) walked_.insert(array);
   }
-  return position_in(member, index, layout.inputs[array].is_transposed);
+  return position_in(member, index, heap_plan.inputs[array].is_transposed);
 }
 
 Value Members::get_element(const Referent& member, ValueId index, Element element, bool in_jdk) {
@@ -327,13 +333,13 @@ Value Members::get_element(const Referent& member, ValueId index, Element elemen
     const InputId array = about(member.id, Kind::Array, element);
     return code_.primitive(load(array, subscript_of(member, array, index)));
   }
-  const auto is_stored_to = [&](PathId path) { return layout.paths[path].parent == member.id; };
+  const auto is_stored_to = [&](PathId path) { return heap_plan.paths[path].parent == member.id; };
   if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to) ||
       taken_whole_.contains(member.id)) {
     if (!code_.is_host(index) && code_.level_of(index) > 1) swept_.insert(member.id);
     return read_member(elements_path(member.id), position_in(member, index, false), in_jdk);
   }
-  const std::string name = name_of_element(layout.paths[member.id].name, spell(index));
+  const std::string name = name_of_element(heap_plan.paths[member.id].name, spell(index));
   const Path path = {.step = Step::Element, .parent = member.id, .name = name};
   return read_member(use(path, index), kNoValue, false);
 }
@@ -365,29 +371,30 @@ InputId Members::which_store(PathId path) { return about(path, Kind::Output); }
 
 InputId Members::new_output(PathId path, Element element) {
   return use({.kind = Kind::Output, .path = path, .slot = ++output_columns_, .element = element},
-             layout.paths[path].name);
+             heap_plan.paths[path].name);
 }
 
-void Members::store_reference(const Place& place, Blueprint blueprint) {
+void Members::store_reference(const Place& place, Materialization materialization) {
   if (stored_.insert(place.path).second) code_.retry();
-  auto output = std::ranges::find(layout.outputs, place.path, &Output::path);
-  if (output == layout.outputs.end()) output = layout.outputs.insert(output, {place.path, which_store(place.path), {}});
-  output->stores.push_back(std::move(blueprint));
+  auto output = std::ranges::find(heap_plan.outputs, place.path, &Output::path);
+  if (output == heap_plan.outputs.end())
+    output = heap_plan.outputs.insert(output, {place.path, which_store(place.path), {}});
+  output->stores.push_back(std::move(materialization));
   store(output->which, place.position, code_.integer(static_cast<int32_t>(output->stores.size())));
 }
 
 std::vector<ClassId> Members::classes_of(const Referent& member) {
   if (member.klass != ClassId::None) return {member.klass};
-  const Survey& seen = survey(member.id);
+  const Inspection& seen = inspect(member.id);
   if (seen.has_other_classes) return {};
-  layout.paths[member.id].expects.only_known_classes = true;
+  heap_plan.paths[member.id].expects.only_known_classes = true;
   return seen.classes;
 }
 
 Value Members::for_each_class(const Referent& member, const std::function<Value(const Referent&)>& arm) {
   if (member.klass != ClassId::None || !is_live()) return arm(member);
   const bool are_all_known = !classes_of(member).empty();
-  const std::vector<ClassId> classes = survey(member.id).classes;
+  const std::vector<ClassId> classes = inspect(member.id).classes;
   return code_.choose(
       classes.size() + (are_all_known ? 0 : 1),
       [&](size_t i) {
@@ -396,8 +403,8 @@ Value Members::for_each_class(const Referent& member, const std::function<Value(
       },
       [&](size_t i) {
         if (i == classes.size()) {
-          code_.abandon(Reason::TypeCheck, "it meets a rare class in " + layout.paths[member.id].name,
-                        fmt::format("keep to {} classes", Survey::kMostClasses));
+          code_.abandon(Reason::TypeCheck, "it meets a rare class in " + heap_plan.paths[member.id].name,
+                        fmt::format("keep to {} classes", Inspection::kMostClasses));
         }
         Referent exact = member;
         exact.klass = classes[i];

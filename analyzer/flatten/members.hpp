@@ -18,17 +18,17 @@ inline constexpr VariableId kFirstCarried = VariableId{1} << 31;
 // Referent of that kind.
 class Members {
  public:
-  // There is no surveyor if nothing is running.
-  Members(Code& code, World& world, Surveyor* surveyor);
+  // There is no inspector if nothing is running.
+  Members(Code& code, World& world, Inspector* inspector);
 
   void begin_attempt();
   void end_attempt();
-  bool is_live() const { return surveyor_ != nullptr; }
+  bool is_live() const { return inspector_ != nullptr; }
   // The inputs that are variables at the root's header, as far as earlier attempts have found.
   const std::set<InputId>& carried() const { return carried_; }
   // Tables whose rows each belong to one iteration of the root, which walks along its own and does not write it.
   std::vector<InputId> rows_walked_in_step() const;
-  void transpose(InputId rows) { layout.inputs[rows].is_transposed = true; }
+  void transpose(InputId rows) { heap_plan.inputs[rows].is_transposed = true; }
 
   InputId use(Input input, const std::string& name);
   ir::ValueId parameter(InputId input);
@@ -37,7 +37,6 @@ class Members {
   // The iterations of the root since the loop was entered.
   ir::ValueId counter();
 
-  static Referent statics() { return {Referent::Kind::Member, kStatics}; }
   Value slot(uint32_t slot, const std::string& name);
   // Stands for the result of a call whose target is not known.
   Value unknown(classfile::Type type, const std::string& name);
@@ -45,6 +44,7 @@ class Members {
   void name_argument(const Value& argument, std::string_view name);
   // Gives the iteration to the CPU unless the class is initialised.
   void require_initialized(ClassId klass);
+  [[noreturn]] void abandon_unlinked(std::string_view name);
 
   Value get_field(const Referent& member, const Field& field);
   void put_field(const Referent& member, const Field& field, ir::ValueId primitive);
@@ -62,21 +62,21 @@ class Members {
   Place place_of(const Referent& member, const Field& field);
   Place place_of(const Referent& member, ir::ValueId index);
   InputId new_output(PathId path, ir::Element element);
-  void store_reference(const Place& place, Blueprint blueprint);
+  void store_reference(const Place& place, Materialization materialization);
 
   // The classes that the member may have, if they are all known; the code then depends on that.
   std::vector<ClassId> classes_of(const Referent& member);
   // Runs `arm` for the member with each of its common classes; with none, if nothing is running.
   Value for_each_class(const Referent& member, const std::function<Value(const Referent&)>& arm);
 
-  Layout layout;
+  HeapPlan heap_plan;
   std::vector<std::string> names;  // By input.
 
  private:
   PathId use(Path path, ir::ValueId subscript = ir::kNoValue);
   PathId field_path(PathId parent, const Field& field);
   PathId elements_path(PathId parent);
-  const Survey& survey(PathId path);
+  const Inspection& inspect(PathId path);
   InputId about(PathId path, Input::Kind kind, ir::Element element = ir::Element::Int);
   InputId field_input(PathId path, const Field& field);
   InputId which_store(PathId path);
@@ -90,10 +90,10 @@ class Members {
 
   Code& code_;
   World& world_;
-  Surveyor* const surveyor_;
+  Inspector* const inspector_;
   std::vector<ir::ValueId> subscripts_;       // By path.
   std::map<std::string, uint32_t> unknowns_;  // The slot of each Unknown path, by its name.
-  std::map<PathId, Survey> surveys_;
+  std::map<PathId, Inspection> inspections_;
   std::set<PathId> stored_;  // Tables that references are stored to.
   // Arrays of references that an inner loop indexes, and those whose every element is reached through their table.
   std::set<PathId> swept_;

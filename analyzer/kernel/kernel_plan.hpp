@@ -87,10 +87,10 @@ struct KernelPlan {
   //   value with this point's share folded in.
   // - A check that fails is a fault: the point must stop there, and report GridIndex 0.
   // - An access that is reached is within its array. A Store to booleans already has a value of 0 or 1.
-  // - There is no Length, CheckNull, NewArray, Bytecode, Caught, State, Switch, Try or Throw.
+  // - There is no Length, CheckNull, Caught, State, Switch, Try or Throw, and no op that needs the VM.
   ir::Function body;
-  std::map<uint32_t, SourceLine> lines;  // By the bci of an instruction of the body, where the class file tells.
-  std::vector<ir::Type> scalars;         // Int, Long, Float or Double.
+  std::map<ir::Position, SourceLine> lines;  // For the instructions of the body, where the class file tells.
+  std::vector<ir::Type> scalars;             // Int, Long, Float or Double.
   std::vector<ArrayArgument> arrays;
   std::vector<Reduction> reductions;
   std::vector<CarriedVariable> carried;  // All that `advance` may change.

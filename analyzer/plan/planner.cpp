@@ -79,8 +79,8 @@ class Planner {
     bool certain;                // If the guard fails, Java throws.
   };
 
-  Rejected sequential(uint32_t bci, std::string cause, std::string fix) const {
-    return source_.reject(Reason::Dependence, bci, std::move(cause), std::move(fix));
+  Rejected sequential(ir::Position position, std::string cause, std::string fix) const {
+    return source_.reject(Reason::Dependence, position, std::move(cause), std::move(fix));
   }
 
   Rejected too_large(std::string_view what, size_t limit) const {
@@ -105,11 +105,11 @@ class Planner {
     for (ValueId value = 0; value < nest_.forms.size(); ++value) {
       const ir::Inst& inst = nest_.fn[value];
       if (inst.effect() == ir::Effect::Runtime) {
-        return source_.reject(Reason::Unsupported, inst.bci, "the loop works with an object",
+        return source_.reject(Reason::Unsupported, inst.position, "the loop works with an object",
                               "move that out of the loop");
       }
       if (inst.type == ir::Type::Ref && !nest_.host.contains(value)) {
-        return sequential(inst.bci, "a variable names different arrays in different iterations",
+        return sequential(inst.position, "a variable names different arrays in different iterations",
                           "choose the array before the loop, or branch to a statement for each");
       }
     }
@@ -119,7 +119,7 @@ class Planner {
   Proof check_progress() const {
     for (const ir::Inst& inst : nest_.fn.insts) {
       if (ir::checks_nonzero(inst.op) && nest_.fn.constant(inst.operands[0]) == 0 && nest_.always_runs({inst.block})) {
-        return source_.reject(Reason::Throw, inst.bci,
+        return source_.reject(Reason::Throw, inst.position,
                               "every iteration throws, or needs the CPU to read back a reference that it has stored",
                               "make the throw rare, or keep the reference in a local variable");
       }
@@ -134,7 +134,7 @@ class Planner {
 
   Rejected explain(const Carried& carried) const {
     const ir::Inst& update = nest_.fn[nest_.next_value(carried.phi)];
-    return sequential(update.block == ir::kEntry ? header_bci_ : update.bci,
+    return sequential(update.block == ir::kEntry ? ir::Position(header_bci_) : update.position,
                       source_.variable(carried.slot, header_bci_) + " carries a value out of an iteration",
                       "declare it inside the loop, or make it a sum, min, max, and, or, xor or last value that the "
                       "loop does not otherwise read");
@@ -153,7 +153,7 @@ class Planner {
                        .needs_proof = true,
                        .is_spread = false,
                        .name = name_of(array),
-                       .where = source_.where(inst.bci)};
+                       .where = source_.where(inst.position)};
       memory_ops_.push_back({value, ranges_.has_bounded_terms(access.subscript)});
       footprint_->accesses.push_back(std::move(access));
       if (std::ranges::count(arrays_, array) == 0) arrays_.push_back(array);
@@ -200,14 +200,14 @@ class Planner {
     const std::string array = name_of(nest_.fn[conflict.store].operands[0]);
     const ir::Inst& other = nest_.fn[conflict.other];
     if (conflict.kind == Conflict::Kind::Repeated) {
-      return sequential(other.bci, "several iterations write the same element of " + array,
+      return sequential(other.position, "several iterations write the same element of " + array,
                         "give each iteration elements of its own, or accumulate in a local variable");
     }
     if (conflict.kind == Conflict::Kind::Unknown && other.op == Op::Store) {
-      return sequential(other.bci, fmt::format("the subscript of a store to {} may repeat", array),
+      return sequential(other.position, fmt::format("the subscript of a store to {} may repeat", array),
                         "loop over the elements to be written, with a subscript such as a * i + b");
     }
-    return sequential(other.bci,
+    return sequential(other.position,
                       fmt::format("an iteration {} {} an element of {} that another writes",
                                   conflict.kind == Conflict::Kind::Unknown ? "may" : "can",
                                   other.op == Op::Load ? "read" : "write", array),
@@ -227,7 +227,7 @@ class Planner {
     for (const ReductionChain& chain : variables_.reductions) {
       if (hints_.fp_reassociation || !is_floating_sum(chain)) continue;
       return source_.reject(
-          Reason::FloatReduction, nest_.fn[chain.updates[0]].bci,
+          Reason::FloatReduction, nest_.fn[chain.updates[0]].position,
           fmt::format("the floating-point sum in {} depends on the order of its terms",
                       source_.variable(variables_.slots.at(chain.phi), header_bci_)),
           "add @GpuKernel(admit = AdmissionHint.ALLOW_FP_REASSOCIATION), or sum fixed-point values in a long");
@@ -271,7 +271,7 @@ class Planner {
   // The guard that would make a check needless, if the host can make one.
   std::optional<Guard> guard_for(const ir::Inst& check) {
     const ValueId tested = check.operands.back();
-    const std::string where = source_.where(check.bci);
+    const std::string where = source_.where(check.position);
     // One that always fails can still be guarded by its premises, if the last branch on the way is the host's.
     const bool always_fails = nest_.fn.constant(tested) && !is_decided_by_host(check.block);
     if (ir::checks_nonzero(check.op) && (always_fails || !nest_.host.contains(tested))) {
@@ -399,9 +399,9 @@ class Planner {
     plan.may_alias = assumptions == Assumptions::General && can_alias();
     build_kernel_body(nest_, spec, plan, *host);
     for (const ir::Inst& inst : plan.body.insts) {
-      // A bci of 0 marks what a pass has made up. No method can start with arithmetic, as its stack is empty.
-      if (inst.bci == 0 || plan.lines.contains(inst.bci)) continue;
-      if (std::optional<SourceLine> line = source_.line(inst.bci)) plan.lines[inst.bci] = *std::move(line);
+      // The default position marks what a pass has made up. No method can start with arithmetic, as its stack is empty.
+      if (inst.position == ir::Position{} || plan.lines.contains(inst.position)) continue;
+      if (std::optional<SourceLine> line = source_.line(inst.position)) plan.lines[inst.position] = *std::move(line);
     }
     fit_hints(hints_.launch, plan);
     plan.host = host;

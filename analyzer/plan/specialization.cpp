@@ -131,11 +131,11 @@ std::vector<uint32_t> slots_that_follow(const ir::Body& body, ir::LoopId loop,
   return slots;
 }
 
-std::vector<uint32_t> inputs_for(const Layout& layout, const std::vector<uint32_t>& slots) {
+std::vector<uint32_t> inputs_for(const HeapPlan& heap_plan, const std::vector<uint32_t>& slots) {
   std::vector<uint32_t> inputs;
-  for (InputId id = 0; id < layout.inputs.size(); ++id) {
-    const Input& input = layout.inputs[id];
-    const Path& path = layout.paths[input.path];
+  for (InputId id = 0; id < heap_plan.inputs.size(); ++id) {
+    const Input& input = heap_plan.inputs[id];
+    const Path& path = heap_plan.paths[input.path];
     const bool is_array_in_slot = input.kind == Input::Kind::Array && path.step == Path::Step::Slot;
     if (input.kind != Input::Kind::Slot && !is_array_in_slot) continue;
     if (std::ranges::count(slots, is_array_in_slot ? path.slot : input.slot) != 0) inputs.push_back(id);
@@ -212,12 +212,12 @@ std::string describe(const KernelPlan& plan, std::span<const Constant> constants
 
 std::vector<Role> find_roles(const KernelPlan& plan) { return RoleFinder(plan).find(); }
 
-void mark_named_values(const Source& source, const ir::Body& body, ir::LoopId loop, const Layout* layout,
+void mark_named_values(const Source& source, const ir::Body& body, ir::LoopId loop, const HeapPlan* heap_plan,
                        std::vector<KernelPlan>& plans) {
   const std::vector<uint32_t> parameters = read_method_annotations(source.owner, source.method).specialized_slots;
   if (parameters.empty()) return;
   std::vector<uint32_t> slots = slots_that_follow(body, loop, parameters);
-  if (layout != nullptr) slots = inputs_for(*layout, slots);
+  if (heap_plan != nullptr) slots = inputs_for(*heap_plan, slots);
   for (KernelPlan& plan : plans) plan.named_values = values_that_follow(*plan.host, slots);
 }
 

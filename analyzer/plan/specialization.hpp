@@ -10,7 +10,7 @@
 // A variant is a plan with some of its launch values compiled in. It takes the same arguments and the same Binding.
 namespace craton::analyzer {
 
-struct Layout;
+struct HeapPlan;
 struct Source;
 
 inline bool is_trips(LaunchValue value) { return value < kMaxDimensions; }
@@ -47,8 +47,8 @@ std::vector<Role> find_roles(const KernelPlan& plan);
 // Whether a division by this Float or Double is exactly a multiplication.
 bool has_exact_reciprocal(ir::Type type, ir::Bits bits);
 
-// Sets the `named_values` of the plans of one of a method's loops. `layout` is null unless that was flattened.
-void mark_named_values(const Source& source, const ir::Body& body, ir::LoopId loop, const Layout* layout,
+// Sets the `named_values` of the plans of one of a method's loops. `heap_plan` is null unless that was flattened.
+void mark_named_values(const Source& source, const ir::Body& body, ir::LoopId loop, const HeapPlan* heap_plan,
                        std::vector<KernelPlan>& plans);
 
 }  // namespace craton::analyzer

@@ -26,7 +26,7 @@ struct Conflict {
 };
 
 // Looks for a reason why the guards of a grid over `loops` would fail on every call worth a launch. It only spares
-// the user a hopeless plan: the proof that a launch is safe is the binder's (analyzer/bind/overlap.hpp).
+// the user a failure plan: the proof that a launch is safe is the binder's (analyzer/bind/overlap.hpp).
 std::optional<Conflict> find_conflict(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                       const std::vector<ir::LoopId>& loops);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -80,17 +81,19 @@ ir::Function extract_loop(const ir::Function& method, const ir::Loops& loops, Lo
       fn[fn.blocks[exit].insts.back()].op = Op::Return;
     }
   }
+  ir::after_step("extract_loop", fn);
   optimize_loop(fn);
   return fn;
 }
 
 void optimize_loop(ir::Function& fn) {
   ir::optimize(fn);
-  turn_shifts_into_products(fn);
+  ir::step("turn_shifts_into_products", fn, turn_shifts_into_products);
   ir::compact(fn);
   // Each round carries an exit value out through one more loop.
-  for (uint32_t round = 0; round < 3 && ir::replace_exit_values(fn); ++round) ir::optimize(fn);
-  while (ir::remove_empty_loops(fn)) ir::optimize(fn);
+  for (uint32_t round = 0; round < 3 && ir::step("replace_exit_values", fn, ir::replace_exit_values); ++round)
+    ir::optimize(fn);
+  while (ir::step("remove_empty_loops", fn, ir::remove_empty_loops)) ir::optimize(fn);
 }
 
 LoopNest::LoopNest(ir::Function function)

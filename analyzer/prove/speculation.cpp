@@ -57,8 +57,11 @@ std::optional<ir::Function> speculate_invariant(const LoopNest& nest, ValueId ph
   const ValueId flag =
       fn.add(root.latches[0],
              {Op::Select, Type::Int, {is_unchanged, fn.add_constant(Type::Int, 1), fn.add_constant(Type::Int, 0)}});
-  fn.add(root.latches[0],
-         {behavior == Behavior::Idles ? Op::ExitUnless : Op::Require, Type::Void, {flag}, 0, nest.fn[readers[0]].bci});
+  fn.add(root.latches[0], {behavior == Behavior::Idles ? Op::ExitUnless : Op::Require,
+                           Type::Void,
+                           {flag},
+                           0,
+                           nest.fn[readers[0]].position});
   fn.replace_uses(phi, start);
   ir::after_step("speculate_invariant", fn);
   ir::optimize(fn);

@@ -37,12 +37,6 @@ class Writer {
     block_ = label;
   }
 
-  // Trades places with text that is written aside, and the block that it ends in.
-  void exchange(std::string& text, std::string& block) {
-    text_.swap(text);
-    block_.swap(block);
-  }
-
   const std::string& block() const { return block_; }
   size_t lines() const { return lines_; }
   // Hands over what has been written, so that the caller can put other text, such as a loop's phis, after it.

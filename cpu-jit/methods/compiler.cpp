@@ -9,8 +9,8 @@
 
 #include "classfile/modified_utf8.hpp"
 #include "cpu-jit/core/engine.hpp"
-#include "cpu-jit/methods/lowering.hpp"
-
+#include "cpu-jit/methods/pipeline.hpp"
+#include "ir/passes/pipeline.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/code.hpp"
@@ -31,7 +31,7 @@ constexpr uint32_t kLongLoop = 2000;        // A shorter loop waits for its meth
 constexpr std::chrono::milliseconds kFirstDelay{25};
 constexpr uint32_t kNever = UINT32_MAX;
 // Each time that code is replaced it assumes less. The last keeps the branches that the profile has not seen taken.
-constexpr int kCompilationsWithHoisting = 2;
+constexpr int kEarlyCompilations = 2;
 constexpr int kMaxCompilations = 6;
 
 bool is_loop(const EntryPoint& point) { return point.bci != EntryPoint::kMethodStart; }
@@ -130,12 +130,12 @@ class BackgroundCompiler final : public Compiler {
     // Lowering never stops for a collection, so waiting for it as Java code is safe.
     const std::scoped_lock lock(lowering_mutex_);
     const int compilations = history_of(point).compilations;
-    Strategy strategy{.point = &point,
-                      .prunes = compilations + 1 < kMaxCompilations,
-                      .hoists_checks = compilations < kCompilationsWithHoisting,
-                      .stresses_exits = options_.stress_exits,
-                      .compiled_lines = &compiled_lines_,
-                      .failed_predicates = &failed_predicates_};
+    const Strategy strategy{.point = &point,
+                            .prunes = compilations + 1 < kMaxCompilations,
+                            .is_early = compilations < kEarlyCompilations,
+                            .stresses_exits = options_.stress_exits,
+                            .compiled_lines = &compiled_lines_,
+                            .failed_predicates = &failed_predicates_};
     Result<Lowered> lowered = lower_entry_point(strategy);
     if (!lowered) return lowered;
     for (vm::Object* constant : lowered->metadata->constants) point.method->holder->loader->keep(constant);
@@ -190,6 +190,7 @@ class BackgroundCompiler final : public Compiler {
 }  // namespace
 
 std::unique_ptr<Compiler> create_compiler(const Options& options) {
+  if (!options.printed_methods.empty()) ir::print_steps_of(options.printed_methods);
   if (options.interpret_only || !has_plugin()) return nullptr;
   if (options.verbose) raise_log_level(kLog, LogLevel::Info);
   if (options.perf_map) enable_perf_map();

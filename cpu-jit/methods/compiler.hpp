@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "vm/runtime/compiler_hook.hpp"
 
@@ -13,6 +14,7 @@ struct Options {
   bool stress_exits = false;  // Make compiled code deoptimise at random.
   bool verbose = false;
   bool perf_map = false;
+  std::string printed_methods;  // A pattern. Their IR is logged after each step, of a kernel's pipelines too.
 };
 
 // Decides what is hot, and compiles it on a thread of its own. It must outlive the VM.

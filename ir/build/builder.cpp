@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/build/flow_graph.hpp"
+#include "ir/build/intrinsics.hpp"
 #include "ir/core/verifier.hpp"
 #include "ir/passes/passes.hpp"
 
@@ -27,6 +28,23 @@ constexpr bool has_effect(Opcode opcode) {
   using enum Opcode;
   return within(opcode, Iastore, Sastore) || opcode == Putstatic || within(opcode, Putfield, Invokedynamic) ||
          within(opcode, Monitorenter, Monitorexit);
+}
+
+// For the instructions that name a class or a member, or use a monitor.
+std::optional<Op> op_for(Opcode opcode) {
+  if (within(opcode, Opcode::Getstatic, Opcode::New)) {
+    static_assert(static_cast<int>(Op::New) - static_cast<int>(Op::GetStatic) == Opcode::New - Opcode::Getstatic);
+    return static_cast<Op>(static_cast<int>(Op::GetStatic) + (opcode - Opcode::Getstatic));
+  }
+  switch (opcode) {
+    case Opcode::Anewarray: return Op::NewRefArray;
+    case Opcode::Multianewarray: return Op::NewMultiArray;
+    case Opcode::Checkcast: return Op::CheckCast;
+    case Opcode::Instanceof: return Op::InstanceOf;
+    case Opcode::Monitorenter: return Op::Lock;
+    case Opcode::Monitorexit: return Op::Unlock;
+    default: return std::nullopt;
+  }
 }
 
 // Locals, then the operand stack. The upper half of a long or a double is kNoValue.
@@ -139,7 +157,7 @@ class Builder {
     Slots frame = slots_;
     const std::vector<bool> live = live_locals(graph_, block, count);
     for (size_t local = 0; local < locals_; ++local) frame[local] = live[local] ? frame[local] : kNoValue;
-    emit(Op::State, Type::Void, std::move(frame), kStateAfter);
+    emit(Op::StateAfter, Type::Void, std::move(frame));
   }
 
   void take_exception_if_handler() {
@@ -162,7 +180,7 @@ class Builder {
       entry = slots;
       for (ValueId& value : entry) {
         if (value == kNoValue || block.arrivals == 1) continue;
-        value = fn_.add(target + 1, {.op = Op::Phi, .type = fn_[value].type, .bci = block.instructions[0].bci});
+        value = fn_.add(target + 1, {.op = Op::Phi, .type = fn_[value].type, .position = block.instructions[0].bci});
       }
     }
     if (entry.size() != slots.size()) slots.assign(entry.size(), malformed());
@@ -244,7 +262,11 @@ class Builder {
       return;
     }
     if (info(in.opcode).flow == Flow::Switch) {
-      emit(Op::Switch, Type::Void, pop_operands(in, 1));
+      std::vector<ValueId> operands = pop_operands(in, 1);
+      for (const classfile::SwitchCase& each : classfile::switch_cases(method_.code->bytecode, in)) {
+        operands.push_back(constant(Type::Int, each.key));
+      }
+      emit(Op::Switch, Type::Void, std::move(operands));
       const BlockId from = block_;
       for (const uint32_t target : block.successors) {
         block_ = fn_.add_block();
@@ -272,8 +294,9 @@ class Builder {
       slots_[in.index] = emit(Op::Add, Type::Int, {defined(slots_[in.index]), constant(Type::Int, in.value)});
     } else if (within(opcode, Iaload, Saload)) {
       translate_access(Op::Load, kElements[opcode - Iaload], pop_operands(in, 2));
-    } else if (within(opcode, Iastore, Sastore) && opcode != Aastore) {
-      translate_access(Op::Store, kElements[opcode - Iastore], pop_operands(in, 3));
+    } else if (within(opcode, Iastore, Sastore)) {
+      translate_access(opcode == Aastore ? Op::PutElement : Op::Store, kElements[opcode - Iastore],
+                       pop_operands(in, 3));
     } else if (within(opcode, Pop, Swap)) {
       shuffle_stack(opcode);
     } else if (within(opcode, Iadd, Lxor)) {
@@ -309,8 +332,9 @@ class Builder {
       case Tag::Float: return push(constant(Type::Float, bits_of(pool_.float_value(in.index))));
       case Tag::Double: return push(constant(Type::Double, bits_of(pool_.double_value(in.index))));
       case Tag::Dynamic:
-        return push(emit(Op::Bytecode, type_of(classfile::type_of(pool_.dynamic(in.index).descriptor))));
-      default: return push(emit(Op::Bytecode, Type::Ref));
+        return push(
+            emit(Op::LoadConstant, type_of(classfile::type_of(pool_.dynamic(in.index).descriptor)), {}, in.index));
+      default: return push(emit(Op::LoadConstant, Type::Ref, {}, in.index));
     }
   }
 
@@ -388,10 +412,12 @@ class Builder {
       type = type_of(descriptor[0] == '(' ? classfile::call_shape(descriptor).result : classfile::type_of(descriptor));
     }
     const auto [pops, pushes] = classfile::stack_effect(in, pool_);
-    const std::optional<Op> intrinsic =
-        in.opcode == Opcode::Invokestatic ? intrinsic_of(pool_.member(in.index)) : std::nullopt;
-    const Op op = intrinsic.value_or(Op::Bytecode);
-    const ValueId result = emit(op, pushes == 0 ? Type::Void : type, pop_values(pops, info(op).operands));
+    const std::optional<Op> operation =
+        in.opcode == Opcode::Invokestatic ? op_of_call(pool_.member(in.index)) : std::nullopt;
+    const std::optional<Op> op = operation ? operation : op_for(in.opcode);
+    if (!op) return push(malformed());
+    const ValueId result = emit(*op, pushes == 0 ? Type::Void : type, pop_values(pops, info(*op).operands),
+                                info(*op).immediate == Immediate::Pool ? in.index : 0);
     if (pushes != 0) push(result);
   }
 
@@ -417,7 +443,7 @@ class Builder {
       const Op op = fn_[access].op;
       if ((op != Op::Load && op != Op::Store) || fn_[access].element() != Element::Byte) continue;
       const std::optional<Element> element = declared_element(fn_[access].operands[0]);
-      if (op == Op::Store && !element) fn_[access].op = Op::Bytecode;
+      if (op == Op::Store && !element) fn_[access].op = Op::PutElement;
       if (element != Element::Boolean) continue;
       fn_[access].immediate = static_cast<int64_t>(Element::Boolean);
       if (op == Op::Load) continue;
@@ -444,19 +470,6 @@ class Builder {
 
 }  // namespace
 
-std::optional<Op> intrinsic_of(const classfile::MemberRef& method) {
-  if (method.class_name != "java/lang/Math" && method.class_name != "java/lang/StrictMath") return std::nullopt;
-  constexpr std::pair<Op, std::string_view> kOverloads[] = {
-      {Op::Sqrt, "D"}, {Op::Abs, "IJFD"}, {Op::Min, "IJFD"}, {Op::Max, "IJFD"}, {Op::Fma, "FD"}};
-  for (const auto& [op, types] : kOverloads) {
-    if (method.name != info(op).text) continue;
-    for (const char type : types) {
-      if (method.descriptor == '(' + std::string(info(op).operands, type) + ')' + type) return op;
-    }
-  }
-  return std::nullopt;
-}
-
 Result<Function> build_function(const classfile::ClassFile& owner, const classfile::MethodInfo& method) {
   Result<FlowGraph> graph = build_flow_graph(*method.code);
   if (!graph) return graph.error();
@@ -471,9 +484,8 @@ Result<Function> build_resumable_function(const classfile::ClassFile& owner, con
   if (!whole || !loop_bci) return whole;
 
   // Only the whole method tells the types in the frame.
-  const auto state = std::ranges::find_if(whole->insts, [&](const Inst& inst) {
-    return inst.op == Op::State && inst.bci == loop_bci && inst.immediate == 0;
-  });
+  const auto state = std::ranges::find_if(
+      whole->insts, [&](const Inst& inst) { return inst.op == Op::State && inst.position.bci == loop_bci; });
   if (state == whole->insts.end()) return Error{"no block starts at the loop"};
   std::vector<Type> frame;
   for (const ValueId value : state->operands) frame.push_back(value != kNoValue ? (*whole)[value].type : Type::Void);

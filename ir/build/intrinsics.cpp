@@ -12,6 +12,7 @@ namespace craton::ir {
 namespace {
 
 using maths::kInfinity;
+using Kind = Intrinsic::Kind;
 
 Term boolean(const Term& condition) { return select(condition, 1, 0); }
 Term sign_bit(Type type) { return is_wide(type) ? Term(INT64_MIN) : Term(INT32_MIN); }
@@ -154,6 +155,8 @@ struct Method {
   std::string_view descriptor;
   std::string_view types;
   Term (*expand)(const Term& a, const Term& b, const Term& c);
+  Kind kind = Kind::KernelFormula;
+  Op op = Op::Const;
 };
 
 #define CRATON_GIVES(formula) \
@@ -161,14 +164,14 @@ struct Method {
 
 // Their results are specified to the bit, so Math and StrictMath agree.
 constexpr Method kExactMath[] = {
-    {"abs", "(T)T", "IJFD", CRATON_GIVES(abs(a))},
-    {"min", "(TT)T", "IJFD", CRATON_GIVES(min(a, b))},
-    {"max", "(TT)T", "IJFD", CRATON_GIVES(max(a, b))},
-    {"sqrt", "(T)T", "D", CRATON_GIVES(sqrt(a))},
-    {"fma", "(TTT)T", "FD", CRATON_GIVES(fma(a, b, c))},
-    {"floor", "(T)T", "D", CRATON_GIVES(floor(a))},
-    {"ceil", "(T)T", "D", CRATON_GIVES(Term::apply(Op::Ceil, Type::Double, {a}))},
-    {"rint", "(T)T", "D", CRATON_GIVES(rint(a))},
+    {"abs", "(T)T", "IJFD", CRATON_GIVES(abs(a)), Kind::Operation, Op::Abs},
+    {"min", "(TT)T", "IJFD", CRATON_GIVES(min(a, b)), Kind::Operation, Op::Min},
+    {"max", "(TT)T", "IJFD", CRATON_GIVES(max(a, b)), Kind::Operation, Op::Max},
+    {"sqrt", "(T)T", "D", CRATON_GIVES(sqrt(a)), Kind::Operation, Op::Sqrt},
+    {"fma", "(TTT)T", "FD", CRATON_GIVES(fma(a, b, c)), Kind::Operation, Op::Fma},
+    {"floor", "(T)T", "D", CRATON_GIVES(floor(a)), Kind::Formula},
+    {"ceil", "(T)T", "D", CRATON_GIVES(Term::apply(Op::Ceil, Type::Double, {a})), Kind::Formula},
+    {"rint", "(T)T", "D", CRATON_GIVES(rint(a)), Kind::Formula},
     {"round", "(T)W", "FD", CRATON_GIVES(round(a))},
     {"signum", "(T)T", "FD", CRATON_GIVES(select(a > 0, 1, select(a < 0, -1, a)))},
     {"ulp", "(T)T", "FD", CRATON_GIVES(ulp(a))},
@@ -188,17 +191,23 @@ constexpr Method kExactMath[] = {
     {"absExact", "(T)T", "IJ", CRATON_GIVES(abs(negatable(a)))},
     {"toIntExact", "(T)I", "J", CRATON_GIVES(checked_int(a))},
     {"multiplyFull", "(TT)J", "I", CRATON_GIVES(a.to(Type::Long) * b)},
-    {"multiplyHigh", "(TT)T", "J", CRATON_GIVES(Term::uniform(Op::MulHigh, a, b))},
+    {"multiplyHigh", "(TT)T", "J", CRATON_GIVES(Term::uniform(Op::MulHigh, a, b)), Kind::Formula},
     {"floorDiv", "(TT)T", "IJ", CRATON_GIVES(floor_div(a, b))},
     {"floorDiv", "(TI)T", "J", CRATON_GIVES(floor_div(a, b))},
     {"floorMod", "(TT)T", "IJ", CRATON_GIVES(floor_mod(a, b))},
     {"floorMod", "(TI)I", "J", CRATON_GIVES(floor_mod(a, b))},
 };
 
+// In line, a loop of the commonest ones can be vectorised, and a constant exponent prunes pow.
+constexpr Kind kind_of_transcendental(std::string_view name) {
+  return name == "exp" || name == "log" || name == "pow" ? Kind::Formula : Kind::Transcendental;
+}
+
 // StrictMath asks more of these.
 constexpr Method kLooseMath[] = {{"copySign", "(TT)T", "FD", CRATON_GIVES(copy_sign(a, b))},
-#define X(name, arity) \
-  {#name, arity == 1 ? "(T)T" : "(TT)T", "D", CRATON_GIVES(maths::name(CRATON_MATHS_ARGUMENTS_##arity(a, b)))},
+#define X(name, arity)                                                                                         \
+  {#name, arity == 1 ? "(T)T" : "(TT)T", "D", CRATON_GIVES(maths::name(CRATON_MATHS_ARGUMENTS_##arity(a, b))), \
+   kind_of_transcendental(#name)},
                                  CRATON_MATHS_FUNCTIONS(X)
 #undef X
 };
@@ -212,24 +221,24 @@ constexpr Method kBoxMethods[] = {
     {"compare", "(TT)I", "FD", CRATON_GIVES(order(a, b, order(canonical_bits(a), canonical_bits(b))))},
     {"compareUnsigned", "(TT)I", "IJ", CRATON_GIVES(unsigned_order(a, b))},
     {"signum", "(T)I", "IJ", CRATON_GIVES(order(a, 0))},
-    {"bitCount", "(T)I", "IJ", CRATON_GIVES(bit_count(a))},
-    {"numberOfLeadingZeros", "(T)I", "IJ", CRATON_GIVES(leading_zeros(a))},
-    {"numberOfTrailingZeros", "(T)I", "IJ", CRATON_GIVES(bit_count((a - 1) & ~a))},
+    {"bitCount", "(T)I", "IJ", CRATON_GIVES(bit_count(a)), Kind::Formula},
+    {"numberOfLeadingZeros", "(T)I", "IJ", CRATON_GIVES(leading_zeros(a)), Kind::Formula},
+    {"numberOfTrailingZeros", "(T)I", "IJ", CRATON_GIVES(bit_count((a - 1) & ~a)), Kind::Formula},
     {"highestOneBit", "(T)T", "IJ", CRATON_GIVES((sign_bit(a.type()) >> leading_zeros(a)) & a)},
     {"lowestOneBit", "(T)T", "IJ", CRATON_GIVES(a & -a)},
     {"rotateLeft", "(TI)T", "IJ", CRATON_GIVES(rotate_left(a, b))},
     {"rotateRight", "(TI)T", "IJ", CRATON_GIVES(rotate_left(a, -b))},
-    {"reverse", "(T)T", "IJ", CRATON_GIVES(Term::apply(Op::Reverse, a.type(), {a}))},
-    {"reverseBytes", "(T)T", "IJ", CRATON_GIVES(reverse_bytes(a))},
+    {"reverse", "(T)T", "IJ", CRATON_GIVES(Term::apply(Op::Reverse, a.type(), {a})), Kind::Formula},
+    {"reverseBytes", "(T)T", "IJ", CRATON_GIVES(reverse_bytes(a)), Kind::Formula},
     {"isNaN", "(T)Z", "FD", CRATON_GIVES(boolean(is_nan(a)))},
     {"isInfinite", "(T)Z", "FD", CRATON_GIVES(boolean(abs(a) == kInfinity))},
     {"isFinite", "(T)Z", "FD", CRATON_GIVES(boolean(abs(a) < kInfinity))},
     {"floatToIntBits", "(T)W", "F", CRATON_GIVES(canonical_bits(a))},
-    {"floatToRawIntBits", "(T)W", "F", CRATON_GIVES(to_bits(a))},
-    {"intBitsToFloat", "(W)T", "F", CRATON_GIVES(from_bits(a))},
+    {"floatToRawIntBits", "(T)W", "F", CRATON_GIVES(to_bits(a)), Kind::Formula},
+    {"intBitsToFloat", "(W)T", "F", CRATON_GIVES(from_bits(a)), Kind::Formula},
     {"doubleToLongBits", "(T)W", "D", CRATON_GIVES(canonical_bits(a))},
-    {"doubleToRawLongBits", "(T)W", "D", CRATON_GIVES(to_bits(a))},
-    {"longBitsToDouble", "(W)T", "D", CRATON_GIVES(from_bits(a))},
+    {"doubleToRawLongBits", "(T)W", "D", CRATON_GIVES(to_bits(a)), Kind::Formula},
+    {"longBitsToDouble", "(W)T", "D", CRATON_GIVES(from_bits(a)), Kind::Formula},
 };
 
 #undef CRATON_GIVES
@@ -247,7 +256,7 @@ const Method* find_in(std::span<const Method> methods, std::string_view types, c
   return nullptr;
 }
 
-const Method* find(const classfile::MemberRef& wanted) {
+const Method* find_formula(const classfile::MemberRef& wanted) {
   constexpr struct {
     std::string_view holder;
     std::span<const Method> methods;
@@ -262,15 +271,77 @@ const Method* find(const classfile::MemberRef& wanted) {
   return nullptr;
 }
 
+constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
+constexpr std::string_view kAtPlace = "(Ljava/lang/Object;J*";
+
+// A final * stands for any ending. The first row that matches counts.
+constexpr struct {
+  std::string_view holder;
+  std::string_view name;
+  std::string_view descriptor;
+  Kind kind;
+} kOthers[] = {
+    {"java/lang/Object", "<init>", "()V", Kind::ObjectConstructor},
+    {"java/lang/Object", "getClass", "*", Kind::GetClass},
+    {"[*", "clone", "()Ljava/lang/Object;", Kind::CloneArray},
+    {"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", Kind::ArrayCopy},
+    {"java/lang/reflect/Array", "newArray", "*", Kind::NewArray},
+    {"java/util/Objects", "checkIndex", "(II)I", Kind::CheckIndex},
+    {"java/lang/Byte", "valueOf", "(B)*", Kind::Box},
+    {"java/lang/Character", "valueOf", "(C)*", Kind::Box},
+    {"java/lang/Short", "valueOf", "(S)*", Kind::Box},
+    {"java/lang/Integer", "valueOf", "(I)*", Kind::Box},
+    {"java/lang/Long", "valueOf", "(J)*", Kind::Box},
+    {"java/lang/StringLatin1", "equals", "([B[B)Z", Kind::BytesEqual},
+    {"java/lang/Class", "isArray", "()Z", Kind::IsArray},
+    {"java/lang/Class", "isPrimitive", "()Z", Kind::IsPrimitive},
+    {"java/lang/Class", "isInterface", "()Z", Kind::IsInterface},
+    {"java/lang/Class", "isInstance", "*", Kind::IsInstance},
+    {"java/lang/Class", "cast", "*", Kind::Cast},
+    {"java/lang/Thread", "currentThread", "*", Kind::CurrentThread},
+    {"java/lang/Thread", "currentCarrierThread", "*", Kind::CurrentThread},
+    {"java/lang/ref/Reference", "reachabilityFence", "*", Kind::ReachabilityFence},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "*", Kind::IsCompileConstant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "*", Kind::ProfileBoolean},
+    {kUnsafe, "allocateInstance", "*", Kind::AllocateInstance},
+    {kUnsafe, "loadFence", "*", Kind::LightFence},
+    {kUnsafe, "storeFence", "*", Kind::LightFence},
+    {kUnsafe, "fullFence", "*", Kind::FullFence},
+    {kUnsafe, "getAndAdd*", kAtPlace, Kind::GetAndAdd},
+    {kUnsafe, "getAndSet*", kAtPlace, Kind::GetAndSet},
+    {kUnsafe, "get*", kAtPlace, Kind::Get},
+    {kUnsafe, "put*", kAtPlace, Kind::Put},
+    {kUnsafe, "compareAndSet*", kAtPlace, Kind::CompareAndSet},
+    {kUnsafe, "weakCompareAndSet*", kAtPlace, Kind::CompareAndSet},
+    {kUnsafe, "compareAndExchange*", kAtPlace, Kind::CompareAndExchange},
+};
+
+bool matches(std::string_view pattern, std::string_view text) {
+  return pattern.ends_with('*') ? text.starts_with(pattern.substr(0, pattern.size() - 1)) : text == pattern;
+}
+
 }  // namespace
 
-std::optional<ValueId> emit_library_call(Function& fn, BlockId block, const classfile::MemberRef& method,
-                                         std::span<const ValueId> arguments, uint32_t bci) {
-  const Method* found = find(method);
-  if (found == nullptr) return std::nullopt;
-  const Cursor cursor = {fn, block, bci};
+std::optional<Intrinsic> find_intrinsic(const classfile::MemberRef& method) {
+  if (const Method* found = find_formula(method)) return Intrinsic{found->kind, found->expand, found->op};
+  for (const auto& [holder, name, descriptor, kind] : kOthers) {
+    if (matches(holder, method.class_name) && matches(name, method.name) && matches(descriptor, method.descriptor)) {
+      return Intrinsic{kind};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Op> op_of_call(const classfile::MemberRef& method) {
+  const Method* found = find_formula(method);
+  return found != nullptr && found->kind == Kind::Operation ? std::optional(found->op) : std::nullopt;
+}
+
+ValueId emit_formula(Function& fn, BlockId block, const Intrinsic& intrinsic, std::span<const ValueId> arguments,
+                     Position position) {
+  const Cursor cursor = {fn, block, position};
   const auto argument = [&](size_t i) { return i < arguments.size() ? Term(cursor, arguments[i]) : Term(0); };
-  return found->expand(argument(0), argument(1), argument(2)).value(cursor);
+  return intrinsic.formula(argument(0), argument(1), argument(2)).value(cursor);
 }
 
 }  // namespace craton::ir

@@ -22,7 +22,7 @@ constexpr Bits truncated(Type type, uint64_t raw) {
   return static_cast<Bits>(type == Type::Float ? static_cast<uint32_t>(raw) : raw);
 }
 
-// One step of arithmetic: any Pure op that has operands, except Length.
+// One step of arithmetic: see is_arithmetic.
 struct Operation {
   Op op;
   Type result;

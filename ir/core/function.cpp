@@ -40,6 +40,12 @@ size_t alias_class(Element element) {
   return element == Element::Boolean ? 0 : std::string_view("BCSIJFDL").find(static_cast<char>(element));
 }
 
+size_t alias_class(const Inst& access) {
+  constexpr size_t kOfArrays = 8;
+  if (info(access.op).immediate != Immediate::Symbol) return alias_class(access.element());
+  return kOfArrays + access.immediate % (kAliasClasses - kOfArrays);
+}
+
 std::optional<Bits> Function::constant(ValueId value) const {
   if (insts[value].op != Op::Const) return std::nullopt;
   return insts[value].immediate;
@@ -54,6 +60,12 @@ std::vector<ValueId> Function::phis(BlockId block) const {
   return {list.begin(), std::ranges::find_if(list, [&](ValueId value) { return insts[value].op != Op::Phi; })};
 }
 
+int64_t Function::add_symbol(const Symbol& symbol) {
+  const int64_t index = std::ranges::find(symbols, symbol) - symbols.begin();
+  if (index == std::ssize(symbols)) symbols.push_back(symbol);
+  return index;
+}
+
 BlockId Function::add_block() {
   blocks.emplace_back();
   return blocks.size() - 1;
@@ -65,11 +77,11 @@ ValueId Function::add(BlockId block, Inst inst) {
   return insts.size() - 1;
 }
 
-ValueId Function::add_before(ValueId position, Inst inst) {
-  inst.bci = insts[position].bci;
-  inst.block = insts[position].block;
+ValueId Function::add_before(ValueId next, Inst inst) {
+  inst.position = insts[next].position;
+  inst.block = insts[next].block;
   std::vector<ValueId>& list = blocks[inst.block].insts;
-  list.insert(std::ranges::find(list, position), insts.size());
+  list.insert(std::ranges::find(list, next), insts.size());
   insts.push_back(std::move(inst));
   return insts.size() - 1;
 }
@@ -112,7 +124,7 @@ void Function::remove_edge(BlockId from, BlockId to) {
 
 BlockId Function::split_edge(BlockId from, BlockId to) {
   const BlockId middle = add_block();
-  add(middle, {.op = Op::Jump, .bci = terminator(from).bci});
+  add(middle, {.op = Op::Jump, .position = terminator(from).position});
   blocks[middle].predecessors = {from};
   blocks[middle].successors = {to};
   std::ranges::replace(blocks[from].successors, to, middle);
@@ -127,6 +139,7 @@ void Function::keep_only_edge(BlockId block, BlockId successor) {
   Inst& last = insts[blocks[block].insts.back()];
   last.op = Op::Jump;
   last.operands.clear();
+  last.immediate = 0;
 }
 
 std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors) {
@@ -151,7 +164,10 @@ std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>
 std::vector<BlockId> reverse_postorder(const Function& fn) {
   std::vector<std::vector<BlockId>> successors;
   successors.reserve(fn.blocks.size());
-  for (const Block& block : fn.blocks) successors.push_back(block.successors);
+  for (const Block& block : fn.blocks) {
+    successors.push_back(block.successors);
+    if (!block.insts.empty() && fn[block.insts.back()].op == Op::Try) std::ranges::reverse(successors.back());
+  }
   return reverse_postorder(successors);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "classfile/descriptor.hpp"
@@ -29,21 +31,49 @@ constexpr bool is_narrow(Element element) {
 }
 
 // Arrays whose elements are in different classes are different arrays. Bytes and booleans share their bytecodes.
-inline constexpr size_t kAliasClasses = 8;
 size_t alias_class(Element element);
+
+// The bytecode that an instruction came from. One that a pass has made up has the default.
+struct Position {
+  // NOLINTNEXTLINE(google-explicit-constructor): a bci alone is a place in the function's own method.
+  constexpr Position(uint32_t bci = 0, uint32_t inlining = 0) : bci(bci), inlining(inlining) {}
+  auto operator<=>(const Position&) const = default;
+
+  uint32_t bci;
+  uint32_t inlining;  // 0, or the number of the inlined call that it is in.
+};
+
+enum class Ordering : uint8_t { Plain, Opaque, Acquire, Release, AcquireRelease, Volatile, Publication };
+
+// Something of the running VM's that an op names: a class, a field, a method, a C function or a way to access memory.
+struct Symbol {
+  std::string_view name;
+  const void* address = nullptr;
+  int64_t offset = 0;
+  Element element = Element::Void;
+  Ordering ordering = Ordering::Plain;
+
+  bool operator==(const Symbol&) const = default;
+};
 
 struct Inst {
   Op op = Op::Const;
   Type type = Type::Void;
   std::vector<ValueId> operands = {};
   int64_t immediate = 0;
-  uint32_t bci = 0;          // The bytecode that it came from.
+  Position position = {};
   BlockId block = kNoBlock;  // kNoBlock once erased.
+  ValueId state = kNoValue;  // In a compiled method, if the op needs one: a FrameState or a FlaggedState.
 
   Effect effect() const { return info(op).effect; }
   Condition condition() const { return static_cast<Condition>(immediate); }
   Element element() const { return static_cast<Element>(immediate); }
+  uint16_t pool_index() const { return immediate; }
 };
+
+// For an op that Reads or Writes: accesses in different classes never touch the same memory.
+inline constexpr size_t kAliasClasses = 64;
+size_t alias_class(const Inst& access);
 
 // Two blocks are joined by at most one edge.
 struct Block {
@@ -57,6 +87,7 @@ struct Block {
 struct Function {
   std::vector<Inst> insts;
   std::vector<Block> blocks;
+  std::vector<Symbol> symbols = {};
 
   Inst& operator[](ValueId value) { return insts[value]; }
   const Inst& operator[](ValueId value) const { return insts[value]; }
@@ -66,11 +97,14 @@ struct Function {
   ValueId incoming(ValueId phi, BlockId predecessor) const;
   std::vector<ValueId> phis(BlockId block) const;
 
+  const Symbol& symbol_of(const Inst& inst) const { return symbols[inst.immediate]; }
+
+  int64_t add_symbol(const Symbol& symbol);
   BlockId add_block();
   // Puts a phi after the block's phis, and anything else last but before the terminator, if there is one.
   ValueId add(BlockId block, Inst inst);
-  // The new instruction takes the bci of `position`, which must not be a phi.
-  ValueId add_before(ValueId position, Inst inst);
+  // The new instruction takes the position of `next`, which must not be a phi.
+  ValueId add_before(ValueId next, Inst inst);
   ValueId add_constant(Type type, Bits bits);
   void move(ValueId value, BlockId block);
   // Moves the instructions that `wanted` picks to the start of their block, and keeps the order within both kinds.
@@ -98,6 +132,7 @@ struct Function {
 
 // The nodes that node 0 reaches, each before its successors except along back edges. A later successor comes first.
 std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors);
+// A handler comes after all the blocks that it covers.
 std::vector<BlockId> reverse_postorder(const Function& fn);
 
 // Replacements that are collected one by one and made in a single sweep.

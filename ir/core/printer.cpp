@@ -13,9 +13,13 @@ std::string constant_text(const Inst& inst) {
     case Type::Long: return fmt::format("{}L", inst.immediate);
     case Type::Float: return fmt::format("{}f", as_float(inst.immediate));
     case Type::Double: return fmt::format("{}d", as_double(inst.immediate));
-    case Type::Ref: return "null";
+    case Type::Ref: return inst.immediate == 0 ? "null" : "object";
     default: return std::to_string(inst.immediate);
   }
+}
+
+bool is_named(const Inst& inst) {
+  return inst.type != Type::Void || inst.op == Op::FrameState || inst.op == Op::FlaggedState || inst.op == Op::Call;
 }
 
 class Printer {
@@ -25,14 +29,14 @@ class Printer {
     uint32_t next = 0;
     for (const Block& block : fn.blocks) {
       for (const ValueId value : block.insts) {
-        if (fn[value].op != Op::Const && fn[value].type != Type::Void) numbers_[value] = next++;
+        if (fn[value].op != Op::Const && is_named(fn[value])) numbers_[value] = next++;
       }
     }
   }
 
   std::string line(ValueId value) const {
     const Inst& inst = fn_[value];
-    std::string text = inst.type == Type::Void ? "  " : fmt::format("  {}: {} = ", name(value), name_of(inst.type));
+    std::string text = is_named(inst) ? fmt::format("  {}: {} = ", name(value), name_of(inst.type)) : "  ";
     text += info(inst.op).text;
     switch (info(inst.op).immediate) {
       case Immediate::Index: text += fmt::format(".{}", inst.immediate); break;
@@ -40,10 +44,12 @@ class Printer {
       case Immediate::Element:
         text += fmt::format(".{}", inst.element() == Element::Reference ? "ref" : classfile::keyword(inst.element()));
         break;
+      case Immediate::Pool: text += fmt::format(".#{}", inst.immediate); break;
+      case Immediate::Symbol: text += fmt::format(".{}", fn_.symbol_of(inst).name); break;
+      case Immediate::Skew:
       case Immediate::Bits:
       case Immediate::None: break;
     }
-    if (inst.op == Op::Bytecode) text += fmt::format("@{}", inst.bci);
 
     const Block& block = fn_.blocks[inst.block];
     const char* separator = " ";
@@ -54,6 +60,7 @@ class Printer {
     for (size_t i = 0; inst.effect() == Effect::Ends && i < block.successors.size(); ++i, separator = ", ") {
       text += fmt::format("{}b{}", separator, block.successors[i]);
     }
+    if (inst.state != kNoValue) text += " else " + name(inst.state);
     return text + "\n";
   }
 

@@ -24,7 +24,7 @@ Term Term::apply(Op op, Type result, std::initializer_list<Term> operands, int64
     return term;
   }
   const Cursor& cursor = *term.cursor_;
-  Inst inst = {.op = op, .type = result, .immediate = immediate, .bci = cursor.bci};
+  Inst inst = {.op = op, .type = result, .immediate = immediate, .position = cursor.position};
   for (const Term& operand : operands) inst.operands.push_back(operand.value(cursor));
   return {cursor, cursor.fn.add(cursor.block, std::move(inst))};
 }
@@ -50,7 +50,7 @@ Term select(const Term& condition, const Term& if_true, const Term& if_false) {
 void require_nonzero(const Term& integer) {
   if (integer.constant_.value_or(0) != 0) return;
   const Cursor& cursor = *integer.cursor_;
-  cursor.fn.add(cursor.block, {Op::CheckZero, Type::Void, {integer.value(cursor)}, 0, cursor.bci});
+  cursor.fn.add(cursor.block, {Op::CheckZero, Type::Void, {integer.value(cursor)}, 0, cursor.position});
 }
 
 }  // namespace craton::ir

@@ -10,7 +10,7 @@ namespace craton::ir {
 struct Cursor {
   Function& fn;
   BlockId block;
-  uint32_t bci;
+  Position position;
 };
 
 // A value of the IR that C++'s operators work on, so that straight-line code is written as the formula that it is.

@@ -11,14 +11,20 @@ namespace {
 
 bool is_number(Type type) { return is_integer(type) || is_floating(type); }
 
+// Its operands are the slots of a frame, some of which hold nothing.
+bool has_gaps(Op op) { return op == Op::State || op == Op::StateAfter || op == Op::Offer; }
+
+bool is_state(const Inst& inst) { return inst.op == Op::FrameState || inst.op == Op::FlaggedState; }
+
 bool is_well_typed(const Function& fn, const Inst& inst) {
   using enum Type;
-  if (inst.op == Op::State) return true;
+  if (has_gaps(inst.op)) return true;
   std::vector<Type> types;
   types.reserve(inst.operands.size());
   for (const ValueId operand : inst.operands) types.push_back(fn[operand].type);
   const auto are = [&](std::initializer_list<Type> expected) { return std::ranges::equal(types, expected); };
   const bool uniform = std::ranges::all_of(types, [&](Type type) { return type == inst.type; });
+  const Type accessed = info(inst.op).immediate == Immediate::Symbol ? type_of(fn.symbol_of(inst).element) : Void;
   switch (inst.op) {
     case Op::Phi: return uniform;
     case Op::Add:
@@ -53,13 +59,25 @@ bool is_well_typed(const Function& fn, const Inst& inst) {
     case Op::Length: return inst.type == Int && are({Ref});
     case Op::Load: return inst.type == type_of(inst.element()) && are({Ref, Int});
     case Op::Update:
+    case Op::PutElement:
     case Op::Store: return are({Ref, Int, type_of(inst.element())});
     case Op::CheckBounds: return are({Int, Int});
     case Op::CheckZero: return is_integer(types[0]);
     case Op::CheckNull:
+    case Op::GetField:
+    case Op::CheckCast:
+    case Op::InstanceOf:
+    case Op::Lock:
+    case Op::Unlock:
+    case Op::ClassOf:
+    case Op::Dispatch:
     case Op::Throw: return are({Ref});
     case Op::NewArray:
-    case Op::Switch: return are({Int});
+    case Op::NewRefArray:
+    case Op::NewMultiArray:
+    case Op::Allocate:
+    case Op::Switch: return std::ranges::count(types, Int) == std::ssize(types);
+    case Op::Guard:
     case Op::Branch: return are({Bool});
     case Op::Require:
     case Op::ExitUnless: return are({Int});
@@ -76,12 +94,50 @@ bool is_well_typed(const Function& fn, const Inst& inst) {
     case Op::StoreAt:
     case Op::UpdateAt: return are({Ref, Long, type_of(inst.element())});
     case Op::Barrier: return inst.type == Void;
+    case Op::Cast: return inst.type == Ref && are({Ref, Bool});
+    case Op::IsInstance: return inst.type == Bool && are({Ref, Bool});
+    case Op::CanStore:
+    case Op::BytesEqual: return inst.type == Bool && are({Ref, Ref});
+    case Op::LoadField: return inst.type == accessed && are({Ref});
+    case Op::StoreField: return are({Ref, accessed});
+    case Op::Read:
+    case Op::ReadOrdered: return inst.type == accessed && are({Ref, Long});
+    case Op::Write:
+    case Op::Exchange:
+    case Op::FetchAdd: return are({Ref, Long, accessed});
+    case Op::CompareExchange: return inst.type == accessed && are({Ref, Long, accessed, accessed});
+    case Op::CallPure: return uniform && inst.type == Double;
+    case Op::FlaggedState: return is_state(fn[inst.operands[0]]);
+    case Op::Threw: return inst.type == Bool && fn[inst.operands[0]].op == Op::Call;
+    case Op::Offered: return fn[inst.operands[0]].op == Op::Offer;
     case Op::Const:
     case Op::Param:
     case Op::Caught:
+    case Op::Unknown:
+    case Op::LoadConstant:
+    case Op::GetStatic:
+    case Op::New:
+    case Op::Thread:
     case Op::Accumulator: return inst.type != Void;
-    case Op::Bytecode:
+    case Op::PutStatic:
+    case Op::PutField:
+    case Op::InvokeVirtual:
+    case Op::InvokeSpecial:
+    case Op::InvokeStatic:
+    case Op::InvokeInterface:
+    case Op::InvokeDynamic:
+    case Op::FrameState:
+    case Op::Poll:
+    case Op::CheckStack:
+    case Op::Fence:
+    case Op::KeepAlive:
+    case Op::Call:
+    case Op::CallNative:
+    case Op::Offer:
+    case Op::Deoptimize:
+    case Op::Unwind:
     case Op::State:
+    case Op::StateAfter:
     case Op::Jump:
     case Op::Try:
     case Op::Return: return std::ranges::count(types, Void) == 0;
@@ -114,7 +170,7 @@ const char* check_block(const Function& fn, BlockId id) {
 }
 
 const char* check_inst(const Function& fn, const Dominators& dominators, const std::vector<size_t>& positions,
-                       BlockId id, size_t position) {
+                       bool is_compiled, BlockId id, size_t position) {
   const Block& block = fn.blocks[id];
   const Inst& inst = fn[block.insts[position]];
   const bool is_phi = inst.op == Op::Phi;
@@ -124,14 +180,21 @@ const char* check_inst(const Function& fn, const Dominators& dominators, const s
   const ptrdiff_t expected = is_phi ? std::ssize(block.predecessors) : info(inst.op).operands;
   if (expected >= 0 && std::ssize(inst.operands) != expected) return "has the wrong number of operands";
 
+  const auto exists = [&](ValueId value) { return value < fn.insts.size() && fn[value].block != kNoBlock; };
+  const auto comes_before = [&](ValueId value) {
+    return fn[value].block == id ? positions[value] < position : dominators.dominates(fn[value].block, id);
+  };
   for (size_t i = 0; i < inst.operands.size(); ++i) {
     const ValueId operand = inst.operands[i];
-    if (operand == kNoValue && inst.op == Op::State) continue;
-    if (operand >= fn.insts.size() || fn[operand].block == kNoBlock) return "uses a value that does not exist";
-    const BlockId home = fn[operand].block;
-    const bool defined = !is_phi && home == id ? positions[operand] < position
-                                               : dominators.dominates(home, is_phi ? block.predecessors[i] : id);
+    if (operand == kNoValue && has_gaps(inst.op)) continue;
+    if (!exists(operand)) return "uses a value that does not exist";
+    const bool defined =
+        is_phi ? dominators.dominates(fn[operand].block, block.predecessors[i]) : comes_before(operand);
     if (!defined) return "uses a value before its definition";
+  }
+  if (inst.state != kNoValue || (is_compiled && needs_state(inst.op))) {
+    if (!exists(inst.state) || !is_state(fn[inst.state]) || !comes_before(inst.state))
+      return "has no state to leave by";
   }
   return is_well_typed(fn, inst) ? nullptr : "has the wrong types";
 }
@@ -147,11 +210,12 @@ Result<void> verify(const Function& fn) {
   }
   const Dominators dominators(fn);
   if (dominators.order().size() != fn.blocks.size()) return Error{"a block is unreachable"};
+  const bool is_compiled = std::ranges::any_of(fn.insts, is_state);
   for (BlockId block = 0; block < fn.blocks.size(); ++block) {
     for (size_t i = 0; i < fn.blocks[block].insts.size(); ++i) {
-      if (const char* problem = check_inst(fn, dominators, positions, block, i)) {
+      if (const char* problem = check_inst(fn, dominators, positions, is_compiled, block, i)) {
         const Inst& inst = fn[fn.blocks[block].insts[i]];
-        return Error{fmt::format("{} in b{}, at bci {}, {}", info(inst.op).text, block, inst.bci, problem)};
+        return Error{fmt::format("{} in b{}, at bci {}, {}", info(inst.op).text, block, inst.position.bci, problem)};
       }
     }
   }

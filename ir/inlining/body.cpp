@@ -14,4 +14,8 @@ Body::Body(Function function) : fn(std::move(function)), loops(fn, Dominators(fn
   }
 }
 
+bool Body::is_header(BlockId block) const {
+  return std::ranges::any_of(fn.blocks[block].predecessors, [&](BlockId from) { return from >= block; });
+}
+
 }  // namespace craton::ir

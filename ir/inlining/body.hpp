@@ -7,9 +7,12 @@
 
 namespace craton::ir {
 
-// A method in the IR, as build_function leaves it.
+// A method in the IR, as the builder leaves it.
 struct Body {
   explicit Body(Function function);
+
+  // The target of an edge that goes back, which may close a cycle that has two ways in.
+  bool is_header(BlockId block) const;
 
   const Function fn;
   const Loops loops;

@@ -15,6 +15,7 @@ void renumber(Function& fn, const std::vector<BlockId>& order) {
   std::vector<BlockId> new_block(fn.blocks.size(), kNoBlock);
   std::vector<ValueId> new_value(fn.insts.size(), kNoValue);
   Function result;
+  result.symbols = std::move(fn.symbols);
   result.insts.reserve(fn.insts.size());
   for (const BlockId old : order) {
     new_block[old] = result.blocks.size();
@@ -33,6 +34,7 @@ void renumber(Function& fn, const std::vector<BlockId>& order) {
     for (ValueId& operand : inst.operands) {
       if (operand != kNoValue) operand = new_value[operand];
     }
+    if (inst.state != kNoValue) inst.state = new_value[inst.state];
   }
   fn = std::move(result);
 }
@@ -111,6 +113,7 @@ bool remove_dead_code(Function& fn) {
     if (value == kNoValue || live[value]) continue;
     live[value] = true;
     work.insert(work.end(), fn[value].operands.begin(), fn[value].operands.end());
+    work.push_back(fn[value].state);
   }
   bool changed = false;
   for (ValueId value = 0; value < fn.insts.size(); ++value) {
@@ -118,6 +121,13 @@ bool remove_dead_code(Function& fn) {
   }
   fn.sweep();
   return changed;
+}
+
+void simplify(Function& fn) {
+  compact(fn);
+  simplify_once(fn);
+  if (step("simplify_branches", fn, simplify_branches)) simplify_once(fn);
+  step("canonicalize_loops", fn, canonicalize_loops);
 }
 
 void optimize(Function& fn) {

@@ -10,7 +10,8 @@ namespace {
 constexpr size_t kMaxSpeculated = 6;
 
 bool is_cheap(const Inst& inst) {
-  return inst.effect() == Effect::Pure && inst.op != Op::Div && inst.op != Op::Rem && inst.op != Op::Sqrt;
+  return inst.effect() == Effect::Pure && inst.op != Op::CallPure && inst.op != Op::Unknown && inst.op != Op::Div &&
+         inst.op != Op::Rem && inst.op != Op::Sqrt;
 }
 
 // Whether only one block leads here, and all that this one does is a little arithmetic before it jumps on.
@@ -57,6 +58,11 @@ bool convert_to_selects(Function& fn, BlockId block) {
     meeting[way] = has_arm ? fn.blocks[successor].successors[0] : successor;
   }
   if (meeting[0] != meeting[1]) return false;
+  // A branch that has a profile may be cheaper than selects. One that only makes a boolean hides what that means.
+  const auto picks_constants = [&](ValueId phi) {
+    return fn.constant(fn.incoming(phi, last[0])) && fn.constant(fn.incoming(phi, last[1]));
+  };
+  if (fn.terminator(block).immediate != 0 && !std::ranges::all_of(fn.phis(meeting[0]), picks_constants)) return false;
 
   for (const BlockId arm : last) {
     while (arm != block && fn.blocks[arm].insts.size() > 1) fn.move(fn.blocks[arm].insts[0], block);
@@ -69,7 +75,7 @@ bool convert_to_selects(Function& fn, BlockId block) {
     const ValueId if_false = fn.incoming(phi, last[1]);
     if (if_true == if_false) continue;
     const ValueId select =
-        fn.add(block, {Op::Select, fn[phi].type, {branch.operands[0], if_true, if_false}, 0, branch.bci});
+        fn.add(block, {Op::Select, fn[phi].type, {branch.operands[0], if_true, if_false}, 0, branch.position});
     fn[phi].operands[kept] = select;
   }
   if (last[1] != block) fn.remove_edge(last[1], meeting[0]);

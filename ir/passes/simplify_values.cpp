@@ -42,7 +42,7 @@ double magnitude_bound(const Function& fn, ValueId value, int depth) {
 }
 
 // Numbers the values of the function in one pass over its blocks. A load is a function of its operands and of a
-// version of its class of arrays, which every store to that class replaces.
+// version of its alias class, which every store to that class replaces.
 class ValueSimplifier {
  public:
   explicit ValueSimplifier(Function& fn) : fn_(fn), dominators_(fn), memory_after_(fn.blocks.size()) {}
@@ -106,7 +106,7 @@ class ValueSimplifier {
       case Effect::Throws: return visit_check(value);
       case Effect::Runtime: return memory_.fill(++last_version_);
       case Effect::Pinned:
-      case Effect::Records:
+      case Effect::Stays:
       case Effect::Ends: return;
     }
   }
@@ -123,16 +123,23 @@ class ValueSimplifier {
   void visit_load(ValueId load) {
     const ValueId earlier = share(memory_key(fn_[load]), load);
     if (earlier == load) return;
-    if (is_load(fn_[earlier].op)) return replacements_.add(load, earlier);
-    const ValueId stored = fn_[earlier].operands[2];
-    if (is_narrow(fn_[earlier].element())) {
-      rewrite(load, Op::Narrow, {stored}, fn_[earlier].immediate);
+    const Inst& access = fn_[earlier];
+    if (access.effect() == Effect::Reads) return replacements_.add(load, earlier);
+    const Element element = access.op == Op::StoreField ? fn_.symbol_of(access).element : access.element();
+    if (is_narrow(element)) {
+      rewrite(load, Op::Narrow, {access.operands.back()}, static_cast<int64_t>(element));
     } else {
-      replacements_.add(load, stored);
+      replacements_.add(load, access.operands.back());
     }
   }
 
   void visit_store(ValueId store) {
+    if (is_store(fn_[store].op)) drop_narrowing(store);
+    memory_[alias_class(fn_[store])] = ++last_version_;
+    if (!is_update(fn_[store].op)) known_[memory_key(fn_[store])].push_back(store);
+  }
+
+  void drop_narrowing(ValueId store) {
     const Inst& stored = fn_[fn_[store].operands[2]];
     if (stored.op == Op::Narrow && size_of(stored.element()) >= size_of(fn_[store].element())) {
       fn_[store].operands[2] = stored.operands[0];
@@ -145,15 +152,14 @@ class ValueSimplifier {
       const ValueId narrowed = constant(Type::Int, low_bits);
       changed_ |= std::exchange(fn_[store].operands[2], narrowed) != narrowed;
     }
-    memory_[alias_class(fn_[store].element())] = ++last_version_;
-    if (!is_update(fn_[store].op)) known_[memory_key(fn_[store])].push_back(store);
   }
 
   void visit_check(ValueId check) {
-    const bool passes = checks_nonzero(fn_[check].op) && fn_.constant(fn_[check].operands[0]).value_or(0) != 0;
-    if (passes || share(key_of(fn_[check]), check) != check) {
+    if (always_passes(fn_, fn_[check])) {
       fn_[check].block = kNoBlock;
       changed_ = true;
+    } else if (const ValueId earlier = share(key_of(fn_[check]), check); earlier != check) {
+      replacements_.add(check, earlier);
     }
   }
 
@@ -165,9 +171,12 @@ class ValueSimplifier {
   }
 
   Key memory_key(const Inst& access) const {
-    const size_t arrays = alias_class(access.element());
+    const size_t memory = alias_class(access);
+    if (info(access.op).immediate == Immediate::Symbol) {
+      return {Op::LoadField, Type::Void, access.immediate, {access.operands[0], kNoValue, memory_[memory]}};
+    }
     return {
-        Op::Load, Type::Void, static_cast<int64_t>(arrays), {access.operands[0], access.operands[1], memory_[arrays]}};
+        Op::Load, Type::Void, static_cast<int64_t>(memory), {access.operands[0], access.operands[1], memory_[memory]}};
   }
 
   // An equal instruction that always runs before `value`, or else `value`.
@@ -319,6 +328,14 @@ class ValueSimplifier {
 };
 
 }  // namespace
+
+bool always_passes(const Function& fn, const Inst& check) {
+  const std::optional<Bits> tested = fn.constant(check.operands[0]);
+  if (!tested) return false;
+  if (check.op == Op::Guard) return *tested == check.immediate;
+  if (check.op == Op::CheckBounds) return *tested >= 0 && *tested < fn.constant(check.operands[1]).value_or(0);
+  return check.op != Op::Cast && *tested != 0;
+}
 
 bool simplify_values(Function& fn) { return ValueSimplifier(fn).run(); }
 

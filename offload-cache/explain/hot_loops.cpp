@@ -85,7 +85,7 @@ struct HotLoops::MethodLoops {
       loops.push_back({nest.header_bci, classfile::to_standard_utf8(nest.where), loop.parent});
     }
     for (ir::BlockId block = ir::kEntry + 1; block < fn->blocks.size(); ++block) {
-      loop_from[(*fn)[fn->blocks[block].insts[0]].bci] = found.innermost(block);
+      loop_from[ir::start_of(*fn, block)] = found.innermost(block);
     }
   }
 

@@ -60,23 +60,23 @@ class ObjectSet {
   std::vector<Object*> sorted_;
 };
 
-std::vector<Access> collect_accesses(const analyzer::Layout& layout, const ObjectGraph& graph,
+std::vector<Access> collect_accesses(const analyzer::HeapPlan& heap_plan, const ObjectGraph& graph,
                                      std::span<const analyzer::Extent> positions) {
   std::vector<Access> accesses;
-  for (analyzer::InputId id = 0; id < layout.inputs.size(); ++id) {
-    const Input& input = layout.inputs[id];
+  for (analyzer::InputId id = 0; id < heap_plan.inputs.size(); ++id) {
+    const Input& input = heap_plan.inputs[id];
     if (!input.is_used || (input.kind != Input::Kind::Field && input.kind != Input::Kind::Array)) continue;
-    const bool is_table = layout.paths[input.path].is_table;
+    const bool is_table = heap_plan.paths[input.path].is_table;
     Members holders = graph.found(input.path);
     if (is_table) holders = holders.subspan(positions[id].begin, positions[id].size());
     accesses.push_back({input.field.info, input.element, input.path, holders, input.is_written,
                         !is_table && input.kind == Input::Kind::Array});
   }
   // References are stored only after the last launch, so all positions count.
-  for (PathId id = 0; id < layout.paths.size(); ++id) {
-    const Path& path = layout.paths[id];
+  for (PathId id = 0; id < heap_plan.paths.size(); ++id) {
+    const Path& path = heap_plan.paths[id];
     if (!path.is_used || path.parent == analyzer::kStatics) continue;
-    const bool is_stored = std::ranges::count(layout.outputs, id, &analyzer::Output::path) != 0;
+    const bool is_stored = std::ranges::count(heap_plan.outputs, id, &analyzer::Output::path) != 0;
     accesses.push_back({path.field.info, ir::Element::Reference, path.parent, graph.found(path.parent), is_stored});
   }
   return accesses;
@@ -86,14 +86,14 @@ bool are_same(Members a, Members b) { return a.data() == b.data() && a.size() ==
 
 }  // namespace
 
-Result<void> check_distinct(const analyzer::Layout& layout, const ObjectGraph& graph,
+Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, const ObjectGraph& graph,
                             std::span<const analyzer::Extent> positions) {
-  const std::vector<Access> accesses = collect_accesses(layout, graph, positions);
+  const std::vector<Access> accesses = collect_accesses(heap_plan, graph, positions);
   Members latest;
   std::optional<ObjectSet> written;
   for (const Access& access : accesses) {
     if (!access.writes || access.holders.empty()) continue;
-    const std::string& name = layout.paths[access.path].name;
+    const std::string& name = heap_plan.paths[access.path].name;
     // An object's fields mostly come one after another.
     if (!are_same(std::exchange(latest, access.holders), access.holders)) {
       written.emplace(access.holders);
@@ -105,7 +105,8 @@ Result<void> check_distinct(const analyzer::Layout& layout, const ObjectGraph& g
         continue;
       }
       if (std::ranges::any_of(other.holders, [&](Object* holder) { return written->contains(holder); })) {
-        return Error{fmt::format("an object that is written is both {} and {}", name, layout.paths[other.path].name)};
+        return Error{
+            fmt::format("an object that is written is both {} and {}", name, heap_plan.paths[other.path].name)};
       }
     }
   }

@@ -23,8 +23,8 @@ constexpr int64_t kScratchBytes = int64_t{128} << 20;
 constexpr int64_t kElementsPerSlice = 512;
 constexpr int64_t kSlicesPerTask = 4;
 
-bool is_column(const analyzer::Layout& layout, const Input& input) {
-  return layout.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
+bool is_column(const analyzer::HeapPlan& heap_plan, const Input& input) {
+  return heap_plan.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
          input.kind != Kind::Filled;
 }
 
@@ -72,11 +72,11 @@ void for_each_place(const Input& input, const ObjectGraph& graph, Extent element
 
 }  // namespace
 
-Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, ThreadPool* pool)
-    : layout_(layout),
-      graph_(thread, slots, &layout),
+Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan& heap_plan, ThreadPool* pool)
+    : heap_plan_(heap_plan),
+      graph_(thread, slots, &heap_plan),
       pool_(pool),
-      slots_(layout.inputs.size()),
+      slots_(heap_plan.inputs.size()),
       is_prepared_(slots_.size()),
       columns_(slots_.size()),
       as_loaded_(slots_.size()) {}
@@ -84,8 +84,8 @@ Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layo
 bool Columns::prepare(InputId id) {
   if (is_prepared_[id]) return true;
   is_prepared_[id] = true;
-  const Input& input = layout_.inputs[id];
-  if (input.kind != Kind::Scratch && !is_column(layout_, input)) {
+  const Input& input = heap_plan_.inputs[id];
+  if (input.kind != Kind::Scratch && !is_column(heap_plan_, input)) {
     slots_[id] = graph_.value_of(id);
     return true;
   }
@@ -104,11 +104,11 @@ bool Columns::prepare(InputId id) {
 }
 
 bool Columns::prepare_all() {
-  for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
-    if (layout_.paths[path].is_used) graph_.members(path);
+  for (analyzer::PathId path = 0; path < heap_plan_.paths.size(); ++path) {
+    if (heap_plan_.paths[path].is_used) graph_.members(path);
   }
   for (InputId id = 0; id < slots_.size(); ++id) {
-    if (layout_.inputs[id].is_used && !prepare(id)) return false;
+    if (heap_plan_.inputs[id].is_used && !prepare(id)) return false;
   }
   at_entry_ = slots_;
   return !graph_.has_overflowed();
@@ -116,7 +116,7 @@ bool Columns::prepare_all() {
 
 void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
   for (InputId id = 0; id < slots_.size(); ++id) {
-    const Input& input = layout_.inputs[id];
+    const Input& input = heap_plan_.inputs[id];
     if (slots_[id] == at_entry_[id]) continue;
     if (input.kind == Kind::Slot) slots[input.slot].bits = slots_[id];
     if (input.kind != Kind::Field) continue;
@@ -126,13 +126,13 @@ void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
       vm::store_value(field.type, field.address(holder), {slots_[id]});
     }
   }
-  for (const analyzer::Output& output : layout_.outputs) make_objects(thread, layout_, output, graph_, columns_);
+  for (const analyzer::Output& output : heap_plan_.outputs) make_objects(thread, heap_plan_, output, graph_, columns_);
 }
 
 std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written) const {
   std::vector<Reach> reaches;
   for (InputId id = 0; id < slots_.size(); ++id) {
-    const Input& input = layout_.inputs[id];
+    const Input& input = heap_plan_.inputs[id];
     if (!columns_[id] || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
     const auto buffer = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
     if (buffer == binding.buffers.end()) continue;
@@ -153,13 +153,13 @@ std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, b
 Result<void> Columns::inspect(const analyzer::Binding& binding) {
   std::vector<Extent> positions(slots_.size());
   for (const Reach& reach : reaches(binding, false)) positions[reach.input] = reach.positions;
-  return check_distinct(layout_, graph_, positions);
+  return check_distinct(heap_plan_, graph_, positions);
 }
 
 Copies Columns::copies(const analyzer::Binding& binding) const {
-  Copies total = {prices::kStoredObject * static_cast<double>(binding.grid.points * std::ssize(layout_.outputs))};
+  Copies total = {prices::kStoredObject * static_cast<double>(binding.grid.points * std::ssize(heap_plan_.outputs))};
   for (const Reach& reach : reaches(binding, false)) {
-    const Input& input = layout_.inputs[reach.input];
+    const Input& input = heap_plan_.inputs[reach.input];
     const bool is_row = input.kind == Kind::Array;
     const auto positions = static_cast<double>(reach.positions.size());
     const double elements = !is_row               ? positions
@@ -180,7 +180,7 @@ Copies Columns::copies(const analyzer::Binding& binding) const {
 void Columns::trim() {
   if (std::exchange(bytes_loaded_, 0) == 0 || bytes_of_copies_ <= Copies::kLeastMemoryLimit) return;
   for (InputId id = 0; id < slots_.size(); ++id) {
-    const Kind kind = layout_.inputs[id].kind;
+    const Kind kind = heap_plan_.inputs[id].kind;
     if (kind == Kind::Output || kind == Kind::Scratch) continue;
     columns_[id].discard();
     as_loaded_[id].discard();
@@ -189,8 +189,8 @@ void Columns::trim() {
 
 size_t Columns::objects_found() const {
   size_t count = 0;
-  for (analyzer::PathId path = 0; path < layout_.paths.size(); ++path) {
-    if (layout_.paths[path].is_used) count += graph_.found(path).size();
+  for (analyzer::PathId path = 0; path < heap_plan_.paths.size(); ++path) {
+    if (heap_plan_.paths[path].is_used) count += graph_.found(path).size();
   }
   return count;
 }
@@ -199,7 +199,7 @@ size_t Columns::objects_found() const {
 void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&)) {
   std::vector<analyzer::PathId> tables;
   tables.reserve(reaches.size());
-  for (const Reach& reach : reaches) tables.push_back(layout_.inputs[reach.input].path);
+  for (const Reach& reach : reaches) tables.push_back(heap_plan_.inputs[reach.input].path);
   std::ranges::sort(tables);
   tables.erase(std::ranges::unique(tables).begin(), tables.end());
   for (const analyzer::PathId table : tables) {
@@ -207,7 +207,7 @@ void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*
     Extent whole;
     int64_t slice = kElementsPerSlice;
     for (const Reach& reach : reaches) {
-      const Input& input = layout_.inputs[reach.input];
+      const Input& input = heap_plan_.inputs[reach.input];
       if (input.path != table) continue;
       own.push_back(reach);
       whole = hull(whole, reach.positions);
@@ -243,19 +243,19 @@ std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const analyzer
                                            const std::function<void(uint64_t)>& take_from_kernel) {
   for_each_slice(reaches(binding, false), &Columns::gather);
   for (InputId id = 0; id < slots_.size(); ++id) {
-    const Input& input = layout_.inputs[id];
+    const Input& input = heap_plan_.inputs[id];
     if (input.kind == Kind::Output || input.kind == Kind::Scratch) take_from_kernel(slots_[id]);
     if (!input.is_used || columns_[id]) continue;
     if (input.kind == Kind::Counter) slots_[id] = kernel_slots[id];
     if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
     if (input.kind == Kind::Field) slots_[id] = graph_.value_of(id);
   }
-  for (const analyzer::Output& output : layout_.outputs) describe_objects(layout_, output, graph_, columns_);
+  for (const analyzer::Output& output : heap_plan_.outputs) describe_objects(heap_plan_, output, graph_, columns_);
   return slots_;
 }
 
 void Columns::gather(const Reach& reach) {
-  const Input& input = layout_.inputs[reach.input];
+  const Input& input = heap_plan_.inputs[reach.input];
   const ObjectGraph::Members members = graph_.found(input.path);
   vm::Array& column = *columns_[reach.input].get();
   if (input.kind == Kind::Field || input.kind == Kind::Array) {
@@ -271,7 +271,7 @@ void Columns::gather(const Reach& reach) {
       });
     });
   }
-  const std::vector<analyzer::ClassId>& known = layout_.paths[input.path].known_classes;
+  const std::vector<analyzer::ClassId>& known = heap_plan_.paths[input.path].known_classes;
   for (int64_t p = reach.positions.begin; p < reach.positions.end; ++p) {
     Object* const member = members[p];
     if (input.kind == Kind::Identity) {
@@ -290,7 +290,7 @@ void Columns::gather(const Reach& reach) {
 
 // What the kernel has left as it was stays untouched, since another thread may own it.
 void Columns::scatter(const Reach& reach) {
-  const Input& input = layout_.inputs[reach.input];
+  const Input& input = heap_plan_.inputs[reach.input];
   with_width(input.element, [&]<typename T>(T) {
     const T* const values = columns_[reach.input]->data<T>();
     const T* const as_loaded = as_loaded_[reach.input]->data<T>();

@@ -16,7 +16,7 @@ namespace craton::offload {
 class Columns {
  public:
   // `pool` may be null.
-  Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout& layout, ThreadPool* pool);
+  Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan& heap_plan, ThreadPool* pool);
   ~Columns() { trim(); }
 
   ObjectGraph& graph() { return graph_; }
@@ -64,7 +64,7 @@ class Columns {
   void gather(const Reach& reach);
   void scatter(const Reach& reach);
 
-  const analyzer::Layout& layout_;
+  const analyzer::HeapPlan& heap_plan_;
   ObjectGraph graph_;
   ThreadPool* const pool_;
   std::vector<uint64_t> slots_;

@@ -11,10 +11,10 @@ namespace craton::offload {
 namespace {
 
 using analyzer::Input;
+using analyzer::Inspection;
 using analyzer::Path;
 using analyzer::PathId;
-using analyzer::Survey;
-using Nulls = Survey::Nulls;
+using Nulls = Inspection::Nulls;
 using vm::Object;
 
 constinit const vm::KnownClass kObject{"java/lang/Object"};
@@ -32,8 +32,8 @@ vm::Array* as_reference_array(Object* member) {
 
 }  // namespace
 
-ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout)
-    : thread_(thread), slots_(slots), layout_(layout) {
+ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan)
+    : thread_(thread), slots_(slots), heap_plan_(heap_plan) {
   if (absent_ != nullptr) return;
   Object* none = nullptr;
   absent_.compare_exchange_strong(none, vm::make_permanent(kObject.allocate(thread)));
@@ -41,11 +41,11 @@ ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyz
 
 ObjectGraph::Members ObjectGraph::members(PathId path) {
   if (path >= paths_.size()) {
-    paths_.resize(layout_->paths.size());
+    paths_.resize(heap_plan_->paths.size());
     roots_.lists.resize(paths_.size());
   }
   if (!paths_[path].is_found) {
-    std::vector<Object*> members = find(layout_->paths[path]);
+    std::vector<Object*> members = find(heap_plan_->paths[path]);
     roots_.lists[path] = std::move(members);
     paths_[path].is_found = true;
   }
@@ -72,7 +72,7 @@ std::vector<Object*> ObjectGraph::find(const Path& path) {
 }
 
 Object* ObjectGraph::find_element(const Path& path) {
-  std::vector<uint64_t> inputs(layout_->inputs.size());
+  std::vector<uint64_t> inputs(heap_plan_->inputs.size());
   for (const analyzer::FrameInput& input : path.subscript_code.inputs()) inputs[input.slot] = value_of(input.slot);
   const ir::Bits index = path.subscript_code.run({inputs, array_length})[path.subscript];
   vm::Array* const array = as_reference_array(members(path.parent)[0]);
@@ -99,8 +99,8 @@ std::vector<Object*> ObjectGraph::find_elements(PathId parent) {
 
 int64_t ObjectGraph::least_positions() {
   int64_t positions = 0;
-  for (const Path& path : layout_->paths) {
-    if (path.is_used && path.step == Path::Step::Elements && !layout_->paths[path.parent].is_table) {
+  for (const Path& path : heap_plan_->paths) {
+    if (path.is_used && path.step == Path::Step::Elements && !heap_plan_->paths[path.parent].is_table) {
       positions += stride(path.parent);
     }
   }
@@ -133,7 +133,7 @@ int32_t ObjectGraph::stride(PathId path) {
 }
 
 uint64_t ObjectGraph::value_of(analyzer::InputId id) {
-  const Input& input = layout_->inputs[id];
+  const Input& input = heap_plan_->inputs[id];
   if (input.kind == Input::Kind::Slot) return slots_[input.slot].bits;
   const Members all = members(input.path);
   switch (input.kind) {
@@ -156,13 +156,13 @@ uint64_t ObjectGraph::value_of(analyzer::InputId id) {
   }
 }
 
-Survey ObjectGraph::survey(const analyzer::Layout& layout, PathId path) {
-  layout_ = &layout;
+Inspection ObjectGraph::inspect(const analyzer::HeapPlan& heap_plan, PathId path) {
+  heap_plan_ = &heap_plan;
   const Members all = members(path);
   stride(path);
-  Survey survey = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].is_rectangular};
+  Inspection inspection = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].is_rectangular};
   // Absence counts as null where there is nothing else to go by.
-  if (!layout.paths[path].is_table && !is_object(all[0])) survey.nulls = Nulls::Anywhere;
+  if (!heap_plan.paths[path].is_table && !is_object(all[0])) inspection.nulls = Nulls::Anywhere;
 
   std::vector<std::pair<analyzer::ClassId, size_t>> counts;
   std::unordered_map<const vm::Class*, size_t> places;
@@ -175,14 +175,14 @@ Survey ObjectGraph::survey(const analyzer::Layout& layout, PathId path) {
     }
     ++counts[latest->second].second;
   }
-  survey.has_other_classes = counts.size() > Survey::kMostClasses;
+  inspection.has_other_classes = counts.size() > Inspection::kMostClasses;
   // The commonest first, and of equals the one that was met first.
-  while (survey.classes.size() < std::min(counts.size(), Survey::kMostClasses)) {
+  while (inspection.classes.size() < std::min(counts.size(), Inspection::kMostClasses)) {
     auto& [klass, count] = *std::ranges::max_element(counts, {}, &decltype(counts)::value_type::second);
-    survey.classes.push_back(klass);
+    inspection.classes.push_back(klass);
     count = 0;
   }
-  return survey;
+  return inspection;
 }
 
 ObjectGraph::Readiness ObjectGraph::readiness_of(analyzer::ClassId id) {
@@ -192,7 +192,7 @@ ObjectGraph::Readiness ObjectGraph::readiness_of(analyzer::ClassId id) {
 }
 
 bool ObjectGraph::is_as_expected(PathId id) {
-  const Path& path = layout_->paths[id];
+  const Path& path = heap_plan_->paths[id];
   const Path::Expectation& expects = path.expects;
   const Members all = members(id);
   if (!path.is_table && id != analyzer::kStatics && is_object(all[0]) == expects.is_null) return false;
@@ -215,8 +215,8 @@ bool ObjectGraph::is_as_expected(PathId id) {
 }
 
 bool ObjectGraph::meets_expectations(bool of_tables) {
-  for (PathId id = 0; id < layout_->paths.size(); ++id) {
-    const Path& path = layout_->paths[id];
+  for (PathId id = 0; id < heap_plan_->paths.size(); ++id) {
+    const Path& path = heap_plan_->paths[id];
     if (path.is_used && path.is_table == of_tables && !is_as_expected(id)) return false;
   }
   return true;

@@ -9,19 +9,19 @@
 
 namespace craton::offload {
 
-// The objects that a layout's paths lead to at one entry of its loop. Each is found once, when it is first asked for,
-// and kept alive. Finding is for Java code; what has been found may be read in a SafeRegion too.
-class ObjectGraph final : public analyzer::Surveyor {
+// The objects that a heap plan's paths lead to at one entry of its loop. Each is found once, when it is first asked
+// for, and kept alive. Finding is for Java code; what has been found may be read in a SafeRegion too.
+class ObjectGraph final : public analyzer::Inspector {
  public:
   using Members = std::span<vm::Object* const>;
 
-  // A survey supplies the layout if it is not known yet.
-  ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::Layout* layout = nullptr);
+  // An inspection supplies the heap plan if it is not known yet.
+  ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan = nullptr);
 
-  analyzer::Survey survey(const analyzer::Layout& layout, analyzer::PathId path) override;
+  analyzer::Inspection inspect(const analyzer::HeapPlan& heap_plan, analyzer::PathId path) override;
   Readiness readiness_of(analyzer::ClassId klass) override;
 
-  // Whether the paths that are tables, or else the others, are what the layout expects.
+  // Whether the paths that are tables, or else the others, are what the heap plan expects.
   bool meets_expectations(bool of_tables);
   // A lower bound on the positions of all tables, for which it goes through none.
   int64_t least_positions();
@@ -58,7 +58,7 @@ class ObjectGraph final : public analyzer::Surveyor {
   std::vector<vm::Object*> find_elements(analyzer::PathId parent);
   vm::Object* find_element(const analyzer::Path& path);
   int64_t filled(analyzer::PathId path);
-  analyzer::Survey::Nulls nulls_in(analyzer::PathId path);
+  analyzer::Inspection::Nulls nulls_in(analyzer::PathId path);
   bool is_as_expected(analyzer::PathId path);
 
   // A plain Object that fills the positions of a table which have no counterpart in the heap, such as padding.
@@ -66,7 +66,7 @@ class ObjectGraph final : public analyzer::Surveyor {
 
   vm::Thread& thread_;
   const vm::Slot* const slots_;
-  const analyzer::Layout* layout_;
+  const analyzer::HeapPlan* heap_plan_;
   vm::GlobalRootLists roots_;  // By path.
   std::vector<PathState> paths_;
   bool has_overflowed_ = false;

@@ -1,7 +1,6 @@
 #include "offload-cache/objects/vm_world.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/linking.hpp"
@@ -15,19 +14,8 @@ namespace craton::offload {
 namespace {
 
 using analyzer::ClassId;
-
-ClassId id_or_none(const vm::Class* klass) { return klass != nullptr ? id_of(*klass) : ClassId::None; }
-
-vm::Method& method_of(const analyzer::Method& method) {
-  const vm::Class& holder = class_of(method.holder);
-  return holder.methods[method.info - holder.file->methods.data()];
-}
-
-// A signature-polymorphic method is made for its call, and is not among its class file's.
-std::optional<analyzer::Method> describe(const vm::Method* method) {
-  if (method == nullptr || method->info != &method->holder->file->methods[method->index]) return std::nullopt;
-  return analyzer::Method{id_of(*method->holder), method->info};
-}
+using jit::describe;
+using jit::id_or_none;
 
 // Verifying may load classes, and a program could tell if a loader of its own were asked.
 bool may_link_early(const vm::Class& klass) {
@@ -42,11 +30,6 @@ bool initializes_without_code(const vm::Class* klass) {
 }
 
 }  // namespace
-
-vm::Field& field_of(const analyzer::Field& field) {
-  const vm::Class& holder = class_of(field.holder);
-  return holder.fields[field.info - holder.file->fields.data()];
-}
 
 template <typename Ask>
 auto VmWorld::quietly(const Ask& ask) -> decltype(ask()) {
@@ -93,8 +76,7 @@ std::optional<analyzer::Field> VmWorld::resolve_field(ClassId from, uint16_t ind
     field =
         quietly([&] { return &vm::resolve_field(thread_, &accessor, class_of(holder), named.name, named.descriptor); });
   }
-  if (field == nullptr) return std::nullopt;
-  return analyzer::Field{id_of(*field->holder), &field->info()};
+  return describe(field);
 }
 
 std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t index) {
@@ -118,7 +100,7 @@ std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t i
 
 std::optional<analyzer::Method> VmWorld::select(ClassId receiver, const analyzer::Method& resolved) {
   vm::Class& klass = class_of(receiver);
-  vm::Method& method = method_of(resolved);
+  vm::Method& method = jit::method_of(resolved);
   if (!klass.is_subtype_of(*method.holder)) return std::nullopt;
   return describe(quietly([&] {
     if (!klass.is_array()) vm::link(thread_, klass);
@@ -127,21 +109,8 @@ std::optional<analyzer::Method> VmWorld::select(ClassId receiver, const analyzer
   }));
 }
 
-ClassId VmWorld::superclass_of(ClassId klass) { return id_or_none(class_of(klass).super); }
-
-std::vector<ClassId> VmWorld::interfaces_of(ClassId klass) {
-  std::vector<ClassId> interfaces;
-  std::ranges::transform(class_of(klass).all_interfaces, std::back_inserter(interfaces), id_or_none);
-  return interfaces;
-}
-
 ClassId VmWorld::array_of(ClassId component) {
   return id_or_none(quietly([&] { return &vm::array_class_of(thread_, class_of(component)); }));
-}
-
-ClassId VmWorld::component_of(ClassId array) {
-  const vm::Class* component = class_of(array).component;
-  return id_or_none(component != nullptr && !component->is_primitive() ? component : nullptr);
 }
 
 void VmWorld::initialize_if_trivial(ClassId klass) {

@@ -9,7 +9,7 @@
 namespace craton::offload {
 namespace {
 
-using Readiness = analyzer::Surveyor::Readiness;
+using Readiness = analyzer::Inspector::Readiness;
 
 // How many variants may be made in the hope that the CPU has since linked what the last one could not.
 constexpr size_t kMostRelinks = 3;
@@ -24,7 +24,7 @@ struct FlatSite::Variant {
   std::atomic<bool> is_superseded = false;
 
   // An iteration on the CPU may load or initialise what it lacks.
-  bool is_provisional() const { return !flat.layout.awaited.empty() || flat.layout.has_unlinked; }
+  bool is_provisional() const { return !flat.heap_plan.awaited.empty() || flat.heap_plan.has_unlinked; }
 };
 
 FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener, std::string where)
@@ -52,7 +52,7 @@ Outcome FlatSite::run(vm::Thread& thread, vm::Slot* slots, SiteCall& call) {
   call.drop_uncharged_time();
   // One iteration on the CPU mostly loads and initialises the classes that the analysis lacked.
   if (made->is_provisional()) {
-    made->is_superseded = made->flat.layout.has_unlinked && count < kMostRelinks;
+    made->is_superseded = made->flat.heap_plan.has_unlinked && count < kMostRelinks;
     return Outcome::Interrupted;
   }
   return try_variant(thread, *made, slots, call).value_or(Outcome::Declined);
@@ -99,17 +99,17 @@ void FlatSite::publish(Variant& variant) {
 
 std::optional<Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, SiteCall& call) {
   if (call.is_resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
-  const analyzer::Layout& layout = variant.flat.layout;
+  const analyzer::HeapPlan& heap_plan = variant.flat.heap_plan;
   // They outlive this call if a ReferenceRun adopts them.
   const auto columns =
-      std::make_shared<Columns>(thread, slots, layout, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
+      std::make_shared<Columns>(thread, slots, heap_plan, targets_.cores != nullptr ? &targets_.cores->pool : nullptr);
   ObjectGraph& graph = columns->graph();
   const auto is_usable = [&](analyzer::ClassId klass) { return graph.readiness_of(klass) != Readiness::Uninitialized; };
-  if (count_ < kMostVariants && std::ranges::any_of(layout.awaited, is_usable)) {
+  if (count_ < kMostVariants && std::ranges::any_of(heap_plan.awaited, is_usable)) {
     variant.is_superseded = variant.is_published = true;
     return std::nullopt;
   }
-  if (!std::ranges::all_of(layout.borrowed, is_usable) || !graph.meets_expectations(false)) return std::nullopt;
+  if (!std::ranges::all_of(heap_plan.borrowed, is_usable) || !graph.meets_expectations(false)) return std::nullopt;
   publish(variant);
   if (!variant.runner) return graph.meets_expectations(true) ? std::optional(Outcome::Declined) : std::nullopt;
   if (variant.runner->is_retired()) return Outcome::Declined;

@@ -24,7 +24,7 @@ int64_t nanos_of_one_trip(const ir::Body& body, ir::LoopId id) {
   int64_t operations = 0;
   for (const ir::BlockId block : body.loops[id].blocks) {
     for (const ir::ValueId value : body.fn.blocks[block].insts) {
-      if (body.fn[value].op == ir::Op::Bytecode) return 0;
+      if (body.fn[value].effect() == ir::Effect::Runtime) return 0;
       ++operations;
     }
   }

@@ -4,14 +4,12 @@
 #include <cstdlib>
 
 #include "analyzer/prove/loop_nest.hpp"
-#include "classfile/bytecode.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/objects/vm_world.hpp"
 
 namespace craton::offload {
 namespace {
 
-using classfile::Opcode;
 using ir::Op;
 using vm::Object;
 
@@ -55,11 +53,9 @@ bool counts(const MethodLoop& loop, ir::ValueId value, int depth) {
     const auto steps = [&](ir::BlockId latch) { return is_stepped(fn, value, fn.incoming(value, latch), 3); };
     return inst.block == shape.header && std::ranges::all_of(shape.latches, steps);
   }
-  if (inst.op == Op::Bytecode && inst.operands.size() == 1 &&
+  if ((inst.op == Op::InvokeInterface || inst.op == Op::InvokeVirtual) && inst.operands.size() == 1 &&
       !loop.body->loops.contains(loop.id, fn[inst.operands[0]].block)) {
-    const classfile::Instruction in = classfile::decode(loop.method.info->code->bytecode, inst.bci);
-    return (in.opcode == Opcode::Invokeinterface || in.opcode == Opcode::Invokevirtual) &&
-           loop.method.holder->pool().member(in.index).name == "hasNext";
+    return loop.method.holder->pool().member(inst.pool_index()).name == "hasNext";
   }
   return depth > 0 && inst.effect() == ir::Effect::Pure &&
          std::ranges::any_of(inst.operands, [&](ir::ValueId each) { return counts(loop, each, depth - 1); });
@@ -120,19 +116,15 @@ std::optional<uint8_t> TripProbe::compile(vm::Thread& thread, const MethodLoop& 
     step.kind = Kind::Length;
   } else if (inst.op == Op::Load && inst.type == ir::Type::Ref) {
     step.kind = Kind::Element;
-  } else if (inst.op == Op::Bytecode) {
-    const classfile::Instruction in = classfile::decode(loop.method.info->code->bytecode, inst.bci);
-    if (in.opcode == Opcode::Checkcast) return compile(thread, loop, inst.operands[0]);
-    if (in.opcode == Opcode::Getfield || in.opcode == Opcode::Getstatic) {
-      const std::optional<analyzer::Field> field = VmWorld(thread).resolve_field(id_of(*loop.method.holder), in.index);
-      if (!field || field->is(classfile::kStatic) != (operands == 0)) return std::nullopt;
-      step = {.kind = Kind::Field, .operation = step.operation, .field = &field_of(*field)};
-    } else if (in.opcode >= Opcode::Invokevirtual && in.opcode <= Opcode::Invokeinterface && operands == 1 &&
-               fn[inst.operands[0]].type == ir::Type::Ref && ir::is_integer(inst.type)) {
-      step.kind = Kind::Size;
-    } else {
-      return std::nullopt;
-    }
+  } else if (inst.op == Op::CheckCast) {
+    return compile(thread, loop, inst.operands[0]);
+  } else if (inst.op == Op::GetField || inst.op == Op::GetStatic) {
+    const std::optional<ir::Field> field = VmWorld(thread).resolve_field(id_of(*loop.method.holder), inst.pool_index());
+    if (!field || field->is(classfile::kStatic) != (operands == 0)) return std::nullopt;
+    step = {.kind = Kind::Field, .operation = step.operation, .field = &field_of(*field)};
+  } else if (is_invocation(inst.op) && operands == 1 && fn[inst.operands[0]].type == ir::Type::Ref &&
+             ir::is_integer(inst.type)) {
+    step.kind = Kind::Size;
   } else if (inst.effect() != ir::Effect::Pure || operands == 0) {
     return std::nullopt;
   }

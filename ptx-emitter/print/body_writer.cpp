@@ -71,7 +71,7 @@ class BodyWriter {
 
   void write(ValueId value) {
     const Inst& inst = fn_[value];
-    const auto line = plan_.lines.find(inst.bci);
+    const auto line = plan_.lines.find(inst.position);
     out_.locate(line == plan_.lines.end() ? nullptr : &line->second);
     switch (inst.op) {
       case Op::Phi: break;

@@ -170,7 +170,7 @@ class LoadCacher {
         if (load.axis) point[*load.axis] = point[*load.axis] + panel.point_at(cell.place);
         const Term trip = first + cell.trip;
         const ValueId index = tile_.id(tile_.rebuild(original.operands[1], point, cached_.id, trip));
-        fetched.push_back(add({Op::Load, original.type, {source, index}, original.immediate, original.bci}));
+        fetched.push_back(add({Op::Load, original.type, {source, index}, original.immediate, original.position}));
         make_only_if(fn_, fetched.back(), {tile_.id(trip), Condition::Lt, tile_.id(trips_)});
         skip_spare_threads(fetched.back(), panel);
       }
@@ -185,7 +185,8 @@ class LoadCacher {
       const ValueId target = array(shared_array);
       for (int i = 0; i < panel.fetches(); ++i) {
         const ValueId slot = tile_.id(panel.slot(panel.fetched_by(tile_.thread, i)));
-        const ValueId store = add({Op::Store, Type::Void, {target, slot, *value++}, original.immediate, original.bci});
+        const ValueId store =
+            add({Op::Store, Type::Void, {target, slot, *value++}, original.immediate, original.position});
         skip_spare_threads(store, panel);
       }
     }

@@ -37,7 +37,7 @@ void relate_subscripts(const analyzer::KernelPlan& plan, ir::Function& fn) {
     }
     const auto distance = static_cast<int32_t>(constant - forms[*found].base.constant_term());
     const ValueId addend = fn.add_constant(Type::Int, distance);
-    fn[value] = {Op::Add, Type::Int, {*found, addend}, 0, fn[value].bci, fn[value].block};
+    fn[value] = {Op::Add, Type::Int, {*found, addend}, 0, fn[value].position, fn[value].block};
   }
 }
 

@@ -65,7 +65,8 @@ std::vector<std::string> environment_with(Environment variables) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view text = *entry;
     size_t equals = text.find('=');
-    if (!steers_a_jvm(text)) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    if (!steers_a_jvm(text) || text.starts_with("CRATONVM_VERIFY_IR="))
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   std::vector<std::string> entries;
   entries.reserve(variables.size());

@@ -9,10 +9,12 @@
 #include "ir/core/printer.hpp"
 #include "ir/core/verifier.hpp"
 #include "ir/passes/passes.hpp"
+#include "ir/passes/pipeline.hpp"
 #include "loops/induction.hpp"
 #include "loops/schedule.hpp"
-#include "tests/harness/golden.hpp"
+#include "support/log.hpp"
 #include "tests/harness/jdks.hpp"
+#include "tests/harness/step_goldens.hpp"
 #include "tests/ir/classes.hpp"
 
 namespace craton::ir {
@@ -26,6 +28,13 @@ std::string problem_of(const Function& fn) {
 Function built(const std::string& owner, std::string_view method) {
   const harness::OwnedClass file = harness::compiled_class("ir", owner);
   return *build_function(*file, harness::method_of(*file, method));
+}
+
+Function without_states(Function fn) {
+  for (ValueId value = 0; value < fn.insts.size(); ++value) {
+    if (fn[value].op == Op::State) fn.erase(value);
+  }
+  return fn;
 }
 
 void check_golden(const std::string& name, void (*transform)(Function&)) {
@@ -43,6 +52,30 @@ void check_golden(const std::string& name, void (*transform)(Function&)) {
 
 TEST(Golden, Built) { check_golden("Built", compact); }
 TEST(Golden, Optimized) { check_golden("Optimized", optimize); }
+
+TEST(Golden, EachPass) {
+  const std::pair<const char*, std::vector<const char*>> cases[] = {
+      {"folds", {"simplify_values", "remove_dead_code"}},
+      {"selects", {"simplify_branches"}},
+      {"hoists", {"hoist_invariants"}},
+      {"joinsLatches", {"canonicalize_loops"}},
+      {"countsAndDoesNothingElse", {"replace_exit_values", "remove_empty_loops"}},
+      {"knowsWhichWayItGoes", {"remove_trivial_phis"}}};
+  std::vector<std::string> printed;
+  set_log_sink([&](LogLevel, std::string_view, std::string_view message) { printed.emplace_back(message); });
+  print_steps_of("*");
+  for (const auto& [method, steps] : cases) {
+    const CurrentMethod current(method);
+    Function fn = without_states(built("Optimized", method));
+    after_step("build", fn);
+    optimize(fn);
+    if (step("replace_exit_values", fn, replace_exit_values)) optimize(fn);
+    step("remove_empty_loops", fn, remove_empty_loops);
+    for (const char* name : steps) harness::expect_step_golden(printed, method, name, "tests/ir/golden");
+  }
+  print_steps_of("");
+  set_log_sink({});
+}
 
 // What `optimize` promises of the shape of a function.
 bool is_canonical(const Function& fn) {
@@ -189,10 +222,7 @@ TEST(Induction, RemovesOnlyLoopsThatEndAndDoNothing) {
   const harness::OwnedClass file = harness::compiled_class("ir", "EmptyLoops");
   for (const classfile::MethodInfo& method : file->methods) {
     if (method.name == "<init>") continue;
-    Function fn = *build_function(*file, method);
-    for (ValueId value = 0; value < fn.insts.size(); ++value) {
-      if (fn[value].op == Op::State) fn.erase(value);
-    }
+    Function fn = without_states(*build_function(*file, method));
     optimize(fn);
     EXPECT_EQ(remove_empty_loops(fn), method.name.starts_with("goes")) << method.name;
     optimize(fn);

@@ -16,6 +16,21 @@ TEST(RandomMethods, DoWhatTheInterpreterDoes) {
   });
 }
 
+TEST(NearMisses, KeepTheirChecksAndTheirObjects) {
+  constexpr int kNearMisses = 42;
+  for_each_seed(1, [](int seed) {
+    const GeneratedProgram program("random-methods", "NearMissGenerator", "NearMisses", seed, kNearMisses);
+    const std::string log = program.compare({"-Xbatch", "-verbose:jit"}).err;
+    expect_no_compiler_error(log);
+    int compiled = 0;
+    for (int i = 0; i < kNearMisses; ++i) {
+      compiled += log.find(fmt::format("compiled NearMisses.method{}(", i)) != std::string::npos ? 1 : 0;
+    }
+    EXPECT_GT(compiled, kNearMisses * 3 / 4) << "the rest are small enough to be inlined first";
+    program.compare({"-Xbatch", "--jit-stress-deopt"});
+  });
+}
+
 Outcome run_hot_loops(std::vector<std::string> args) {
   args.insert(args.end(), {"-verbose:jit", "-cp", classes("compiled"), "LoopEntries"});
   const Outcome outcome = run({args});

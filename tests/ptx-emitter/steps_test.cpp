@@ -6,7 +6,7 @@
 #include "loops/strides.hpp"
 #include "ptx-emitter/emitter.hpp"
 #include "support/log.hpp"
-#include "tests/harness/golden.hpp"
+#include "tests/harness/step_goldens.hpp"
 #include "tests/ptx-emitter/plans.hpp"
 
 namespace craton::ptx {
@@ -48,16 +48,10 @@ TEST(Steps, WriteTheGoldenIr) {
       {"squareTwice", {"unroll_constant_loops"}},
       {"sum", {"place_tile", "align_accesses", "guard_accesses", "split_reductions", "jam_points"}},
       {"differences", {"relate_subscripts"}}};
-  const auto code_of = [](const std::string& message) { return message.substr(message.find('\n')); };
   for (const auto& [method, steps] : cases) {
     const std::vector<std::string> printed = steps_of(method);
     for (const char* step : steps) {
-      const std::string heading = fmt::format("Steps.{} after {}:", method, step);
-      const auto before = std::ranges::adjacent_find(printed, [&](const std::string& first, const std::string& second) {
-        return second.starts_with(heading) && code_of(first) != code_of(second);
-      });
-      ASSERT_NE(before, printed.end()) << step << " changes nothing in " << method;
-      harness::expect_golden(fmt::format("tests/ptx-emitter/golden/steps/{}.ir", step), before[0] + "\n" + before[1]);
+      harness::expect_step_golden(printed, fmt::format("Steps.{}", method), step, "tests/ptx-emitter/golden/steps");
     }
   }
 }

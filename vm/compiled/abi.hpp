@@ -29,7 +29,8 @@ struct ValueSource {
 struct ObjectImage {
   Class* klass;
   size_t home;  // The word of the buffer, null until then, that holds it once it has been allocated.
-  std::vector<std::pair<const Field*, size_t>> fields;  // Each with its word of the buffer.
+  std::vector<std::pair<const Field*, ValueSource>> fields;
+  ValueSource locks;  // How often the thread has locked it.
 };
 
 struct FrameImage {

@@ -61,32 +61,48 @@ Array* attempt_array(Thread& thread, Allocate allocate) noexcept {
   return attempt(thread, allocate);
 }
 
-// The program has allocated these objects already, as far as it can tell, so a full heap is no reason to fail. The
-// buffer is on the C++ stack, which keeps them and what they refer to alive until the frames do.
-void make_objects(Thread& thread, const Exit& exit, Slot* buffer) {
-  for (const ObjectImage& image : exit.objects) {
-    Object* object = allocate_beyond_limit(thread, *image.klass);
-    for (const auto& [field, word] : image.fields) {
-      store_value(field->type, field->address(object), buffer[word]);
-    }
-    buffer[image.home] = Slot::of(object);
-  }
+Slot value_in(const Slot* buffer, const ValueSource& source) {
+  return source.kind == ValueSource::Kind::Buffer ? buffer[source.payload] : Slot{source.payload};
 }
 
-// Leaves the thread's exception set if the innermost frame is to throw. Should the system itself have no memory for an
-// object, the frames get null in its place and throw that error, so that their handlers still release their locks.
+// The program has allocated these objects already, as far as it can tell, so a full heap is no reason to fail. The
+// buffer is on the C++ stack, which keeps them and what they refer to alive until the frames do. They may refer to each
+// other, so none is filled before all exist, and none is handed on unless all do.
+void make_objects(Thread& thread, const Exit& exit, Slot* buffer) try {
+  for (const ObjectImage& image : exit.objects)
+    buffer[image.home] = Slot::of(allocate_beyond_limit(thread, *image.klass));
+  for (const ObjectImage& image : exit.objects) {
+    auto* object = buffer[image.home].as<Object*>();
+    for (const auto& [field, source] : image.fields)
+      store_value(field->type, field->address(object), value_in(buffer, source));
+    for (int32_t locks = value_in(buffer, image.locks).as<int32_t>(); locks > 0; --locks) monitor_enter(thread, object);
+  }
+} catch (...) {
+  for (const ObjectImage& image : exit.objects) buffer[image.home] = {};
+  throw;
+}
+
+// Leaves the thread's exception set if the innermost frame is to throw. Should the system itself have no memory for the
+// objects, the frames get null in their place and throw that error, so that their handlers still release their locks.
+// A handler that unlocks null would run for ever, so then there are no frames.
 void push_frames(Thread& thread, const Exit& exit, Slot* buffer) {
   CRATON_ASSERT(!exit.frames.empty(), "deoptimisation resumes in at least one frame");
+  const auto value_of = [&](const ValueSource& source) { return value_in(buffer, source); };
   Object* exception = exit.kind == Exit::Kind::Throwing ? take_exception(thread) : nullptr;
   const Outcome made = catching(thread, [&] {
     make_objects(thread, exit, buffer);
     return Outcome{};
   });
-  if (made.status != Outcome::Status::Threw) thread.exception = exception;
+  const auto is_locked = [&](const ObjectImage& image) { return value_of(image.locks).as<int32_t>() != 0; };
+  if (made.status != Outcome::Status::Threw) {
+    thread.exception = exception;
+  } else if (std::ranges::any_of(exit.objects, is_locked)) {
+    for (const FrameImage& image : exit.frames) {
+      if (auto* object = value_of(image.locked).as<Object*>()) try_monitor_exit(thread, object);
+    }
+    return;
+  }
 
-  const auto value_of = [&](const ValueSource& source) {
-    return source.kind == ValueSource::Kind::Buffer ? buffer[source.payload] : Slot{source.payload};
-  };
   for (const FrameImage& image : exit.frames) {
     Slot* slots = free_slots(thread);
     std::fill_n(slots, image.method->frame_slots, Slot{});

@@ -52,6 +52,19 @@ class Optimized {
         for (int k = 0; k < limits[0]; k++) out[k] = 0;
     }
 
+    static void countsAndDoesNothingElse(int[] out, int n) {
+        for (int i = 0; i < out.length; i++) {
+            int k = 0;
+            for (int j = 0; j < n; j++) k += i;
+            out[i] = k;
+        }
+    }
+
+    static int knowsWhichWayItGoes(int[] a) {
+        int one = 1;
+        return one > 0 ? a[0] : a[1];
+    }
+
     static void joinsLatches(int[] a, int n) {
         int i = 0;
         while (i < n) {

@@ -1,0 +1,278 @@
+#include "cpu-jit/methods/back/lowering.hpp"
+
+#include <algorithm>
+
+#include "cpu-jit/methods/front/code.hpp"
+#include "cpu-jit/methods/front/layout.hpp"
+#include "ir/core/evaluator.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+std::string label_of(ir::BlockId block) { return fmt::format("block{}", block); }
+
+}  // namespace
+
+Lowering::Lowering(Unit& unit, const vm::EntryPoint& point)
+    : unit_(unit),
+      fn_(unit.fn),
+      point_(point),
+      dominators_(fn_),
+      names_(fn_.insts.size()),
+      outcomes_(fn_.insts.size()),
+      last_labels_(fn_.blocks.size()) {
+  metadata->constants = std::move(unit.constants);
+}
+
+// A block's phis are written last, when it is known where each way into it ends.
+std::string Lowering::write_body() {
+  std::vector<Text> bodies(fn_.blocks.size());
+  for (const ir::BlockId block : dominators_.order()) {
+    out_.begin_block(label_of(block));
+    out_.take();
+    for (const ValueId value : fn_.blocks[block].insts) {
+      inst_ = &fn_[value];
+      if (inst_->effect() == ir::Effect::Ends) {
+        last_labels_[block] = out_.block();
+        lower_terminator(*inst_);
+      } else {
+        names_[value] = lower(*inst_);
+      }
+    }
+    bodies[block] = out_.take();
+  }
+  write_exits();
+
+  Text text = fmt::format("  %record = alloca [2 x ptr]\n  %buffer = alloca [{} x i64]\n", buffer_size_);
+  // A frame keeps its class loaded, and the collector sees only the C++ stack of compiled code.
+  if (const vm::Object* loader = point_.method->holder->mortal_loader) {
+    text += fmt::format("  %loader = alloca ptr\n  store volatile ptr {}, ptr %loader\n", address_of(loader));
+  }
+  text += fmt::format("  br label %{}\n", label_of(ir::kEntry));
+  for (const ir::BlockId block : dominators_.order()) {
+    text += label_of(block) + ":\n";
+    for (const ValueId phi : fn_.phis(block)) text += write_phi(phi);
+    text += bodies[block];
+  }
+  return text + out_.take();
+}
+
+std::string Lowering::write_phi(ValueId phi) const {
+  const ir::Inst& inst = fn_[phi];
+  Text text = fmt::format("  {} = phi {}", names_[phi], type_name(inst.type));
+  for (size_t i = 0; i < inst.operands.size(); ++i) {
+    text += fmt::format("{} [{}, %{}]", i == 0 ? "" : ",", names_[inst.operands[i]],
+                        last_labels_[fn_.blocks[inst.block].predecessors[i]]);
+  }
+  return text + '\n';
+}
+
+std::string Lowering::write_metadata() const {
+  Text text = "!0 = !{!\"java\"}\n";
+  for (size_t kind = 1; kind <= kinds_.size(); ++kind) {
+    text += fmt::format("!{0} = !{{!{1}, !{1}, i64 0}}\n!{1} = !{{!\"{0}\", !0, i64 0}}\n", 2 * kind, 2 * kind + 1);
+  }
+  return text;
+}
+
+std::string Lowering::lower(const ir::Inst& inst) {
+  if (ir::is_arithmetic(inst.op)) {
+    std::vector<Text> operands;
+    operands.reserve(inst.operands.size());
+    for (const ValueId operand : inst.operands) operands.push_back(names_[operand]);
+    return write_arithmetic(out_, ir::operation_of(fn_, inst), operands);
+  }
+  const auto limit = [&] { return out_.value("load volatile i64, ptr {}", offset("%thread", layout::kCompiledLimit)); };
+  switch (inst.op) {
+    case Op::Const: return literal(inst.type, inst.immediate);
+    case Op::Param: return lower_parameter(inst);
+    case Op::Phi: return out_.new_name();
+    case Op::Thread: return "%thread";
+    case Op::FrameState:
+    case Op::FlaggedState: break;
+    case Op::CheckNull:
+      if (!is_non_null(inst.operands[0])) guard(out_.value("icmp ne ptr {}, null", in(0)));
+      null_checks_.emplace(inst.operands[0], inst.block);
+      break;
+    case Op::CheckBounds: guard(out_.value("icmp ult i32 {}, {}", in(0), in(1))); break;
+    case Op::CheckZero: guard(out_.value("icmp ne {}, 0", typed(inst.operands[0]))); break;
+    case Op::Guard: guard(in(0), inst.immediate != 0); break;
+    case Op::Cast:
+      if (fn_.constant(inst.operands[1]) != 1) guard(in(1));
+      return in(0);
+    case Op::Poll: guard(out_.value("icmp ne i64 {}, -1", limit())); break;
+    case Op::CheckStack: {
+      const Text least = limit();
+      guard(out_.value("icmp uge i64 {}, {}", out_.value("ptrtoint ptr %record to i64"), least));
+      break;
+    }
+    case Op::KeepAlive:
+      for (const ValueId object : inst.operands) {
+        out_.line(R"(call void asm sideeffect "", "r"({}) nounwind memory(inaccessiblemem: readwrite))", typed(object));
+      }
+      break;
+    case Op::Call: return lower_call(inst);
+    case Op::Threw:
+      return out_.value("icmp ne i64 {}, 0", out_.value("extractvalue %outcome {}, 1", outcomes_[inst.operands[0]]));
+    case Op::CallPure: return call_native(inst, "willreturn memory(none)");
+    case Op::CallNative: return call_native(inst, "");
+    case Op::Offer: return lower_offer(inst);
+    case Op::Offered: return from_word(inst.type, load("i64", offset("%buffer", inst.immediate * 8), "buffer"));
+    default: return lower_heap_access(inst);
+  }
+  return {};
+}
+
+// Floating-point arguments travel as words.
+std::string Lowering::lower_parameter(const ir::Inst& inst) {
+  if (point_.bci != vm::EntryPoint::kMethodStart)
+    return load(type_name(inst.type), offset("%slots", inst.immediate * 8), {});
+  const Text name = fmt::format("%a{}", inst.immediate);
+  return ir::is_floating(inst.type) ? from_word(inst.type, name) : name;
+}
+
+void Lowering::lower_terminator(const ir::Inst& inst) {
+  const std::vector<ir::BlockId>& ways = fn_.blocks[inst.block].successors;
+  switch (inst.op) {
+    case Op::Jump: return out_.line("br label %{}", label_of(ways[0]));
+    case Op::Branch: return branch(in(0), label_of(ways[0]), label_of(ways[1]), ir::as_double(inst.immediate));
+    case Op::Deoptimize: return out_.line("br label %{}", exit_through(inst.state));
+    case Op::Unwind: return out_.line("ret %outcome {{i64 0, i64 {}}}", static_cast<int>(vm::Outcome::Status::Threw));
+    case Op::Switch: {
+      Text table;
+      for (size_t i = 1; i < ways.size(); ++i) table += fmt::format(" i32 {}, label %{}", in(i), label_of(ways[i]));
+      return out_.line("switch i32 {}, label %{} [{} ]", in(0), label_of(ways[0]), table);
+    }
+    default: {
+      const Text word = inst.operands.empty() ? "0" : to_word(inst.operands[0]);
+      out_.line("ret %outcome {}", out_.value("insertvalue %outcome zeroinitializer, i64 {}, 0", word));
+    }
+  }
+}
+
+std::string Lowering::lower_call(const ir::Inst& inst) {
+  Text passed;
+  for (const ValueId argument : std::span(inst.operands).subspan(1)) {
+    passed += ir::is_floating(fn_[argument].type) ? ", i64 " + to_word(argument) : ", " + typed(argument);
+    if (ir::is_wide(fn_[argument].type)) passed += ", i64 undef";
+  }
+  fill_record();
+  const Text code = load("ptr", offset(in(0), layout::kCompiled), "code", "unordered");
+  const Text& outcome = outcomes_[&inst - fn_.insts.data()] =
+      out_.value("call %outcome {}(ptr nest {}, ptr %thread, ptr %record{}) nounwind", code, in(0), passed);
+  return inst.type != Type::Void ? from_word(inst.type, out_.value("extractvalue %outcome {}, 0", outcome)) : Text();
+}
+
+std::string Lowering::call_native(const ir::Inst& inst, std::string_view attributes) {
+  Text arguments;
+  for (const ValueId argument : inst.operands) arguments += (arguments.empty() ? "" : ", ") + typed(argument);
+  const Text call = fmt::format("call {}{} {}({}) nounwind {}", inst.type == Type::Bool ? "zeroext " : "",
+                                type_name(inst.type), address_of(fn_.symbol_of(inst).address), arguments, attributes);
+  if (inst.type != Type::Void) return out_.value("{}", call);
+  out_.line("{}", call);
+  return {};
+}
+
+std::string Lowering::lower_offer(const ir::Inst& inst) {
+  fill_buffer(inst.operands);
+  fill_record();
+  return out_.value("call i32 {}(ptr %thread, ptr %record, ptr {}, ptr %buffer) nounwind",
+                    address_of(&vm::compiled::enter_loop), address_of(fn_.symbol_of(inst).address));
+}
+
+std::string Lowering::to_word(ValueId value) {
+  const Text& name = names_[value];
+  switch (fn_[value].type) {
+    case Type::Int: return out_.value("zext i32 {} to i64", name);
+    case Type::Float: return out_.value("zext i32 {} to i64", out_.value("bitcast float {} to i32", name));
+    case Type::Double: return out_.value("bitcast double {} to i64", name);
+    case Type::Ref: return out_.value("ptrtoint ptr {} to i64", name);
+    default: return name;
+  }
+}
+
+std::string Lowering::from_word(Type type, const Text& word) {
+  switch (type) {
+    case Type::Int: return out_.value("trunc i64 {} to i32", word);
+    case Type::Float: return out_.value("bitcast i32 {} to float", from_word(Type::Int, word));
+    case Type::Double: return out_.value("bitcast i64 {} to double", word);
+    case Type::Ref: return out_.value("inttoptr i64 {} to ptr", word);
+    default: return word;
+  }
+}
+
+void Lowering::fill_buffer(std::span<const ValueId> values) {
+  buffer_size_ = std::max(buffer_size_, values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i] == ir::kNoValue) continue;
+    const Text word = to_word(values[i]);
+    store("i64", word, offset("%buffer", static_cast<int64_t>(i * 8)), "buffer");
+  }
+}
+
+const vm::CallSite* Lowering::site_at(ir::Position position) {
+  const vm::CallSite*& site = sites_[position];
+  if (site != nullptr) return site;
+  const ir::Inlining* inlining = position.inlining != 0 ? &unit_.inlinings[position.inlining - 1] : nullptr;
+  const vm::CallSite made = inlining != nullptr
+                                ? vm::CallSite{&method_of(inlining->method), position.bci, site_at(inlining->call)}
+                                : vm::CallSite{point_.method, position.bci, nullptr};
+  return site = &metadata->sites.emplace_back(made);
+}
+
+// Describes the current instruction, for a thread that stops or walks its stack in there.
+void Lowering::fill_record() {
+  store("ptr", address_of(site_at(inst_->position)), "%record", "record");
+  store("ptr", "%caller", offset("%record", sizeof(void*)), "record");
+}
+
+void Lowering::branch(const Text& condition, const Text& if_true, const Text& if_false, double skew) {
+  constexpr double kScale = 16;
+  if (skew == 0) return out_.line("br i1 {}, label %{}, label %{}", condition, if_true, if_false);
+  out_.line(R"(br i1 {}, label %{}, label %{}, !prof !{{!"branch_weights", i32 {:.0f}, i32 {:.0f}}})", condition,
+            if_true, if_false, kScale * std::max(skew, 1.0), kScale / std::min(skew, 1.0));
+}
+
+void Lowering::guard(const Text& condition, bool holds) {
+  const Text next = out_.new_label();
+  const Text& exit = exit_through(inst_->state);
+  branch(condition, holds ? next : exit, holds ? exit : next, holds ? kAlmostAlways : 1 / kAlmostAlways);
+  out_.begin_block(next);
+}
+
+const std::string& Lowering::exit_through(ValueId state) {
+  if (names_[state].empty()) {
+    if (fn_[state].op == Op::FlaggedState) exit_through(fn_[state].operands[0]);
+    names_[state] = out_.new_label();
+    exits_.push_back(state);
+  }
+  return names_[state];
+}
+
+void Lowering::write_exits() {
+  Text ways;
+  for (const ValueId value : exits_) {
+    const ir::Inst& state = fn_[value];
+    out_.begin_block(names_[value]);
+    if (state.op == Op::FlaggedState) {
+      store("i8", "1", address_of(fn_.symbol_of(state).address), "flag", "unordered");
+      out_.line("br label %{}", names_[state.operands[0]]);
+      continue;
+    }
+    fill_buffer(state.operands);
+    out_.line("br label %leave");
+    const vm::Exit& exit = metadata->exits.emplace_back(unit_.exits[state.immediate]);
+    ways += fmt::format("{} [{}, %{}]", ways.empty() ? "" : ",", address_of(&exit), out_.block());
+  }
+  if (ways.empty()) return;
+  out_.begin_block("leave");
+  out_.line("ret %outcome {}",
+            out_.value("call %outcome {}(ptr %thread, ptr %caller, ptr {}, ptr %buffer) nounwind cold",
+                       address_of(&vm::compiled::deoptimize), out_.value("phi ptr{}", ways)));
+}
+
+}  // namespace craton::jit

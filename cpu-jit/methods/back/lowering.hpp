@@ -1,0 +1,120 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "cpu-jit/core/writer.hpp"
+#include "cpu-jit/methods/front/unit.hpp"
+
+namespace craton::jit {
+
+// What installed code points to.
+struct Metadata {
+  std::deque<vm::CallSite> sites;
+  std::deque<vm::Exit> exits;
+  std::vector<vm::Object*> constants;
+};
+
+// Prints a unit as the body of one LLVM function, where %thread and %caller are the first two parameters. Then come
+// %a0, %a1 and so on, one for each slot; or, at a loop, the frame is at %slots.
+class Lowering {
+ public:
+  Lowering(Unit& unit, const vm::EntryPoint& point);
+
+  // The function's body, and the metadata that it refers to.
+  std::string write_body();
+  std::string write_metadata() const;
+  size_t lines() const { return out_.lines(); }
+
+  std::unique_ptr<Metadata> metadata = std::make_unique<Metadata>();
+
+ private:
+  using Text = std::string;
+
+  // lowering.cpp
+  Text lower(const ir::Inst& inst);
+  void lower_terminator(const ir::Inst& inst);
+  Text lower_parameter(const ir::Inst& inst);
+  Text lower_call(const ir::Inst& inst);
+  Text call_native(const ir::Inst& inst, std::string_view attributes);
+  Text lower_offer(const ir::Inst& inst);
+  Text write_phi(ir::ValueId phi) const;
+  const Text& exit_through(ir::ValueId state);
+  void write_exits();
+
+  const Text& in(size_t operand) const { return names_[inst_->operands[operand]]; }
+  Text typed(ir::ValueId value) const { return type_name(fn_[value].type) + ' ' + names_[value]; }
+  template <typename T>
+  T& named() const {
+    return *static_cast<T*>(const_cast<void*>(fn_.symbol_of(*inst_).address));
+  }
+  Text to_word(ir::ValueId value);
+  Text from_word(ir::Type type, const Text& word);
+  void fill_buffer(std::span<const ir::ValueId> values);
+  void fill_record();
+  const vm::CallSite* site_at(ir::Position position);
+
+  // `skew` says how much more often it is true than false; below 1, less often; 0, who knows.
+  void branch(const Text& condition, const Text& if_true, const Text& if_false, double skew);
+  void guard(const Text& condition, bool holds = true);
+  // The value `quick` where the condition holds, and otherwise what `slow` writes. An empty `quick` stands for none.
+  template <typename Slow>
+  Text either(const Text& condition, double skew, std::string_view type, const Text& quick, Slow slow) {
+    const Text from = out_.block();
+    const Text other = out_.new_label();
+    const Text done = out_.new_label();
+    branch(condition, done, other, skew);
+    out_.begin_block(other);
+    const Text result = slow();
+    const Text end = out_.block();
+    out_.line("br label %{}", done);
+    out_.begin_block(done);
+    return quick.empty() ? quick : out_.value("phi {} [{}, %{}], [{}, %{}]", type, quick, from, result, end);
+  }
+
+  // heap_access.cpp. Accesses of different kinds never overlap. A kind is any name; an empty one may overlap anything.
+  Text lower_heap_access(const ir::Inst& inst);
+  Text offset(const Text& base, int64_t bytes);
+  Text load(std::string_view type, const Text& address, const Text& kind, std::string_view ordering = {});
+  void store(std::string_view type, const Text& value, const Text& address, const Text& kind,
+             std::string_view ordering = {});
+  Text access_tags(const Text& kind, std::string_view type, std::string_view ordering);
+  Text access(ir::Element element, const Text& address, const Text& kind, ir::Ordering ordering);
+  Text update_atomically(const Text& address);
+  bool is_non_null(ir::ValueId object) const;
+  Text header_of(ir::ValueId object);
+  Text class_of(const Text& object);
+  Text length_of(const Text& array);
+  template <typename Test>
+  Text unless_null(ir::ValueId object, const Text& if_null, Test test);
+  Text test_class(const Text& object, const vm::Class& klass);
+  Text test_subtype(const Text& klass, const Text& other);
+  Text can_store();
+  Text bytes_equal();
+  Text allocate(const vm::Class& klass, const Text& buffer, const Text& cell_size, const Text& helper_call);
+  Text allocate_array(const vm::Class& array_class);
+  void use_monitor(bool locks);
+  Text dispatch(const vm::Method& resolved);
+
+  Unit& unit_;
+  const ir::Function& fn_;
+  const vm::EntryPoint& point_;
+  const ir::Dominators dominators_;
+  Writer out_;
+  const ir::Inst* inst_ = nullptr;
+  std::vector<Text> names_;        // By value. A state's is the label of its exit, once something leaves through it.
+  std::vector<Text> outcomes_;     // By Call.
+  std::vector<Text> last_labels_;  // By block.
+  std::vector<ir::ValueId> exits_;
+  std::multimap<ir::ValueId, ir::BlockId> null_checks_;
+  std::map<ir::Position, const vm::CallSite*> sites_;
+  std::map<Text, size_t> kinds_;
+  size_t buffer_size_ = 1;
+};
+
+template <typename T>
+std::string address_of(T* pointer) {
+  return literal(ir::Type::Ref, reinterpret_cast<ir::Bits>(pointer));
+}
+
+}  // namespace craton::jit

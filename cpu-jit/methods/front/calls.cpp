@@ -1,0 +1,236 @@
+// Finds the targets of each call, and decides which to inline.
+
+#include <algorithm>
+
+#include "cpu-jit/methods/front/facts.hpp"
+#include "cpu-jit/methods/front/layout.hpp"
+#include "cpu-jit/methods/front/translator.hpp"
+#include "ir/build/builder.hpp"
+#include "vm/interpreter/linker.hpp"
+#include "vm/interpreter/profile.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/loader/call_sites.hpp"
+#include "vm/loader/loader.hpp"
+#include "vm/loader/resolution.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+using Kind = vm::Method::Kind;
+
+// Sizes of callees are in bytes of bytecode, and budgets in instructions of the IR.
+constexpr size_t kTrivialSize = 12;
+constexpr size_t kSmallSize = 35;
+constexpr size_t kHotSize = 325;
+constexpr size_t kBudget = 1500;
+constexpr size_t kHardBudget = 4800;
+constexpr size_t kLargeCompiledLines = 700;
+constexpr int kMaxDepth = 12;
+constexpr int kHardMaxDepth = 40;
+constexpr uint16_t kHotCalls = 200;
+
+constinit const vm::KnownField<vm::Object*> kForm{"java/lang/invoke/MethodHandle", "form"};
+constinit const vm::KnownField<vm::Object*> kFormEntry{"java/lang/invoke/LambdaForm", "vmentry"};
+
+size_t count_slots(std::span<const Value> values) {
+  return values.size() + std::ranges::count_if(values, [](const Value& value) { return ir::is_wide(value.type); });
+}
+
+}  // namespace
+
+Value Translator::invoke(const ir::Inst& inst, Values operands) {
+  if (inst.op == Op::InvokeSpecial && vm::is_object_constructor(file().pool.member(inst.pool_index()))) return {};
+  std::vector<Value> arguments(operands.begin(), operands.end());
+  const vm::Insn& linked = insn();
+  switch (op_of(linked)) {
+    case vm::Op::Link: code_.deoptimize();
+    case vm::Op::InvokeDirect: arguments[0] = code_.non_null(arguments[0]); [[fallthrough]];
+    case vm::Op::InvokeStatic: return call(*linked.constant.as<vm::Method*>(), arguments);
+    case vm::Op::InvokeVirtual:
+    case vm::Op::InvokeInterface: return call_dispatched(*profile_here()->resolved, arguments);
+    case vm::Op::InvokeAdapter: {
+      const vm::CallAdapter& adapter = *linked.constant.as<vm::CallAdapter*>();
+      if (adapter.has_receiver) arguments[0] = code_.non_null(arguments[0]);
+      if (count_slots(arguments) < adapter.method->argument_slots) arguments.push_back(code_.object(adapter.appendix));
+      const Value result = call(*adapter.method, arguments);
+      return inst.type != Type::Void ? result : Value{};
+    }
+    default: {
+      // The interpreter has replaced a call of a getter with its read. After invokespecial, an override may be that.
+      const vm::Field* field = vm::field_returned_by(*vm::resolved_method(*method().holder, inst.pool_index()));
+      if (field == nullptr || field->offset != linked.constant.as<int64_t>()) code_.deoptimize();
+      return heap_.get_field(arguments[0], *describe(field));
+    }
+  }
+}
+
+// Null for a call that a handle makes.
+const vm::CallProfile* Translator::profile_here() const {
+  const vm::Op op = op_of(insn());
+  return op == vm::Op::InvokeVirtual || op == vm::Op::InvokeInterface ? insn().constant.as<vm::CallProfile*>()
+                                                                      : nullptr;
+}
+
+[[gnu::no_sanitize("thread")]] bool Translator::is_hot() const {
+  if (method().is_lambda_form || op_of(insn()) == vm::Op::InvokeAdapter) return true;
+  const vm::CallProfile* profile = profile_here();
+  return (profile != nullptr ? profile->counts[0] + profile->counts[1] + profile->others : insn().c) >= kHotCalls;
+}
+
+Value Translator::call_dispatched(vm::Method& resolved, Values unchecked) {
+  std::vector<Value> arguments(unchecked.begin(), unchecked.end());
+  arguments[0] = code_.non_null(arguments[0]);
+  vm::Class* const bound = bound_of(arguments[0]);
+  vm::Method* const target =
+      bound != nullptr && !resolved.holder->is_interface() ? known_target(*bound, resolved) : nullptr;
+  if (target != nullptr && target->is(classfile::kFinal)) return call(*target, arguments);
+  return call_virtual(*describe(&resolved), arguments);
+}
+
+// Code keeps what it has inlined alive, so code that is never unloaded leaves out classes that could be.
+bool Translator::may_depend_on(const vm::Class& klass) {
+  if (klass.mortal_loader == nullptr) return true;
+  if (klass.loader->is_unloaded() || strategy_.point->method->holder->mortal_loader == nullptr) return false;
+  code_.constants.push_back(klass.mortal_loader);
+  return true;
+}
+
+[[gnu::no_sanitize("thread")]] Value Translator::for_each_receiver(const Value& receiver, const ir::Method& resolved,
+                                                                   const std::function<Value(const Value&)>& arm) {
+  if (exact_class_of(receiver) != nullptr || profile_here() == nullptr) return arm(receiver);
+  const vm::CallProfile profile = *profile_here();
+  const vm::Class* const bound = bound_of(receiver);
+  const size_t commoner = profile.counts[1] > profile.counts[0] ? 1 : 0;
+  bool covers_all = strategy_.prunes && profile.others == 0;
+  std::vector<const vm::Class*> classes;
+  for (const size_t i : {commoner, 1 - commoner}) {
+    if (profile.classes[i] == 0) continue;
+    auto& klass = *reinterpret_cast<vm::Class*>(uintptr_t{profile.classes[i]});
+    // The profile may come from other callers. Among many classes, a count stays high only for a good share.
+    const bool is_likely = may_depend_on(klass) && (bound == nullptr || klass.is_subtype_of(*bound)) &&
+                           world_.select(id_of(klass), resolved) &&
+                           (profile.others == 0 || profile.counts[i] >= kHotCalls / 2);
+    if (is_likely) classes.push_back(&klass);
+    covers_all &= is_likely;
+  }
+  if (covers_all && classes.empty()) code_.deoptimize();
+  return code_.choose(
+      classes.size() + (covers_all ? 0 : 1), [&](size_t i) { return heap_.has_class(receiver, *classes[i]); },
+      [&](size_t i) { return arm(i < classes.size() ? heap_.with_exact_class(receiver, *classes[i]) : receiver); }, 3);
+}
+
+Value Translator::call_unselected(const ir::Method& named, Values arguments) {
+  const vm::Method& resolved = method_of(named);
+  ValueId target = code_.address(&resolved);
+  if (resolved.vtable_index >= 0) {
+    const ValueId table = code_.load(code_.class_of(code_.real(arguments[0])), layout::kVtable);
+    target = code_.load(table, {"entry", nullptr, int64_t{resolved.vtable_index} * 8, ir::Element::Reference});
+  } else if (resolved.holder->is_interface()) {
+    target = code_.emit_named(Op::Dispatch, Type::Ref, {code_.class_of(code_.real(arguments[0]))},
+                              {resolved.name, &resolved});
+  }
+  return call_out_of_line(target, resolved, arguments);
+}
+
+Value Translator::call(vm::Method& callee, Values arguments) {
+  const Kind kind = callee.kind;
+  if (kind == Kind::InvokeBasic || kind == Kind::LinkToDirect || kind == Kind::LinkToDispatched) {
+    return call_through_handle(callee, arguments);
+  }
+  if (std::optional<Value> result = call_known(callee, arguments)) return *std::move(result);
+  const ir::Body* body = body_to_inline(callee);
+  if (body == nullptr) return call_out_of_line(code_.address(&callee), callee, arguments);
+
+  std::vector<Value> passed(arguments.begin(), arguments.end());
+  if (!callee.is_static()) passed[0] = narrowed(passed[0], *callee.holder);
+  const ValueId before = code_.flow.state;
+  Value result = inline_call(*describe(&callee), *body, passed);
+  // A state within the callee would keep its values alive.
+  if (code_.flow.state != before) code_.note_effect();
+  if (callee.is_constructor() && !method().is_constructor() && passed[0].is_real())
+    code_.fence(ir::Ordering::Publication);
+  return result;
+}
+
+// With a constant handle, the lambda forms between a call and its target all fold away.
+Value Translator::call_through_handle(vm::Method& intrinsic, Values arguments) {
+  if (intrinsic.kind == Kind::InvokeBasic) {
+    if (vm::Object* handle = code_.constant_object(arguments[0]); vm::is_instance(handle, *kForm->holder)) {
+      return call(vm::method_of_member_name(kFormEntry.get(kForm.get(handle))), arguments);
+    }
+    const Value member_name =
+        heap_.get_field(heap_.get_field(arguments[0], *describe(&*kForm)), *describe(&*kFormEntry));
+    return call_out_of_line(code_.load(code_.real(member_name), layout::kNativeRecord), intrinsic, arguments);
+  }
+  vm::Object* member_name = code_.constant_object(arguments.back());
+  vm::Method* target = member_name != nullptr ? &vm::method_of_member_name(member_name) : nullptr;
+  if (target == nullptr || (target->is_static() && !target->holder->is_initialized())) {
+    return call_out_of_line(code_.address(&intrinsic), intrinsic, arguments);
+  }
+  // No verifier vouches for these types, so nothing that relies on them may move ahead of the handle's own tests.
+  std::vector<Value> passed(arguments.begin(), arguments.end() - 1);
+  for (Value& argument : passed) {
+    if (!argument.is_real() || argument.facts.is_exact || code_.fn.constant(argument.id)) continue;
+    argument.id =
+        code_.emit_named(Op::Cast, Type::Ref, {argument.id, code_.constant(Type::Bool, 1)}, {target->name, target});
+    argument.facts.is_non_null = false;
+  }
+  if (!target->is_static()) passed[0] = code_.non_null(passed[0]);
+  const bool dispatches = intrinsic.kind == Kind::LinkToDispatched && describe(target);
+  const Value result = dispatches ? call_dispatched(*target, passed) : call(*target, passed);
+  return intrinsic.result != vm::Type::Void ? result : Value{};
+}
+
+const ir::Body* Translator::body_to_inline(vm::Method& callee) {
+  if (callee.kind != Kind::Bytecode || must_be_interpreted(callee)) return nullptr;
+  int depth = 0;
+  int visible_depth = 0;
+  int recursions = 0;
+  size_t slots = callee.frame_slots;
+  for (const Activation* each = top_; each != nullptr; each = each->caller) {
+    const vm::Method& caller = method_of(each->method);
+    ++depth;
+    visible_depth += caller.is_hidden ? 0 : 1;
+    recursions += &caller == &callee ? 1 : 0;
+    slots += caller.frame_slots + 2 * sizeof(vm::Frame) / sizeof(vm::Slot);
+  }
+  if (depth >= kHardMaxDepth || slots >= vm::kMaxDeoptimizedSlots || code_.size() > kHardBudget) return nullptr;
+  if (has_vm_annotation(callee, callee.info->attributes, "DontInline")) return nullptr;
+
+  const size_t size = callee.info->code->bytecode.size();
+  if (!callee.is_lambda_form && !has_vm_annotation(callee, callee.info->attributes, "ForceInline")) {
+    const auto compiled = strategy_.compiled_lines->find(&callee);
+    const bool is_large = compiled != strategy_.compiled_lines->end() && compiled->second > kLargeCompiledLines;
+    const bool has_room = code_.size() < kBudget && visible_depth < kMaxDepth && !is_large;
+    const bool makes_an_exception = callee.is_constructor() && callee.holder->is_subtype_of(*vm::kThrowableClass);
+    const size_t largest = is_hot() ? kHotSize : kSmallSize;
+    if (recursions > 1 || makes_an_exception || size > (has_room ? largest : kTrivialSize)) return nullptr;
+  }
+  const auto [body, is_new] = bodies_.try_emplace(&callee);
+  if (!is_new) return body->second.get();
+  Result<ir::Function> fn = ir::build_resumable_function(*callee.holder->file, *callee.info);
+  if (fn) body->second = std::make_unique<ir::Body>(*std::move(fn));
+  return body->second.get();
+}
+
+Value Translator::call_out_of_line(ValueId method, const vm::Method& signature, Values arguments) {
+  // Too little stack, or a request to stop: either way the interpreter makes this call.
+  code_.emit(Op::CheckStack, Type::Void, {});
+  std::vector<ValueId> operands = {method};
+  for (const Value& argument : arguments) operands.push_back(code_.real(argument));
+  const ValueId result = code_.emit(Op::Call, ir::type_of(signature.result), std::move(operands));
+  code_.note_effect();
+  const State during = state_during();
+  ir::Flow returned = code_.branch(code_.emit(Op::Threw, Type::Bool, {result}), 1.0 / 2000);
+  propagate_exception(during.id);
+
+  code_.flow = std::move(returned);
+  keep_alive(during);
+  if (signature.result == vm::Type::Void) return {};
+  return code_.typed(result, *signature.holder, classfile::split_method_descriptor(signature.descriptor).result);
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,60 @@
+#include "cpu-jit/methods/front/code.hpp"
+
+#include "cpu-jit/methods/front/facts.hpp"
+
+namespace craton::jit {
+
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+void Code::deoptimize() {
+  leave_through(flow.state);
+  throw ir::DeadEnd{};
+}
+
+void Code::leave_through(ValueId state) {
+  flow.state = state;
+  emit(Op::Deoptimize, Type::Void, {});
+}
+
+Value Code::constant_value(Type type, ir::Bits bits) {
+  Value value = primitive(constant(type, bits));
+  if (vm::Object* object = constant_object(value))
+    value.facts = {id_of(constants.emplace_back(object)->klass()), true, true};
+  return value;
+}
+
+vm::Object* Code::constant_object(const Value& value) const {
+  return value.is_real() ? reinterpret_cast<vm::Object*>(fn.constant(value.id).value_or(0)) : nullptr;
+}
+
+Value Code::typed(ValueId id, const vm::Class& from, std::string_view descriptor) const {
+  vm::Class* bound = bound_for(from, descriptor);
+  return bound != nullptr ? jit::narrowed(primitive(id), *bound) : primitive(id);
+}
+
+ValueId Code::load(ValueId base, const ir::Symbol& field) {
+  return emit_named(Op::LoadField, ir::type_of(field.element), {base}, field);
+}
+
+void Code::store(ValueId base, const ir::Symbol& field, ValueId value) {
+  emit_named(Op::StoreField, Type::Void, {base, value}, field);
+}
+
+void Code::fence(ir::Ordering ordering) {
+  emit_named(Op::Fence, Type::Void, {}, {.name = "order", .ordering = ordering});
+}
+
+Value narrowed(Value reference, vm::Class& klass) {
+  const vm::Class* bound = bound_of(reference);
+  if (reference.exact_class() != ir::ClassId::None || (bound != nullptr && bound->is_subtype_of(klass)) ||
+      klass.bottom_class().is_interface()) {
+    return reference;
+  }
+  reference.facts.bound = id_of(klass);
+  reference.facts.is_exact = has_no_subtypes(klass);
+  return reference;
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,175 @@
+// The intrinsics that need a running VM.
+
+#include <algorithm>
+
+#include "cpu-jit/methods/front/layout.hpp"
+#include "cpu-jit/methods/front/translator.hpp"
+#include "maths/functions.hpp"
+#include "vm/heap/heap.hpp"
+#include "vm/loader/builtins.hpp"
+#include "vm/loader/loader.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::Element;
+using ir::Op;
+using ir::Ordering;
+using ir::Type;
+using ir::ValueId;
+using Kind = ir::Intrinsic::Kind;
+
+Ordering ordering_of(std::string_view accessor) {
+  if (accessor.ends_with("Volatile")) return Ordering::Volatile;
+  if (accessor.ends_with("Acquire")) return Ordering::Acquire;
+  if (accessor.ends_with("Release")) return Ordering::Release;
+  return accessor.ends_with("Opaque") ? Ordering::Opaque : Ordering::Plain;
+}
+
+vm::Class* class_of_mirror(vm::Object* mirror) {
+  return mirror != nullptr && mirror->klass().name == "java/lang/Class" ? &vm::Class::of_mirror(mirror) : nullptr;
+}
+
+}  // namespace
+
+std::optional<Value> Translator::call_known(vm::Method& callee, Values in) {
+  const std::optional<ir::Intrinsic> intrinsic =
+      callee.holder->loader->is_boot() ? ir::find_intrinsic({0, callee.holder->name, callee.name, callee.descriptor})
+                                       : std::nullopt;
+  if (!intrinsic) return std::nullopt;
+  const auto non_null_result = [&](ValueId id) {
+    Value value = code_.typed(id, *callee.holder, callee.descriptor.substr(callee.descriptor.find(')') + 1));
+    value.facts.is_non_null = true;
+    return value;
+  };
+  switch (const Kind kind = intrinsic->kind) {
+    case Kind::Transcendental: return call_transcendental(callee, in);
+    case Kind::ArrayCopy: return copy_array(callee, in);
+    case Kind::GetClass:
+      if (const vm::Class* known = exact_class_of(in[0])) return code_.object(known->mirror);
+      return non_null_result(code_.load(code_.class_of(in[0].id), layout::kMirror));
+    case Kind::CurrentThread: return non_null_result(code_.load(code_.thread(), layout::kThreadObject));
+    case Kind::BytesEqual: {
+      const ValueId first = code_.real(code_.non_null(in[0]));
+      return code_.primitive(
+          code_.to_flag(code_.emit(Op::BytesEqual, Type::Bool, {first, code_.real(code_.non_null(in[1]))})));
+    }
+    case Kind::ReachabilityFence:
+      code_.fence(Ordering::Publication);
+      code_.emit(Op::KeepAlive, Type::Void, {code_.real(in[0])});
+      return Value{};
+    // Both exist to tell a compiler something; their bytecode counts calls.
+    case Kind::IsCompileConstant:
+      return code_.constant_value(Type::Int, in[0].cases.empty() && code_.fn.constant(in[0].id));
+    case Kind::ProfileBoolean: return in[0];
+    case Kind::LightFence:
+    case Kind::FullFence:
+      code_.fence(kind == Kind::FullFence ? Ordering::Volatile : Ordering::AcquireRelease);
+      return Value{};
+    case Kind::IsArray:
+    case Kind::IsPrimitive:
+    case Kind::IsInterface:
+    case Kind::IsInstance:
+    case Kind::Cast:
+    case Kind::NewArray: return ask_constant_class(kind, in);
+    case Kind::AllocateInstance: return ask_constant_class(kind, in.subspan(1));
+    default: return kind >= Kind::Get ? access_unsafely(kind, callee, in.subspan(1)) : call_intrinsic(*intrinsic, in);
+  }
+}
+
+std::optional<Value> Translator::ask_constant_class(Kind kind, Values in) {
+  const vm::Class* klass = class_of_mirror(code_.constant_object(in[0]));
+  if (klass == nullptr) return std::nullopt;
+  switch (kind) {
+    case Kind::IsArray: return code_.constant_value(Type::Int, klass->is_array());
+    case Kind::IsPrimitive: return code_.constant_value(Type::Int, klass->is_primitive());
+    case Kind::IsInterface: return code_.constant_value(Type::Int, klass->is_interface());
+    case Kind::IsInstance: return heap_.is_instance(in[1], id_of(*klass));
+    case Kind::Cast:
+      return klass->is_primitive() ? std::nullopt : std::optional(heap_.check_cast(in[1], id_of(*klass)));
+    case Kind::NewArray:
+      if (klass->array_class == nullptr) return std::nullopt;
+      return heap_.new_array(origin(), world_.array_of(id_of(*klass)), {}, in.subspan(1));
+    default: {
+      const bool is_plain = klass->is_initialized() && klass->size_class != 0 && !klass->has_finalizer &&
+                            !klass->is_array() && !klass->is(classfile::kAbstract) && klass->name != "java/lang/Class";
+      return is_plain ? std::optional(heap_.new_object(origin(), id_of(*klass))) : std::nullopt;
+    }
+  }
+}
+
+Value Translator::call_transcendental(const vm::Method& callee, Values in) {
+  const maths::Function& function = *maths::find_function(callee.name);
+  const std::optional<ir::Bits> x = code_.fn.constant(in.front().id);
+  const std::optional<ir::Bits> y = code_.fn.constant(in.back().id);
+  if (x && y)
+    return code_.constant_value(Type::Double, ir::bits_of(function.fastest(ir::as_double(*x), ir::as_double(*y))));
+  return code_.primitive(code_.emit_named(Op::CallPure, Type::Double, {in.front().id, in.back().id},
+                                          {function.name, reinterpret_cast<const void*>(function.fastest)}));
+}
+
+// Only a copy that is long, or may fail, needs a frame.
+Value Translator::copy_array(vm::Method& callee, Values in) {
+  const ValueId copied =
+      code_.emit_named(Op::CallNative, Type::Bool, {code_.real(in[0]), in[1].id, code_.real(in[2]), in[3].id, in[4].id},
+                       {"try_copy_array", reinterpret_cast<const void*>(&vm::try_copy_array)});
+  const auto arm = [&](size_t has_failed) {
+    if (has_failed != 0) return call_out_of_line(code_.address(&callee), callee, in);
+    code_.note_effect();
+    return Value{};
+  };
+  return code_.choose(2, [&](size_t) { return copied; }, arm, 1000);
+}
+
+// `in` is an object, an offset, and then values. The VM builds in exactly the accessors that take no more than that.
+std::optional<Value> Translator::access_unsafely(Kind kind, const vm::Method& callee, Values in) {
+  const classfile::MethodDescriptor parts = classfile::split_method_descriptor(callee.descriptor);
+  const Element element = parts.parameters.size() > 2 ? classfile::type_of(parts.parameters[2]) : callee.result;
+  if (element == Element::Boolean || vm::find_builtin(callee) == nullptr) return std::nullopt;
+  if (!in[0].cases.empty()) {
+    for (const ir::Field& field : heap_.fields_of(in[0].exact_class())) {
+      if (field.type() == element && code_.fn.constant(in[1].id) == field_of(field).offset) {
+        return access_virtual_field(kind, field, in);
+      }
+    }
+  }
+
+  std::vector<ValueId> operands;
+  for (const Value& each : in) operands.push_back(code_.real(each));
+  const Ordering ordering = kind == Kind::Get || kind == Kind::Put ? ordering_of(callee.name) : Ordering::Volatile;
+  const Op read = ordering <= Ordering::Opaque ? Op::Read : Op::ReadOrdered;
+  const Op ops[] = {read, Op::Write, Op::FetchAdd, Op::Exchange, Op::CompareExchange, Op::CompareExchange};
+  const Op op = ops[static_cast<size_t>(kind) - static_cast<size_t>(Kind::Get)];
+  const ValueId result = code_.emit_named(op, kind == Kind::Put ? Type::Void : ir::type_of(element), operands,
+                                          {callee.name, nullptr, 0, element, ordering});
+  if (kind != Kind::Get) code_.note_effect();
+  if (kind == Kind::Put) return Value{};
+  return code_.primitive(
+      kind == Kind::CompareAndSet ? code_.to_flag(code_.compare(ir::Condition::Eq, result, operands[2])) : result);
+}
+
+// No other thread can reach the object, so any access is atomic, and orders nothing.
+Value Translator::access_virtual_field(Kind kind, const ir::Field& field, Values in) {
+  const Value before = heap_.get_field(in[0], field);
+  const auto put = [&](const Value& value) { heap_.put_field(origin(), in[0], field, value); };
+  switch (kind) {
+    case Kind::Get: return before;
+    case Kind::Put: put(in[2]); return {};
+    case Kind::GetAndSet: put(in[2]); return before;
+    case Kind::GetAndAdd: put(code_.primitive(code_.emit(Op::Add, before.type, {before.id, in[2].id}))); return before;
+    default: break;
+  }
+  ValueId is_expected = code_.constant(Type::Bool, 1);
+  if (before != in[2]) {
+    is_expected = before.type == Type::Ref ? heap_.are_same(before, in[2])
+                                           : code_.compare(ir::Condition::Eq, before.id, in[2].id);
+  }
+  const auto arm = [&](size_t has_failed) {
+    if (has_failed == 0) put(in[3]);
+    return Value{};
+  };
+  code_.choose(2, [&](size_t) { return is_expected; }, arm);
+  return kind == Kind::CompareAndSet ? code_.primitive(code_.to_flag(is_expected)) : before;
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,226 @@
+// The frames that the interpreter gets at an exit, and the way of an exception through them.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "cpu-jit/methods/front/layout.hpp"
+#include "cpu-jit/methods/front/translator.hpp"
+#include "ir/build/builder.hpp"
+
+namespace craton::jit {
+namespace {
+
+using ir::BlockId;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+using ExitKind = vm::Exit::Kind;
+
+// Says where an exit finds each value, and gathers the words that it must store.
+class ExitBuilder {
+ public:
+  ExitBuilder(Code& code, Heap& heap, vm::Exit& exit) : code_(code), heap_(heap), exit_(exit) {}
+
+  vm::ValueSource source_of(const Value& value) {
+    if (value.type == Type::Void) return {};
+    const std::optional<ir::Bits> bits = value.cases.empty() ? code_.fn.constant(value.id) : std::nullopt;
+    if (bits) return {vm::ValueSource::Kind::Constant, static_cast<uint64_t>(*bits)};
+    return {vm::ValueSource::Kind::Buffer, word_of(value)};
+  }
+
+  std::vector<ValueId> words;
+  std::vector<ValueId> arrays;
+
+ private:
+  size_t word_of(const Value& value) {
+    if (!value.cases.empty()) return home_of(value.cases[0]);
+    const auto [known, is_new] = words_.try_emplace(value.id, words.size());
+    if (!is_new) return known->second;
+    words.push_back(value.id);
+    const vm::Class* bound = bound_of(value);
+    const bool may_be_array =
+        bound == nullptr || bound->is_array() || (bound->super == nullptr && !value.facts.is_exact);
+    if (value.type == Type::Ref && may_be_array && !code_.fn.constant(value.id)) arrays.push_back(value.id);
+    return known->second;
+  }
+
+  size_t home_of(const ir::Referent& object) {
+    const auto [known, is_new] = homes_.try_emplace(object.id, words.size());
+    if (!is_new) return known->second;
+    words.push_back(code_.address(nullptr));
+    vm::ObjectImage image = {&class_of(object.klass), known->second, {}, source_of(heap_.locks_of(object.id))};
+    const std::vector<Value> parts = heap_.parts_of(object);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      image.fields.emplace_back(&field_of(heap_.fields_of(object.klass)[i]), source_of(parts[i]));
+    }
+    exit_.objects.push_back(std::move(image));
+    return known->second;
+  }
+
+  Code& code_;
+  Heap& heap_;
+  vm::Exit& exit_;
+  std::map<ValueId, size_t> words_;
+  std::map<ir::SiteId, size_t> homes_;
+};
+
+}  // namespace
+
+// A new state is taken only where the last one no longer holds.
+void Translator::note_state(const ir::Inst& state) {
+  if (code_.flow.state != ir::kNoValue) return;
+  const ir::Function& fn = top_->body.fn;
+  const uint32_t bci = state.position.bci;
+  Resumption resumption = {translation().body_of_label(bci), ExitKind::At, slots_of(*top_, state)};
+  if (state.op == Op::StateAfter) {
+    resumption.ip = &insn();
+    resumption.kind = fn[top_->current - 1].type != Type::Void ? ExitKind::AfterResult : ExitKind::After;
+  }
+  const std::vector<ValueId>& written = code_.fn.blocks[code_.flow.block].insts;
+  const bool has_blocked = !written.empty() && code_.fn[written.back()].op == Op::Lock;
+  const State made = make_state(std::move(resumption));
+  code_.flow.state = made.id;
+  if (has_blocked) keep_alive(made);
+  if (state.op == Op::State && top_->body.is_header(state.block)) poll(state);
+  if (strategy_.stresses_exits) stress_exit();
+}
+
+[[gnu::no_sanitize("thread")]] void Translator::poll(const ir::Inst& state) {
+  code_.emit(Op::Poll, Type::Void, {}, std::ssize(loops_));
+  ir::LoopProfile& profile =
+      loops_.emplace_back(ir::LoopProfile{.usual_trips = INFINITY, .is_early = strategy_.is_early});
+  vm::EntryPoint* const point = translation().loop_entry(state.position.bci);
+  if (point == nullptr) return;
+  const std::atomic<bool>& has_failed = (*strategy_.failed_predicates)[translation().body_of_label(state.position.bci)];
+  if (strategy_.prunes && !has_failed) profile.has_failed = &has_failed;
+  profile.has_run_long = &point->has_run_long;
+
+  const ir::Body& body = top_->body;
+  const ir::Inst& test = body.fn.terminator(state.block);
+  const ir::LoopId loop = body.loops.innermost(state.block);
+  if (test.op != Op::Branch || loop == ir::kNoLoop || point->has_run_long) return;
+  for (const size_t way : {0, 1}) {
+    const uint8_t ends =
+        body.loops.contains(loop, body.fn.blocks[state.block].successors[way]) ? 0 : counts_of(test)[way];
+    if (ends != 0) profile.usual_trips = static_cast<double>(point->ticks) / ends;
+  }
+}
+
+// Fails now and then, in no step with any loop.
+void Translator::stress_exit() {
+  static uint32_t noise = 1;
+  const ir::Symbol word = {"noise", &noise, 0, ir::Element::Int, ir::Ordering::Opaque};
+  const ValueId last = code_.load(code_.address(&noise), word);
+  const ValueId next = code_.emit(
+      Op::Add, Type::Int, {code_.emit(Op::Mul, Type::Int, {last, code_.integer(1103515245)}), code_.integer(12345)});
+  code_.store(code_.address(&noise), word, next);
+  code_.emit(Op::CheckZero, Type::Void, {code_.emit(Op::Ushr, Type::Int, {next, code_.integer(27)})});
+}
+
+// The result of a call that is under way has no value yet.
+std::vector<Value> Translator::slots_of(const Activation& activation, const ir::Inst& state) {
+  std::vector<Value> slots(state.operands.size());
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    if (state.operands[slot] == ir::kNoValue) continue;
+    const ir::Inst& inst = activation.body.fn[state.operands[slot]];
+    slots[slot] = inst.op == Op::Const ? code_.constant_value(inst.type, inst.immediate)
+                                       : activation.values[state.operands[slot]];
+  }
+  return slots;
+}
+
+Translator::State Translator::make_state(Resumption innermost) {
+  if (innermost.ip == nullptr) {
+    throw std::logic_error(fmt::format("the interpreter cannot resume at bci {}", code_.position.bci));
+  }
+  vm::Exit exit = {innermost.kind, strategy_.point, {}, {}, innermost.is_planned};
+  ExitBuilder builder(code_, heap_, exit);
+  for (const Activation* each = top_; each != nullptr; each = each->caller) {
+    vm::Method& running = method_of(each->method);
+    if (each != top_) {
+      innermost = {.ip = &running.translation.load()->insn_for(each->inst().position.bci),
+                   .kind = ExitKind::At,
+                   .slots = slots_of(*each, each->body.fn[each->current + 1])};
+    }
+    if (each->caller == nullptr && innermost.awaited_loops.type == Type::Void) innermost.awaited_loops = awaited_loops_;
+    vm::FrameImage image = {
+        &running, innermost.ip, {}, builder.source_of(each->locked), builder.source_of(innermost.awaited_loops)};
+    for (const Value& slot : innermost.slots) image.slots.push_back(builder.source_of(slot));
+    exit.frames.push_back(std::move(image));
+  }
+  std::ranges::reverse(exit.frames);
+  exit.words = builder.words.size();
+  exits_.push_back(std::move(exit));
+  return {code_.emit(Op::FrameState, Type::Void, std::move(builder.words), std::ssize(exits_) - 1),
+          std::move(builder.arrays)};
+}
+
+Translator::State Translator::state_during() {
+  const ir::Inst& state = top_->body.fn[top_->inst().op == Op::Throw ? top_->current - 1 : top_->current + 1];
+  return make_state({&insn(), ExitKind::Throwing, slots_of(*top_, state)});
+}
+
+// An array's elements may be reached through a pointer that LLVM has moved outside it, which the collector would miss.
+void Translator::keep_alive(const State& state) {
+  if (!state.arrays.empty()) code_.emit(Op::KeepAlive, Type::Void, state.arrays);
+}
+
+void Translator::take_throw(const ir::Inst& inst) {
+  const ValueId exception = code_.real(code_.non_null(value_of(inst.operands[0])));
+  code_.store(code_.thread(), layout::kException, exception);
+  propagate_exception(state_during().id);
+}
+
+// The thread's exception is set. Handlers that the interpreter has reached are compiled; all else that unwinding has
+// to do, unlocking included, is left to it.
+void Translator::propagate_exception(ValueId thrown_at) {
+  code_.note_effect();
+  Activation* const thrower = top_;
+  for (; top_ != nullptr; top_ = top_->caller) {
+    locate(top_->current);
+    if (try_handlers(thrown_at)) break;
+    if (top_->locked.type == Type::Void) continue;
+    code_.leave_through(thrown_at);
+    break;
+  }
+  if (top_ == nullptr) code_.emit(Op::Unwind, Type::Void, {});
+  top_ = thrower;
+  locate(top_->current);
+}
+
+// False if the exception may go on to the caller, from the current block.
+bool Translator::try_handlers(ValueId thrown_at) {
+  const ir::Function& fn = top_->body.fn;
+  const std::vector<classfile::ExceptionHandler>& handlers = top_->method.info->code->handlers;
+  const uint32_t bci = top_->inst().position.bci;
+  for (size_t i = 0; i < handlers.size() && top_->inst().block != ir::kEntry; ++i) {
+    if (bci < handlers[i].start || bci >= handlers[i].end) continue;
+    const BlockId try_block = fn.blocks[top_->inst().block].predecessors[0];
+    const std::span reachable = std::span(fn.blocks[try_block].successors).subspan(1);
+    const BlockId handler =
+        *std::ranges::find(reachable, handlers[i].handler, [&](BlockId block) { return ir::start_of(fn, block); });
+    const bool catches_all = handlers[i].catch_type == 0;
+    const ir::ClassId type =
+        catches_all ? ir::ClassId::None : world_.resolve_class(top_->method.holder, handlers[i].catch_type);
+    std::optional<ir::Flow> no_match;
+    if (type != ir::ClassId::None) {
+      const ValueId thrown = code_.load(code_.thread(), layout::kException);
+      no_match = code_.branch(code_.emit_named(Op::IsInstance, Type::Bool, {thrown, code_.constant(Type::Bool, 0)},
+                                               symbol_of(class_of(type))),
+                              1);
+    }
+    if ((catches_all || no_match) && translation().handlers[i].was_reached && can_reach(handler)) {
+      go_to(try_block, handler);
+    } else {
+      code_.leave_through(thrown_at);
+    }
+    if (!no_match) return true;
+    code_.flow = *std::move(no_match);
+  }
+  return false;
+}
+
+}  // namespace craton::jit

@@ -1,0 +1,126 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import javax.tools.ToolProvider;
+
+/**
+ * Usage: NearMissGenerator SEED METHODS FOLDER. Writes and compiles FOLDER/NearMisses.java, whose methods tempt the
+ * compiler to hoist a check or to keep an object in registers where that is only just wrong.
+ */
+final class NearMissGenerator {
+    private final Random random;
+
+    private NearMissGenerator(long seed) {
+        random = new Random(seed * 0x9E3779B97F4A7C15L);
+    }
+
+    private String pick(String... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private String index() {
+        return pick("i", "i", "i + 1", "i - 1", "i + offset", "i * stride", "i * stride + offset", "30 - i", "k", "k - i",
+                "(i << 1) + 1", "(int) ((long) i * stride)", "offset", "i + s.offset", "s.a[2] + i", "i * i % 7");
+    }
+
+    private String access() {
+        String array = pick("a", "a", "s.a", "s.a", "s.rows[offset]", "s.rows[i & 1]", "((int[]) s.any)", "s.next.a");
+        return pick("sum += #;", "sum += #;", "# += i;", "sum = sum * 3 + #;").replace("#", array + "[" + index() + "]");
+    }
+
+    private String loopStatement() {
+        return switch (random.nextInt(8)) {
+            case 0, 1 -> access();
+            case 2 -> "if (" + pick("(i & 1) == 0", "i < s.limit", "s.next != null", "s.any instanceof int[]") + ") " + access();
+            case 3 -> pick("s.a = s.spare;", "s.rows[1] = s.spare;", "a = s.spare;", "s.any = s.other;", "s.offset = offset;",
+                    "s.next = s.last;", "s.a[2] = offset;", "s.n = n;", "s.replace();", "FIELD_A.set(s, s.spare);");
+            case 4 -> "if (" + pick("i == s.limit", "s.next == null", "i >= s.spare.length") + ") " + pick("break;", "continue;");
+            case 5 -> "sum += " + pick("s.shape.area(i)", "s.next.n", "s.shape.getClass().getName().length()", "s.list.get(i)",
+                    "100 / stride", "\"0123456789abcdef\".charAt(i)") + ";";
+            case 6 -> "for (int j = 0; j < " + pick("2", "s.few") + "; j++) " + access().replace("[i]", "[i + j]");
+            default -> "k += " + pick("1", "stride", "2") + ";";
+        };
+    }
+
+    private String loop() {
+        StringBuilder body = new StringBuilder();
+        for (int i = random.nextInt(4); i >= 0; i--) body.append(loopStatement()).append('\n');
+        String header = pick("int i = low; i < n; i++", "int i = low; i < n; i++", "int i = low; i <= n; i += 3",
+                "int i = n; i >= low; i--", "int i = n; i > low; i -= 2", "int i = low; i != n; i++",
+                "int i = n; i != low; i--", "int i = low; i < s.n; i++", "int i = low; n > i; i++",
+                "int i = low; s.next != null && i < s.next.n; i++", "int i = low; i < s.a.length - 30; i++");
+        return """
+                int low = s.low, n = s.n, offset = s.offset, stride = s.stride, k = 8, fuel = 0;
+                int[] a = s.a;
+                for (%s) {
+                if (++fuel > 90) break;
+                s.progress = i;
+                %s
+                %s}
+                """.formatted(header, access(), body);
+    }
+
+    private String objectStatement(int depth) {
+        String one = pick("p", "q", "r");
+        String other = pick("p", "q", "r");
+        return switch (random.nextInt(depth > 0 ? 10 : 5)) {
+            case 0 -> pick("#.value += s.n;", "#.bump(s.a[s.offset]);", "s.progress += #.value;", "sum += #.small += s.stride;")
+                    .replace("#", one);
+            case 1 -> pick("#.link = @;", "#.link = @;", "#.link = new Link(s.low);", "if (#.link != null) #.link.value++;",
+                    "if (#.link == @) sum++;", "# = @;").replace("#", one).replace("@", other);
+            case 2 -> pick("sum += count.addAndGet(s.n);", "if (count.compareAndSet(s.low, s.n)) sum++;",
+                    "sum += count.getAndSet(#.value);", "latest.set(#);", "if (latest.compareAndSet(#, @)) sum += 2;")
+                    .replace("#", one).replace("@", other);
+            case 3, 4 -> "if (s.mutation == " + (1 + random.nextInt(Situation.MUTATIONS - 1)) + ") "
+                    + pick("sum += s.observe(p, q, r, latest.get()) + count.get();", "throw new Link.Thrown(" + one + ");");
+            case 5, 6 -> "synchronized (" + one + ") {\n" + objectStatements(depth - 1) + "}";
+            case 7 -> "for (int i# = 0; i# < s.few; i#++) {\n".replace("#", "" + depth) + objectStatements(depth - 1) + "}";
+            case 8 -> "if ((s.round & " + depth + ") == 0) {\n" + objectStatements(depth - 1) + "}";
+            default -> "try {\n" + objectStatements(depth - 1) + "} catch (RuntimeException e" + depth
+                    + ") { sum += s.observe(p, q, r, latest.get()); }";
+        };
+    }
+
+    private String objectStatements(int depth) {
+        StringBuilder body = new StringBuilder();
+        for (int i = random.nextInt(3); i >= 0; i--) body.append(objectStatement(depth)).append('\n');
+        return body.toString();
+    }
+
+    private String objects() {
+        return """
+                Link p = new Link(1), q = new Link(s.n), r = new Link(3);
+                var count = new java.util.concurrent.atomic.AtomicLong(1);
+                var latest = new java.util.concurrent.atomic.AtomicReference<Link>();
+                %s%s%sif (s.mutation != 0) sum += s.observe(p, q, r, latest.get());
+                sum += p.value + q.value + count.get();
+                """.formatted(objectStatements(1), objectStatements(2), objectStatements(2));
+    }
+
+    public static void main(String[] args) throws IOException {
+        NearMissGenerator generator = new NearMissGenerator(Long.parseLong(args[0]));
+        int count = Integer.parseInt(args[1]);
+        StringBuilder methods = new StringBuilder();
+        StringBuilder cases = new StringBuilder();
+        for (int i = 0; i < count; i++) {
+            methods.append("static long method%d(Situation s) {\nlong sum = 0;\n%sreturn sum;\n}\n\n"
+                    .formatted(i, i % 3 == 2 ? generator.objects() : generator.loop()));
+            cases.append("case %d -> NearMisses::method%d;\n".formatted(i, i));
+        }
+        Path source = Path.of(args[2], "NearMisses.java");
+        Files.writeString(source, """
+                public class NearMisses extends Situation {
+                %s
+                public static void main(String[] args) {
+                for (int i = 0; i < %d; i++) {
+                exercise("method" + i, switch (i) {
+                %sdefault -> throw new AssertionError(i);
+                });
+                }
+                }
+                }
+                """.formatted(methods, count, cases));
+        System.exit(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-g", "-proc:none", source.toString()));
+    }
+}

@@ -1,0 +1,71 @@
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Makes each method hot, so that the tests can read its IR. */
+final class Steps {
+    static final class Cell {
+        int value;
+        Cell next;
+
+        Cell(int value) {
+            this.value = value;
+        }
+
+        synchronized int add(int amount) {
+            return value += amount;
+        }
+    }
+
+    static Object kept;
+    int[] cells = new int[64];
+
+    static int nested(int x) {
+        Cell outer = new Cell(x);
+        outer.next = new Cell(2);
+        for (int i = 0; i < x; i++) outer.next.add(i);
+        return outer.value + outer.next.value;
+    }
+
+    static int escapes(int x) {
+        Cell outer = new Cell(x);
+        outer.next = new Cell(2);
+        kept = outer;
+        return outer.next.add(x);
+    }
+
+    static long atomic(int x) {
+        AtomicLong total = new AtomicLong(x);
+        total.addAndGet(3);
+        total.compareAndSet(5, 7);
+        return total.get();
+    }
+
+    int differences(int n) {
+        int sum = 0;
+        for (int i = 1; i < n; i++) sum += cells[i] - cells[i - 1];
+        return sum;
+    }
+
+    static int iterates(List<int[]> rows) {
+        int sum = 0;
+        for (int[] row : rows) sum += row.length;
+        return sum;
+    }
+
+    static void scale(List<Cell> cells, int[] out) {
+        for (int i = 0; i < out.length; i++) out[i] = new Cell(i).add(cells.get(i).value);
+    }
+
+    public static void main(String[] args) {
+        Steps steps = new Steps();
+        List<int[]> rows = new ArrayList<>(List.of(new int[1], new int[2], new int[3]));
+        long total = 0;
+        for (int round = 0; round < 7000; round++) {
+            total += nested(round & 3) + escapes(round) + atomic(round & 3) + steps.differences(5) + iterates(rows);
+        }
+        int[] out = new int[4];
+        scale(new ArrayList<>(List.of(new Cell(1), new Cell(2), new Cell(3), new Cell(4))), out);
+        System.out.println(total + out[3]);
+    }
+}

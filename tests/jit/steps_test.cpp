@@ -1,0 +1,66 @@
+#include <stdexcept>
+
+#include "tests/harness/process.hpp"
+#include "tests/harness/step_goldens.hpp"
+
+namespace craton::harness {
+namespace {
+
+// What --dump-ir prints for a method of Steps: the IR after each step.
+std::vector<std::string> steps_of(const std::string& method, std::vector<std::string> options = {"-Xbatch"}) {
+  options.insert(options.begin(), launcher());
+  options.insert(options.end(), {"--dump-ir", "Steps." + method, "-cp", classes("jit-programs"), "Steps"});
+  const Outcome outcome = run({options});
+  EXPECT_TRUE(outcome.ok()) << outcome.describe();
+  constexpr std::string_view kOpening = "INFO ir: ";
+  std::vector<std::string> printed;
+  for (size_t at = outcome.err.find(kOpening); at != std::string::npos;) {
+    const size_t start = at + kOpening.size();
+    at = outcome.err.find(kOpening, start);
+    printed.push_back(outcome.err.substr(start, outcome.err.find("\n\n", start) + 1 - start));
+  }
+  if (printed.empty()) throw std::runtime_error("nothing is printed for " + method);
+  return printed;
+}
+
+int count(const std::string& code, const std::string& op) {
+  int found = 0;
+  for (size_t at = 0; (at = code.find(" " + op, at)) != std::string::npos; ++at) ++found;
+  return found;
+}
+
+TEST(Steps, WriteTheGoldenIr) {
+  expect_step_golden(steps_of("nested"), "Steps.nested", "inline", "tests/jit/golden");
+  const std::vector<std::string> printed = steps_of("differences");
+  for (const char* step : {"predicate_loops", "place_polls"}) {
+    expect_step_golden(printed, "Steps.differences", step, "tests/jit/golden");
+  }
+}
+
+TEST(Steps, RemoveTheObjectsLocksAndAtomicsThatNothingElseSees) {
+  for (const char* method : {"nested", "atomic", "iterates"}) {
+    const std::string code = steps_of(method).back();
+    for (const char* op : {"allocate", "lock", "fetch_add", "compare_exchange", "read_ordered", "call"}) {
+      EXPECT_EQ(count(code, op), 0) << op << " in " << code;
+    }
+  }
+  const std::string escaping = steps_of("escapes").back();
+  EXPECT_EQ(count(escaping, "allocate"), 2) << escaping;
+  EXPECT_EQ(count(escaping, "lock"), 1) << escaping;
+}
+
+TEST(Steps, CountTheLoopOfAnIterator) {
+  const std::string code = steps_of("iterates").back();
+  EXPECT_EQ(count(code, "poll"), 0) << code;
+  EXPECT_EQ(count(code, "check_bounds"), 0) << code;
+}
+
+TEST(Steps, FlattenALoopThroughTheSameInliner) {
+  const std::vector<std::string> printed = steps_of("scale", {"-Xint", "--gpu", "--print-gpu-decisions"});
+  EXPECT_TRUE(printed[0].starts_with("Steps.scale after flatten:")) << printed[0];
+  EXPECT_EQ(count(printed[0], "store"), 1) << printed[0];
+  expect_golden("tests/jit/golden/flatten.ir", printed[0]);
+}
+
+}  // namespace
+}  // namespace craton::harness
