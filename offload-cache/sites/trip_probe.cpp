@@ -87,89 +87,74 @@ TripProbe::TripProbe(vm::Thread& thread, const MethodLoop& loop) {
   for (const ir::ValueId test : find_counted_tests(loop)) {
     const std::vector<ir::ValueId>& sides = fn[test].operands;
     if (!ir::is_integer(fn[sides[0]].type)) continue;
-    const size_t before = steps_.size();
-    const std::optional<uint8_t> left = compile(thread, loop, sides[0]);
-    const std::optional<uint8_t> right = left ? compile(thread, loop, sides[1]) : std::nullopt;
+    const ir::Expressions before = code_;
+    const std::optional<Id> left = compile(thread, loop, sides[0]);
+    const std::optional<Id> right = left ? compile(thread, loop, sides[1]) : std::nullopt;
     if (left && right) {
       tests_.push_back({*left, *right});
     } else {
-      steps_.resize(before);
+      code_ = before;
     }
   }
 }
 
-std::optional<uint8_t> TripProbe::compile(vm::Thread& thread, const MethodLoop& loop, ir::ValueId value) {
-  using Kind = Step::Kind;
+std::optional<TripProbe::Id> TripProbe::compile(vm::Thread& thread, const MethodLoop& loop, ir::ValueId value) {
   const ir::Function& fn = loop.body->fn;
   const ir::Inst& inst = fn[value];
   const std::vector<ir::ValueId>& frame = fn[analyzer::find_state(fn, loop.body->loops[loop.id].header)].operands;
   const auto slot = std::ranges::find(frame, value);
-  Step step = {Kind::Arithmetic, {inst.op, inst.type, ir::Type::Void, inst.immediate}};
+  ir::Expressions::Step step = {ir::operation_of(fn, inst)};
   size_t operands = inst.operands.size();
-  if (inst.op == Op::Const) {
-    step.kind = Kind::Constant;
-  } else if (slot != frame.end()) {
-    step.kind = Kind::Slot;
-    step.operation.immediate = slot - frame.begin();
+  if (inst.op != Op::Const && slot != frame.end()) {
+    step.operation = {Op::Param, inst.type, ir::Type::Void, slot - frame.begin()};
     operands = 0;
-  } else if (inst.op == Op::Length) {
-    step.kind = Kind::Length;
-  } else if (inst.op == Op::Load && inst.type == ir::Type::Ref) {
-    step.kind = Kind::Element;
   } else if (inst.op == Op::CheckCast) {
     return compile(thread, loop, inst.operands[0]);
   } else if (inst.op == Op::GetField || inst.op == Op::GetStatic) {
     const std::optional<ir::Field> field = VmWorld(thread).resolve_field(id_of(*loop.method.holder), inst.pool_index());
     if (!field || field->is(classfile::kStatic) != (operands == 0)) return std::nullopt;
-    step = {.kind = Kind::Field, .operation = step.operation, .field = &field_of(*field)};
-  } else if (is_invocation(inst.op) && operands == 1 && fn[inst.operands[0]].type == ir::Type::Ref &&
-             ir::is_integer(inst.type)) {
-    step.kind = Kind::Size;
-  } else if (inst.effect() != ir::Effect::Pure || operands == 0) {
+    step.operation.immediate = std::ssize(fields_);
+    fields_.push_back(&field_of(*field));
+  } else if (is_invocation(inst.op)) {
+    if (operands != 1 || step.operation.operand != ir::Type::Ref || !ir::is_integer(inst.type)) return std::nullopt;
+  } else if (inst.op != Op::Const && inst.op != Op::Length && !ir::is_arithmetic(inst.op) &&
+             (inst.op != Op::Load || inst.type != ir::Type::Ref)) {
     return std::nullopt;
   }
   for (size_t i = 0; i < operands; ++i) {
-    const std::optional<uint8_t> operand = compile(thread, loop, inst.operands[i]);
+    const std::optional<Id> operand = compile(thread, loop, inst.operands[i]);
     if (!operand) return std::nullopt;
     step.operands[i] = *operand;
   }
-  if (operands > 0) step.operation.operand = fn[inst.operands[0]].type;
-  if (steps_.size() == kMostSteps) return std::nullopt;
-  steps_.push_back(step);
-  return steps_.size() - 1;
+  if (code_.steps().size() == kMostSteps) return std::nullopt;
+  return code_.append(step);
+}
+
+// What cannot be read is taken to be zero.
+uint64_t TripProbe::read(const ir::Operation& input, const ir::Operands& operands, const vm::Slot* slots) const {
+  if (input.op == Op::Param) return slots[input.immediate].bits;
+  auto* const object = reinterpret_cast<Object*>(operands[0]);
+  if (input.op == Op::Load) {
+    vm::Array* const array = ObjectGraph::as_array(object);
+    const bool exists = array != nullptr && array->klass().element_type == vm::Type::Reference && operands[1] >= 0 &&
+                        operands[1] < array->length;
+    return exists ? vm::load_value(vm::Type::Reference, array->data<Object*>() + operands[1]).bits : 0;
+  }
+  if (input.op == Op::GetField || input.op == Op::GetStatic) {
+    const vm::Field& field = *fields_[input.immediate];
+    const bool exists =
+        field.is_static() ? field.holder->state != vm::Class::State::Loaded : vm::is_instance(object, *field.holder);
+    return exists ? vm::load_value(field.type, field.address(object)).bits : 0;
+  }
+  return size_of(object, 1);  // For a Length, or a call such as size() or hasNext().
 }
 
 std::optional<int64_t> TripProbe::trips(const vm::Slot* slots) const {
   if (tests_.empty()) return std::nullopt;
   std::array<ir::Bits, kMostSteps> values;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled in order.
-  values[0] = 0;
-  for (size_t i = 0; i < steps_.size(); ++i) {
-    const auto& [kind, operation, ids, field] = steps_[i];
-    const ir::Bits operands[] = {values[ids[0]], values[ids[1]], values[ids[2]]};
-    auto* const object = reinterpret_cast<Object*>(operands[0]);
-    uint64_t result = 0;
-    switch (kind) {
-      case Step::Kind::Constant: result = operation.immediate; break;
-      case Step::Kind::Slot: result = slots[operation.immediate].bits; break;
-      case Step::Kind::Arithmetic: result = ir::evaluate(operation, operands); break;
-      case Step::Kind::Length:
-      case Step::Kind::Size: result = size_of(object, 1); break;
-      case Step::Kind::Element:
-        if (vm::Array* array = ObjectGraph::as_array(object); array != nullptr &&
-                                                              array->klass().element_type == vm::Type::Reference &&
-                                                              operands[1] >= 0 && operands[1] < array->length) {
-          result = vm::load_value(vm::Type::Reference, array->data<Object*>() + operands[1]).bits;
-        }
-        break;
-      case Step::Kind::Field:
-        if (field->is_static() ? field->holder->state != vm::Class::State::Loaded
-                               : vm::is_instance(object, *field->holder)) {
-          result = vm::load_value(field->type, field->address(object)).bits;
-        }
-        break;
-    }
-    values[i] = ir::truncated(operation.result, result);
-  }
+  code_.run(values, [&](const ir::Operation& input, const ir::Operands& operands) {
+    return ir::truncated(input.result, read(input, operands, slots));
+  });
   int64_t trips = 0;
   for (const auto [left, right] : tests_) {
     const __int128 distance = __int128{values[left]} - values[right];

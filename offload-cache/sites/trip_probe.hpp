@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "ir/core/evaluator.hpp"
 #include "offload-cache/sites/flat_site.hpp"
 
 namespace craton::offload {
@@ -24,26 +25,15 @@ class TripProbe {
  private:
   static constexpr size_t kMostSteps = 32;
 
-  struct Step {
-    enum class Kind : uint8_t {
-      Constant,
-      Slot,
-      Arithmetic,
-      Length,
-      Element,
-      Field,
-      Size,  // Of an object, standing in for a call such as size() or hasNext().
-    };
-    Kind kind;
-    ir::Operation operation = {};
-    std::array<uint8_t, 3> operands = {};
-    const vm::Field* field = nullptr;
-  };
+  using Id = ir::Expressions::Id;
 
-  std::optional<uint8_t> compile(vm::Thread& thread, const MethodLoop& loop, ir::ValueId value);
+  std::optional<Id> compile(vm::Thread& thread, const MethodLoop& loop, ir::ValueId value);
+  uint64_t read(const ir::Operation& input, const ir::Operands& operands, const vm::Slot* slots) const;
 
-  std::vector<Step> steps_;
-  std::vector<std::array<uint8_t, 2>> tests_;
+  // A Param is a slot of the frame, and the immediate of a field's load is its position in `fields_`.
+  ir::Expressions code_;
+  std::vector<const vm::Field*> fields_;
+  std::vector<std::array<Id, 2>> tests_;
 };
 
 }  // namespace craton::offload
