@@ -284,7 +284,7 @@ class Planner {
     if (check.op == Op::CheckNull) {
       guard.text = name_of(tested) + " is null";
     } else if (ir::checks_nonzero(check.op)) {
-      guard.text = nest_.fn[tested].op == Op::Select || nest_.fn.constant(tested)
+      guard.text = check.op != Op::CheckZero || nest_.fn.constant(tested)
                        ? fmt::format("the test at {} needs the CPU", where)
                        : fmt::format("the divisor at {} is zero", where);
     } else {
@@ -309,9 +309,7 @@ class Planner {
       const ir::Inst inst = nest_.fn[value];
       if (inst.effect() != ir::Effect::Throws) continue;
       const ValueId tested = inst.operands[0];
-      // A Select may be the flag of a check that is about no division.
-      if (inst.op == Op::CheckZero && !nest_.host.contains(tested) && nest_.fn[tested].op != Op::Select &&
-          hints_.div_by_zero && !hints_.automatic) {
+      if (inst.op == Op::CheckZero && !nest_.host.contains(tested) && hints_.div_by_zero && !hints_.automatic) {
         waived_checks_.push_back(value);
       } else {
         std::optional<Guard> guard = guard_for(inst);

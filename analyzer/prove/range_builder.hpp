@@ -18,8 +18,8 @@ class RangeBuilder {
   Subscript subscript(ir::ValueId index, ir::BlockId block);
 
   RangeId range_in(ir::ValueId value, ir::BlockId block) { return range(value, block_contexts_[block]); }
-  // For a CheckZero that fails just when a comparison of counters and host values comes out one way: the values of its
-  // left side for which it does.
+  // For a check of a flag that fails just when a comparison of counters and host values comes out one way: the values
+  // of its left side for which it does.
   std::optional<RangeId> failures_of(const ir::Inst& check);
 
   // The host values that branches on the way to `block` have tested, and what they found.

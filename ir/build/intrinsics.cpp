@@ -58,13 +58,13 @@ Term if_rounded_up(const Term& remainder, const Term& divisor, const Term& corre
 }
 
 Term floor_div(const Term& a, const Term& b) {
-  require_nonzero(b);
+  check_nonzero(Op::CheckZero, b);
   const Term quotient = a / b;
   return if_rounded_up(a - quotient * b, b, quotient - 1, quotient);
 }
 
 Term floor_mod(const Term& a, const Term& b) {
-  require_nonzero(b);
+  check_nonzero(Op::CheckZero, b);
   const Term remainder = a % b;
   return if_rounded_up(remainder, b, remainder + b, remainder).to(b.type());
 }
@@ -111,7 +111,7 @@ Term with_sign_of(const Term& magnitude, const Term& sign) {
 
 // The targets' NaNs differ in their signs, and this is the one function besides the raw ones that would show it.
 Term copy_sign(const Term& magnitude, const Term& sign) {
-  require_nonzero(select(is_nan(sign), 0, 1));
+  check_nonzero(Op::Require, select(is_nan(sign), 0, 1));
   return with_sign_of(magnitude, sign);
 }
 

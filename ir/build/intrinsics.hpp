@@ -60,7 +60,7 @@ std::optional<Intrinsic> find_intrinsic(const classfile::MemberRef& method);
 std::optional<Op> op_of_call(const classfile::MemberRef& method);
 
 // Appends straight-line code for a formula to `block`, and returns the result. It has the bits that the VM's own call
-// gives, but for a NaN's payload. Where the method throws, or the code cannot give the answer, a CheckZero fails.
+// gives, but for a NaN's payload. Where the method throws, or the code cannot give the answer, a check fails.
 ValueId emit_formula(Function& fn, BlockId block, const Intrinsic& intrinsic, std::span<const ValueId> arguments,
                      Position position = {});
 

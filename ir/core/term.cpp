@@ -47,10 +47,10 @@ Term select(const Term& condition, const Term& if_true, const Term& if_false) {
   return chosen;
 }
 
-void require_nonzero(const Term& integer) {
+void check_nonzero(Op check, const Term& integer) {
   if (integer.constant_.value_or(0) != 0) return;
   const Cursor& cursor = *integer.cursor_;
-  cursor.fn.add(cursor.block, {Op::CheckZero, Type::Void, {integer.value(cursor)}, 0, cursor.position});
+  cursor.fn.add(cursor.block, {check, Type::Void, {integer.value(cursor)}, 0, cursor.position});
 }
 
 }  // namespace craton::ir

@@ -61,7 +61,7 @@ class Term {
 
   friend Term select(const Term& condition, const Term& if_true, const Term& if_false);
   // Appends a check that fails where `integer`, which is no mere C++ number, is zero.
-  friend void require_nonzero(const Term& integer);
+  friend void check_nonzero(Op check, const Term& integer);
 
  private:
   static Term compare(Condition condition, const Term& a, const Term& b);
@@ -73,7 +73,7 @@ class Term {
   ValueId value_ = kNoValue;  // Unless constant.
 };
 
-inline void require(const Term& condition) { require_nonzero(select(condition, 1, 0)); }
+inline void require(const Term& condition) { check_nonzero(Op::Require, select(condition, 1, 0)); }
 
 inline Term min(const Term& a, const Term& b) { return Term::uniform(Op::Min, a, b); }
 inline Term max(const Term& a, const Term& b) { return Term::uniform(Op::Max, a, b); }

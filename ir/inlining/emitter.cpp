@@ -87,7 +87,7 @@ void Emitter::require(ValueId condition, bool holds) {
   if (has_references) {
     emit(Op::Guard, Type::Void, {condition}, holds ? 1 : 0);
   } else {
-    emit(Op::CheckZero, Type::Void, {to_flag(condition, holds)});
+    emit(Op::Require, Type::Void, {to_flag(condition, holds)});
   }
 }
 

@@ -210,7 +210,7 @@ Value Objects::check_cast(const Value& reference, ClassId klass) {
                                        : is_instance(Value::of(referent), klass);
   });
   if (emitter_.fn.constant(passes.id) == 0) emitter_.stop(Obstacle::FailedCast);
-  emitter_.emit(Op::CheckZero, Type::Void, {passes.id});
+  emitter_.emit(Op::Require, Type::Void, {passes.id});
   return reference;
 }
 
@@ -226,7 +226,7 @@ void Objects::use_monitor(Op op, const Value& object) {
       keep_mutable(referent.klass);
     const ValueId held = locks_of(referent.id).id;
     if (op == Op::Unlock && emitter_.fn.constant(held) == 0) emitter_.stop(Obstacle::UnbalancedLock);
-    if (op == Op::Unlock) emitter_.emit(Op::CheckZero, Type::Void, {held});
+    if (op == Op::Unlock) emitter_.emit(Op::Require, Type::Void, {held});
     const ValueId now = emitter_.emit(Op::Add, Type::Int, {held, emitter_.integer(op == Op::Lock ? 1 : -1)});
     locks_of(referent.id) = emitter_.primitive(now);
     return Value{};

@@ -84,7 +84,7 @@ TEST(Intrinsics, ChecksOnlyAnAngleThatMayBeHuge) {
         emit_formula(fn, kEntry, find_intrinsic({0, "java/lang/Math", "cos", "(D)D"}).value(), angle);
     fn.add(kEntry, {Op::Return, Type::Void, {result}});
     optimize(fn);
-    return std::ranges::count(fn.insts, Op::CheckZero, &Inst::op);
+    return std::ranges::count(fn.insts, Op::Require, &Inst::op);
   };
   EXPECT_EQ(checks_cosine_of(Type::Int, 511), 0);
   EXPECT_EQ(checks_cosine_of(Type::Int, -512), 1);

@@ -99,6 +99,7 @@ std::string Lowering::lower(const ir::Inst& inst) {
       null_checks_.emplace(inst.operands[0], inst.block);
       break;
     case Op::CheckBounds: guard(out_.value("icmp ult i32 {}, {}", in(0), in(1))); break;
+    case Op::Require:
     case Op::CheckZero: guard(out_.value("icmp ne {}, 0", typed(inst.operands[0]))); break;
     case Op::Guard: guard(in(0), inst.immediate != 0); break;
     case Op::Cast:

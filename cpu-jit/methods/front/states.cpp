@@ -117,7 +117,7 @@ void Translator::stress_exit() {
   const ValueId next = code_.emit(
       Op::Add, Type::Int, {code_.emit(Op::Mul, Type::Int, {last, code_.integer(1103515245)}), code_.integer(12345)});
   code_.store(code_.address(&noise), word, next);
-  code_.emit(Op::CheckZero, Type::Void, {code_.emit(Op::Ushr, Type::Int, {next, code_.integer(27)})});
+  code_.emit(Op::Require, Type::Void, {code_.emit(Op::Ushr, Type::Int, {next, code_.integer(27)})});
 }
 
 // The result of a call that is under way has no value yet.
