@@ -17,7 +17,7 @@ struct Injection {
   CUresult code;
 };
 
-// The CUDA_SIM_* environment variables, which docs/simulator.md describes.
+// The CUDA_SIM_* environment variables, which docs/internals/simulator.md describes.
 struct Settings {
   // Throws std::invalid_argument, naming the variable, for a value that makes no sense.
   static Settings from_environment();

@@ -10,7 +10,7 @@ namespace craton::harness {
 
 using Words = std::vector<std::string>;
 
-// A one-file Java program. Its header comments, as in "// offloads: Saxpy.saxpy", are in docs/development.md.
+// A one-file Java program. docs/internals/development.md lists its header comments, as in "// offloads: Saxpy.saxpy".
 class Program {
  public:
   // The programs in a source folder such as "test_classes/hazards", which the build compiled to classes/hazards.

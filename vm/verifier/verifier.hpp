@@ -32,7 +32,7 @@ struct VerifyFailure {
   std::string message;
 };
 
-// Past these, a class fails with a VerifyError. docs/verification.md compares them with real code.
+// Past these, a class fails with a VerifyError. docs/internals/verification.md compares them with real code.
 inline constexpr uint64_t kMaxStepsPerMethod = uint64_t{1} << 28;
 inline constexpr uint64_t kMaxStepsPerClass = uint64_t{1} << 30;
 inline constexpr uint64_t kStepsPerByteKept = 4;
