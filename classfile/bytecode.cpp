@@ -166,6 +166,23 @@ Instruction decode(Bytes code, uint32_t bci) {
   return out;
 }
 
+std::vector<Instruction> decode_all(Bytes code) {
+  std::vector<Instruction> instructions;
+  for (uint32_t bci = 0; bci < code.size(); bci = instructions.back().next) instructions.push_back(decode(code, bci));
+  return instructions;
+}
+
+bool jumps_back(Bytes code) {
+  for (uint32_t bci = 0; bci < code.size();) {
+    const Instruction in = decode(code, bci);
+    const Flow flow = info(in.opcode).flow;
+    const bool jumps = flow == Flow::Branch || flow == Flow::Goto || flow == Flow::Switch;
+    if (jumps && static_cast<uint32_t>(in.target) <= bci) return true;
+    bci = in.next;
+  }
+  return false;
+}
+
 Result<void> check_instructions(Bytes code) {
   std::vector<bool> starts(code.size());
   std::vector<uint32_t> branches;

@@ -65,6 +65,9 @@ struct Instruction {
 
 // `code` must have passed check_instructions, and an instruction must start at `bci`.
 Instruction decode(Bytes code, uint32_t bci);
+std::vector<Instruction> decode_all(Bytes code);
+// Whether some branch goes back, as one in every loop does.
+bool jumps_back(Bytes code);
 
 // Checks that `code` is a sequence of whole, known instructions whose branches all land on instructions.
 Result<void> check_instructions(Bytes code);

@@ -34,7 +34,7 @@ std::optional<CountedLoop> as_counted_exit(const Function& fn, const Loops& loop
   ValueId bound = compare.operands[1];
   if (loops.contains(loop, fn[bound].block)) {
     std::swap(tested, bound);
-    condition = mirrored(condition);
+    condition = swapped(condition);
   }
   if (loops.contains(loop, fn[bound].block) || condition == Condition::Eq) return std::nullopt;
 
@@ -69,7 +69,39 @@ ValueId add_trip_count(Function& fn, const CountedLoop& loop, BlockId block) {
   return fn.add(block, {Op::Select, Type::Int, {runs, trips, fn.add_constant(Type::Int, 0)}});
 }
 
+// Whether each way to `value` adds something to the phi.
+bool is_stepped(const Function& fn, ValueId phi, ValueId value, int depth) {
+  const Inst& inst = fn[value];
+  if (depth == 0 || value == phi) return false;
+  if (inst.op == Op::Add || inst.op == Op::Sub) {
+    return std::ranges::count(inst.operands, phi) == 1 || is_stepped(fn, phi, inst.operands[0], depth - 1);
+  }
+  return inst.op == Op::Phi &&
+         std::ranges::all_of(inst.operands, [&](ValueId each) { return is_stepped(fn, phi, each, depth - 1); });
+}
+
 }  // namespace
+
+std::vector<ValueId> guess_counted_tests(const Function& fn, const Loops& loops, LoopId loop,
+                                         const classfile::ConstantPool& pool) {
+  constexpr int kDepth = 3;
+  const auto counts = [&](const auto& self, ValueId value, int depth) -> bool {
+    const Inst& inst = fn[value];
+    const auto steps = [&](BlockId latch) { return is_stepped(fn, value, fn.incoming(value, latch), kDepth); };
+    if (inst.op == Op::Phi) return inst.block == loops[loop].header && std::ranges::all_of(loops[loop].latches, steps);
+    if (inst.op == Op::InvokeInterface || inst.op == Op::InvokeVirtual) {
+      return !loops.contains(loop, fn[inst.operands[0]].block) && pool.member(inst.pool_index()).name == "hasNext";
+    }
+    return depth > 0 && inst.effect() == Effect::Pure &&
+           std::ranges::any_of(inst.operands, [&](ValueId each) { return self(self, each, depth - 1); });
+  };
+  std::vector<ValueId> tests;
+  for (const Edge exit : loops[loop].exits) {
+    const Inst& branch = fn.terminator(exit.from);
+    if (branch.op == Op::Branch && counts(counts, branch.operands[0], kDepth)) tests.push_back(branch.operands[0]);
+  }
+  return tests;
+}
 
 std::optional<Induction> find_induction(const Function& fn, const Loops& loops, LoopId loop, ValueId phi) {
   if (fn[phi].op != Op::Phi || fn[phi].block != loops[loop].header || !is_integer(fn[phi].type)) return std::nullopt;

@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "ir/core/function.hpp"
+#include "classfile/constant_pool.hpp"
 #include "ir/core/loops.hpp"
 
-// Everything here needs a function that has been through `optimize`, so that each loop has a preheader and one latch,
-// and what is invariant is defined outside it.
+// All but guess_counted_tests need a function that has been through `optimize`, so that each loop has a preheader and
+// one latch, and what is invariant is defined outside it.
 namespace craton::ir {
 
 // An Int or Long phi of a loop's header that moves by the same amount in each iteration, wrapping as Java does.
@@ -47,6 +47,11 @@ std::optional<CountedLoop> find_counted_loop(const Function& fn, const Dominator
 // Whether the test is of the counter itself, which steps by one towards the bound. If such a loop ends, it has not
 // wrapped.
 bool counts_by_one(const Function& fn, const CountedLoop& loop);
+
+// For a method as the builder leaves it, whose bounds are still loads and calls: the conditions of the exits that test
+// a counter, or ask an iterator from outside the loop whether it has more. It serves estimates, never a proof.
+std::vector<ValueId> guess_counted_tests(const Function& fn, const Loops& loops, LoopId loop,
+                                         const classfile::ConstantPool& pool);
 
 // Where an Int induction is used after a loop that counts by one, computes its last value from the trip count. That
 // makes the `k` of `out[k++]` an induction of the outer loop too. Returns whether it changed anything.

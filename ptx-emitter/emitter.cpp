@@ -207,7 +207,7 @@ class KernelWriter {
     for (uint32_t i = 0; i < plan_.arrays.size(); ++i) {
       context_.addresses.push_back(plan_.arrays[i].masked ? load(Kind::Mask, i, Type::Long, "mask") : Operand{});
     }
-    if (watches()) patience_ = parameter({Kind::Patience}, Type::Long, "patience");
+    if (watches()) poll_limit_ = parameter({Kind::PollLimit}, Type::Long, "poll_limit");
   }
 
   // A launch runs one shape, so all of them have the same memory.
@@ -245,7 +245,7 @@ class KernelWriter {
     out_.label(again);
     for (const ThreadCode& code : versions) {
       KernelContext version = context;
-      version.fault_label = out_.fresh_label("next_attempt");
+      version.fault_label = out_.fresh_label("next_version");
       add_shared_arrays(code, version);
       write_body(out_, plan_, code, version);
       out_.label(version.fault_label);
@@ -301,7 +301,7 @@ class KernelWriter {
   void write_point() {
     if (watches()) {
       trips_until_look_ = out_.copy(int_literal(kTripsBetweenLooks));
-      looks_left_ = out_.copy(patience_);
+      polls_left_ = out_.copy(poll_limit_);
     }
     write_body(out_, plan_, point_, context_);
     write_fault_exits();
@@ -352,8 +352,8 @@ class KernelWriter {
     out_.move(trips_until_look_, int_literal(kTripsBetweenLooks));
     const Operand record = out_.compute(Type::Int, "ld.volatile.global.u32", {status_cell(kFaultCell)});
     out_.jump_if(test("setp.le.u32", record, fault_word(false)), context_.done_label);
-    out_.assign(looks_left_, "sub.s64", {looks_left_, int_literal(1)});
-    out_.jump_if(test("setp.eq.s64", looks_left_, int_literal(0)), "$give_up");
+    out_.assign(polls_left_, "sub.s64", {polls_left_, int_literal(1)});
+    out_.jump_if(test("setp.eq.s64", polls_left_, int_literal(0)), "$give_up");
     out_.label(go_on);
   }
 
@@ -459,9 +459,9 @@ class KernelWriter {
   KernelContext context_;
   std::vector<Axis> axes_;
   Operand status_;
-  Operand patience_;
+  Operand poll_limit_;
   Operand trips_until_look_;
-  Operand looks_left_;
+  Operand polls_left_;
 };
 
 }  // namespace

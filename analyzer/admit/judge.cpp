@@ -15,8 +15,6 @@
 namespace craton::analyzer {
 namespace {
 
-using classfile::Flow;
-
 // Each loop is analysed with all that is in it, so the effort grows with the number of loops and with their depth.
 constexpr size_t kMaxLoops = 64;
 constexpr uint32_t kMaxLoopDepth = 8;
@@ -32,19 +30,6 @@ bool afford(const ir::Function& fn, const ir::Loop& loop, size_t& left) {
   if (size > left) return false;
   left -= size;
   return true;
-}
-
-bool has_loop(classfile::Bytes code) {
-  for (uint32_t bci = 0; bci < code.size();) {
-    const classfile::Instruction in = classfile::decode(code, bci);
-    const Flow flow = info(in.opcode).flow;
-    if ((flow == Flow::Branch || flow == Flow::Goto || flow == Flow::Switch) &&
-        static_cast<uint32_t>(in.target) <= bci) {
-      return true;
-    }
-    bci = in.next;
-  }
-  return false;
 }
 
 Rejected no_loop(const Source& source) {
@@ -143,7 +128,7 @@ std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile:
                              const MethodAnnotations& annotations, const Surroundings& surroundings) {
   if (!gets_verdict(method, annotations)) return std::nullopt;
   const Source source = {owner, method};
-  if (!has_loop(method.code->bytecode))
+  if (!classfile::jumps_back(method.code->bytecode))
     return annotations.kernel ? std::optional<Verdict>(no_loop(source)) : std::nullopt;
   Result<std::vector<LoopVerdict>, Rejected> loops = judge_loops(source, annotations.hints, surroundings);
   if (!loops) return loops.error();
@@ -163,7 +148,7 @@ std::optional<Verdict> judge(const classfile::ClassFile& owner, const classfile:
 
 std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                                          const MethodAnnotations& annotations, const Surroundings& surroundings) {
-  if (!gets_verdict(method, annotations) || !has_loop(method.code->bytecode)) return {};
+  if (!gets_verdict(method, annotations) || !classfile::jumps_back(method.code->bytecode)) return {};
   const Source source = {owner, method};
   Result<std::vector<LoopVerdict>, Rejected> loops = judge_loops(source, annotations.hints, surroundings);
   if (loops) return *std::move(loops);
@@ -174,8 +159,8 @@ std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, cons
 
 bool needs_flattening(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                       const MethodAnnotations& annotations) {
-  return annotations.hints.automatic && gets_verdict(method, annotations) && has_loop(method.code->bytecode) &&
-         !admit({owner, method}, annotations.hints);
+  return annotations.hints.automatic && gets_verdict(method, annotations) &&
+         classfile::jumps_back(method.code->bytecode) && !admit({owner, method}, annotations.hints);
 }
 
 }  // namespace craton::analyzer

@@ -48,11 +48,7 @@ class Rules {
   Result<ir::Function, Rejected> admit() {
     CRATON_TRY(check_flags());
     CRATON_TRY(check_signature());
-    for (uint32_t bci = 0; bci < code_.bytecode.size();) {
-      const Instruction in = classfile::decode(code_.bytecode, bci);
-      CRATON_TRY(check_instruction(in));
-      bci = in.next;
-    }
+    for (const Instruction& in : classfile::decode_all(code_.bytecode)) CRATON_TRY(check_instruction(in));
     CRATON_TRY(translate());
     return std::move(*fn_);
   }
@@ -182,14 +178,11 @@ class Rules {
 
   // An instruction is in a loop or a branch if some jump passes over it.
   bool is_jumped_over(uint32_t position) const {
-    for (uint32_t bci = 0; bci < code_.bytecode.size();) {
-      const Instruction in = classfile::decode(code_.bytecode, bci);
+    return std::ranges::any_of(classfile::decode_all(code_.bytecode), [&](const Instruction& in) {
       const classfile::Flow flow = info(in.opcode).flow;
       const bool jumps = flow == classfile::Flow::Branch || flow == classfile::Flow::Goto;
-      if (jumps && (bci < position) != (static_cast<uint32_t>(in.target) <= position)) return true;
-      bci = in.next;
-    }
-    return false;
+      return jumps && (in.bci < position) != (static_cast<uint32_t>(in.target) <= position);
+    });
   }
 
   Check check_allocation(const Instruction& in) {

@@ -42,13 +42,8 @@ bool is_call(Opcode opcode) { return opcode >= Opcode::Invokevirtual && opcode <
 
 template <typename Predicate>
 bool has_instruction(const MethodInfo& method, const Predicate& wanted) {
-  if (!method.code || !classfile::check_instructions(method.code->bytecode)) return false;
-  for (uint32_t bci = 0; bci < method.code->bytecode.size();) {
-    const Instruction at = classfile::decode(method.code->bytecode, bci);
-    if (wanted(at)) return true;
-    bci = at.next;
-  }
-  return false;
+  return method.code && classfile::check_instructions(method.code->bytecode) &&
+         std::ranges::any_of(classfile::decode_all(method.code->bytecode), wanted);
 }
 
 // The method that an invokedynamic makes a lambda of, if it does.

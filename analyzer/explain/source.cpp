@@ -32,12 +32,8 @@ bool jumps(const Instruction& in) {
 // Names a local variable by the last store to it before some instruction.
 class LocalNamer {
  public:
-  explicit LocalNamer(const Source& source) : source_(source) {
-    const classfile::Bytes bytecode = source.method.code->bytecode;
-    for (uint32_t bci = 0; bci < bytecode.size(); bci = code_.back().next) {
-      code_.push_back(classfile::decode(bytecode, bci));
-    }
-  }
+  explicit LocalNamer(const Source& source)
+      : source_(source), code_(classfile::decode_all(source.method.code->bytecode)) {}
 
   std::string name(uint32_t slot, uint32_t bci) const {
     const auto sets_it = [&](const Instruction& in) {

@@ -109,22 +109,11 @@ void Translator::note_dead_end(BlockId block) {
   const ir::LoopId end = is_root() ? root_loop_ : ir::kNoLoop;
   for (ir::LoopId loop = loops.innermost(block); loop != end; loop = loops[loop].parent) {
     const auto open = top_->open_loops.find(loops[loop].header);
-    if (open != top_->open_loops.end() && is_taken_as_entered(loops[loop])) {
+    // A loop that counts or walks a collection is taken to be entered. Any other may be there for a rare case.
+    if (open != top_->open_loops.end() && !guess_counted_tests(top_->body.fn, loops, loop, file().pool).empty()) {
       code_.obstructed_loops.insert(open->second.header.flow.block);
     }
   }
-}
-
-// A loop that counts or walks a collection is. Any other may be there for a rare case.
-bool Translator::is_taken_as_entered(const ir::Loop& loop) const {
-  const ir::Function& fn = top_->body.fn;
-  return std::ranges::any_of(fn.blocks[loop.header].insts, [&](ValueId id) {
-    if (fn[id].op == Op::InvokeInterface) return file().pool.member(fn[id].pool_index()).name == "hasNext";
-    return fn[id].op == Op::Phi && ir::is_integer(fn[id].type) &&
-           std::ranges::any_of(fn[id].operands, [&](ValueId next) {
-             return (fn[next].op == Op::Add || fn[next].op == Op::Sub) && fn[next].operands[0] == id;
-           });
-  });
 }
 
 void Translator::locate(ValueId id) {

@@ -34,7 +34,6 @@ class Translator final : public ir::Inliner {
   void take_throw(const ir::Inst& inst) override;
   std::optional<std::vector<Value>> take_edge(ir::BlockId from, ir::BlockId to) override;
   void note_dead_end(ir::BlockId block) override;
-  bool is_taken_as_entered(const ir::Loop& loop) const;
   bool is_users() const { return is_root() || is_written_by_user(world_, top_->method); }
   Source source() const { return {file(), *top_->method.info}; }
 

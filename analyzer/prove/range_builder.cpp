@@ -147,7 +147,7 @@ RangeId RangeBuilder::range(ValueId value, ContextId context) {
     if (compare.op != Op::Compare || std::ranges::count(compare.operands, value) != 1) continue;
     const bool is_left = compare.operands[0] == value;
     Condition condition = contexts_[at].holds ? compare.condition() : ir::negated(compare.condition());
-    if (!is_left) condition = ir::mirrored(condition);
+    if (!is_left) condition = ir::swapped(condition);
     // The other side is bounded by earlier facts only, or the two would ask each other for ever.
     const RangeId other = range(compare.operands[is_left ? 1 : 0], contexts_[at].parent);
     Bounds bounds = bounds_[result];

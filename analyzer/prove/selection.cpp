@@ -115,7 +115,7 @@ class ExtremeFinder {
     if (std::ranges::count_if(analogues_, is_version) != 1) return false;
     const auto [best, replacement] = *std::ranges::find_if(analogues_, is_version);
     comparisons_[compare] = {best, replacement, candidate,
-                             best_is_left ? ir::mirrored(inst.condition()) : inst.condition()};
+                             best_is_left ? ir::swapped(inst.condition()) : inst.condition()};
     return true;
   }
 

@@ -126,20 +126,25 @@ class BackgroundCompiler final : public Compiler {
     return *hottest;
   }
 
-  Result<Lowered> lower(EntryPoint& point) {
-    // Lowering never stops for a collection, so waiting for it as Java code is safe.
-    const std::scoped_lock lock(lowering_mutex_);
-    const int compilations = history_of(point).compilations;
+  Result<Unit> build(EntryPoint& point, int compilations) {
+    // Building never stops for a collection, so waiting for it as Java code is safe.
+    const std::scoped_lock lock(building_mutex_);
     const Strategy strategy{.point = &point,
                             .prunes = compilations + 1 < kMaxCompilations,
                             .is_early = compilations < kEarlyCompilations,
                             .stresses_exits = options_.stress_exits,
                             .compiled_lines = &compiled_lines_,
                             .failed_predicates = &failed_predicates_};
-    Result<Lowered> lowered = lower_entry_point(strategy);
+    Result<Unit> unit = build_unit(strategy);
+    if (!unit) return unit;
+    for (vm::Object* constant : unit->constants) point.method->holder->loader->keep(constant);
+    return unit;
+  }
+
+  Result<Lowered> lower(Unit unit, EntryPoint& point, int compilations) {
+    Result<Lowered> lowered = lower_unit(std::move(unit), point);
     if (!lowered) return lowered;
-    for (vm::Object* constant : lowered->metadata->constants) point.method->holder->loader->keep(constant);
-    if (!is_loop(point)) compiled_lines_[point.method] = lowered->lines;
+    if (const std::scoped_lock lock(building_mutex_); !is_loop(point)) compiled_lines_[point.method] = lowered->lines;
     // There are thousands of these, and they are there to be tested, not to be fast.
     if (options_.eager && point.method->holder->is_jdk && compilations == 0) {
       lowered->module.passes.clear();
@@ -154,8 +159,11 @@ class BackgroundCompiler final : public Compiler {
   }
 
   [[gnu::no_sanitize("thread")]] void compile_point(vm::Thread& thread, EntryPoint& point) try {
-    Result<Lowered> lowered = lower(point);
+    const ir::CurrentMethod current(fmt::format("{}.{}", point.method->holder->java_name(), point.method->name));
+    const int compilations = history_of(point).compilations;
+    Result<Unit> unit = build(point, compilations);
     const vm::SafeRegion region(thread);
+    Result<Lowered> lowered = unit ? lower(*std::move(unit), point, compilations) : unit.error();
     const std::string title = title_of(point);
     const Result<std::vector<void*>> code = lowered ? compile(lowered->module, title) : lowered.error();
     if (!code) kLog.log(LogLevel::Info, "{} stays interpreted: {}", title, code.error().message);
@@ -182,7 +190,7 @@ class BackgroundCompiler final : public Compiler {
   std::vector<std::unique_ptr<Metadata>> installed_;
   bool has_thread_ = false;
 
-  std::mutex lowering_mutex_;
+  std::mutex building_mutex_;
   std::unordered_map<const vm::Method*, size_t> compiled_lines_;
   std::map<const vm::Insn*, std::atomic<bool>> failed_predicates_;
 };

@@ -61,27 +61,25 @@ std::string entry_from_interpreter(const std::string& entry, const std::string& 
 
 }  // namespace
 
-Result<Lowered> lower_entry_point(const Strategy& strategy) {
-  const vm::Method& method = *strategy.point->method;
-  const ir::CurrentMethod current(fmt::format("{}.{}", method.holder->java_name(), method.name));
-  Result<Unit> unit = build_unit(strategy);
-  if (!unit) return unit.error();
+Result<Lowered> lower_unit(Unit unit, const vm::EntryPoint& point) {
+  ir::compact(unit.fn);
+  if (unit.fn.insts.size() > kMaxLines) return Error{"it is too large"};
   Module module{"%outcome = type {i64, i64}\ndeclare i32 @bcmp(ptr, ptr, i64) nounwind memory(argmem: read)\n",
-                optimize(*unit),
+                optimize(unit),
                 {unique_symbol()}};
 
   // At a loop, the code is its own entry point.
   std::string signature = "ptr %thread, ptr %slots";
   std::string prologue = "  %caller = inttoptr i64 0 to ptr\n";
-  if (!strategy.starts_at_loop()) {
-    const std::vector<std::string> parameters = parameters_of(method);
+  if (point.bci == vm::EntryPoint::kMethodStart) {
+    const std::vector<std::string> parameters = parameters_of(*point.method);
     module.symbols.push_back(unique_symbol());
     module.text += entry_from_interpreter(module.symbols[0], module.symbols[1], parameters);
     signature = "ptr %thread, ptr %caller";
     for (size_t i = 0; i < parameters.size(); ++i) signature += fmt::format(", {} %a{}", parameters[i], i);
     prologue.clear();
   }
-  Lowering lowering(*unit, *strategy.point);
+  Lowering lowering(unit, point);
   // Null is an address like any other to Unsafe.
   module.text += fmt::format("define %outcome @{}({}) nounwind null_pointer_is_valid {{\n{}{}}}\n",
                              module.symbols.back(), signature, prologue, lowering.write_body());

@@ -13,7 +13,7 @@ struct Lowered {
   size_t lines;
 };
 
-// Reads the heap, so it runs as Java code; it neither allocates there nor stops.
-Result<Lowered> lower_entry_point(const Strategy& strategy);
+// Optimises a unit, and prints it for LLVM. It does not touch the heap.
+Result<Lowered> lower_unit(Unit unit, const vm::EntryPoint& point);
 
 }  // namespace craton::jit

@@ -247,11 +247,11 @@ class Builder {
     const std::vector<ValueId> operands = pop_operands(cmp, 2);
     const auto condition = static_cast<Condition>(in.opcode - Opcode::Ifeq);
     const int nan = result_for_nan(cmp.opcode);
-    const bool swapped = (nan < 0 && (condition == Condition::Lt || condition == Condition::Le)) ||
-                         (nan > 0 && (condition == Condition::Gt || condition == Condition::Ge));
+    const bool is_opposite = (nan < 0 && (condition == Condition::Lt || condition == Condition::Le)) ||
+                             (nan > 0 && (condition == Condition::Gt || condition == Condition::Ge));
     bci_ = in.bci;
-    branch(compare(swapped ? negated(condition) : condition, operands[0], operands[1]),
-           block.successors[swapped ? 1 : 0], block.successors[swapped ? 0 : 1]);
+    branch(compare(is_opposite ? negated(condition) : condition, operands[0], operands[1]),
+           block.successors[is_opposite ? 1 : 0], block.successors[is_opposite ? 0 : 1]);
   }
 
   void translate_terminator(const Instruction& in, const BytecodeBlock& block) {

@@ -58,13 +58,12 @@ std::vector<bool> find_block_starts(const Code& code, const std::vector<Instruct
   return starts;
 }
 
-Result<std::vector<Instruction>> decode_all(const Code& code) {
+Result<std::vector<Instruction>> decode_checked(const Code& code) {
   CRATON_TRY(classfile::check_instructions(code.bytecode));
-  std::vector<Instruction> instructions;
+  std::vector<Instruction> instructions = classfile::decode_all(code.bytecode);
   std::vector<bool> is_instruction(code.bytecode.size());
-  for (uint32_t bci = 0; bci < code.bytecode.size(); bci = instructions.back().next) {
-    const Instruction& in = instructions.emplace_back(classfile::decode(code.bytecode, bci));
-    is_instruction[bci] = true;
+  for (const Instruction& in : instructions) {
+    is_instruction[in.bci] = true;
     if (in.opcode == Opcode::Jsr || in.opcode == Opcode::Ret) return Error{"it uses jsr and ret"};
     if ((loads_local(in) || stores_local(in)) && in.index >= code.max_locals) return Error{"a local is out of range"};
   }
@@ -146,7 +145,7 @@ std::vector<bool> live_locals(const FlowGraph& graph, const BytecodeBlock& block
 }
 
 Result<FlowGraph> build_flow_graph(const Code& code, uint32_t start_bci) {
-  const Result<std::vector<Instruction>> instructions = decode_all(code);
+  const Result<std::vector<Instruction>> instructions = decode_checked(code);
   if (!instructions) return instructions.error();
   const std::vector<bool> starts = find_block_starts(code, *instructions);
   FlowGraph graph;

@@ -30,10 +30,10 @@ constexpr bool ascends(Condition condition) { return condition == Condition::Lt 
 constexpr bool is_inclusive(Condition condition) { return condition == Condition::Le || condition == Condition::Ge; }
 
 // The same question with its operands exchanged.
-constexpr Condition mirrored(Condition condition) {
+constexpr Condition swapped(Condition condition) {
   using enum Condition;
-  constexpr Condition kMirrors[] = {Eq, Ne, Gt, Le, Lt, Ge};
-  return kMirrors[static_cast<size_t>(condition)];
+  constexpr Condition kSwapped[] = {Eq, Ne, Gt, Le, Lt, Ge};
+  return kSwapped[static_cast<size_t>(condition)];
 }
 
 enum class Effect : uint8_t {
@@ -59,129 +59,132 @@ enum class Immediate : uint8_t {
   Skew,    // A double's bits: how much more often a condition is true than false, or 0 if that is not known.
 };
 
-// X(name, text, operands or -1 for any number, effect, immediate)
+// X(name, text, signature, effect, immediate). A signature is "operands>result", with a letter for each type:
+//   V Z I J F D L  Void, Bool, Int, Long, Float, Double, Ref      n i f  any number, integer or floating type
+//   T  the result's      E  the element's      =  the first's      ?  any but Void      _  any, or kNoValue
+// A * lets the last operand come any number of times.
 // Arithmetic is Java's for the instruction's type: integers wrap, shifts take their Int count modulo the width,
 // and Min, Max, Abs, Sqrt, Fma, Floor, Ceil and Rint are Math's.
 // clang-format off
 #define CRATON_IR_OPS(X)                                                                                               \
-  X(Const, "const", 0, Pure, Bits)                /* See ir/core/constant.hpp. */                                      \
-  X(Param, "param", 0, Pure, Index)               /* In a method, the index is the slot that it arrives in. */         \
-  X(Phi, "phi", -1, Pinned, None)                 /* One operand for each predecessor, in order. */                    \
-  X(Add, "add", 2, Pure, None)                                                                                         \
-  X(Sub, "sub", 2, Pure, None)                                                                                         \
-  X(Mul, "mul", 2, Pure, None)                                                                                         \
-  X(Div, "div", 2, Pure, None)                    /* By integer zero: any value, and no trap. */                       \
-  X(Rem, "rem", 2, Pure, None)                    /* Likewise. */                                                      \
-  X(Neg, "neg", 1, Pure, None)                                                                                         \
-  X(Shl, "shl", 2, Pure, None)                                                                                         \
-  X(Shr, "shr", 2, Pure, None)                                                                                         \
-  X(Ushr, "ushr", 2, Pure, None)                                                                                       \
-  X(And, "and", 2, Pure, None)                                                                                         \
-  X(Or, "or", 2, Pure, None)                                                                                           \
-  X(Xor, "xor", 2, Pure, None)                                                                                         \
-  X(Min, "min", 2, Pure, None)                                                                                         \
-  X(Max, "max", 2, Pure, None)                                                                                         \
-  X(Abs, "abs", 1, Pure, None)                                                                                         \
-  X(Sqrt, "sqrt", 1, Pure, None)                  /* Float or Double. */                                               \
-  X(Fma, "fma", 3, Pure, None)                                                                                         \
-  X(Floor, "floor", 1, Pure, None)                /* Double only, as are Ceil and Rint. */                             \
-  X(Ceil, "ceil", 1, Pure, None)                                                                                       \
-  X(Rint, "rint", 1, Pure, None)                                                                                       \
-  X(MulHigh, "mul_high", 2, Pure, None)           /* Long only: the upper half of the signed product. */               \
-  X(Reverse, "reverse", 1, Pure, None)            /* The bits of an Int or a Long, in the opposite order. */           \
-  X(BitCount, "bit_count", 1, Pure, None)         /* Of an Int or a Long, as an Int. */                                \
-  X(LeadingZeros, "leading_zeros", 1, Pure, None) /* Likewise. */                                                      \
-  X(Bitcast, "bitcast", 1, Pure, None)            /* Between Int and Float, or Long and Double. */                     \
-  X(Convert, "convert", 1, Pure, None)            /* Java's cast between two of Int, Long, Float and Double. */        \
-  X(Narrow, "narrow", 1, Pure, Element)           /* An Int cast to byte, char or short, and widened again. */         \
-  X(Compare, "compare", 2, Pure, Condition)                                                                            \
-  X(Select, "select", 3, Pure, None)              /* condition, if true, if false */                                   \
-  X(Length, "length", 1, Pure, None)              /* Of an array; 0 for null. */                                       \
-  X(Load, "load", 2, Reads, Element)              /* array, index. Unchecked; widens a narrow element. */              \
-  X(Store, "store", 3, Writes, Element)           /* array, index, value. Unchecked; keeps the value's low bits. */    \
-  X(CheckNull, "check_null", 1, Throws, None)                                                                          \
-  X(CheckBounds, "check_bounds", 2, Throws, None) /* index, length: throws unless index < length, unsigned. */         \
-  X(CheckZero, "check_zero", 1, Throws, None)     /* Throws if its Int or Long operand is zero. */                     \
-  X(Unknown, "unknown", 2, Pure, None)            /* Some function of its operands, in code that never runs. */        \
+  X(Const, "const", ">?", Pure, Bits)                       /* See ir/core/constant.hpp. */                            \
+  X(Param, "param", ">?", Pure, Index)                      /* In a method, the index is its slot. */                  \
+  X(Phi, "phi", "T*>?", Pinned, None)                       /* One operand for each predecessor, in order. */          \
+  X(Add, "add", "TT>n", Pure, None)                                                                                    \
+  X(Sub, "sub", "TT>n", Pure, None)                                                                                    \
+  X(Mul, "mul", "TT>n", Pure, None)                                                                                    \
+  X(Div, "div", "TT>n", Pure, None)                         /* By integer zero: any value, and no trap. */             \
+  X(Rem, "rem", "TT>n", Pure, None)                         /* Likewise. */                                            \
+  X(Neg, "neg", "T>n", Pure, None)                                                                                     \
+  X(Shl, "shl", "TI>i", Pure, None)                                                                                    \
+  X(Shr, "shr", "TI>i", Pure, None)                                                                                    \
+  X(Ushr, "ushr", "TI>i", Pure, None)                                                                                  \
+  X(And, "and", "TT>i", Pure, None)                                                                                    \
+  X(Or, "or", "TT>i", Pure, None)                                                                                      \
+  X(Xor, "xor", "TT>i", Pure, None)                                                                                    \
+  X(Min, "min", "TT>n", Pure, None)                                                                                    \
+  X(Max, "max", "TT>n", Pure, None)                                                                                    \
+  X(Abs, "abs", "T>n", Pure, None)                                                                                     \
+  X(Sqrt, "sqrt", "T>f", Pure, None)                        /* Float or Double. */                                     \
+  X(Fma, "fma", "TTT>f", Pure, None)                                                                                   \
+  X(Floor, "floor", "D>D", Pure, None)                                                                                 \
+  X(Ceil, "ceil", "D>D", Pure, None)                                                                                   \
+  X(Rint, "rint", "D>D", Pure, None)                                                                                   \
+  X(MulHigh, "mul_high", "JJ>J", Pure, None)                /* The upper half of the signed product. */                \
+  X(Reverse, "reverse", "T>i", Pure, None)                  /* The bits, in the opposite order. */                     \
+  X(BitCount, "bit_count", "i>I", Pure, None)                                                                          \
+  X(LeadingZeros, "leading_zeros", "i>I", Pure, None)                                                                  \
+  X(Bitcast, "bitcast", "n>n", Pure, None)                  /* Between Int and Float, or Long and Double. */           \
+  X(Convert, "convert", "n>n", Pure, None)                  /* Java's cast between two different types. */             \
+  X(Narrow, "narrow", "I>I", Pure, Element)                 /* Cast to byte, char or short, and widened again. */      \
+  X(Compare, "compare", "?=>Z", Pure, Condition)                                                                       \
+  X(Select, "select", "ZTT>?", Pure, None)                  /* condition, if true, if false */                         \
+  X(Length, "length", "L>I", Pure, None)                    /* Of an array; 0 for null. */                             \
+  X(Load, "load", "LI>E", Reads, Element)                   /* Unchecked; widens a narrow element. */                  \
+  X(Store, "store", "LIE>V", Writes, Element)               /* Unchecked; keeps the value's low bits. */               \
+  X(CheckNull, "check_null", "L>V", Throws, None)                                                                      \
+  X(CheckBounds, "check_bounds", "II>V", Throws, None)      /* Throws unless index < length, unsigned. */              \
+  X(CheckZero, "check_zero", "i>V", Throws, None)           /* Throws if a divisor is zero. */                         \
+  X(Require, "require", "I>V", Throws, None)                /* Fails if the flag is zero. */                           \
+  X(Unknown, "unknown", "Tn>n", Pure, None)                 /* Some function, in code that never runs. */              \
   /* As the bytecodes of these names, with all their linking and checking. The inliner replaces them. */               \
-  X(LoadConstant, "load_constant", 0, Runtime, Pool)                                                                   \
-  X(GetStatic, "get_static", 0, Runtime, Pool)                                                                         \
-  X(PutStatic, "put_static", 1, Runtime, Pool)                                                                         \
-  X(GetField, "get_field", 1, Runtime, Pool)                                                                           \
-  X(PutField, "put_field", 2, Runtime, Pool)                                                                           \
-  X(InvokeVirtual, "invoke_virtual", -1, Runtime, Pool)                                                                \
-  X(InvokeSpecial, "invoke_special", -1, Runtime, Pool)                                                                \
-  X(InvokeStatic, "invoke_static", -1, Runtime, Pool)                                                                  \
-  X(InvokeInterface, "invoke_interface", -1, Runtime, Pool)                                                            \
-  X(InvokeDynamic, "invoke_dynamic", -1, Runtime, Pool)                                                                \
-  X(New, "new", 0, Runtime, Pool)                                                                                      \
-  X(NewArray, "new_array", 1, Runtime, Element)                                                                        \
-  X(NewRefArray, "new_ref_array", 1, Runtime, Pool)                                                                    \
-  X(NewMultiArray, "new_multi_array", -1, Runtime, Pool)                                                               \
-  X(CheckCast, "check_cast", 1, Runtime, Pool)                                                                         \
-  X(InstanceOf, "instance_of", 1, Runtime, Pool)                                                                       \
-  X(PutElement, "put_element", 3, Runtime, Element)/* A Store that needs the array's class: aastore or bastore. */     \
-  X(Lock, "lock", 1, Runtime, None)                                                                                    \
-  X(Unlock, "unlock", 1, Runtime, None)                                                                                \
-  X(Caught, "caught", 0, Pinned, None)            /* The exception that a handler starts with. */                      \
-  X(State, "state", -1, Stays, None)              /* The slots where its block starts; kNoValue where dead. */         \
-  X(StateAfter, "state_after", -1, Stays, None)   /* The same once its bytecode has taken effect. */                   \
+  X(LoadConstant, "load_constant", ">?", Runtime, Pool)                                                                \
+  X(GetStatic, "get_static", ">?", Runtime, Pool)                                                                      \
+  X(PutStatic, "put_static", "?>V", Runtime, Pool)                                                                     \
+  X(GetField, "get_field", "L>?", Runtime, Pool)                                                                       \
+  X(PutField, "put_field", "L?>V", Runtime, Pool)                                                                      \
+  X(InvokeVirtual, "invoke_virtual", "?*>_", Runtime, Pool)                                                            \
+  X(InvokeSpecial, "invoke_special", "?*>_", Runtime, Pool)                                                            \
+  X(InvokeStatic, "invoke_static", "?*>_", Runtime, Pool)                                                              \
+  X(InvokeInterface, "invoke_interface", "?*>_", Runtime, Pool)                                                        \
+  X(InvokeDynamic, "invoke_dynamic", "?*>_", Runtime, Pool)                                                            \
+  X(New, "new", ">L", Runtime, Pool)                                                                                   \
+  X(NewArray, "new_array", "I>L", Runtime, Element)                                                                    \
+  X(NewRefArray, "new_ref_array", "I>L", Runtime, Pool)                                                                \
+  X(NewMultiArray, "new_multi_array", "I*>L", Runtime, Pool)                                                           \
+  X(CheckCast, "check_cast", "L>L", Runtime, Pool)                                                                     \
+  X(InstanceOf, "instance_of", "L>I", Runtime, Pool)                                                                   \
+  X(PutElement, "put_element", "LIE>V", Runtime, Element)   /* A Store that needs the array's class. */                \
+  X(Lock, "lock", "L>V", Runtime, None)                                                                                \
+  X(Unlock, "unlock", "L>V", Runtime, None)                                                                            \
+  X(Caught, "caught", ">?", Pinned, None)                   /* The exception that a handler starts with. */            \
+  X(State, "state", "_*>V", Stays, None)                    /* The slots where its block starts. */                    \
+  X(StateAfter, "state_after", "_*>V", Stays, None)         /* The same once its bytecode has taken effect. */         \
   /* In a compiled method, where all is linked. An op that fails leaves through Inst::state. */                        \
-  X(FrameState, "frame_state", -1, Pinned, Index) /* What the interpreter needs to go on, in the client's list. */     \
-  X(FlaggedState, "flagged_state", 1, Pinned, Symbol)/* The same state; leaving through it sets a flag. */             \
-  X(Guard, "guard", 1, Throws, Index)             /* Fails unless its Bool equals the index. */                        \
-  X(Cast, "cast", 2, Throws, Symbol)              /* object, Bool: a Guard that yields the object, as that class. */   \
-  X(Poll, "poll", 0, Stays, Index)                /* Fails if the thread must stop. Numbers its loop's profile. */     \
-  X(CheckStack, "check_stack", 0, Stays, None)    /* A poll that also fails if a call would overflow the stack. */     \
-  X(Thread, "thread", 0, Pure, None)              /* The address of the VM's record of this thread. */                 \
-  X(LoadField, "load_field", 1, Reads, Symbol)    /* Unchecked, as Load is. */                                         \
-  X(StoreField, "store_field", 2, Writes, Symbol)                                                                      \
-  X(ClassOf, "class_of", 1, Pure, None)           /* The address of the VM's record of the class; null for null. */    \
-  X(IsInstance, "is_instance", 2, Pure, Symbol)   /* object, the answer for null */                                    \
-  X(CanStore, "can_store", 2, Pinned, None)       /* array, reference */                                               \
-  X(BytesEqual, "bytes_equal", 2, Pinned, None)   /* Of two byte arrays. */                                            \
-  X(Allocate, "allocate", -1, Runtime, Symbol)    /* An object, or with each dimension's length an array. */           \
-  X(Read, "read", 2, Pinned, Symbol)              /* object or null, Long offset. It orders no other access. */        \
-  X(ReadOrdered, "read_ordered", 2, Runtime, Symbol)                                                                   \
-  X(Write, "write", 3, Runtime, Symbol)                                                                                \
-  X(Exchange, "exchange", 3, Runtime, Symbol)     /* These three are atomic, and yield what was there. */              \
-  X(FetchAdd, "fetch_add", 3, Runtime, Symbol)                                                                         \
-  X(CompareExchange, "compare_exchange", 4, Runtime, Symbol)                                                           \
-  X(Fence, "fence", 0, Runtime, Symbol)                                                                                \
-  X(KeepAlive, "keep_alive", -1, Stays, None)     /* The collector must find these until here. */                      \
-  X(Dispatch, "dispatch", 1, Stays, Symbol)       /* The method that a class has for an interface's. May fail. */      \
-  X(Call, "call", -1, Runtime, None)              /* method, arguments */                                              \
-  X(Threw, "threw", 1, Pinned, None)              /* Of a Call. */                                                     \
-  X(CallPure, "call_pure", 2, Pure, Symbol)       /* A C function of two doubles. */                                   \
-  X(CallNative, "call_native", -1, Runtime, Symbol)/* A C function that neither throws nor collects. */                \
-  X(Offer, "offer", -1, Runtime, Symbol)          /* Hands a frame's slots to a loop's site. */                        \
-  X(Offered, "offered", 1, Pinned, Index)         /* A slot as that Offer has left it. */                              \
+  X(FrameState, "frame_state", "?*>V", Pinned, Index)       /* Fills an exit, of the client's list. */                 \
+  X(FlaggedState, "flagged_state", "V>V", Pinned, Symbol)   /* A FrameState whose exit sets a flag. */                 \
+  X(Guard, "guard", "Z>V", Throws, Index)                   /* Fails unless its Bool equals the index. */              \
+  X(Cast, "cast", "LZ>L", Throws, Symbol)                   /* A Guard that yields the object, as that class. */       \
+  X(Poll, "poll", ">V", Stays, Index)                       /* Fails to stop the thread. Numbers a LoopProfile. */     \
+  X(CheckStack, "check_stack", ">V", Stays, None)           /* A poll that also fails for want of stack. */            \
+  X(Thread, "thread", ">L", Pure, None)                     /* The VM's record of this thread. */                      \
+  X(LoadField, "load_field", "L>E", Reads, Symbol)          /* Unchecked, as Load is. */                               \
+  X(StoreField, "store_field", "LE>V", Writes, Symbol)                                                                 \
+  X(ClassOf, "class_of", "L>L", Pure, None)                 /* The VM's record of the class; null for null. */         \
+  X(IsInstance, "is_instance", "LZ>Z", Pure, Symbol)        /* object, the answer for null */                          \
+  X(CanStore, "can_store", "LL>Z", Pinned, None)            /* array, reference */                                     \
+  X(BytesEqual, "bytes_equal", "LL>Z", Pinned, None)        /* Of two byte arrays. */                                  \
+  X(Allocate, "allocate", "I*>L", Runtime, Symbol)          /* An object, or an array of those dimensions. */          \
+  X(Read, "read", "LJ>E", Pinned, Symbol)                   /* object or null, offset. It orders nothing. */           \
+  X(ReadOrdered, "read_ordered", "LJ>E", Runtime, Symbol)                                                              \
+  X(Write, "write", "LJE>V", Runtime, Symbol)                                                                          \
+  X(Exchange, "exchange", "LJE>E", Runtime, Symbol)         /* These three are atomic, and yield the old value. */     \
+  X(FetchAdd, "fetch_add", "LJE>E", Runtime, Symbol)                                                                   \
+  X(CompareExchange, "compare_exchange", "LJEE>E", Runtime, Symbol)                                                    \
+  X(Fence, "fence", ">V", Runtime, Symbol)                                                                             \
+  X(KeepAlive, "keep_alive", "L*>V", Stays, None)           /* The collector must find these until here. */            \
+  X(Dispatch, "dispatch", "L>L", Stays, Symbol)             /* A class's method for an interface's. May fail. */       \
+  X(Call, "call", "L?*>_", Runtime, None)                   /* method, arguments */                                    \
+  X(Threw, "threw", "_>Z", Pinned, None)                    /* Of a Call. */                                           \
+  X(CallPure, "call_pure", "DD>D", Pure, Symbol)            /* A C function. */                                        \
+  X(CallNative, "call_native", "?*>_", Runtime, Symbol)     /* One that neither throws nor collects. */                \
+  X(Offer, "offer", "_*>I", Runtime, Symbol)                /* Hands a frame's slots to a loop's site. */              \
+  X(Offered, "offered", "I>?", Pinned, Index)               /* A slot as that Offer has left it. */                    \
   /* In kernels. */                                                                                                    \
-  X(Array, "array", 0, Pure, Index)               /* An array argument. */                                             \
-  X(Update, "update", 3, Writes, Element)         /* array, index, value. Folds it in, by the array's operator. */     \
-  X(Require, "require", 1, Throws, None)          /* The point faults if the Int flag is zero. */                      \
-  X(ExitUnless, "exit_unless", 1, Throws, None)   /* The point ends the loop early if the Int flag is zero. */         \
-  X(GridIndex, "grid_index", 0, Pure, Index)      /* The Int iteration, from 0, of a dimension. */                     \
-  X(GridEnd, "grid_end", 0, Pure, Index)          /* The iteration before which this run of a dimension ends. */       \
-  X(TileStart, "tile_start", 0, Pure, Index)      /* A dimension's first iteration in the tile of a GPU's block. */    \
-  X(CopyIndex, "copy_index", 0, Pure, Index)      /* Which copy along a dimension this will be, once jammed. */        \
-  X(ThreadIndex, "thread_index", 0, Pure, None)   /* In its block. */                                                  \
-  X(Setting, "setting", 0, Pure, Index)           /* An Int that comes with the geometry of a launch. */               \
-  X(Accumulator, "accumulator", 0, Pure, Index)   /* A reduction's value before this grid point. */                    \
-  X(Predicated, "predicated", 2, Pure, None)      /* condition, array. If false, an access to it is not made. */       \
-  X(AddressOf, "address_of", 0, Pure, Index)      /* Of element 0 of an array argument, as a Long. */                  \
-  X(LoadAt, "load_at", 2, Reads, Element)         /* array, the Long address of one of its elements */                 \
-  X(StoreAt, "store_at", 3, Writes, Element)      /* array, address, value */                                          \
-  X(UpdateAt, "update_at", 3, Writes, Element)    /* Likewise. */                                                      \
-  X(Barrier, "barrier", 0, Runtime, None)         /* Waits for all the threads of the block. */                        \
-  X(Jump, "jump", 0, Ends, None)                                                                                       \
-  X(Branch, "branch", 1, Ends, Skew)              /* Successors: if true, if false. */                                 \
-  X(Switch, "switch", -1, Ends, None)             /* key, constants. Successors: the default, then their cases. */     \
-  X(Deoptimize, "deoptimize", 0, Ends, None)                                                                           \
-  X(Unwind, "unwind", 0, Ends, None)              /* Leaves the function with the thread's pending exception. */       \
-  X(Try, "try", 0, Ends, None)                    /* Successors: a block, then the handlers that it may reach. */      \
-  X(Return, "return", -1, Ends, None)                                                                                  \
-  X(Throw, "throw", 1, Ends, None)
+  X(Array, "array", ">L", Pure, Index)                      /* An array argument. */                                   \
+  X(Update, "update", "LIE>V", Writes, Element)             /* Folds a value in, by the array's operator. */           \
+  X(ExitUnless, "exit_unless", "I>V", Throws, None)         /* The point ends the loop if the flag is zero. */         \
+  X(GridIndex, "grid_index", ">I", Pure, Index)             /* The iteration, from 0, of a dimension. */               \
+  X(GridEnd, "grid_end", ">I", Pure, Index)                 /* Where this run of a dimension ends. */                  \
+  X(TileStart, "tile_start", ">I", Pure, Index)             /* Where the tile of a GPU's block starts. */              \
+  X(CopyIndex, "copy_index", ">I", Pure, Index)             /* Which copy this will be, once jammed. */                \
+  X(ThreadIndex, "thread_index", ">I", Pure, None)          /* In its block. */                                        \
+  X(Setting, "setting", ">I", Pure, Index)                  /* It comes with the geometry of a launch. */              \
+  X(Accumulator, "accumulator", ">?", Pure, Index)          /* A reduction's value before this grid point. */          \
+  X(Predicated, "predicated", "ZL>L", Pure, None)           /* If false, an access to the array is not made. */        \
+  X(AddressOf, "address_of", ">J", Pure, Index)             /* Of element 0 of an array argument. */                   \
+  X(LoadAt, "load_at", "LJ>E", Reads, Element)              /* array, the address of one of its elements */            \
+  X(StoreAt, "store_at", "LJE>V", Writes, Element)                                                                     \
+  X(UpdateAt, "update_at", "LJE>V", Writes, Element)                                                                   \
+  X(Barrier, "barrier", ">V", Runtime, None)                /* Waits for all the threads of the block. */              \
+  X(Jump, "jump", ">V", Ends, None)                                                                                    \
+  X(Branch, "branch", "Z>V", Ends, Skew)                    /* Successors: if true, if false. */                       \
+  X(Switch, "switch", "I*>V", Ends, None)                   /* key, cases. Successors: the default, then those. */     \
+  X(Deoptimize, "deoptimize", ">V", Ends, None)                                                                        \
+  X(Unwind, "unwind", ">V", Ends, None)                     /* Leaves with the thread's pending exception. */          \
+  X(Try, "try", ">V", Ends, None)                           /* Successors: a block, then its handlers. */              \
+  X(Return, "return", "?*>V", Ends, None)                                                                              \
+  X(Throw, "throw", "L>V", Ends, None)
 // clang-format on
 
 enum class Op : uint8_t {
@@ -192,13 +195,19 @@ enum class Op : uint8_t {
 
 struct OpInfo {
   std::string_view text;
-  int8_t operands;
+  std::string_view signature;
+  int8_t operands;  // -1 for any number.
   Effect effect;
   Immediate immediate;
 };
 
+constexpr int8_t count_operands(std::string_view signature) {
+  return static_cast<int8_t>(signature.find('*') == std::string_view::npos ? signature.find('>') : -1);
+}
+
 inline constexpr OpInfo kOps[] = {
-#define X(name, text, operands, effect, immediate) {text, operands, Effect::effect, Immediate::immediate},
+#define X(name, text, types, effect, immediate) \
+  {text, types, count_operands(types), Effect::effect, Immediate::immediate},
     CRATON_IR_OPS(X)
 #undef X
 };

@@ -9,140 +9,43 @@
 namespace craton::ir {
 namespace {
 
-bool is_number(Type type) { return is_integer(type) || is_floating(type); }
-
-// Its operands are the slots of a frame, some of which hold nothing.
-bool has_gaps(Op op) { return op == Op::State || op == Op::StateAfter || op == Op::Offer; }
-
 bool is_state(const Inst& inst) { return inst.op == Op::FrameState || inst.op == Op::FlaggedState; }
 
-bool is_well_typed(const Function& fn, const Inst& inst) {
-  using enum Type;
-  if (has_gaps(inst.op)) return true;
-  std::vector<Type> types;
-  types.reserve(inst.operands.size());
-  for (const ValueId operand : inst.operands) types.push_back(fn[operand].type);
-  const auto are = [&](std::initializer_list<Type> expected) { return std::ranges::equal(types, expected); };
-  const bool uniform = std::ranges::all_of(types, [&](Type type) { return type == inst.type; });
-  const Type accessed = info(inst.op).immediate == Immediate::Symbol ? type_of(fn.symbol_of(inst).element) : Void;
-  switch (inst.op) {
-    case Op::Phi: return uniform;
-    case Op::Add:
-    case Op::Sub:
-    case Op::Mul:
-    case Op::Div:
-    case Op::Rem:
-    case Op::Neg:
-    case Op::Min:
-    case Op::Max:
-    case Op::Abs: return uniform && is_number(inst.type);
-    case Op::And:
-    case Op::Or:
-    case Op::Reverse:
-    case Op::Xor: return uniform && is_integer(inst.type);
-    case Op::Floor:
-    case Op::Ceil:
-    case Op::Rint: return uniform && inst.type == Double;
-    case Op::Sqrt: return uniform && is_floating(inst.type);
-    case Op::MulHigh: return uniform && inst.type == Long;
-    case Op::BitCount:
-    case Op::LeadingZeros: return inst.type == Int && is_integer(types[0]);
-    case Op::Bitcast: return is_number(inst.type) && are({counterpart(inst.type)});
-    case Op::Fma: return uniform && is_floating(inst.type);
-    case Op::Shl:
-    case Op::Shr:
-    case Op::Ushr: return is_integer(inst.type) && are({inst.type, Int});
-    case Op::Convert: return is_number(inst.type) && is_number(types[0]) && !uniform;
-    case Op::Narrow: return uniform && inst.type == Int;
-    case Op::Compare: return inst.type == Bool && types[0] == types[1];
-    case Op::Select: return are({Bool, inst.type, inst.type});
-    case Op::Length: return inst.type == Int && are({Ref});
-    case Op::Load: return inst.type == type_of(inst.element()) && are({Ref, Int});
-    case Op::Update:
-    case Op::PutElement:
-    case Op::Store: return are({Ref, Int, type_of(inst.element())});
-    case Op::CheckBounds: return are({Int, Int});
-    case Op::CheckZero: return is_integer(types[0]);
-    case Op::CheckNull:
-    case Op::GetField:
-    case Op::CheckCast:
-    case Op::InstanceOf:
-    case Op::Lock:
-    case Op::Unlock:
-    case Op::ClassOf:
-    case Op::Dispatch:
-    case Op::Throw: return are({Ref});
-    case Op::NewArray:
-    case Op::NewRefArray:
-    case Op::NewMultiArray:
-    case Op::Allocate:
-    case Op::Switch: return std::ranges::count(types, Int) == std::ssize(types);
-    case Op::Guard:
-    case Op::Branch: return are({Bool});
-    case Op::Require:
-    case Op::ExitUnless: return are({Int});
-    case Op::Array: return inst.type == Ref;
-    case Op::GridIndex:
-    case Op::GridEnd:
-    case Op::TileStart:
-    case Op::CopyIndex:
-    case Op::ThreadIndex:
-    case Op::Setting: return inst.type == Int;
-    case Op::Predicated: return inst.type == Ref && are({Bool, Ref});
-    case Op::AddressOf: return inst.type == Long;
-    case Op::LoadAt: return inst.type == type_of(inst.element()) && are({Ref, Long});
-    case Op::StoreAt:
-    case Op::UpdateAt: return are({Ref, Long, type_of(inst.element())});
-    case Op::Barrier: return inst.type == Void;
-    case Op::Cast: return inst.type == Ref && are({Ref, Bool});
-    case Op::IsInstance: return inst.type == Bool && are({Ref, Bool});
-    case Op::CanStore:
-    case Op::BytesEqual: return inst.type == Bool && are({Ref, Ref});
-    case Op::LoadField: return inst.type == accessed && are({Ref});
-    case Op::StoreField: return are({Ref, accessed});
-    case Op::Read:
-    case Op::ReadOrdered: return inst.type == accessed && are({Ref, Long});
-    case Op::Write:
-    case Op::Exchange:
-    case Op::FetchAdd: return are({Ref, Long, accessed});
-    case Op::CompareExchange: return inst.type == accessed && are({Ref, Long, accessed, accessed});
-    case Op::CallPure: return uniform && inst.type == Double;
-    case Op::FlaggedState: return is_state(fn[inst.operands[0]]);
-    case Op::Threw: return inst.type == Bool && fn[inst.operands[0]].op == Op::Call;
-    case Op::Offered: return fn[inst.operands[0]].op == Op::Offer;
-    case Op::Const:
-    case Op::Param:
-    case Op::Caught:
-    case Op::Unknown:
-    case Op::LoadConstant:
-    case Op::GetStatic:
-    case Op::New:
-    case Op::Thread:
-    case Op::Accumulator: return inst.type != Void;
-    case Op::PutStatic:
-    case Op::PutField:
-    case Op::InvokeVirtual:
-    case Op::InvokeSpecial:
-    case Op::InvokeStatic:
-    case Op::InvokeInterface:
-    case Op::InvokeDynamic:
-    case Op::FrameState:
-    case Op::Poll:
-    case Op::CheckStack:
-    case Op::Fence:
-    case Op::KeepAlive:
-    case Op::Call:
-    case Op::CallNative:
-    case Op::Offer:
-    case Op::Deoptimize:
-    case Op::Unwind:
-    case Op::State:
-    case Op::StateAfter:
-    case Op::Jump:
-    case Op::Try:
-    case Op::Return: return std::ranges::count(types, Void) == 0;
+// The letter of the op's signature for an operand.
+char letter_of(const Inst& inst, size_t operand) {
+  const std::string_view signature = info(inst.op).signature;
+  return signature[std::min(operand, signature.find_first_of("*>") - 1)];
+}
+
+bool fits(const Function& fn, const Inst& inst, char letter, Type type) {
+  switch (letter) {
+    case 'n': return is_integer(type) || is_floating(type);
+    case 'i': return is_integer(type);
+    case 'f': return is_floating(type);
+    case 'T': return type == inst.type;
+    case 'E':
+      return type ==
+             type_of(info(inst.op).immediate == Immediate::Symbol ? fn.symbol_of(inst).element : inst.element());
+    case '=': return type == fn[inst.operands[0]].type;
+    case '?': return type != Type::Void;
+    case '_': return true;
+    default: return letter == "VZIJFDL"[static_cast<size_t>(type)];
   }
-  return false;
+}
+
+bool is_well_typed(const Function& fn, const Inst& inst) {
+  for (size_t i = 0; i < inst.operands.size(); ++i) {
+    if (inst.operands[i] != kNoValue && !fits(fn, inst, letter_of(inst, i), fn[inst.operands[i]].type)) return false;
+  }
+  if (!fits(fn, inst, info(inst.op).signature.back(), inst.type)) return false;
+  switch (inst.op) {
+    case Op::Convert: return fn[inst.operands[0]].type != inst.type;
+    case Op::Bitcast: return fn[inst.operands[0]].type == counterpart(inst.type);
+    case Op::FlaggedState: return fn[inst.operands[0]].op == Op::FrameState;
+    case Op::Threw: return fn[inst.operands[0]].op == Op::Call;
+    case Op::Offered: return fn[inst.operands[0]].op == Op::Offer;
+    default: return true;
+  }
 }
 
 bool fits_successors(Op op, size_t count) {
@@ -186,7 +89,7 @@ const char* check_inst(const Function& fn, const Dominators& dominators, const s
   };
   for (size_t i = 0; i < inst.operands.size(); ++i) {
     const ValueId operand = inst.operands[i];
-    if (operand == kNoValue && has_gaps(inst.op)) continue;
+    if (operand == kNoValue && expected < 0 && letter_of(inst, i) == '_') continue;
     if (!exists(operand)) return "uses a value that does not exist";
     const bool defined =
         is_phi ? dominators.dominates(fn[operand].block, block.predecessors[i]) : comes_before(operand);

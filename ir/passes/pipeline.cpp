@@ -53,7 +53,10 @@ void after_step(std::string_view name, const Function& fn) {
   Function reachable = fn;
   compact(reachable);
   const std::string_view method = current != nullptr ? current->name : std::string_view("a function");
-  if (prints) kLog.log(LogLevel::Info, "{} after {}:\n{}", method, name, print(reachable));
+  if (std::string text = prints ? print(reachable) : ""; prints && text != current->last_printed) {
+    kLog.log(LogLevel::Info, "{} after {}:\n{}", method, name, text);
+    current->last_printed = std::move(text);
+  }
   if (!verifies()) return;
   const Result<void> verified = verify(reachable);
   if (!verified) kLog.log(LogLevel::Error, "{} after {}: {}", method, name, verified.error().message);

@@ -10,7 +10,8 @@
 // verified. A test build verifies if CRATONVM_VERIFY_IR is set.
 namespace craton::ir {
 
-// From now on, logs the IR after each step for methods that match a shell pattern such as "Main.saxpy" or "app.*".
+// From now on, logs the IR after each step that changes it, for methods that match a shell pattern such as "Main.saxpy"
+// or "app.*".
 void print_steps_of(std::string pattern);
 
 // While one lives, this thread's steps are those of that method, which is named as in "app.Main.saxpy".
@@ -23,6 +24,7 @@ class CurrentMethod {
 
   const std::string name;
   const bool is_printed;
+  mutable std::string last_printed;
 
  private:
   const CurrentMethod* const outer_;

@@ -275,7 +275,7 @@ class ValueSimplifier {
   ValueId simplify_compare(ValueId value, const Inst& inst) {
     if (fn_.constant(inst.operands[0])) {
       return rewrite(value, Op::Compare, {inst.operands[1], inst.operands[0]},
-                     static_cast<int64_t>(mirrored(inst.condition())));
+                     static_cast<int64_t>(swapped(inst.condition())));
     }
     if (inst.condition() == Condition::Lt && fn_[inst.operands[0]].type == Type::Double) {
       const std::optional<Bits> limit = fn_.constant(inst.operands[1]);
@@ -308,7 +308,7 @@ class ValueSimplifier {
     if (compare.op != Op::Compare || !is_integer(inst.type)) return value;
     Condition condition = compare.condition();
     if (compare.operands == std::vector{if_false, if_true}) {
-      condition = mirrored(condition);
+      condition = swapped(condition);
     } else if (compare.operands != std::vector{if_true, if_false}) {
       return value;
     }

@@ -42,7 +42,7 @@ cuda::Argument argument_for(const ptx::Parameter& parameter, const analyzer::Bin
     case Mask: return launch.mask(binding.buffer_of[parameter.index]);
     case Scalar: return binding.scalars[parameter.index];
     case Status: return launch.status();
-    case Patience: return poll_limit;
+    case PollLimit: return poll_limit;
     case Setting: return slice.settings[parameter.index];
   }
   __builtin_unreachable();

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "analyzer/prove/loop_nest.hpp"
+#include "loops/induction.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/objects/vm_world.hpp"
 
@@ -33,44 +34,6 @@ int64_t size_of(Object* object, int depth) {
   return size;
 }
 
-// Whether each way round the loop adds something to the phi.
-bool is_stepped(const ir::Function& fn, ir::ValueId phi, ir::ValueId value, int depth) {
-  const ir::Inst& inst = fn[value];
-  if (depth == 0 || value == phi) return false;
-  if (inst.op == Op::Add || inst.op == Op::Sub) {
-    return std::ranges::count(inst.operands, phi) == 1 || is_stepped(fn, phi, inst.operands[0], depth - 1);
-  }
-  return inst.op == Op::Phi &&
-         std::ranges::all_of(inst.operands, [&](ir::ValueId each) { return is_stepped(fn, phi, each, depth - 1); });
-}
-
-// Whether the value is a counter, or arithmetic on one; or else asks an iterator from outside the loop if it has more.
-bool counts(const MethodLoop& loop, ir::ValueId value, int depth) {
-  const ir::Function& fn = loop.body->fn;
-  const ir::Loop& shape = loop.body->loops[loop.id];
-  const ir::Inst& inst = fn[value];
-  if (inst.op == Op::Phi) {
-    const auto steps = [&](ir::BlockId latch) { return is_stepped(fn, value, fn.incoming(value, latch), 3); };
-    return inst.block == shape.header && std::ranges::all_of(shape.latches, steps);
-  }
-  if ((inst.op == Op::InvokeInterface || inst.op == Op::InvokeVirtual) && inst.operands.size() == 1 &&
-      !loop.body->loops.contains(loop.id, fn[inst.operands[0]].block)) {
-    return loop.method.holder->pool().member(inst.pool_index()).name == "hasNext";
-  }
-  return depth > 0 && inst.effect() == ir::Effect::Pure &&
-         std::ranges::any_of(inst.operands, [&](ir::ValueId each) { return counts(loop, each, depth - 1); });
-}
-
-// The comparisons that may end the loop after a number of iterations that is known at its start.
-std::vector<ir::ValueId> find_counted_tests(const MethodLoop& loop) {
-  std::vector<ir::ValueId> tests;
-  for (const ir::Edge exit : loop.body->loops[loop.id].exits) {
-    const ir::Inst& branch = loop.body->fn.terminator(exit.from);
-    if (branch.op == Op::Branch && counts(loop, branch.operands[0], 3)) tests.push_back(branch.operands[0]);
-  }
-  return tests;
-}
-
 }  // namespace
 
 bool TripProbe::may_be_counted(const MethodLoop& loop) {
@@ -79,12 +42,13 @@ bool TripProbe::may_be_counted(const MethodLoop& loop) {
   const auto is_reference = [&](ir::ValueId phi) { return fn[phi].type == ir::Type::Ref; };
   const auto is_jump = [&](ir::BlockId latch) { return fn.terminator(latch).op != Op::Try; };
   return std::ranges::none_of(fn.phis(shape.header), is_reference) && std::ranges::any_of(shape.latches, is_jump) &&
-         !find_counted_tests(loop).empty();
+         !ir::guess_counted_tests(loop.body->fn, loop.body->loops, loop.id, loop.method.holder->pool()).empty();
 }
 
 TripProbe::TripProbe(vm::Thread& thread, const MethodLoop& loop) {
   const ir::Function& fn = loop.body->fn;
-  for (const ir::ValueId test : find_counted_tests(loop)) {
+  for (const ir::ValueId test :
+       ir::guess_counted_tests(loop.body->fn, loop.body->loops, loop.id, loop.method.holder->pool())) {
     const std::vector<ir::ValueId>& sides = fn[test].operands;
     if (!ir::is_integer(fn[sides[0]].type)) continue;
     const ir::Expressions before = code_;

@@ -15,15 +15,15 @@ inline constexpr uint32_t kArrayAlignment = 256;
 
 struct Parameter {
   enum class Kind : uint8_t {
-    Trips,     // Of dimension `index`.
-    Origin,    // Of the slice (geometry.hpp), along axis `index`.
-    Array,     // Where element 0 of arrays[index] would be. Only the elements that are touched need exist.
-               // The address is a multiple of kArrayAlignment.
-    Mask,      // Likewise for its write mask: a byte for each element, cleared by the host and set by a store.
-    Scalar,    // scalars[index]
-    Status,    // The address of the status cells.
-    Patience,  // How many times a point may look at the fault record before it gives up. At least 1.
-    Setting,   // Slice::settings[index]
+    Trips,      // Of dimension `index`.
+    Origin,     // Of the slice (geometry.hpp), along axis `index`.
+    Array,      // Where element 0 of arrays[index] would be. Only the elements that are touched need exist.
+                // The address is a multiple of kArrayAlignment.
+    Mask,       // Likewise for its write mask: a byte for each element, cleared by the host and set by a store.
+    Scalar,     // scalars[index]
+    Status,     // The address of the status cells.
+    PollLimit,  // How many times a point may look at the fault record before it gives up. At least 1.
+    Setting,    // Slice::settings[index]
   };
   Kind kind;
   uint32_t index = 0;

@@ -3,8 +3,8 @@
 // offloads: Temporaries.orbit Temporaries.accumulate Temporaries.merged Temporaries.shortArrays Temporaries.grid
 // offloads: Temporaries.distances Temporaries.varying Temporaries.points Temporaries.segments Temporaries.pairs
 // offloads: Temporaries.replace Temporaries.advance Temporaries.permute Temporaries.filled Temporaries.innerList
-// offloads: Temporaries.cached
-// stays: Temporaries.storedTwice
+// offloads: Temporaries.cached Temporaries.ownLocks
+// stays: Temporaries.storedTwice Temporaries.sharedLock Temporaries.lockOfEither Temporaries.lockOfBox
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -180,6 +180,49 @@ public class Temporaries {
         for (int i = 0; i < out.length; i++) out[i] = i;
     }
 
+    static final class Tally {
+        volatile int total;
+
+        synchronized void add(int amount) {
+            total += amount;
+        }
+    }
+
+    static void ownLocks(int[] out) {
+        for (int i = 0; i < out.length; i++) {
+            Tally tally = new Tally();
+            synchronized (tally) {
+                for (int k = 0; k < i % 5; k++) tally.add(k + i);
+            }
+            out[i] = tally.total;
+        }
+    }
+
+    static void sharedLock(Tally shared, int[] out) {
+        for (int i = 0; i < out.length; i++) {
+            synchronized (shared) {
+                out[i] = i;
+            }
+        }
+    }
+
+    static void lockOfEither(Tally shared, int[] out) {
+        for (int i = 0; i < out.length; i++) {
+            (i % 2 == 0 ? shared : new Tally()).add(i);
+            out[i] = -i;
+        }
+    }
+
+    /** A small box is the JDK's cached one, which any thread may lock. */
+    static void lockOfBox(int[] out) {
+        for (int i = 0; i < out.length; i++) {
+            Object box = i % 100;
+            synchronized (box) {
+                out[i] = 2 * i;
+            }
+        }
+    }
+
     static void show(String label, Object array) {
         System.out.println(label + " " + Arrays.deepToString(new Object[] {array}).hashCode());
     }
@@ -214,6 +257,10 @@ public class Temporaries {
         text[50] = 1000;
         text[120] = -4;
         attempt("long and negative", longs, () -> varying(text, longs));
+        attempt("own locks", ints, () -> ownLocks(ints));
+        attempt("shared lock", ints, () -> sharedLock(new Tally(), ints));
+        attempt("lock of either", ints, () -> lockOfEither(new Tally(), ints));
+        attempt("lock of a box", ints, () -> lockOfBox(ints));
         attempt("inner list", ints, () -> innerList(new ArrayList<>(List.of(given).subList(0, 9)), ints));
 
         Point[] made = given.clone();

@@ -17,16 +17,14 @@ std::string label_of(ir::BlockId block) { return fmt::format("block{}", block); 
 
 }  // namespace
 
-Lowering::Lowering(Unit& unit, const vm::EntryPoint& point)
+Lowering::Lowering(const Unit& unit, const vm::EntryPoint& point)
     : unit_(unit),
       fn_(unit.fn),
       point_(point),
       dominators_(fn_),
       names_(fn_.insts.size()),
       outcomes_(fn_.insts.size()),
-      last_labels_(fn_.blocks.size()) {
-  metadata->constants = std::move(unit.constants);
-}
+      last_labels_(fn_.blocks.size()) {}
 
 // A block's phis are written last, when it is known where each way into it ends.
 std::string Lowering::write_body() {

@@ -12,14 +12,13 @@ namespace craton::jit {
 struct Metadata {
   std::deque<vm::CallSite> sites;
   std::deque<vm::Exit> exits;
-  std::vector<vm::Object*> constants;
 };
 
 // Prints a unit as the body of one LLVM function, where %thread and %caller are the first two parameters. Then come
 // %a0, %a1 and so on, one for each slot; or, at a loop, the frame is at %slots.
 class Lowering {
  public:
-  Lowering(Unit& unit, const vm::EntryPoint& point);
+  Lowering(const Unit& unit, const vm::EntryPoint& point);
 
   // The function's body, and the metadata that it refers to.
   std::string write_body();
@@ -96,7 +95,7 @@ class Lowering {
   void use_monitor(bool locks);
   Text dispatch(const vm::Method& resolved);
 
-  Unit& unit_;
+  const Unit& unit_;
   const ir::Function& fn_;
   const vm::EntryPoint& point_;
   const ir::Dominators dominators_;

@@ -142,8 +142,8 @@ void Heap::put_element(const ir::Origin& /*origin*/, const Value& array, ValueId
 ValueId Heap::ask_class(const Value& object, const vm::Class& klass, bool if_null) {
   const ValueId for_null = code_.constant(Type::Bool, if_null ? 1 : 0);
   const vm::Class* bound = bound_of(object);
-  const bool fits =
-      klass.super == nullptr && !klass.is_primitive() ? true : bound != nullptr && bound->is_subtype_of(klass);
+  const bool is_object = klass.super == nullptr && !klass.is_primitive();
+  const bool fits = is_object || (bound != nullptr && bound->is_subtype_of(klass));
   if (!fits && !object.facts.is_exact && code_.fn.constant(object.id) != 0) {
     return code_.emit_named(Op::IsInstance, Type::Bool, {object.id, for_null}, jit::symbol_of(klass));
   }

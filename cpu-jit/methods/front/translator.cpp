@@ -28,13 +28,6 @@ constexpr double kUnknownTrips = 100;
 // Counts stop at a ceiling, so one that has reached it stands for more.
 double weight_of(uint8_t count) { return count == vm::kMaxBranchCount ? 4.0 * count : count + 0.5; }
 
-// A loop's first test, if it is of a variable that the loop carries.
-bool tests_counter(const ir::Body& body, const ir::Inst& branch) {
-  const ir::Inst& tested = body.fn[body.fn[branch.operands[0]].operands[0]];
-  return tested.op == Op::Phi && tested.type == Type::Int && tested.block == branch.block &&
-         body.is_header(branch.block);
-}
-
 }  // namespace
 
 Result<Unit> build_unit(const Strategy& strategy) try {
@@ -181,18 +174,22 @@ std::array<uint8_t, 2> Translator::counts_of(const ir::Inst& branch) const {
 
 std::optional<double> Translator::weigh_branch(const ir::Inst& branch, ValueId condition) {
   const ir::Body& body = top_->body;
+  const std::vector<BlockId>& ways = body.fn.blocks[branch.block].successors;
+  const ir::LoopId loop = body.loops.innermost(branch.block);
   const std::array<uint8_t, 2> counts = counts_of(branch);
   if (strategy_.prunes && counts[0] == 0 && counts[1] == 0) code_.deoptimize();
   if (!strategy_.prunes || (counts[0] != 0 && counts[1] != 0) || must_report_exit(branch.position.bci)) {
     const double skew = weight_of(counts[0]) / weight_of(counts[1]);
     // LLVM reads a trip count in the skew, and vectorises no loop that seems short.
-    return counts[1] == vm::kMaxBranchCount && tests_counter(body, branch) ? std::min(skew, 1 / kUnknownTrips) : skew;
+    const bool is_long =
+        counts[1] == vm::kMaxBranchCount && loop != ir::kNoLoop && body.loops[loop].header == branch.block &&
+        std::ranges::count(guess_counted_tests(body.fn, body.loops, loop, file().pool), branch.operands[0]) != 0 &&
+        !body.loops.contains(loop, ways[0]);
+    return is_long ? std::min(skew, 1 / kUnknownTrips) : skew;
   }
 
   const size_t taken = counts[0] != 0 ? 0 : 1;
-  const std::vector<BlockId>& ways = body.fn.blocks[branch.block].successors;
-  if (const ir::LoopId loop = body.loops.innermost(branch.block);
-      loop == ir::kNoLoop || body.loops.contains(loop, ways[1 - taken]) || body.is_doomed[ways[1 - taken]]) {
+  if (loop == ir::kNoLoop || body.loops.contains(loop, ways[1 - taken]) || body.is_doomed[ways[1 - taken]]) {
     code_.require(condition, taken == 0);
   } else {
     // A loop that has yet to end must keep its exit, to be seen as counted.

@@ -119,9 +119,7 @@ vm::Method* callee_of(vm::Thread& thread, vm::Class& from, const classfile::Inst
 // A lambda mostly just calls the kernel, so what it calls comes before where it stands.
 int32_t streams_behind(vm::Thread& thread, const vm::Method& method, int hops) {
   const classfile::Bytes code = method.info->code ? method.info->code->bytecode : classfile::Bytes();
-  for (uint32_t bci = 0; bci < code.size();) {
-    const classfile::Instruction instruction = classfile::decode(code, bci);
-    bci = instruction.next;
+  for (const classfile::Instruction& instruction : classfile::decode_all(code)) {
     const vm::Method* const callee = callee_of(thread, *method.holder, instruction);
     if (callee == nullptr) continue;
     const bool passes_on = callee->is(classfile::kSynthetic) || method.is(classfile::kBridge);

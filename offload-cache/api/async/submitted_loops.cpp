@@ -28,17 +28,6 @@ bool names_api(const classfile::ConstantPool& pool) {
   return false;
 }
 
-bool jumps_back(classfile::Bytes code) {
-  for (uint32_t bci = 0; bci < code.size();) {
-    const classfile::Instruction instruction = classfile::decode(code, bci);
-    const classfile::Flow flow = info(instruction.opcode).flow;
-    const bool jumps = flow == classfile::Flow::Branch || flow == classfile::Flow::Goto;
-    if (jumps && static_cast<uint32_t>(instruction.target) <= bci) return true;
-    bci = instruction.next;
-  }
-  return false;
-}
-
 }  // namespace
 
 // The counted loops of one method.
@@ -166,7 +155,7 @@ void SubmittedLoops::note_class(const vm::Class& klass) {
 std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const vm::Method& method,
                                                      std::vector<vm::LoopSite*> usual) {
   if (!is_api_in_use_ || !classfile::check_instructions(method.info->code->bytecode)) return usual;
-  if (!jumps_back(method.info->code->bytecode)) return usual;
+  if (!classfile::jumps_back(method.info->code->bytecode)) return usual;
   analyzer::MethodAnnotations annotations = annotations_of(method);
   if (annotations.excluded) return usual;
   annotations.hints.automatic = true;
