@@ -44,9 +44,13 @@ final class NearMissGenerator {
     }
 
     private String loop() {
-        StringBuilder body = new StringBuilder();
-        for (int i = random.nextInt(4); i >= 0; i--) body.append(loopStatement()).append('\n');
-        String header = pick("int i = low; i < n; i++", "int i = low; i < n; i++", "int i = low; i <= n; i += 3",
+        // One access alone leaves no other check to fail first, as where only the counter wraps.
+        boolean isBare = random.nextInt(4) == 0;
+        StringBuilder body = new StringBuilder(isBare ? "sum += a[i + offset];" : access()).append('\n');
+        if (random.nextInt(3) == 0) body.append("if ((i & 1) == 0 && s.last != null) sum += s.last.few;\n");
+        for (int i = isBare ? -1 : random.nextInt(4); i >= 0; i--) body.append(loopStatement()).append('\n');
+        String mayWrap = pick("int i = low; i <= n; i += 3", "int i = low; i <= n; i++", "int i = low; i < n; i += 3");
+        String header = isBare ? mayWrap : pick("int i = low; i < n; i++", "int i = low; i < n; i++", mayWrap,
                 "int i = n; i >= low; i--", "int i = n; i > low; i -= 2", "int i = low; i != n; i++",
                 "int i = n; i != low; i--", "int i = low; i < s.n; i++", "int i = low; n > i; i++",
                 "int i = low; s.next != null && i < s.next.n; i++", "int i = low; i < s.a.length - 30; i++");
@@ -56,9 +60,8 @@ final class NearMissGenerator {
                 for (%s) {
                 if (++fuel > 90) break;
                 s.progress = i;
-                %s
                 %s}
-                """.formatted(header, access(), body);
+                """.formatted(header, body);
     }
 
     private String objectStatement(int depth) {
