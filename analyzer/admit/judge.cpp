@@ -11,6 +11,7 @@
 #include "analyzer/prove/loop_nest.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
+#include "ir/passes/pipeline.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -91,6 +92,9 @@ class LoopJudge {
       return source_.reject(Reason::TooLarge, nest.header_bci, "its loops are too long to analyse them all",
                             "split it into several methods");
     }
+    const ir::CurrentMethod current(
+        fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name));
+    ir::after_step("build", body_.fn);
     if (surroundings_.world != nullptr) {
       return flatten(*surroundings_.world, nullptr, {surroundings_.holder, &source_.method}, body_, id, hints_).nest;
     }

@@ -42,7 +42,7 @@ class Planner {
       : source_(source), header_bci_(header_bci), hints_(hints), nest_(std::move(loop)), ranges_(nest_, *footprint_) {}
 
   Result<std::vector<KernelPlan>, Rejected> plan() {
-    ir::after_step("extract_loop", nest_.fn);
+    ir::after_step("optimize_loop", nest_.fn);
     CRATON_TRY(check_shape());
     CRATON_TRY(check_progress());
     Result<Variables, Carried> variables = classify_variables(nest_);

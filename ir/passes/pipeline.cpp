@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "classfile/modified_utf8.hpp"
 #include "ir/core/printer.hpp"
 #include "ir/core/verifier.hpp"
 #include "ir/passes/passes.hpp"
@@ -42,7 +43,8 @@ void print_steps_of(std::string pattern) {
 
 CurrentMethod::CurrentMethod(std::string method)
     : name(std::move(method)),
-      is_printed(fnmatch(printed_pattern().c_str(), name.c_str(), 0) == 0),
+      is_printed(!printed_pattern().empty() &&
+                 fnmatch(printed_pattern().c_str(), classfile::to_standard_utf8(name).c_str(), 0) == 0),
       outer_(std::exchange(current, this)) {}
 
 CurrentMethod::~CurrentMethod() { current = outer_; }
@@ -51,7 +53,7 @@ void after_step(std::string_view name, const Function& fn) {
   const bool prints = current != nullptr && current->is_printed;
   if (!prints && !verifies()) return;
   Function reachable = fn;
-  compact(reachable);
+  if (reverse_postorder(fn).size() != fn.blocks.size()) compact(reachable);
   const std::string_view method = current != nullptr ? current->name : std::string_view("a function");
   if (std::string text = prints ? print(reachable) : ""; prints && text != current->last_printed) {
     kLog.log(LogLevel::Info, "{} after {}:\n{}", method, name, text);

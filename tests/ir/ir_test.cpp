@@ -60,6 +60,7 @@ TEST(Golden, EachPass) {
       {"hoists", {"hoist_invariants"}},
       {"joinsLatches", {"canonicalize_loops"}},
       {"countsAndDoesNothingElse", {"replace_exit_values", "remove_empty_loops"}},
+      {"leavesFromTheMiddle", {"keep_loops_together"}},
       {"knowsWhichWayItGoes", {"remove_trivial_phis"}}};
   std::vector<std::string> printed;
   set_log_sink([&](LogLevel, std::string_view, std::string_view message) { printed.emplace_back(message); });

@@ -57,9 +57,7 @@ TEST(Steps, CountTheLoopOfAnIterator) {
 
 TEST(Steps, FlattenALoopThroughTheSameInliner) {
   const std::vector<std::string> printed = steps_of("scale", {"-Xint", "--gpu", "--print-gpu-decisions"});
-  EXPECT_TRUE(printed[0].starts_with("Steps.scale after flatten:")) << printed[0];
-  EXPECT_EQ(count(printed[0], "store"), 1) << printed[0];
-  expect_golden("tests/jit/golden/flatten.ir", printed[0]);
+  expect_step_golden(printed, "Steps.scale", "flatten", "tests/jit/golden");
 }
 
 }  // namespace

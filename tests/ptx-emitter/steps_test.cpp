@@ -47,6 +47,7 @@ TEST(Steps, WriteTheGoldenIr) {
       {"contains", {"speculate_invariant"}},
       {"squareTwice", {"unroll_constant_loops"}},
       {"sum", {"place_tile", "align_accesses", "guard_accesses", "split_reductions", "jam_points"}},
+      {"strided", {"extract_loop", "turn_shifts_into_products"}},
       {"differences", {"relate_subscripts"}}};
   for (const auto& [method, steps] : cases) {
     const std::vector<std::string> printed = steps_of(method);

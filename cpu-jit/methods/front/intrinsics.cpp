@@ -150,7 +150,7 @@ std::optional<Value> Translator::access_unsafely(Kind kind, const vm::Method& ca
 
 // No other thread can reach the object, so any access is atomic, and orders nothing.
 Value Translator::access_virtual_field(Kind kind, const ir::Field& field, Values in) {
-  const Value before = heap_.get_field(in[0], field);
+  Value before = heap_.get_field(in[0], field);
   const auto put = [&](const Value& value) { heap_.put_field(origin(), in[0], field, value); };
   switch (kind) {
     case Kind::Get: return before;

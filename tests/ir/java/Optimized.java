@@ -65,6 +65,14 @@ class Optimized {
         return one > 0 ? a[0] : a[1];
     }
 
+    static int leavesFromTheMiddle(int[] a) {
+        for (int i = 0; i < a.length; i++) {
+            if (a[i] == 0) return i;
+            a[i]--;
+        }
+        return -1;
+    }
+
     static void joinsLatches(int[] a, int n) {
         int i = 0;
         while (i < n) {

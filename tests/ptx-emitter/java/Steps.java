@@ -61,4 +61,8 @@ public class Steps {
     static void differences(double[] from, double[] to) {
         for (int i = 0; i < to.length; i++) to[i] = from[i + 1] - from[i];
     }
+
+    static void strided(int[] from, int[] to, int shift) {
+        for (int i = 0; i < to.length; i++) to[i] = from[i << shift];
+    }
 }
