@@ -44,6 +44,8 @@ std::optional<Value> Translator::call_known(vm::Method& callee, Values in) {
   };
   switch (const Kind kind = intrinsic->kind) {
     case Kind::Transcendental: return call_transcendental(callee, in);
+    // A program may catch its exception as a matter of course, and the method's own code throws without an exit.
+    case Kind::CheckIndex: return strategy_.is_early ? call_intrinsic(*intrinsic, in) : std::nullopt;
     case Kind::ArrayCopy: return copy_array(callee, in);
     case Kind::GetClass:
       if (const vm::Class* known = exact_class_of(in[0])) return code_.object(known->mirror);
