@@ -114,7 +114,7 @@ void predicate_loops(Function& fn, std::span<const LoopProfile> profiles) {
     // This frees the bound, as in `i < this.cells.length`.
     hoist_from(fn, loops, id, {&loop.loop.header, 1}, loop.entry_state());
 
-    if (loop.profile.has_failed == nullptr || !(loop.loop.children.empty() || loop.profile.is_early)) continue;
+    if (loop.profile.has_failed == nullptr) continue;
     std::optional<Counter> counter = loop.count();
     if (!counter) continue;
     hoist_from(fn, loops, id, loop.loop.blocks, loop.entry_state(loop.profile.has_failed), &dominators);

@@ -55,6 +55,11 @@ TEST(Steps, CountTheLoopOfAnIterator) {
   EXPECT_EQ(count(code, "check_bounds"), 0) << code;
 }
 
+TEST(Steps, CompileATriangularNestOnce) {
+  const auto is_first = [](const std::string& step) { return step.starts_with("Steps.triangle after build:"); };
+  EXPECT_EQ(std::ranges::count_if(steps_of("triangle"), is_first), 1);
+}
+
 TEST(Steps, FlattenALoopThroughTheSameInliner) {
   const std::vector<std::string> printed = steps_of("scale", {"-Xint", "--gpu", "--print-gpu-decisions"});
   expect_step_golden(printed, "Steps.scale", "flatten", "tests/jit/golden");

@@ -95,13 +95,15 @@ void Translator::note_state(const ir::Inst& state) {
   vm::EntryPoint* const point = translation().loop_entry(state.position.bci);
   if (point == nullptr) return;
   const std::atomic<bool>& has_failed = (*strategy_.failed_predicates)[translation().body_of_label(state.position.bci)];
-  if (strategy_.prunes && !has_failed) profile.has_failed = &has_failed;
   profile.has_run_long = &point->has_run_long;
-
   const ir::Body& body = top_->body;
   const ir::Inst& test = body.fn.terminator(state.block);
   const ir::LoopId loop = body.loops.innermost(state.block);
-  if (test.op != Op::Branch || loop == ir::kNoLoop || point->has_run_long) return;
+  if (loop == ir::kNoLoop) return;
+  // An outer loop has little to gain, and the middle one of a triangular nest fails its checks when it makes no trip.
+  if (strategy_.prunes && !has_failed && body.loops[loop].children.empty()) profile.has_failed = &has_failed;
+
+  if (test.op != Op::Branch || point->has_run_long) return;
   for (const size_t way : {0, 1}) {
     const uint8_t ends =
         body.loops.contains(loop, body.fn.blocks[state.block].successors[way]) ? 0 : counts_of(test)[way];

@@ -53,6 +53,18 @@ final class Steps {
         return sum;
     }
 
+    /** The last entry to the middle loop makes no trip, and has no row. */
+    static int triangle(int[][] rows, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) {
+            for (int j = i + 1; j < n; j++) {
+                int[] row = rows[i];
+                for (int k = 0; k < row.length; k++) sum += row[k] * j;
+            }
+        }
+        return sum;
+    }
+
     static void scale(List<Cell> cells, int[] out) {
         for (int i = 0; i < out.length; i++) out[i] = new Cell(i).add(cells.get(i).value);
     }
@@ -64,6 +76,8 @@ final class Steps {
         for (int round = 0; round < 7000; round++) {
             total += nested(round & 3) + escapes(round) + atomic(round & 3) + steps.differences(5) + iterates(rows);
         }
+        int[][] two = {{1, 2}, {3}};
+        for (int round = 0; round < 20_000; round++) total += triangle(two, 3);
         int[] out = new int[4];
         scale(new ArrayList<>(List.of(new Cell(1), new Cell(2), new Cell(3), new Cell(4))), out);
         System.out.println(total + out[3]);
