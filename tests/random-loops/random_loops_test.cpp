@@ -1,6 +1,7 @@
 // Random loops, on good inputs and bad, must do on every target what they do in the interpreter.
 
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -85,10 +86,14 @@ TEST(RandomLoops, InTilesOnDevice) {
 }
 
 // The seeds take turns at AVX2, AVX-512 and SSE, as far as the processor has them.
+const char* vectors_for(int seed) {
+  constexpr const char* kVectors[] = {"-XX:UseAVX=0", "-XX:UseAVX=2", "-XX:UseAVX=3"};
+  return kVectors[seed % 3];
+}
+
 TEST(RandomLoops, OnCores) {
   for_each_seed(3, [](int seed) {
-    constexpr const char* kVectors[] = {"-XX:UseAVX=0", "-XX:UseAVX=2", "-XX:UseAVX=3"};
-    compare_offloaded(random_loops(seed), {kVectors[seed % 3], "--cpu-threads", "3"},
+    compare_offloaded(random_loops(seed), {vectors_for(seed), "--cpu-threads", "3"},
                       {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}, "cpu_parallel_runs");
   });
 }
@@ -136,6 +141,69 @@ TEST(RandomLoops, NearMisses) {
                         "gpu_launches");
     compare_near_misses(program, {"--cpu-threads", "3"}, {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}},
                         "cpu_parallel_runs");
+  });
+}
+
+// A kind of nest in NestShapes.java, and what the decision for at least one offloaded nest of that kind must say.
+struct NestKind {
+  const char* name;
+  const char* decision;
+};
+constexpr NestKind kNestKinds[] = {{"scratch", "Eligible"}, {"distribution", "Eligible"}, {"interchange", "Eligible"},
+                                   {"fusion", "Eligible"},  {"packing", "Eligible"},      {"sweeps", "Eligible"}};
+
+// The decisions for each generated method that was offloaded, with those for its helpers, such as kernel7_part2.
+std::map<std::string, std::string> decisions_of_offloaded(const std::string& log, const std::string& report_file,
+                                                          const char* counter) {
+  std::map<std::string, std::string> decisions;
+  const nlohmann::json report = nlohmann::json::parse(read_file(report_file));
+  for (const nlohmann::json& method : report.at("methods")) {
+    if (method.at("class") != "Nests" || method.at(counter) == 0) continue;
+    const std::string name = method.at("name");
+    std::istringstream lines(log);
+    for (std::string line; std::getline(lines, line);) {
+      if (line.find("Nests." + name + "(") != std::string::npos) decisions[name.substr(0, name.find('_'))] += line;
+    }
+  }
+  return decisions;
+}
+
+void compare_nests(int seed, Words options, const std::string& driver, const char* counter) {
+  constexpr int kMethods = 60;
+  const GeneratedProgram program("random-loops", "NestGenerator", "Nests", seed, kMethods);
+  const std::string report_file = program.folder / "report.json";
+  const std::string counts = program.folder / "simulator.json";
+  options.insert(options.end(), {"--gpu", "--gpu-min-work", "0", "--print-gpu-decisions", "--gpu-report", report_file,
+                                 "--gpu-exclude", "NestMemory.*", "--gpu-exclude", "NestInputs.*"});
+  const Environment env = {{"CRATONVM_CUDA_DRIVER", driver}, {"CUDA_SIM_PTXAS", "off"}, {"CUDA_SIM_STATS", counts}};
+  const std::string log = program.compare(std::move(options), env).err;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    EXPECT_TRUE(line.starts_with("INFO ") || line.find("no GPU is available") != std::string::npos) << line;
+  }
+  if (driver == simulator()) {
+    EXPECT_EQ(SimulatorCounts::read(counts).violations, 0U);
+  }
+
+  std::map<std::string, std::string> decisions = decisions_of_offloaded(log, report_file, counter);
+  std::map<std::string, std::string> of_exact_nests;
+  std::istringstream kinds(read_file(program.folder / "kinds.txt"));
+  for (std::string method, kind, misses; kinds >> method >> kind >> misses;) {
+    if (misses == "0") of_exact_nests[kind] += decisions[method];
+  }
+  for (const NestKind& kind : kNestKinds) {
+    EXPECT_NE(of_exact_nests[kind.name].find(kind.decision), std::string::npos)
+        << "no offloaded nest of the kind " << kind.name << " says " << kind.decision;
+  }
+}
+
+TEST(RandomLoops, NestsOnDevice) {
+  for_each_seed(1, [](int seed) { compare_nests(seed, {"-Xint"}, test_driver(), "gpu_launches"); });
+}
+
+TEST(RandomLoops, NestsOnCores) {
+  for_each_seed(2, [](int seed) {
+    compare_nests(seed, {vectors_for(seed), "--cpu-threads", "3"}, "no-such-driver.so", "cpu_parallel_runs");
   });
 }
 
