@@ -226,11 +226,12 @@ class Planner {
   Proof check_reductions() const {
     for (const ReductionChain& chain : variables_.reductions) {
       if (hints_.fp_reassociation || !is_floating_sum(chain)) continue;
-      return source_.reject(
-          Reason::FloatReduction, nest_.fn[chain.updates[0]].position,
-          fmt::format("the floating-point sum in {} depends on the order of its terms",
-                      source_.variable(variables_.slots.at(chain.phi), header_bci_)),
-          "add @GpuKernel(admit = AdmissionHint.ALLOW_FP_REASSOCIATION), or sum fixed-point values in a long");
+      return source_.reject(Reason::FloatReduction, nest_.fn[chain.updates[0]].position,
+                            fmt::format("the floating-point sum in {} depends on the order of its terms",
+                                        source_.variable(variables_.slots.at(chain.phi), header_bci_)),
+                            fmt::format("add @GpuKernel(admit = {}), or sum fixed-point values in a long",
+                                        hints_.automatic ? "{AdmissionHint.AUTO, AdmissionHint.ALLOW_FP_REASSOCIATION}"
+                                                         : "AdmissionHint.ALLOW_FP_REASSOCIATION"));
     }
     return {};
   }
