@@ -38,7 +38,9 @@ std::string describe(const Nest& nest) {
   }
   reduced.reserve(plan.reductions.size());
   for (const Reduction& reduction : plan.reductions) {
-    if (reduction.op) reduced.push_back(reduction.op == ir::Op::Add ? "sum" : info(*reduction.op).text);
+    if (!reduction.op) continue;
+    const ir::Op op = *reduction.op;
+    reduced.push_back(op == ir::Op::Add ? "sum" : op == ir::Op::Mul ? "product" : info(op).text);
   }
   if (!scattered.empty()) reduced.pop_back();
   for (const Selection& selection : plan.selections) {

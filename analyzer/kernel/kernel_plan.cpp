@@ -18,6 +18,7 @@ ir::Bits identity_of(const Reduction& reduction) {
   }
   if (op == ir::Op::Min) return type == ir::Type::Int ? INT32_MAX : INT64_MAX;
   if (op == ir::Op::Max) return type == ir::Type::Int ? INT32_MIN : INT64_MIN;
+  if (op == ir::Op::Mul) return 1;
   return op == ir::Op::And || !op ? -1 : 0;
 }
 

@@ -49,6 +49,7 @@ class Fitter {
     if (plan_.reductions.empty()) return "the parallel loop reduces nothing";
     if (has_floating_sum(plan_)) return kKeepsRounding;
     if (!std::ranges::all_of(plan_.reductions, is_integral)) return "only integer reductions are merged by block";
+    if (std::ranges::count(plan_.reductions, ir::Op::Mul, &Reduction::op) != 0) return "a product has no atomic update";
     return plan_.reductions.size() > kMostBlockReductions ? "there are more than 32 reductions" : "";
   }
 

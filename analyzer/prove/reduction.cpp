@@ -34,7 +34,8 @@ std::optional<ReductionChain> find_reduction(const LoopNest& nest, ValueId phi) 
     const bool adds =
         (inst.op == Op::Sub && is_member(inst.operands[0])) || (inst.op == Op::Fma && is_member(inst.operands[2]));
     const Op op = adds ? Op::Add : inst.op;
-    if (!is_reducing(op) || std::ranges::count_if(inst.operands, is_member) != 1 ||
+    const bool multiplies = op == Op::Mul && ir::is_integer(inst.type);
+    if (!(is_reducing(op) || multiplies) || std::ranges::count_if(inst.operands, is_member) != 1 ||
         (!chain.updates.empty() && op != chain.op)) {
       return std::nullopt;
     }

@@ -17,6 +17,7 @@ struct ReductionChain {
   bool is_flag = false;
 };
 
+// For variables and histograms alike. An integer variable may also be a product.
 constexpr bool is_reducing(ir::Op op) {
   using enum ir::Op;
   return op == Add || op == Min || op == Max || op == And || op == Or || op == Xor;

@@ -37,7 +37,9 @@ inline constexpr uint32_t kFirstReductionCell = 1;
 // Where no atomic can merge the reductions, each warp stores a record of them there instead, in the order of the warps.
 
 // Atomics on floats come in no set order, and none moves several values at once.
-inline bool has_atomic(const analyzer::Reduction& reduction) { return reduction.op && ir::is_integer(reduction.type); }
+inline bool has_atomic(const analyzer::Reduction& reduction) {
+  return reduction.op && reduction.op != ir::Op::Mul && ir::is_integer(reduction.type);
+}
 
 // The fault cell ends up as the least of 2 * iteration + gave_up, over the points that did not finish. The iteration
 // is that of dimension 0, and every point of an earlier one has finished.
