@@ -6,7 +6,6 @@
 
 #include "analyzer/flatten/translator.hpp"
 #include "analyzer/hints/annotations.hpp"
-#include "analyzer/plan/planner.hpp"
 #include "ir/build/builder.hpp"
 
 namespace craton::analyzer::flat {
@@ -17,6 +16,7 @@ using ir::Op;
 using ir::Type;
 
 constexpr size_t kDeepestCall = 48;
+constexpr size_t kLongestCallee = 8000;  // In bytes.
 
 // These end in I/O, locks or native code, so inlining them would only take time and blur the cause.
 bool is_beyond_kernels(std::string_view name) {
@@ -37,6 +37,12 @@ bool is_beyond_kernels(std::string_view name) {
                                             "java/util/regex/",
                                             "java/util/Random"};
   return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+// These guard their state against other threads, which costs nothing in an object that the iteration has made.
+bool is_harmless_if_local(std::string_view name) {
+  return name == "java/util/Random" || name == "java/util/concurrent/atomic/AtomicInteger" ||
+         name == "java/util/concurrent/atomic/AtomicLong";
 }
 
 // What a collection most likely is, when there is none to look at.
@@ -113,8 +119,9 @@ Value Translator::call_unknown(const Method& resolved, Values arguments) {
 std::optional<Value> Translator::call_known(const classfile::MemberRef& method, Values arguments) {
   using Kind = ir::Intrinsic::Kind;
   // No other loader may define a class in java/.
-  const bool is_jdk =
-      method.class_name.starts_with("java/") || (method.class_name.size() == 2 && method.class_name[0] == '[');
+  const bool is_jdk = method.class_name.starts_with("java/") ||
+                      (method.class_name.size() == 2 && method.class_name[0] == '[') ||
+                      (method.class_name.starts_with("jdk/internal/") && world_.is_jdk(top_->method.holder));
   const std::optional<ir::Intrinsic> intrinsic = is_jdk ? ir::find_intrinsic(method) : std::nullopt;
   if (!intrinsic) return std::nullopt;
   switch (intrinsic->kind) {
@@ -128,9 +135,11 @@ std::optional<Value> Translator::call_known(const classfile::MemberRef& method, 
     case Kind::ArrayCopy:
       heap_.copy(origin(), {arguments[0], arguments[1].id}, {arguments[2], arguments[3].id}, arguments[4].id);
       return Value{};
-    case Kind::GetClass: code_.non_null(arguments[0]); return Value::of({Referent::Kind::Opaque});
+    case Kind::GetClass: return heap_.class_object_of(arguments[0]);
     case Kind::Box: return box(arguments[0], static_cast<classfile::Type>(method.descriptor[1]));
-    default: return call_intrinsic(*intrinsic, arguments);
+    default:
+      return intrinsic->kind >= Kind::Get ? access_own_field(intrinsic->kind, arguments)
+                                          : call_intrinsic(*intrinsic, arguments);
   }
 }
 
@@ -139,13 +148,14 @@ const ir::Body& Translator::body_to_inline(const Method& method, Values argument
   const auto refuse = [&](Reason reason, std::string_view why, std::string fix) {
     code_.abandon(reason, fmt::format("it calls {}{}", name_of(world_, method), why), std::move(fix));
   };
-  if (method.is(classfile::kSynchronized) &&
-      (method.is(classfile::kStatic) || may_be_shared(arguments[0]) || is_beyond_kernels(owner.name))) {
+  const bool is_shared = !method.is(classfile::kStatic) && may_be_shared(arguments[0]);
+  const bool is_barred = is_beyond_kernels(owner.name) && (is_shared || !is_harmless_if_local(owner.name));
+  if (method.is(classfile::kSynchronized) && (method.is(classfile::kStatic) || is_shared || is_barred)) {
     refuse(Reason::Synchronized, ", which is synchronized", kMoveTheCall);
   }
   if (!method.info->code)
     refuse(Reason::Invoke, method.is(classfile::kNative) ? ", which is native" : "", kMoveTheCall);
-  if (is_beyond_kernels(owner.name)) refuse(Reason::Invoke, "", kMoveTheCall);
+  if (is_barred) refuse(Reason::Invoke, "", kMoveTheCall);
 
   // A tree or a chain of objects calls the same method on each, and ends.
   size_t depth = 0;
@@ -163,7 +173,7 @@ const ir::Body& Translator::body_to_inline(const Method& method, Values argument
   if (!world_.is_jdk(method.holder) && directives_.annotations_of(owner, *method.info).excluded) {
     refuse(Reason::Invoke, ", which has @GpuExclude or matches --gpu-exclude", kMoveTheCall);
   }
-  if (method.info->code->bytecode.size() > kMaxBytecodes)
+  if (method.info->code->bytecode.size() > kLongestCallee)
     refuse(Reason::TooLarge, ", which is very long", kMoveTheCall);
   Result<ir::Function> fn = ir::build_function(owner, *method.info);
   if (!fn) refuse(Reason::Unsupported, ", and " + fn.error().message, kMoveTheCall);

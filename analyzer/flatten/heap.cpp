@@ -39,6 +39,10 @@ ir::ValueId Heap::compare_identities(const Value& a, const Value& b) {
     const ir::ValueId identity = members_.identity_of(first);
     return code_.to_flag(code_.compare(ir::Condition::Eq, identity, members_.identity_of(second)));
   }
+  const auto is_known_class = [](const Referent& each) {
+    return each.kind == Kind::Opaque && each.klass != ClassId::None;
+  };
+  if (is_known_class(first) && is_known_class(second)) return code_.integer(first.klass == second.klass ? 1 : 0);
   // Java may or may not share these with objects that exist already.
   const auto may_be_cached = [](const Referent& each) {
     return each.kind == Kind::Opaque || each.kind == Kind::Lambda || is_box(each);
@@ -66,6 +70,13 @@ std::optional<Value> Heap::cast(const Value& reference, ClassId klass) {
   const bool passes =
       !members_.is_live() || world_.is_subtype(world_.find_class(ClassId::None, "java/lang/Object"), klass);
   return passes ? std::optional(reference) : std::nullopt;
+}
+
+Value Heap::class_object_of(const Value& reference) {
+  return code_.for_each_case(code_.non_null(reference), [](const Referent& referent) {
+    return class_object(referent.kind == Kind::Opaque || referent.kind == Kind::Lambda ? ClassId::None
+                                                                                       : referent.klass);
+  });
 }
 
 Value Heap::for_each_class(const Value& reference, const std::function<Value(const Referent&)>& arm) {

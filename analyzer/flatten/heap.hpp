@@ -14,6 +14,9 @@ inline bool may_be_shared(const Value& reference) {
   return std::ranges::count(reference.cases, Referent::Kind::Member, &Referent::kind) != 0;
 }
 
+// The Class object of `klass`, which can be compared with others. An Opaque referent's class is the one it stands for.
+inline Value class_object(ClassId klass) { return Value::of({Referent::Kind::Opaque, 0, klass}); }
+
 // What a kernel does with references, of which it has none. Objects that an iteration makes stay virtual, and those
 // that exist before the loop are passed on to Members.
 class Heap final : public ir::Objects {
@@ -24,6 +27,7 @@ class Heap final : public ir::Objects {
   void store(const Origin& origin, const Value& object, const Field& field, const Value& value) override;
   // Runs `arm` for each thing that the reference may be, with its class if that can be known.
   Value for_each_class(const Value& reference, const std::function<Value(const Referent&)>& arm);
+  Value class_object_of(const Value& reference);
 
   // arrays.cpp
   Value new_array(const Origin& origin, ClassId klass, std::string_view descriptor,

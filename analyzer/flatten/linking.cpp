@@ -23,9 +23,9 @@ Value Translator::translate(const ir::Inst& inst, Values operands) {
     case Op::LoadConstant: break;
     default: return Inliner::translate(inst, operands);
   }
-  if (const classfile::Tag tag = file().pool.tag(inst.pool_index()); tag == classfile::Tag::Class) {
-    link_class(inst);
-  } else if (tag != classfile::Tag::String) {
+  const classfile::Tag tag = file().pool.tag(inst.pool_index());
+  if (tag == classfile::Tag::Class) return class_object(link_class(inst));
+  if (tag != classfile::Tag::String) {
     code_.abandon(Reason::Invoke, "it loads a constant that a bootstrap method makes", "load it before the loop");
   }
   return Value::of({Referent::Kind::Opaque});

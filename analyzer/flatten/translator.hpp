@@ -53,6 +53,9 @@ class Translator final : public ir::Inliner {
   std::optional<Value> call_known(const classfile::MemberRef& method, Values arguments);
   const ir::Body& body_to_inline(const Method& method, Values arguments);
 
+  // atomics.cpp. `arguments` are those of one of Unsafe's accessors.
+  std::optional<Value> access_own_field(ir::Intrinsic::Kind kind, Values arguments);
+
   // lambdas.cpp
   struct LambdaSite {
     ClassId from;

@@ -4,6 +4,7 @@
 
 #include "cpu-jit/methods/front/layout.hpp"
 #include "cpu-jit/methods/front/translator.hpp"
+#include "ir/inlining/atomics.hpp"
 #include "maths/functions.hpp"
 #include "vm/heap/heap.hpp"
 #include "vm/loader/builtins.hpp"
@@ -131,7 +132,7 @@ std::optional<Value> Translator::access_unsafely(Kind kind, const vm::Method& ca
   if (!in[0].cases.empty()) {
     for (const ir::Field& field : heap_.fields_of(in[0].exact_class())) {
       if (field.type() == element && code_.fn.constant(in[1].id) == field_of(field).offset) {
-        return access_virtual_field(kind, field, in);
+        return ir::access_virtual_field(code_, heap_, origin(), kind, in[0], field, in.subspan(2));
       }
     }
   }
@@ -148,30 +149,6 @@ std::optional<Value> Translator::access_unsafely(Kind kind, const vm::Method& ca
   if (kind == Kind::Put) return Value{};
   return code_.primitive(
       kind == Kind::CompareAndSet ? code_.to_flag(code_.compare(ir::Condition::Eq, result, operands[2])) : result);
-}
-
-// No other thread can reach the object, so any access is atomic, and orders nothing.
-Value Translator::access_virtual_field(Kind kind, const ir::Field& field, Values in) {
-  Value before = heap_.get_field(in[0], field);
-  const auto put = [&](const Value& value) { heap_.put_field(origin(), in[0], field, value); };
-  switch (kind) {
-    case Kind::Get: return before;
-    case Kind::Put: put(in[2]); return {};
-    case Kind::GetAndSet: put(in[2]); return before;
-    case Kind::GetAndAdd: put(code_.primitive(code_.emit(Op::Add, before.type, {before.id, in[2].id}))); return before;
-    default: break;
-  }
-  ValueId is_expected = code_.constant(Type::Bool, 1);
-  if (before != in[2]) {
-    is_expected = before.type == Type::Ref ? heap_.are_same(before, in[2])
-                                           : code_.compare(ir::Condition::Eq, before.id, in[2].id);
-  }
-  const auto arm = [&](size_t has_failed) {
-    if (has_failed == 0) put(in[3]);
-    return Value{};
-  };
-  code_.choose(2, [&](size_t) { return is_expected; }, arm);
-  return kind == Kind::CompareAndSet ? code_.primitive(code_.to_flag(is_expected)) : before;
 }
 
 }  // namespace craton::jit

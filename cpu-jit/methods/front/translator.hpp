@@ -85,7 +85,6 @@ class Translator final : public ir::Inliner {
   Value call_transcendental(const vm::Method& callee, Values in);
   Value copy_array(vm::Method& callee, Values in);
   std::optional<Value> access_unsafely(ir::Intrinsic::Kind kind, const vm::Method& callee, Values in);
-  Value access_virtual_field(ir::Intrinsic::Kind kind, const ir::Field& field, Values in);
 
   // loop_sites.cpp. `incoming` is what an edge gives to the phis of the block that it goes to.
   Value receive_awaited_loops();
