@@ -16,21 +16,21 @@
 namespace craton::analyzer {
 namespace {
 
-// Each loop is analysed with all that is in it, so the effort grows with the number of loops and with their depth.
+// Limits on a nest. Each loop is analysed with all that is in it, so no code is analysed more than kMaxLoopDepth times.
 constexpr size_t kMaxLoops = 64;
 constexpr uint32_t kMaxLoopDepth = 8;
-
-// In instructions of IR, summed over the loops analysed. Enclosed nests are only fallbacks, so they have their own.
-constexpr size_t kEffort = 16000;
+constexpr size_t kMaxInstructions = 16000;
+// Summed over the loops within an admitted nest, which are only its fallbacks.
 constexpr size_t kEffortForEnclosed = 4000;
 
-// Takes the loop's size from what is left, if it is enough.
-bool afford(const ir::Function& fn, const ir::Loop& loop, size_t& left) {
+// Under AUTO, a method beyond either is not analysed at its first call, but loop by loop as each takes time.
+constexpr size_t kMostBytesAtOnce = 8000;
+constexpr size_t kMostEffortAtOnce = 16000;
+
+size_t size_of(const ir::Function& fn, const ir::Loop& loop) {
   size_t size = 0;
   for (const ir::BlockId block : loop.blocks) size += fn.blocks[block].insts.size();
-  if (size > left) return false;
-  left -= size;
-  return true;
+  return size;
 }
 
 Rejected no_loop(const Source& source) {
@@ -54,16 +54,10 @@ class LoopJudge {
   LoopJudge(const Source& source, ir::Function fn, const Hints& hints, const Surroundings& surroundings)
       : source_(source), body_(std::move(fn)), hints_(hints), surroundings_(surroundings) {}
 
-  Result<void, Rejected> check_size() const {
-    const std::vector<ir::Loop>& loops = body_.loops.all();
-    if (loops.size() <= kMaxLoops &&
-        std::ranges::all_of(loops, [](const ir::Loop& loop) { return loop.depth <= kMaxLoopDepth; })) {
-      return {};
-    }
-    return source_.reject(
-        Reason::TooLarge, 0,
-        fmt::format("it has more than {} loops, or nests them more than {} deep", kMaxLoops, kMaxLoopDepth),
-        "split it into several methods");
+  bool is_quick() const {
+    size_t effort = 0;
+    for (const ir::Loop& loop : body_.loops.all()) effort += size_of(body_.fn, loop);
+    return effort <= kMostEffortAtOnce && body_.loops.all().size() <= kMaxLoops;
   }
 
   // With `refusal`, that is the verdict on each.
@@ -87,11 +81,33 @@ class LoopJudge {
   }
 
  private:
-  Result<Nest, Rejected> plan(ir::LoopId id, Nest nest, bool enclosed) {
-    if (!afford(body_.fn, body_.loops[id], enclosed ? effort_for_enclosed_ : effort_)) {
-      return source_.reject(Reason::TooLarge, nest.header_bci, "its loops are too long to analyse them all",
-                            "split it into several methods");
+  Result<void, Rejected> check_size(ir::LoopId id, uint32_t header_bci, bool enclosed) {
+    const auto too_large = [&](std::string cause) {
+      return source_.reject(Reason::TooLarge, header_bci, std::move(cause), "split it into several loops");
+    };
+    const ir::Loop& nest = body_.loops[id];
+    size_t loops = 0;
+    uint32_t depth = 0;
+    for (const ir::BlockId block : nest.blocks) {
+      const ir::Loop& loop = body_.loops[body_.loops.innermost(block)];
+      loops += loop.header == block ? 1 : 0;
+      depth = std::max(depth, loop.depth - nest.depth + 1);
     }
+    if (loops > kMaxLoops || depth > kMaxLoopDepth) {
+      return too_large(
+          fmt::format("the nest has more than {} loops, or is more than {} deep", kMaxLoops, kMaxLoopDepth));
+    }
+    const size_t size = size_of(body_.fn, nest);
+    if (size > kMaxInstructions)
+      return too_large(fmt::format("the loop has more than {} operations", kMaxInstructions));
+    if (enclosed && size > effort_for_enclosed_)
+      return too_large("the loops of its nest are too long to analyse them all");
+    effort_for_enclosed_ = enclosed ? effort_for_enclosed_ - size : kEffortForEnclosed;
+    return {};
+  }
+
+  Result<Nest, Rejected> plan(ir::LoopId id, Nest nest, bool enclosed) {
+    CRATON_TRY(check_size(id, nest.header_bci, enclosed));
     const ir::CurrentMethod current(
         fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name));
     ir::after_step("build", body_.fn);
@@ -110,20 +126,23 @@ class LoopJudge {
   const ir::Body body_;
   const Hints& hints_;
   const Surroundings surroundings_;
-  size_t effort_ = kEffort;
   size_t effort_for_enclosed_ = kEffortForEnclosed;
 };
+
+// Whether AUTO takes the method's loops one by one to the flattener.
+bool is_for_flattener(const Source& source, const Hints& hints) {
+  if (source.method.code->bytecode.size() > kMostBytesAtOnce) return true;
+  Result<ir::Function, Rejected> fn = admit(source, hints);
+  return !fn || !LoopJudge(source, *std::move(fn), hints, {}).is_quick();
+}
 
 // Fails if the method is rejected as a whole.
 Result<std::vector<LoopVerdict>, Rejected> judge_loops(const Source& source, const Hints& hints,
                                                        const Surroundings& surroundings) {
-  Result<ir::Function, Rejected> fn = admit(source, hints);
-  const bool flattens = !fn && hints.automatic && surroundings.world != nullptr;
-  if (flattens) fn = admit_for_flattening(source);
+  const bool flattens = hints.automatic && surroundings.world != nullptr && is_for_flattener(source, hints);
+  Result<ir::Function, Rejected> fn = flattens ? admit_for_flattening(source) : admit(source, hints);
   if (!fn) return fn.error();
-  LoopJudge judge(source, *std::move(fn), hints, flattens ? surroundings : Surroundings{});
-  CRATON_TRY(judge.check_size());
-  return judge.judge(nullptr);
+  return LoopJudge(source, *std::move(fn), hints, flattens ? surroundings : Surroundings{}).judge(nullptr);
 }
 
 }  // namespace
@@ -164,7 +183,7 @@ std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, cons
 bool needs_flattening(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                       const MethodAnnotations& annotations) {
   return annotations.hints.automatic && gets_verdict(method, annotations) &&
-         classfile::jumps_back(method.code->bytecode) && !admit({owner, method}, annotations.hints);
+         classfile::jumps_back(method.code->bytecode) && is_for_flattener({owner, method}, annotations.hints);
 }
 
 }  // namespace craton::analyzer

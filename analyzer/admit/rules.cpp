@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analyzer/plan/planner.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/build/flow_graph.hpp"
@@ -63,11 +62,6 @@ class Rules {
   // Put off until a rule needs values, since most methods fail without.
   Check translate() {
     if (fn_) return {};
-    if (code_.bytecode.size() > kMaxBytecodes) {
-      return source_.reject(
-          Reason::TooLarge, 0,
-          fmt::format("it has {} bytes of code, and the limit is {}", code_.bytecode.size(), kMaxBytecodes), kIsolate);
-    }
     Result<ir::Function> fn = ir::build_function(source_.owner, source_.method);
     if (!fn) return source_.reject(Reason::Unsupported, 0, fn.error().message, kIsolate);
     fn_ = std::move(*fn);

@@ -9,9 +9,6 @@
 
 namespace craton::analyzer {
 
-// Beyond this a method is refused before it is translated. HotSpot will not compile one so long either.
-inline constexpr size_t kMaxBytecodes = 8000;
-
 // Limits on one nest.
 inline constexpr size_t kMaxAccesses = 1024;
 inline constexpr size_t kMaxArrays = 96;

@@ -135,26 +135,36 @@ TEST(Nests, MayHaveTheirHeaderBelowTheirBody) {
   EXPECT_EQ(std::get<Eligible>(verdict).nests.at(0).latch_bcis, std::vector<uint32_t>{9});
 }
 
-TEST(Limits, RefuseLargeMethods) {
-  const auto loop = [](int number, const std::string& body) {
-    return fmt::format("iconst_0, istore_1, L{0}:, {1}iinc 1 1, iload_1, bipush 99, if_icmplt @L{0}, ", number, body);
-  };
-  std::string loops;
-  for (int i = 0; i < 65; ++i) loops += loop(i, "");
+std::string loop_around(int number, const std::string& body) {
+  return fmt::format("iconst_0, istore_1, L{0}:, {1}iinc 1 1, iload_1, bipush 99, if_icmplt @L{0}, ", number, body);
+}
+
+constexpr char kStore[] = "aload_0, iload_1, iload_1, iastore, ";
+
+TEST(Limits, RefuseLargeNests) {
   std::string stores;
-  for (int i = 0; i < 1025; ++i) stores += "aload_0, iload_1, iload_1, iastore, ";
-  // Eight loops around one body, none of which stores anything.
-  std::string deep = "repeat 2500 iinc 2 1, ";
-  for (int i = 0; i < 8; ++i) deep = loop(i, deep);
-  for (const auto& [code, cause] :
-       {std::pair{loop(0, "repeat 8000 nop, "), "it has 8012 bytes of code, and the limit is 8000"},
-        {loops, "it has more than 64 loops, or nests them more than 8 deep"},
-        {"iconst_0, istore_2, " + deep, "its loops are too long to analyse them all"},
-        {loop(0, stores), "the loop has more than 1024 array accesses"}}) {
-    const Rejected rejected = std::get<Rejected>(verdict_of_code(code + "return"));
+  for (int i = 0; i < 1025; ++i) stores += kStore;
+  std::string wide;
+  for (int i = 0; i < 64; ++i) wide += loop_around(i, "");
+  std::string deep;
+  for (int i = 0; i < 8; ++i) deep = loop_around(i, deep);
+  for (const auto& [body, cause] :
+       {std::pair<std::string, std::string>{wide, "the nest has more than 64 loops, or is more than 8 deep"},
+        {deep, "the nest has more than 64 loops, or is more than 8 deep"},
+        {"repeat 16001 ineg, pop, ", "the loop has more than 16000 operations"},
+        {stores, "the loop has more than 1024 array accesses"}}) {
+    const std::string operand = body.starts_with("repeat") ? "iload_1, " : "";
+    const Rejected rejected = std::get<Rejected>(verdict_of_code(loop_around(99, operand + body) + "return"));
     EXPECT_EQ(rejected.reason, Reason::TooLarge);
     EXPECT_EQ(rejected.cause, cause);
   }
+}
+
+TEST(Limits, SpareSmallNestsInALargeMethod) {
+  constexpr size_t kLoops = 200;
+  std::string code = "repeat 10000 nop, ";
+  for (size_t i = 0; i < kLoops; ++i) code += loop_around(static_cast<int>(i), kStore);
+  EXPECT_EQ(std::get<Eligible>(verdict_of_code(code + "return")).nests.size(), kLoops);
 }
 
 TEST(Jdk, EveryMethodOfJavaBaseIsJudged) {

@@ -19,7 +19,7 @@ class LoopSite {
   // its operands) to match. The method then goes on at the header. Dead slots hold leftovers.
   //
   // True asks to be called again, with `resumed`, at this loop's next back edge in this activation. That call does not
-  // come if the loop is left first, nor for a loop after its method's 64th.
+  // come if the loop is left first. A loop that holds more than 63 others may miss it, or get it unasked.
   //
   // It is called as Java code, so it may run Java, allocate, write to the heap and throw. Anything slow belongs in a
   // SafeRegion; what `slots` refers to stays alive and in place meanwhile.
@@ -57,7 +57,7 @@ class LoopSite {
 };
 
 // What stands in Frame::awaited_loops for the site at this index among its method's.
-constexpr uint64_t loop_bit(size_t index) { return index < 64 ? uint64_t{1} << index : 0; }
+constexpr uint64_t loop_bit(size_t index) { return uint64_t{1} << index % 64; }
 
 // A static method that a call is linked to in place of its own. It gets the call's arguments, and then `site`.
 struct Substitute {
