@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "analyzer/prove/cursors.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
 
@@ -91,8 +92,11 @@ void optimize_loop(ir::Function& fn) {
   ir::step("turn_shifts_into_products", fn, turn_shifts_into_products);
   ir::compact(fn);
   // Each round carries an exit value out through one more loop.
-  for (uint32_t round = 0; round < 3 && ir::step("replace_exit_values", fn, ir::replace_exit_values); ++round)
+  for (uint32_t round = 0; round < 3; ++round) {
+    if (ir::step("count_cursor_loops", fn, count_cursor_loops)) ir::optimize(fn);
+    if (!ir::step("replace_exit_values", fn, ir::replace_exit_values)) break;
     ir::optimize(fn);
+  }
   while (ir::step("remove_empty_loops", fn, ir::remove_empty_loops)) ir::optimize(fn);
 }
 

@@ -129,6 +129,10 @@ TEST(Guards, DecideOnTheNumbersOfEachCall) {
   for (const auto& [method, slots, expected] : cases) EXPECT_EQ(outcome(Entry(method, slots)), expected) << method;
 }
 
+TEST(Guards, CoverRunningCursors) {
+  EXPECT_EQ(outcome({"cursors", {array('a', 100), array('b', 100), 4, 10, 30}}), "4x10 b<0..40>0..40 =0+40 a<0..30");
+}
+
 TEST(Prefix, CoversTheFirstRowsOnly) {
   Entry entry("tile", {array('a', 100), 10, 8, 10});
   EXPECT_EQ(summary(bind_prefix(entry.plans[0], entry.frame(), 3), 2), "3x8 a>0..28 =0+8,3*10");

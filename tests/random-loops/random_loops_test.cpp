@@ -133,16 +133,20 @@ void compare_near_misses(const GeneratedProgram& program, Words options, const E
   EXPECT_GT(shapes, 0U);
 }
 
-TEST(RandomLoops, NearMisses) {
-  for_each_seed(1, [](int seed) {
+void check_near_misses(const std::string& generator) {
+  for_each_seed(1, [&](int seed) {
     constexpr int kWithTwoMisses = 30;
-    const GeneratedProgram program("random-loops", "NearMissGenerator", "Loops", seed, kWithTwoMisses);
+    const GeneratedProgram program("random-loops", generator, "Loops", seed, kWithTwoMisses);
     compare_near_misses(program, {"-Xint"}, {{"CRATONVM_CUDA_DRIVER", test_driver()}, {"CUDA_SIM_PTXAS", "off"}},
                         "gpu_launches");
     compare_near_misses(program, {"--cpu-threads", "3"}, {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}},
                         "cpu_parallel_runs");
   });
 }
+
+TEST(RandomLoops, NearMisses) { check_near_misses("NearMissGenerator"); }
+
+TEST(RandomLoops, NearMissesOfLibraryShapes) { check_near_misses("LibraryShapes"); }
 
 // A kind of nest in NestShapes.java, and what the decision for at least one offloaded nest of that kind must say.
 struct NestKind {

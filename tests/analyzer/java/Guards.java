@@ -114,4 +114,13 @@ class Guards {
         }
         return returned;
     }
+
+    static void cursors(int[] a, int[] b, int rows, int width, int last) {
+        for (int i = 0; i < rows; i++) {
+            for (int from = 0; from != last;) {
+                int to = i * width, end = from + width;
+                while (from < end) b[to++] += a[from++];
+            }
+        }
+    }
 }

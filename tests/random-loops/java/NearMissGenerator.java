@@ -25,14 +25,18 @@ final class NearMissGenerator {
     }
 
     public static void main(String[] args) throws IOException {
+        generate(Shapes.ALL, args);
+    }
+
+    static void generate(List<String> shapes, String[] args) throws IOException {
         long seed = Long.parseLong(args[0]);
         NearMissGenerator generator = new NearMissGenerator(new Random(seed * 0x9E3779B97F4A7C15L));
         List<String> exact = new ArrayList<>();
-        for (String shape : Shapes.ALL) {
+        for (String shape : shapes) {
             exact.add(generator.add(shape, Map.of()));
             generator.addEachMiss(shape);
         }
-        for (int i = Integer.parseInt(args[1]); i > 0; i--) generator.addTwoMisses();
+        for (int i = Integer.parseInt(args[1]); i > 0; i--) generator.addTwoMisses(shapes);
         Files.write(Path.of(args[2], "exact.txt"), exact);
         Generator.compileLoops(args[2], seed, generator.methods);
     }
@@ -48,8 +52,8 @@ final class NearMissGenerator {
         }
     }
 
-    private void addTwoMisses() {
-        String shape = Shapes.ALL.get(random.nextInt(Shapes.ALL.size()));
+    private void addTwoMisses(List<String> shapes) {
+        String shape = shapes.get(random.nextInt(shapes.size()));
         List<String[]> holes = holesOf(shape);
         Map<Integer, Integer> misses = new HashMap<>();
         while (misses.size() < 2) {
