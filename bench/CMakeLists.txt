@@ -5,21 +5,28 @@ foreach(suite workloads benchmarks unseen costs startup class-path churn launche
   craton_add_java(${suite} ${suite})
 endforeach()
 
-set(numeric_jars jama commons-math3 ejml-core ejml-ddense ij libsvm3)
+set(numeric_jars jama commons-math3 ejml-core ejml-ddense ejml-dsparse ij libsvm3)
 list(TRANSFORM numeric_jars REPLACE .+ /usr/share/java/\\0.jar)
-craton_add_java(numeric-libraries numeric-libraries CLASS_PATH ${numeric_jars} OPTIONS -Xlint:-path)
+foreach(suite numeric-libraries unseen-numerics)
+  craton_add_java(${suite} ${suite} CLASS_PATH ${numeric_jars} OPTIONS -Xlint:-path)
+endforeach()
 
 add_executable(cuda-twin twins/gpu.cpp twins/main.cpp)
 target_link_libraries(cuda-twin PRIVATE craton-cuda-bridge craton-harness)
+
+# Never built: cratonvm-bench compiles these with Clang. The target gives clang-tidy their include path.
+add_library(cpu-twins OBJECT EXCLUDE_FROM_ALL cpu-twins/grids.cpp cpu-twins/main.cpp cpu-twins/matrices.cpp)
+target_include_directories(cpu-twins PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_library(craton-comparison STATIC comparison.cpp)
 target_link_libraries(craton-comparison PUBLIC craton-harness PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(craton-comparison cratonvm-cli cuda-sim cuda-twin java-workloads)
 
-add_executable(cratonvm-bench chart.cpp cost_table.cpp device_tables.cpp figures.cpp jdk_table.cpp main.cpp speed.cpp tables.cpp)
+add_executable(cratonvm-bench ceiling_table.cpp chart.cpp cost_table.cpp device_tables.cpp figures.cpp jdk_table.cpp
+               main.cpp speed.cpp tables.cpp)
 target_link_libraries(cratonvm-bench PRIVATE craton-comparison craton-cuda-bridge CLI11::CLI11)
-add_dependencies(cratonvm-bench java-benchmarks java-unseen java-costs java-numeric-libraries
-                 java-startup java-launches java-class-path)
+add_dependencies(cratonvm-bench java-benchmarks java-unseen java-costs java-numeric-libraries java-numerics
+                 java-unseen-numerics java-startup java-launches java-class-path)
 
 # These programs spend their time waiting for others, and optimising them would double the time they take to build.
 target_compile_options(craton-comparison PRIVATE -O0)

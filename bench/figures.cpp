@@ -49,7 +49,7 @@ std::string ratio(double value) { return decimal(value, 2); }
 std::string megabytes(double bytes) { return decimal(bytes / 1e6); }
 
 Table::Table(std::string_view title, Words headings) : headings_(std::move(headings)) {
-  constexpr size_t kNameWidth = 16;
+  constexpr size_t kNameWidth = 18;
   headings_[0].resize(kNameWidth, ' ');
   fmt::print("{}\n\n| {} |\n|", title, fmt::join(headings_, " | "));
   for (const std::string& heading : headings_) fmt::print(" {:->{}} |", "", heading.size());

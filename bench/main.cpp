@@ -17,6 +17,13 @@ int main(int argc, char** argv) try {
   speed->add_option("--chart", cpu.chart, "Write an SVG chart to this file");
   speed->callback([&] { print_speed_tables(cpu); });
 
+  CeilingOptions twins;
+  CLI::App* ceiling = app.add_subcommand("ceiling", "Time numeric programs beside hand-scheduled C++ and Polly");
+  ceiling->add_option("programs", twins.programs, "Run only these, such as PivotedLu");
+  ceiling->add_option("--rounds", twins.rounds)->check(CLI::PositiveNumber);
+  ceiling->add_option("--clang", twins.clang, "A Clang that has Polly");
+  ceiling->callback([&] { print_ceiling_table(twins); });
+
   int cost_runs = 3;
   CLI::App* costs = app.add_subcommand("costs", "Time programs that offload could slow down, with and without --gpu");
   costs->add_option("--runs", cost_runs)->check(CLI::PositiveNumber);

@@ -39,10 +39,18 @@ std::vector<Group> select_groups(const Words& names) {
   std::vector<Program> natural;
   for (const Program& program : Program::suite("bench/workloads"))
     (program.strict() ? strict : natural).push_back(program);
+  std::vector<Program> unseen_numerics;
+  std::vector<Program> unseen_calls;
+  for (const Program& program : Program::suite("bench/unseen-numerics")) {
+    (program.words("jars").empty() ? unseen_numerics : unseen_calls).push_back(program);
+  }
   std::vector<Group> groups = {
+      {"Numeric programs on CPU cores", Program::suite("test_classes/numerics")},
       {"Third-party numeric libraries on CPU cores", Program::suite("bench/numeric-libraries")},
       {"Strict workloads on CPU cores", strict},
       {"Auto and stream workloads on CPU cores", natural},
+      {"Numeric programs written apart from the optimiser", unseen_numerics},
+      {"Library calls chosen apart from the optimiser", unseen_calls},
       {"Strict workloads written after the compiler", unseen_strict},
       {"General benchmarks", Program::suite("bench/benchmarks")},
       {"General benchmarks written after the compiler", unseen_general}};

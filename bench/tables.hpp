@@ -20,7 +20,14 @@ struct SpeedOptions {
   std::string chart;  // The SVG file to write, if any.
 };
 
+struct CeilingOptions {
+  std::vector<std::string> programs;  // Empty for all.
+  int rounds = 8;
+  std::string clang = "clang-22";
+};
+
 void print_speed_tables(const SpeedOptions& options);
+void print_ceiling_table(const CeilingOptions& options);
 void print_cost_table(int runs);
 void print_kernel_table();
 void print_device_tables(const DeviceOptions& options);

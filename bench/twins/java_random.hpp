@@ -15,6 +15,14 @@ class JavaRandom {
     return static_cast<int32_t>(state_ >> (48 - count));
   }
 
+  int32_t next_int(int32_t bound) {
+    if ((bound & (bound - 1)) == 0) return static_cast<int32_t>(int64_t{bound} * bits(31) >> 31);
+    while (true) {
+      const int64_t drawn = bits(31);
+      if (drawn - drawn % bound + bound - 1 <= INT32_MAX) return static_cast<int32_t>(drawn % bound);
+    }
+  }
+
   float next_float() { return static_cast<float>(bits(24)) * 0x1p-24F; }
 
   double next_double() {

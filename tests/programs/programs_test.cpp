@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "tests/harness/compiler_log.hpp"
@@ -138,7 +139,10 @@ class ProgramTest : public testing::Test {
 
 void add_test(const Case& test, const std::string& mode, const std::function<void(const Case&)>& check) {
   std::string name = test.program.name() + "_" + mode;
-  testing::RegisterTest(test.program.suite_name().c_str(), name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+  // CTest picks a test with a filter, where a hyphen starts the patterns to leave out, and would then run none.
+  std::string suite = test.program.suite_name();
+  std::ranges::replace(suite, '-', '_');
+  testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
                         [=] { return new ProgramTest([=] { check(test); }); });
 }
 
@@ -200,7 +204,9 @@ void add_suites() {
   add_suite("test_classes/libraries", Compiled);
   for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen"})
     add_suite(folder, Compiled, {"tiny", "2"});
-  add_suite("bench/numeric-libraries", Interpreted, {"tiny", "1"});
+  add_suite("test_classes/numerics", Compiled, {"tiny", "1"});
+  for (const char* folder : {"bench/numeric-libraries", "bench/unseen-numerics"})
+    add_suite(folder, Interpreted, {"tiny", "1"});
 }
 
 }  // namespace
