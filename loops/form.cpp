@@ -140,6 +140,13 @@ Polynomial Form::coefficient(Variable variable) const {
   return found == terms.end() ? Polynomial() : found->second;
 }
 
+Form Form::given(ValueId factor, uint32_t value) const {
+  const Polynomial known = Polynomial::of_value(factor);
+  Form result = {base.given(known, value)};
+  for (const auto& [variable, each] : terms) result = result + of_variable(variable) * each.given(known, value);
+  return result;
+}
+
 Form Form::operator+(const Form& other) const {
   Form sum = {base + other.base, terms};
   for (const auto& [variable, coefficient] : other.terms) {

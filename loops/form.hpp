@@ -63,6 +63,8 @@ struct Form {
 
   static Form of_variable(Variable variable) { return {{}, {{variable, Polynomial(1)}}}; }
   Polynomial coefficient(Variable variable) const;
+  // With a number in the place of one of the factors.
+  Form given(ValueId factor, uint32_t value) const;
   Form operator+(const Form& other) const;
   Form operator-(const Form& other) const { return *this + other * -Polynomial(1); }
   Form operator*(const Polynomial& factor) const;

@@ -167,8 +167,8 @@ class Cache final : public OffloadCache {
     // Nothing will ever be compiled, so this is the moment to show what would be.
     for (const analyzer::Nest& nest : record.eligible()->nests) {
       if (nest.enclosed) continue;
-      if (const Result<ptx::Kernel> kernel = ptx::emit_kernel(nest.plans[0], record.short_title())) {
-        files_.write(*kernel);
+      for (const analyzer::KernelPlan& plan : analyzer::kernels_of(nest.plans[0])) {
+        if (const Result<ptx::Kernel> kernel = ptx::emit_kernel(plan, record.short_title())) files_.write(*kernel);
       }
     }
   }

@@ -40,6 +40,12 @@ Interval sweep_range(const RangeStep& step, Interval start, Interval bound, int6
   return hull(start, {end, end});
 }
 
+// `difference` is known only modulo 2^32.
+Interval violations(Interval left, ir::Condition condition, Interval right, Interval difference) {
+  const bool is_exact = left.low - right.high >= INT32_MIN && left.high - right.low <= INT32_MAX;
+  return is_exact && refine(difference, condition, {0, 0}).empty() ? Interval::none() : refine(left, condition, right);
+}
+
 // Joins axes that continue one another.
 void normalize(Pattern& pattern) {
   std::ranges::sort(pattern.axes, {}, &Pattern::Axis::stride);
@@ -158,6 +164,7 @@ class Binder {
       case Kind::Sweep: return sweep_range(step, operand(0), operand(1), operand(2).low);
       case Kind::Arithmetic: return apply(step.op, operand(0), operand(1));
       case Kind::Refine: return refine(operand(0), step.condition, operand(1));
+      case Kind::Violations: return violations(operand(0), step.condition, operand(1), operand(2));
       case Kind::Hull: return hull(operand(0), operand(1));
     }
     return {};

@@ -67,11 +67,13 @@ struct Input {
     // For a table, each of these three is a column: an array with an element for each position.
     Field,
     Identity,  // A long that only the same object has.
-    // The array itself, or for a table all its members' elements: element i of member p is at p * Stride + i, or if
-    // `is_transposed` at i * Count + p.
+    // The array itself, or for a table all its members' elements: element i of member p is at p * Pitch + i, or if
+    // `is_transposed` at i * Pitch + p.
     Array,
     // For tables alone.
-    Count,    // Of positions.
+    // That of the Array in `slot`: the Stride, or the number of positions. Nothing but its subscripts uses it, so they
+    // can be taken apart again.
+    Pitch,
     Stride,   // The length of the longest member.
     Filled,   // The positions before the first null.
     Lengths,  // A column.

@@ -19,6 +19,14 @@ inline constexpr int kStreamParameters = 4;
 inline constexpr std::string_view kTheStream = "the stream";
 inline constexpr std::string_view kCapturedValue = "captured value ";
 
+// An array of a flattened loop's frame that stands for the rows of a table, or for a field of its members.
+struct TableSlot {
+  uint32_t slot;
+  // For rows: the slot that a subscript multiplies the row's position by, or if `is_transposed` the index in the row.
+  std::optional<uint32_t> pitch;
+  bool is_transposed;
+};
+
 // The method being judged, in the words of its source.
 struct Source {
   const classfile::ClassFile& owner;
@@ -26,6 +34,7 @@ struct Source {
   // For a flattened loop, whose frame is not the method's.
   std::span<const std::string> slot_names = {};
   std::span<const uint32_t> scratch_slots = {};  // Arrays whose contents matter neither before nor after a launch.
+  std::span<const TableSlot> table_slots = {};
   std::span<const ir::Inlining> inlinings = {};
   ir::World* world = nullptr;  // Of those.
 

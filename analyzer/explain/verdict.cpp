@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "analyzer/explain/source.hpp"
@@ -20,7 +21,8 @@ std::string_view name_of(Reason reason) {
 std::string describe(const Nest& nest) {
   const KernelPlan& plan = nest.plans[0];
   const std::string subject = nest.where == kTheStream ? "stream" : "loop at " + nest.where;
-  std::string text = fmt::format("{}, {}-D grid", subject, plan.dimensions);
+  const uint32_t dimensions = std::ranges::max_element(kernels_of(plan), {}, &KernelPlan::dimensions)->dimensions;
+  std::string text = fmt::format("{}, {}-D grid", subject, dimensions);
   const auto list = [&](std::string_view verb, std::vector<std::string_view> names) {
     // The columns of one table share its name.
     std::set<std::string_view> seen;
@@ -51,6 +53,14 @@ std::string describe(const Nest& nest) {
   list("bins", binned);
   list("scatters", scattered);
   list("reduces", reduced);
+  std::vector<std::string_view> packed;
+  for (const KernelPlan& kernel : kernels_of(plan)) {
+    for (const ArrayArgument& array : kernel.arrays) {
+      if (array.is_packed) packed.emplace_back(array.name);
+    }
+  }
+  list("packs", packed);
+  if (!plan.transformations.empty()) text += ", " + plan.transformations;
   if (plan.may_leave) text += ", may leave early";
   if (!plan.hint_note.empty()) text += ", " + plan.hint_note;
   return nest.limits.empty() ? text : text + ", " + nest.limits;

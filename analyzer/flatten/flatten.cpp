@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "analyzer/flatten/translator.hpp"
@@ -40,6 +41,29 @@ std::vector<InputId> scratch_inputs(const HeapPlan& heap_plan) {
   return inputs;
 }
 
+std::vector<TableSlot> table_slots(const HeapPlan& heap_plan) {
+  std::vector<TableSlot> slots;
+  for (InputId id = 0; id < heap_plan.inputs.size(); ++id) {
+    const Input& input = heap_plan.inputs[id];
+    if (input.kind == Input::Kind::Pitch) slots.push_back({input.slot, id, heap_plan.inputs[input.slot].is_transposed});
+    if (input.kind == Input::Kind::Field && heap_plan.paths[input.path].is_table) slots.push_back({id, {}, false});
+  }
+  return slots;
+}
+
+// Where each point walks along a row of its own, neighbours read neighbouring elements only in a transposed copy.
+std::vector<InputId> rows_to_transpose(const KernelPlan& plan, const HeapPlan& heap_plan) {
+  std::map<InputId, double> gains;
+  for (const KernelPlan& kernel : kernels_of(plan)) {
+    for (const ArrayArgument& array : kernel.arrays) gains[array.slot] += array.gain_of_transposing;
+  }
+  std::vector<InputId> rows;
+  for (const auto& [input, gain] : gains) {
+    if (gain > 0 && !heap_plan.inputs[input].is_written) rows.push_back(input);
+  }
+  return rows;
+}
+
 Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest nest, Hints hints) {
   hints.automatic = true;
   try {
@@ -50,6 +74,8 @@ Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest ne
     source.inlinings = translator.inlinings();
     const std::vector<InputId> scratch = scratch_inputs(translator.members().heap_plan);
     source.scratch_slots = scratch;
+    const std::vector<TableSlot> tables = table_slots(translator.members().heap_plan);
+    if (translator.members().is_live()) source.table_slots = tables;
     Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);
     if (!plans) return deepest_cause(plans.error(), translator);
     nest.plans = *std::move(plans);
@@ -70,9 +96,9 @@ FlatNest flatten(World& world, Inspector* inspector, const Method& method, const
   flat::Translator translator(world, inspector, method, body, loop);
   Result<Nest, Rejected> nest = plan(translator, source, located, hints);
 
-  // Where each thread walks a row of its own, neighbours read neighbouring elements only if the rows are interleaved.
-  const std::vector<InputId> rows = translator.members().rows_walked_in_step();
-  if (nest && inspector != nullptr && nest->plans[0].contiguous_dimension == 0 && !rows.empty()) {
+  const std::vector<InputId> rows =
+      nest ? rows_to_transpose(nest->plans[0], translator.members().heap_plan) : std::vector<InputId>{};
+  if (!rows.empty()) {
     for (const InputId input : rows) translator.members().transpose(input);
     nest = plan(translator, source, located, hints);
   }

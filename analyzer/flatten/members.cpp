@@ -55,8 +55,6 @@ void Members::begin_attempt() {
   heap_plan.outputs.clear();
   output_columns_ = 0;
   assigned_.clear();
-  walked_.clear();
-  out_of_step_.clear();
   swept_.clear();
 }
 
@@ -86,14 +84,6 @@ void Members::end_attempt() {
   if (std::ranges::includes(carried_, assigned_) && !code_.is_final()) return;
   carried_ = assigned_;
   code_.retry();
-}
-
-std::vector<InputId> Members::rows_walked_in_step() const {
-  std::vector<InputId> inputs;
-  for (const InputId input : walked_) {
-    if (!out_of_step_.contains(input) && !heap_plan.inputs[input].is_written) inputs.push_back(input);
-  }
-  return inputs;
 }
 
 InputId Members::use(Input input, const std::string& name) {
@@ -307,25 +297,27 @@ ValueId Members::length_of(const Referent& member) {
   return parameter(about(member.id, Kind::Stride));
 }
 
-ValueId Members::position_in(const Referent& member, ValueId index, bool is_transposed) {
+// The index has been checked against a length that the proof cannot see. This changes nothing, but shows its range.
+ValueId Members::within_stride(const Referent& member, ValueId index) {
+  if (inspect(member.id).is_rectangular) return index;
+  const ValueId last = code_.emit(Op::Sub, Type::Int, {parameter(about(member.id, Kind::Stride)), code_.integer(1)});
+  return code_.emit(Op::Min, Type::Int, {code_.emit(Op::Max, Type::Int, {index, code_.integer(0)}), last});
+}
+
+ValueId Members::position_in(const Referent& member, ValueId index) {
   if (member.number == kNoValue) return index;
-  const auto arithmetic = [&](Op op, ValueId a, ValueId b) { return code_.emit(op, Type::Int, {a, b}); };
-  const ValueId stride = parameter(about(member.id, Kind::Stride));
-  // The index has been checked against a length that the proof cannot see. This changes nothing, but shows its range.
-  if (!inspect(member.id).is_rectangular) {
-    index = arithmetic(Op::Min, arithmetic(Op::Max, index, code_.integer(0)),
-                       arithmetic(Op::Sub, stride, code_.integer(1)));
-  }
-  if (!is_transposed) return arithmetic(Op::Add, arithmetic(Op::Mul, member.number, stride), index);
-  return arithmetic(Op::Add, arithmetic(Op::Mul, index, parameter(about(member.id, Kind::Count))), member.number);
+  const ValueId first = code_.emit(Op::Mul, Type::Int, {member.number, parameter(about(member.id, Kind::Stride))});
+  return code_.emit(Op::Add, Type::Int, {first, within_stride(member, index)});
 }
 
 ValueId Members::subscript_of(const Referent& member, InputId array, ValueId index) {
-  if (member.number != kNoValue) {
-    if (code_.level_of(member.number) != 1) out_of_step_.insert(array);
-    if (code_.level_of(index) != 1) walked_.insert(array);
-  }
-  return position_in(member, index, heap_plan.inputs[array].is_transposed);
+  if (member.number == kNoValue) return index;
+  const ValueId pitch = parameter(use({.kind = Kind::Pitch, .path = member.id, .slot = array, .element = Element::Int},
+                                      heap_plan.paths[member.id].name));
+  ValueId major = member.number;
+  ValueId minor = within_stride(member, index);
+  if (heap_plan.inputs[array].is_transposed) std::swap(major, minor);
+  return code_.emit(Op::Add, Type::Int, {code_.emit(Op::Mul, Type::Int, {major, pitch}), minor});
 }
 
 Value Members::get_element(const Referent& member, ValueId index, Element element, bool in_jdk) {
@@ -337,7 +329,7 @@ Value Members::get_element(const Referent& member, ValueId index, Element elemen
   if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to) ||
       taken_whole_.contains(member.id)) {
     if (!code_.is_host(index) && code_.level_of(index) > 1) swept_.insert(member.id);
-    return read_member(elements_path(member.id), position_in(member, index, false), in_jdk);
+    return read_member(elements_path(member.id), position_in(member, index), in_jdk);
   }
   const std::string name = name_of_element(heap_plan.paths[member.id].name, spell(index));
   const Path path = {.step = Step::Element, .parent = member.id, .name = name};
@@ -364,7 +356,7 @@ Members::Place Members::place_of(const Referent& member, const Field& field) {
 }
 
 Members::Place Members::place_of(const Referent& member, ValueId index) {
-  return {elements_path(member.id), position_in(member, index, false)};
+  return {elements_path(member.id), position_in(member, index)};
 }
 
 InputId Members::which_store(PathId path) { return about(path, Kind::Output); }

@@ -26,8 +26,6 @@ class Members {
   bool is_live() const { return inspector_ != nullptr; }
   // The inputs that are variables at the root's header, as far as earlier attempts have found.
   const std::set<InputId>& carried() const { return carried_; }
-  // Tables whose rows each belong to one iteration of the root, which walks along its own and does not write it.
-  std::vector<InputId> rows_walked_in_step() const;
   void transpose(InputId rows) { heap_plan.inputs[rows].is_transposed = true; }
 
   InputId use(Input input, const std::string& name);
@@ -85,7 +83,8 @@ class Members {
   std::string spell(ir::ValueId subscript) const;
   Value read_scalar(InputId input);
   Value read_member(PathId path, ir::ValueId position, bool skips_nulls_at_end);
-  ir::ValueId position_in(const Referent& member, ir::ValueId index, bool is_transposed);
+  ir::ValueId within_stride(const Referent& member, ir::ValueId index);
+  ir::ValueId position_in(const Referent& member, ir::ValueId index);
   ir::ValueId subscript_of(const Referent& member, InputId array, ir::ValueId index);
 
   Code& code_;
@@ -100,8 +99,6 @@ class Members {
   std::set<PathId> taken_whole_;
   std::set<InputId> carried_;
   std::set<InputId> assigned_;  // The scalars that this attempt has found a need to carry.
-  std::set<InputId> walked_;
-  std::set<InputId> out_of_step_;
   uint32_t output_columns_ = 0;
 };
 

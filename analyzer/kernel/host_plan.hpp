@@ -42,6 +42,7 @@ struct RangeStep {
     Sweep,       // The values of a loop's variable; operands: its start, bound and step.
     Arithmetic,  // `op`
     Refine,      // The first operand, given that it stands in `condition` to the second.
+    Violations,  // Likewise. The third operand bounds their difference, in which terms may have cancelled.
     Hull,
   };
   Kind kind = Kind::Constant;
@@ -131,6 +132,13 @@ struct HostPlan {
     std::optional<uint32_t> witness;
   };
 
+  // An array that the stages of a sequence share.
+  struct Temporary {
+    uint32_t slot;
+    ir::Element element;
+    HostId length;  // A Long.
+  };
+
   // Kept apart and short, because `measure` runs it on every entry.
   HostCode grid_code;
   std::vector<Dimension> dimensions;
@@ -148,6 +156,12 @@ struct HostPlan {
   HostCode scalar_code;
   std::vector<HostId> scalars;
   std::vector<Polynomial> scalar_forms;  // Of each that is an integer, over the values that the host starts from.
+
+  // For a sequence. Its stages' slots from `trips_slot` on are not the nest's own.
+  uint32_t trips_slot = 0;
+  uint32_t slots_of_stages = 0;
+  HostCode temporary_code;
+  std::vector<Temporary> temporaries;
 };
 
 }  // namespace craton::analyzer

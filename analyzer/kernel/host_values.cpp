@@ -18,6 +18,13 @@ bool HostValues::contains(ValueId value) const {
   return known_[value];
 }
 
+ValueId find_parameter(const ir::Function& fn, uint32_t slot) {
+  const std::vector<ValueId>& entry = fn.blocks[ir::kEntry].insts;
+  const auto found = std::ranges::find_if(
+      entry, [&](ValueId value) { return fn[value].op == Op::Param && fn[value].immediate == slot; });
+  return found != entry.end() ? *found : ir::kNoValue;
+}
+
 std::vector<Form> kernel_forms(const KernelPlan& plan, const ir::Function& fn) {
   const HostValues host(fn);
   std::vector<Form> forms(fn.insts.size());

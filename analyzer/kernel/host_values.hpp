@@ -22,6 +22,9 @@ class HostValues {
   mutable std::vector<bool> known_;
 };
 
+// The Param of an optimised function for that slot, or kNoValue if it has no use.
+ir::ValueId find_parameter(const ir::Function& fn, uint32_t slot);
+
 struct KernelPlan;
 
 // The form of each Int and Long of `fn`, which is optimised and has the plan's scalars. They know how the scalars are

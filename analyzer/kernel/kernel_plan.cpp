@@ -22,6 +22,21 @@ ir::Bits identity_of(const Reduction& reduction) {
   return op == ir::Op::And || !op ? -1 : 0;
 }
 
+std::span<const KernelPlan> kernels_of(const KernelPlan& plan) {
+  return plan.stages.empty() ? std::span(&plan, 1) : plan.stages;
+}
+
+// A member that was loaded ahead of a loop is a phi of that load and null.
+uint32_t array_of(const ir::Function& body, const ir::Inst& access) {
+  const ir::Inst* source = &access;
+  while (source->op != ir::Op::Array) {
+    source = &body[*std::ranges::find_if(source->operands, [&](ir::ValueId operand) {
+      return body[operand].type == ir::Type::Ref && !body.constant(operand);
+    })];
+  }
+  return source->immediate;
+}
+
 bool scatters(const KernelPlan& plan) { return std::ranges::any_of(plan.arrays, &ArrayArgument::scattered); }
 
 bool has_floating_sum(const KernelPlan& plan) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ namespace craton::analyzer {
 inline constexpr uint32_t kMaxDimensions = ir::kGridDimensions;
 
 struct ArrayArgument {
+  uint32_t slot = 0;  // Of the frame.
   ir::Element element = ir::Element::Int;
   bool read = false;
   bool written = false;
@@ -28,7 +30,14 @@ struct ArrayArgument {
   // launch holds only if they have set as many marks.
   bool scattered = false;
   bool is_scratch = false;  // The kernel writes each element before it reads it, and nothing else ever does either.
-  std::string name;         // For messages: from the class file, so it may hold any character.
+  // It stands for a table of objects. The body loads a member from it, as a Reference, and accesses that member's
+  // elements, or as element 0 its field.
+  bool is_in_place = false;
+  bool is_packed = false;  // It is a transposed copy of rows, whose every element is used many times.
+  // For rows that are only read: how many more accesses would have neighbouring points on neighbouring elements if the
+  // rows were transposed. Those in loops count for more.
+  double gain_of_transposing = 0;
+  std::string name;  // For messages: from the class file, so it may hold any character.
 };
 
 struct Reduction {
@@ -81,7 +90,8 @@ struct KernelPlan {
   std::array<int64_t, kMaxDimensions> fixed_trips = {};
 
   // Optimised (ir/passes/passes.hpp) and reducible, with a single Return.
-  // - The only references are the Arrays of accesses. A Param is scalars[immediate]. All that is the same for every
+  // - The only references are the Arrays of accesses, and the members of those that are in place.
+  //   A Param is scalars[immediate]. All that is the same for every
   //   point has been moved to the host, array lengths included.
   // - Accumulator j is any partial result of reduction j, such as its identity, and operand j of the Return is that
   //   value with this point's share folded in.
@@ -106,8 +116,24 @@ struct KernelPlan {
   LaunchHints hints;      // See fit_hints.
   std::string hint_note;  // Empty if there are none.
 
+  // The same kernel for a target that shares the heap's memory, if any of its arrays can then stay in place. It takes
+  // the same Binding, whose scalars go on past this plan's.
+  std::shared_ptr<KernelPlan> in_place;
+
+  // If there are any, the nest has been restructured, and they run one after another in place of `body`, which only
+  // tells how much work there is. None can fault. Each starts from the frame of the nest's entry, with more slots after
+  // it: see `bind/sequence.hpp`.
+  std::vector<KernelPlan> stages;
+  std::string transformations;  // What was done to it, for people.
+
   std::shared_ptr<const HostPlan> host;
 };
+
+// Its stages, or itself.
+std::span<const KernelPlan> kernels_of(const KernelPlan& plan);
+
+// The argument that an access of a kernel's body goes to, perhaps by way of a table's member.
+uint32_t array_of(const ir::Function& body, const ir::Inst& access);
 
 bool scatters(const KernelPlan& plan);
 // Whether the rounding of a result depends on how the points are grouped, which must then be the same in every run.

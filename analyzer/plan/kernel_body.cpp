@@ -5,6 +5,7 @@
 
 #include "analyzer/plan/grid_mapping.hpp"
 #include "analyzer/plan/promotion.hpp"
+#include "analyzer/plan/subscripts.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
 #include "support/assert.hpp"
@@ -80,65 +81,14 @@ void count_scattered_stores(ir::Function& fn, KernelPlan& plan) {
   }
 }
 
-// Spells a form from the outside in, so that neighbouring subscripts share all but their constants, and each partial
-// sum can leave the loops that do not change it.
-ValueId emit_sum(ir::Function& fn, const ir::Loops& loops, const Form& form, ValueId user) {
-  ValueId sum = kNoValue;
-  const auto add = [&](ValueId term) {
-    sum = sum == kNoValue ? term : fn.add_before(user, {Op::Add, Type::Int, {sum, term}});
-  };
-  const auto add_terms = [&](bool in_loops) {
-    for (const auto& [variable, coefficient] : form.terms) {
-      ValueId value = variable.id;
-      if ((loops.innermost(fn[value].block) != ir::kNoLoop) != in_loops) continue;
-      if (fn[value].type == Type::Long) value = fn.add_before(user, {Op::Convert, Type::Int, {value}});
-      add(fn.add_before(user, {Op::Mul, Type::Int, {value, coefficient.emit(fn, ir::kEntry)}}));
-    }
-  };
-  const Polynomial constant(form.base.constant_term());
-  add_terms(false);
-  add((form.base - constant).emit(fn, ir::kEntry));
-  add_terms(true);
-  add(constant.emit(fn, ir::kEntry));
-  return sum;
-}
-
-std::vector<Form> forms_of(const ir::Function& fn, const HostValues& host) {
-  std::vector<Form> forms(fn.insts.size());
-  for (ValueId value = 0; value < forms.size(); ++value) {
-    if (ir::is_integer(fn[value].type)) forms[value] = ir::expand(fn, value, host.contains(value), forms);
-  }
-  return forms;
-}
-
-void reassociate_subscripts(ir::Function& fn) {
-  const ir::Loops loops(fn, ir::Dominators(fn));
-  const HostValues host(fn);
-  const std::vector<Form> forms = forms_of(fn, host);
-  const std::vector<std::vector<ValueId>> users = ir::find_users(fn);
-  const auto is_subscript_of = [&](ValueId value, ValueId user) {
-    const Op op = fn[user].op;
-    if (ir::is_store(op)) return fn[user].operands[2] != value;
-    return op == Op::Load || (op == Op::CheckBounds && fn[user].operands[1] != value);
-  };
-  for (ValueId value = 0; value < forms.size(); ++value) {
-    if (fn[value].type != Type::Int || host.contains(value)) continue;
-    for (const ValueId user : users[value]) {
-      if (!is_subscript_of(value, user)) continue;
-      const ValueId sum = emit_sum(fn, loops, forms[value], user);
-      std::ranges::replace(fn[user].operands, value, sum);
-    }
-  }
-  // The coefficients went to the end of the entry block, which may use them.
-  fn.bring_forward(kEntry, [&](ValueId value) { return host.contains(value); });
-}
-
 // Moves all that the host can compute out of the kernel, and passes what the rest needs of it as Params.
 void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
   const ir::Function original = fn;
   const HostValues host(original);
-  const std::vector<Form> forms = forms_of(original, host);
+  const std::vector<Form> forms = subscript_forms(original, host);
   const std::vector<std::vector<ValueId>> users = ir::find_users(original);
+  HostCode code;
+  const auto first_step = static_cast<HostId>(host_plan.scalar_code.steps().size());
   for (ValueId value = 0; value < users.size(); ++value) {
     const Type type = original[value].type;
     if (!host.contains(value) || original.constant(value) || original[value].op == Op::Array ||
@@ -148,7 +98,7 @@ void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
     CRATON_ASSERT(type != Type::Ref, "a kernel has no references but its arrays");
     ir::Inst replacement = {Op::Param, type == Type::Bool ? Type::Int : type, {}, std::ssize(plan.scalars)};
     plan.scalars.push_back(replacement.type);
-    host_plan.scalars.push_back(host_plan.scalar_code.import(original, value));
+    host_plan.scalars.push_back(first_step + code.import(original, value));
     host_plan.scalar_forms.push_back(ir::is_integer(type) ? forms[value].base : Polynomial::of_value(value));
     if (type == Type::Bool) {
       const ValueId flag = fn.add_before(value, replacement);
@@ -157,17 +107,49 @@ void pick_scalars(ir::Function& fn, KernelPlan& plan, HostPlan& host_plan) {
     replacement.block = kEntry;
     fn[value] = std::move(replacement);
   }
+  // Another body of the same plan may have come first.
+  for (HostCode::Step step : code.steps()) {
+    for (HostId& operand : step.operands) operand += first_step;
+    host_plan.scalar_code.append(step);
+  }
   ir::remove_dead_code(fn);
+}
+
+// Changes `fn`, and optimises what comes of it.
+template <typename Pass>
+void optimized_step(std::string_view name, ir::Function& fn, const Pass& pass) {
+  ir::step(name, fn, [&](ir::Function&) { pass(); });
+  ir::optimize(fn);
+}
+
+// `plan` is complete, and `fn` is its body from before promotion.
+std::shared_ptr<KernelPlan> build_in_place(ir::Function fn, KernelPlan plan, std::vector<TableSlot> tables,
+                                           HostPlan& host) {
+  const auto argument_of = [&](const TableSlot& table) {
+    return std::ranges::find(plan.arrays, table.slot, &ArrayArgument::slot);
+  };
+  // A launch that may be undone writes to copies, and so does a histogram.
+  std::erase_if(tables, [&](const TableSlot& table) {
+    return argument_of(table)->written && (plan.may_fault || scatters(plan) || argument_of(table)->fold);
+  });
+  if (tables.empty()) return nullptr;
+  const auto optimized = [&](std::string_view name, const auto& pass) { optimized_step(name, fn, pass); };
+  // A copy has an element for every position, but a member may be null or short, which only a check rules out.
+  const auto is_safe = [](const ir::Inst& /*load*/, bool has_check) { return !has_check; };
+  const auto is_member = [](const ir::Inst& load, bool /*has_check*/) { return load.type == Type::Ref; };
+  optimized("promote_elements", [&] { promote_elements(fn, plan.may_alias, is_safe); });
+  optimized("address_in_place", [&] { address_in_place(fn, tables, plan.arrays); });
+  optimized("promote_members", [&] { promote_elements(fn, plan.may_alias, is_member); });
+  optimized("pick_scalars", [&] { pick_scalars(fn, plan, host); });
+  plan.body = std::move(fn);
+  return std::make_shared<KernelPlan>(std::move(plan));
 }
 
 }  // namespace
 
 void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& plan, HostPlan& host) {
   ir::Function fn = nest.fn;
-  const auto optimized = [&](std::string_view name, const auto& pass) {
-    ir::step(name, fn, [&](ir::Function&) { pass(); });
-    ir::optimize(fn);
-  };
+  const auto optimized = [&](std::string_view name, const auto& pass) { optimized_step(name, fn, pass); };
   ir::step("drop_guarded_checks", fn, [&](ir::Function&) {
     fn.erase(nest.state());
     for (const ValueId check : spec.dropped_checks) fn.erase(check);
@@ -179,13 +161,16 @@ void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& p
   optimized("map_to_grid", [&] { map_to_grid(nest, spec.grid, spec.variables, fn, plan, host); });
   if (scatters(plan)) optimized("count_scattered_stores", [&] { count_scattered_stores(fn, plan); });
   optimized("reassociate_subscripts", [&] { reassociate_subscripts(fn); });
-  optimized("promote_elements", [&] { promote_elements(fn, plan.may_alias); });
+  ir::Function unpromoted = spec.in_place.empty() ? ir::Function{} : fn;
+  optimized("promote_elements",
+            [&] { promote_elements(fn, plan.may_alias, [](const ir::Inst&, bool) { return true; }); });
   optimized("pick_scalars", [&] { pick_scalars(fn, plan, host); });
   CRATON_ASSERT(std::ranges::count(fn.insts, Op::Return, &ir::Inst::op) <= 1, "a point has one way to finish");
   plan.may_fault =
       std::ranges::any_of(fn.insts, [](const ir::Inst& inst) { return inst.effect() == ir::Effect::Throws; });
   plan.may_leave = std::ranges::count(fn.insts, Op::ExitUnless, &ir::Inst::op) != 0;
   plan.body = std::move(fn);
+  if (!spec.in_place.empty()) plan.in_place = build_in_place(std::move(unpromoted), plan, spec.in_place, host);
 }
 
 }  // namespace craton::analyzer

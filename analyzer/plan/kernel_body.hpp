@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analyzer/explain/source.hpp"
 #include "analyzer/kernel/host_plan.hpp"
 #include "analyzer/kernel/kernel_plan.hpp"
 #include "analyzer/prove/grid.hpp"
@@ -18,6 +19,7 @@ struct BodySpec {
   const std::vector<Histogram>& histograms;
   const std::vector<ir::ValueId>& arrays;
   std::vector<ir::ValueId> dropped_checks;
+  std::vector<TableSlot> in_place = {};  // The tables that CPU cores had better not copy.
 };
 
 // Cuts the nest down to one point of the grid. Reads plan.may_alias and plan.arrays. Fills in the body and all that

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "analyzer/plan/kernel_body.hpp"
+#include "analyzer/plan/table_layout.hpp"
 #include "analyzer/prove/grid.hpp"
 #include "analyzer/prove/range_builder.hpp"
 #include "analyzer/prove/speculation.hpp"
@@ -326,6 +327,7 @@ class Planner {
       const ir::Inst& inst = nest_.fn[memory_ops_[i].inst];
       const Access& access = footprint_->accesses[i];
       ArrayArgument& argument = arguments[std::ranges::find(arrays_, inst.operands[0]) - arrays_.begin()];
+      argument.slot = nest_.fn[inst.operands[0]].immediate;
       argument.element = inst.element();
       argument.name = access.name;
       (access.writes ? argument.written : argument.read) = true;
@@ -396,6 +398,8 @@ class Planner {
     plan.arrays = array_arguments();
     plan.carried = carried_variables();
     plan.may_alias = assumptions == Assumptions::General && can_alias();
+    spec.in_place = lay_out_tables(nest_, memory_ops_, grid, source_.table_slots, plan);
+    plan.host = host;
     build_kernel_body(nest_, spec, plan, *host);
     for (const ir::Inst& inst : plan.body.insts) {
       // The default position marks what a pass has made up. No method can start with arithmetic, as its stack is empty.
@@ -403,7 +407,6 @@ class Planner {
       if (std::optional<SourceLine> line = source_.line(inst.position)) plan.lines[inst.position] = *std::move(line);
     }
     fit_hints(hints_.launch, plan);
-    plan.host = host;
     return plan;
   }
 

@@ -29,8 +29,8 @@ struct Promotion {
 
 class Finder {
  public:
-  Finder(const ir::Function& fn, bool may_alias)
-      : fn_(fn), may_alias_(may_alias), dominators_(fn), loops_(fn, dominators_) {}
+  Finder(const ir::Function& fn, bool may_alias, const LoadFilter& picks)
+      : fn_(fn), may_alias_(may_alias), picks_(picks), dominators_(fn), loops_(fn, dominators_) {}
 
   std::vector<Promotion> find() const {
     std::vector<Promotion> promotions;
@@ -53,6 +53,7 @@ class Finder {
       return dominators_.dominates(counted.body, block) && dominators_.dominates(block, loops_[id].latches[0]);
     };
     std::vector<ValueId> accesses;
+    bool has_check = false;
     for (const BlockId block : loops_[id].blocks) {
       for (const ValueId value : fn_.blocks[block].insts) {
         const ir::Inst& inst = fn_[value];
@@ -60,6 +61,7 @@ class Finder {
         if (inst.effect() == ir::Effect::Throws && std::ranges::all_of(inst.operands, is_invariant)) return {};
         // So may what was once a branch.
         if (inst.op == Op::ExitUnless) return {};
+        has_check |= inst.effect() == ir::Effect::Throws;
         if (ir::is_access(inst.op)) accesses.push_back(value);
       }
     }
@@ -67,6 +69,7 @@ class Finder {
     std::vector<Element> elements;
     for (const ValueId load : accesses) {
       if (fn_[load].op != Op::Load || !is_invariant(fn_[load].operands[1]) || !runs_each_time(load)) continue;
+      if (!picks_(fn_[load], has_check)) continue;
       std::vector<ValueId> rivals = accesses;
       std::erase_if(rivals, [&](ValueId other) { return other == load || !may_share_array(load, other); });
       if (std::ranges::none_of(rivals, [&](ValueId other) { return ir::is_store(fn_[other].op); })) {
@@ -86,6 +89,7 @@ class Finder {
 
   const ir::Function& fn_;
   const bool may_alias_;
+  const LoadFilter& picks_;
   const ir::Dominators dominators_;
   const ir::Loops loops_;
 };
@@ -135,8 +139,8 @@ void promote(ir::Function& fn, const Promotion& promotion) {
 
 }  // namespace
 
-void promote_elements(ir::Function& body, bool may_alias) {
-  for (const Promotion& promotion : Finder(body, may_alias).find()) promote(body, promotion);
+void promote_elements(ir::Function& body, bool may_alias, const LoadFilter& picks) {
+  for (const Promotion& promotion : Finder(body, may_alias, picks).find()) promote(body, promotion);
 }
 
 }  // namespace craton::analyzer

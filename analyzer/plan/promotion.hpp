@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ir/core/function.hpp"
 
 namespace craton::analyzer {
@@ -7,6 +9,8 @@ namespace craton::analyzer {
 // Keeps in a register an element that every iteration of an innermost loop uses, as in `c[i] += a[k]`: it is loaded
 // before the loop, and stored after it, if the loop runs at all.
 // Requires: `body` is an optimised kernel, whose faults are undone, and whose arrays differ unless `may_alias`.
-void promote_elements(ir::Function& body, bool may_alias);
+// `picks` chooses among the loads, and is told whether the loop has a check, which a promoted load would come before.
+using LoadFilter = std::function<bool(const ir::Inst& load, bool has_check)>;
+void promote_elements(ir::Function& body, bool may_alias, const LoadFilter& picks);
 
 }  // namespace craton::analyzer

@@ -218,7 +218,11 @@ void mark_named_values(const Source& source, const ir::Body& body, ir::LoopId lo
   if (parameters.empty()) return;
   std::vector<uint32_t> slots = slots_that_follow(body, loop, parameters);
   if (heap_plan != nullptr) slots = inputs_for(*heap_plan, slots);
-  for (KernelPlan& plan : plans) plan.named_values = values_that_follow(*plan.host, slots);
+  for (KernelPlan& plan : plans) {
+    plan.named_values = values_that_follow(*plan.host, slots);
+    if (plan.in_place != nullptr) plan.in_place->named_values = plan.named_values;
+    std::erase_if(plan.named_values, [&](LaunchValue value) { return value >= kMaxDimensions + plan.scalars.size(); });
+  }
 }
 
 }  // namespace craton::analyzer

@@ -78,7 +78,9 @@ std::optional<RangeId> RangeBuilder::failures_of(const ir::Inst& check) {
   const RangeId left = range(compare.operands[0], failing.parent);
   const RangeId right = range(compare.operands[1], failing.parent);
   const Condition condition = failing.holds ? compare.condition() : ir::negated(compare.condition());
-  return add({.kind = Kind::Refine, .operands = {left, right}, .condition = condition}, {});
+  const RangeId difference =
+      range_of_form(nest_.forms[compare.operands[0]] - nest_.forms[compare.operands[1]], failing.parent);
+  return add({.kind = Kind::Violations, .operands = {left, right, difference}, .condition = condition}, {});
 }
 
 std::vector<std::pair<HostId, bool>> RangeBuilder::premises_of(BlockId block) {

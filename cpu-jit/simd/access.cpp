@@ -24,8 +24,8 @@ class Transfer {
 
   std::string vector() {
     const std::optional<int32_t> stride = access_.shape.stride;
-    if (!stride) return access_.often_consecutive && can_span(1) ? span_if_consecutive() : scattered(access_.index);
-    return can_span(*stride) ? span(access_.index, *stride) : scattered(lanes_.ramp(access_.index, *stride));
+    if (!stride && access_.often_consecutive && can_span(1)) return span_if_consecutive();
+    return stride && can_span(*stride) ? span(access_.index, *stride) : scattered();
   }
 
   void fold(ir::Op op) {
@@ -35,16 +35,14 @@ class Transfer {
       out_.set(element, write_arithmetic(out_, {op, type, type}, operands));
     };
     if (lanes_.count == 1) return fold_one({address(access_.index), element_}, *stored_);
-    const std::optional<int32_t> stride = access_.shape.stride;
-    for_each_lane(stride ? lanes_.ramp(access_.index, *stride) : access_.index,
-                  [&](const Variable& element, const Variable& value) { fold_one(element, out_.get(value)); });
+    for_each_lane([&](const Variable& element, const Variable& value) { fold_one(element, out_.get(value)); });
   }
 
  private:
   bool is_dense(int32_t stride) const { return access_.mask == kAllLanes && (stride == 1 || stride == -1); }
 
   bool can_span(int32_t stride) const {
-    if (stride == 0 || std::abs(int64_t{stride}) > kWidestShuffledStride) return false;
+    if (!access_.has_one_array || stride == 0 || std::abs(int64_t{stride}) > kWidestShuffledStride) return false;
     return is_dense(stride) || lanes_.vectors >= (bytes_ < 4 ? VectorSet::Avx512 : VectorSet::Avx2);
   }
 
@@ -53,9 +51,15 @@ class Transfer {
     return out_.value("getelementptr {}, ptr {}, i32 {}", element_, access_.array, index);
   }
 
+  std::string addresses() {
+    const std::optional<int32_t> stride = access_.shape.stride;
+    return lanes_.addresses(access_.element, access_.array, access_.has_one_array,
+                            stride ? lanes_.ramp(access_.index, *stride) : access_.index);
+  }
+
   std::string plain(const std::string& type, const std::string& at) {
-    if (!stored_) return out_.value("load {}, ptr {}, align {}", type, at, bytes_);
-    out_.line("store {} {}, ptr {}, align {}", type, *stored_, at, bytes_);
+    if (!stored_) return out_.value("load {}, ptr {}, align {}{}", type, at, bytes_, access_.tags);
+    out_.line("store {} {}, ptr {}, align {}{}", type, *stored_, at, bytes_, access_.tags);
     return {};
   }
 
@@ -90,8 +94,9 @@ class Transfer {
                      const std::string& value) {
     const std::string type = element_name(access_.element, length);
     const std::string where = fmt::format("{}, i32 {}, {} {}", at, bytes_, type_name(Type::Bool, length), mask);
-    if (!stored_) return out_.value("call {0} @llvm.masked.{1}({2}, {0} {3})", type, intrinsic, where, kZeros);
-    out_.line("call void @llvm.masked.{}({} {}, {})", intrinsic, type, value, where);
+    if (!stored_)
+      return out_.value("call {0} @llvm.masked.{1}({2}, {0} {3}){4}", type, intrinsic, where, kZeros, access_.tags);
+    out_.line("call void @llvm.masked.{}({} {}, {}){}", intrinsic, type, value, where, access_.tags);
     return {};
   }
 
@@ -109,34 +114,31 @@ class Transfer {
     out_.jump_if(lanes_.any(lanes_.both(access_.mask, strays)), slow);
     finish(span(first, 1));
     out_.begin_block(slow);
-    finish(scattered(access_.index));
+    finish(scattered());
     out_.begin_block(done);
     return out_.get(result);
   }
 
-  std::string scattered(const std::string& indices) {
-    if (bytes_ < 4 || (stored_ && lanes_.vectors != VectorSet::Avx512)) return lane_by_lane(indices);
-    const std::string at =
-        out_.value("getelementptr {}, ptr {}, {} {}", element_, access_.array, lanes_.type(Type::Int), indices);
-    return masked(stored_ ? "scatter" : "gather", lanes_.count, lanes_.type(Type::Ref) + " " + at, access_.mask,
-                  stored_.value_or(""));
+  std::string scattered() {
+    if (bytes_ < 4 || (stored_ && lanes_.vectors != VectorSet::Avx512)) return lane_by_lane();
+    return masked(stored_ ? "scatter" : "gather", lanes_.count, lanes_.type(Type::Ref) + " " + addresses(),
+                  access_.mask, stored_.value_or(""));
   }
 
   // Where the processor has no instruction LLVM would write out a branch for every lane. A loop compiles much faster.
-  std::string lane_by_lane(const std::string& indices) {
-    return for_each_lane(indices, [&](const Variable& element, const Variable& value) {
+  std::string lane_by_lane() {
+    return for_each_lane([&](const Variable& element, const Variable& value) {
       out_.set(stored_ ? element : value, out_.get(stored_ ? value : element));
     });
   }
 
   // Returns the lanes' values as `visit` has left them.
-  std::string for_each_lane(const std::string& indices,
-                            const std::function<void(const Variable& element, const Variable& value)>& visit) {
+  std::string for_each_lane(const std::function<void(const Variable& element, const Variable& value)>& visit) {
     const std::string word = fmt::format("i{}", lanes_.count);
-    const Variable subscripts = out_.variable(lanes_.type(Type::Int));
+    const Variable places = out_.variable(lanes_.type(Type::Ref));
     const Variable values = out_.variable(vector_);
     const Variable left = out_.variable(word);
-    out_.set(subscripts, indices);
+    out_.set(places, addresses());
     out_.set(values, stored_.value_or(kZeros));
     out_.set(left, lanes_.bits(access_.mask));
     const auto move_one = [&] {
@@ -144,8 +146,8 @@ class Transfer {
       out_.set(left, out_.value("and {} {}, {}", word, bits, out_.value("add {} {}, -1", word, bits)));
       const std::string lowest = out_.value("call {0} @llvm.cttz({0} {1}, i1 true)", word, bits);
       const std::string lane = lanes_.count == 64 ? lowest : out_.value("zext {} {} to i64", word, lowest);
-      const std::string index_at = out_.value("getelementptr i32, ptr {}, i64 {}", subscripts.address, lane);
-      const Variable element = {address(out_.get({index_at, "i32"})), element_};
+      const std::string place = out_.value("getelementptr ptr, ptr {}, i64 {}", places.address, lane);
+      const Variable element = {out_.get({place, "ptr"}), element_};
       const Variable value = {out_.value("getelementptr {}, ptr {}, i64 {}", element_, values.address, lane), element_};
       visit(element, value);
     };
@@ -166,7 +168,7 @@ class Transfer {
 
 std::string write_load(const Lanes& lanes, const Access& access) {
   Transfer transfer(lanes, access, std::nullopt);
-  if (access.shape.is_uniform()) return widen(lanes.out, access.element, transfer.scalar());
+  if (access.has_one_array && access.shape.is_uniform()) return widen(lanes.out, access.element, transfer.scalar());
   return widen(lanes.out, access.element, transfer.vector(), lanes.count);
 }
 

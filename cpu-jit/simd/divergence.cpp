@@ -53,6 +53,7 @@ bool Divergence::outlives_loop(BlockId user, ValueId value) const {
 }
 
 bool Divergence::is_far_apart(const ir::Inst& access) const {
+  if (shape_in(access.block, access.operands[0]).is_varying()) return true;
   const std::optional<int32_t> stride = shape_in(access.block, access.operands[1]).stride;
   return stride ? std::abs(int64_t{*stride}) > kWidestShuffledStride : !is_often_consecutive(access.operands[1]);
 }

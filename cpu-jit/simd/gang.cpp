@@ -17,6 +17,12 @@ using ir::ValueId;
 // In trips of all its loops.
 constexpr int32_t kTripBudget = 1 << 24;
 
+// Accesses of different kinds never touch the same memory. The tables are of kind 0.
+size_t kind_of(const analyzer::KernelPlan& plan, const ir::Inst& access) {
+  if (access.element() == ir::Element::Reference) return 0;
+  return plan.may_alias ? 1 : 1 + analyzer::array_of(plan.body, access);
+}
+
 // A value with a stride is held as the scalar of lane 0. Whatever crosses from block to block goes through a Variable,
 // since the order in which a gang runs its blocks is not the body's own flow of control.
 class Gang {
@@ -184,21 +190,34 @@ class Gang {
 
   Access access_of(const ir::Inst& inst) {
     const ValueId index = inst.operands[1];
-    return {inst.element(), use(inst.operands[0]), use(index), shape(index), divergence_.is_often_consecutive(index),
-            mask_};
+    return {inst.element(),
+            use(inst.operands[0]),
+            shape(inst.operands[0]).is_uniform(),
+            use(index),
+            shape(index),
+            divergence_.is_often_consecutive(index),
+            mask_,
+            fmt::format(", !tbaa !{}", 2 * kind_of(context_.plan, inst) + 2)};
   }
 
   std::string load(ValueId value) {
     const ir::Inst& inst = body_[value];
+    if (inst.type == Type::Ref) {
+      const std::string member = write_load(lanes_, access_of(inst));
+      return out_.value("getelementptr i8, {} {}, i64 {}", shape(value).is_uniform() ? "ptr" : lanes_.type(Type::Ref),
+                        member, context_.offsets[analyzer::array_of(body_, inst)]);
+    }
     if (!transposers_.contains(value)) return write_load(lanes_, access_of(inst));
     const TransposedLoad& transposed = context_.transposed_loads.at(value);
-    return transposers_.at(value).load(use(inst.operands[0]), compute(transposed.first),
-                                       use(transposed.counted.counter.phi), use(transposed.counted.bound), mask_);
+    const std::string firsts = lanes_.addresses(inst.element(), use(inst.operands[0]),
+                                                shape(inst.operands[0]).is_uniform(), compute(transposed.first));
+    return transposers_.at(value).load(firsts, use(transposed.counted.counter.phi), use(transposed.counted.bound),
+                                       mask_);
   }
 
   void update(const ir::Inst& inst) {
     const Access access = access_of(inst);
-    write_fold(lanes_, access, *context_.plan.arrays[body_[inst.operands[0]].immediate].fold,
+    write_fold(lanes_, access, *context_.plan.arrays[analyzer::array_of(body_, inst)].fold,
                use_vector(inst.operands[2]));
   }
 
@@ -206,7 +225,7 @@ class Gang {
     Access access = access_of(inst);
     write_store(lanes_, access, use_vector(inst.operands[2]));
     access.element = ir::Element::Byte;
-    access.array = context_.marks[body_[inst.operands[0]].immediate];
+    access.array = context_.marks[analyzer::array_of(body_, inst)];
     if (!access.array.empty()) write_store(lanes_, access, literal(Type::Int, 1, lanes_.count));
   }
 
@@ -316,6 +335,14 @@ class Gang {
 };
 
 }  // namespace
+
+std::string write_alias_tags(const analyzer::KernelPlan& plan) {
+  std::string text = "!0 = !{!\"memory\"}\n";
+  for (size_t kind = 0; kind <= plan.arrays.size(); ++kind) {
+    text += fmt::format("!{0} = !{{!\"{0}\", !0}}\n!{1} = !{{!{0}, !{0}, i64 0}}\n", 2 * kind + 1, 2 * kind + 2);
+  }
+  return text;
+}
 
 void write_gang(const GangContext& context, const Lanes& lanes, const Mask& mask,
                 const std::vector<Variable>& accumulators) {

@@ -70,6 +70,7 @@ class TileLoops {
     for (const analyzer::ArrayArgument& array : plan_.arrays) {
       context_.arrays.push_back(read(Type::Ref));
       const std::string marks = read(Type::Ref);
+      context_.offsets.push_back(read(Type::Long));
       context_.marks.push_back(is_tentative(plan_) && array.masked ? marks : "");
     }
     context_.fault_record = "%fault";
@@ -185,7 +186,7 @@ Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std:
   const Divergence divergence(plan.body, loops, mapping.lane_dimension);
   const std::string symbol(kSharedSymbol);
   Module module;
-  module.text = TileLoops(plan, mapping, divergence).write(symbol);
+  module.text = TileLoops(plan, mapping, divergence).write(symbol) + write_alias_tags(plan);
   module.passes = mapping.lane_dimension ? kGangPasses : kPointPasses;
   if (style.unrolls) module.passes += kUnrollingPasses;
   module.symbols = {symbol};

@@ -25,8 +25,9 @@ inline bool is_tentative(const analyzer::KernelPlan& plan) { return plan.may_fau
 // A plan as machine code, which is never freed.
 struct Kernel {
   // Runs the points of a tile, and sets `partials` to their share of each reduction. `arguments` holds the plan's
-  // scalars, then for each array the addresses of element 0 and of its mark. Only a tentative plan marks its masked
-  // stores. Once the record is set, the stores and partials are worthless.
+  // scalars, then for each array the addresses of element 0 and of its mark, and an offset: for an array that is in
+  // place, the first is that of its table, and the offset leads from a member to its data. Only a tentative plan marks
+  // its masked stores. Once the record is set, the stores and partials are worthless.
   using Entry = void(const ir::Bits* arguments, const ir::Tile* tile, ir::Bits* partials, FaultRecord* fault);
 
   Entry* entry;

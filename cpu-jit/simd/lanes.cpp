@@ -44,6 +44,12 @@ std::string Lanes::ramp(const std::string& first, int32_t stride) const {
   return out.value("add {}, {}", int_vector(offsets), splat(Type::Int, first));
 }
 
+std::string Lanes::addresses(ir::Element element, const std::string& array, bool is_uniform,
+                             const std::string& indices) const {
+  return out.value("getelementptr {}, {} {}, {} {}", element_name(element), is_uniform ? "ptr" : type(Type::Ref), array,
+                   type(Type::Int), indices);
+}
+
 Mask Lanes::both(const Mask& x, const Mask& y) const {
   return x == kAllLanes ? y : out.value("and {} {}, {}", type(Type::Bool), x, y);
 }

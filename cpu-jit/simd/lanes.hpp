@@ -51,6 +51,10 @@ class Lanes {
   // The Ints first, first + stride, and so on.
   std::string ramp(const std::string& first, int32_t stride) const;
 
+  // Of an element for each lane. `array` is a vector unless it `is_uniform`.
+  std::string addresses(ir::Element element, const std::string& array, bool is_uniform,
+                        const std::string& indices) const;
+
   Mask both(const Mask& x, const Mask& y) const;
   Mask complement(const Mask& mask) const;
   std::string bits(const Mask& mask) const;  // An integer of `count` bits.

@@ -28,7 +28,8 @@ bool may_change(const analyzer::KernelPlan& plan, const ir::Loop& loop, const ir
     return std::ranges::any_of(body.blocks[block].insts, [&](ValueId value) {
       const ir::Inst& store = body[value];
       return ir::is_store(store.op) &&
-             (plan.may_alias ? store.element() == load.element() : store.operands[0] == load.operands[0]);
+             (plan.may_alias ? store.element() == load.element()
+                             : analyzer::array_of(body, store) == analyzer::array_of(body, load));
     });
   });
 }
@@ -58,6 +59,7 @@ TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Di
       for (const ValueId value : body.blocks[block].insts) {
         const ir::Inst& load = body[value];
         if (load.op != Op::Load || classfile::size_of(load.element()) < 4 || !divergence.is_far_apart(load)) continue;
+        if (load.type == Type::Ref || loops.contains(id, body[load.operands[0]].block)) continue;
         const std::optional<ir::Recurrence> index = recurrences.of(load.operands[1]);
         if (!index || index->stride.as_constant() != 1 || may_change(plan, loop, load)) continue;
         found.emplace(value, TransposedLoad{*counted, loop.preheader, index->start});
@@ -75,8 +77,8 @@ Transposer::Transposer(const Lanes& lanes, ir::Element element)
       start_(lanes.out.variable("i32")),
       columns_(lanes.out.variable(fmt::format("[{} x {}]", piece_, element_name(element, lanes.count)))) {}
 
-std::string Transposer::load(const std::string& array, std::string firsts, const std::string& counter,
-                             const std::string& bound, const Mask& mask) const {
+std::string Transposer::load(std::string firsts, const std::string& counter, const std::string& bound,
+                             const Mask& mask) const {
   KernelWriter& out = lanes_.out;
   const std::string vector = element_name(element_, lanes_.count);
   const auto column = [&](const std::string& number) {
@@ -91,41 +93,40 @@ std::string Transposer::load(const std::string& array, std::string firsts, const
     // An idle lane's row may not exist, so it reads that of one which is active.
     const std::string lane = out.value("call i{0} @llvm.cttz(i{0} {1}, i1 true)", lanes_.count, lanes_.bits(mask));
     const std::string safe =
-        out.value("extractelement {} {}, i{} {}", lanes_.type(Type::Int), firsts, lanes_.count, lane);
-    const std::string choices[] = {mask, firsts, lanes_.splat(Type::Int, safe)};
-    firsts = write_arithmetic(out, {Op::Select, Type::Int, Type::Bool}, choices, lanes_.count);
+        out.value("extractelement {} {}, i{} {}", lanes_.type(Type::Ref), firsts, lanes_.count, lane);
+    const std::string choices[] = {mask, firsts, lanes_.splat(Type::Ref, safe)};
+    firsts = write_arithmetic(out, {Op::Select, Type::Ref, Type::Bool}, choices, lanes_.count);
   }
   const std::vector<std::string> columns =
-      transpose(load_pieces(array, firsts, made, out.value("sub i32 {}, {}", bound, counter)));
+      transpose(load_pieces(firsts, made, out.value("sub i32 {}, {}", bound, counter)));
   for (int i = 0; i < piece_; ++i) out.set(column(std::to_string(i)), columns[i]);
   out.jump(ready);
   out.begin_block(ready);
   return out.get(column(phase));
 }
 
-std::vector<std::string> Transposer::load_pieces(const std::string& array, const std::string& firsts,
-                                                 const std::string& made, const std::string& left) const {
+std::vector<std::string> Transposer::load_pieces(const std::string& firsts, const std::string& made,
+                                                 const std::string& left) const {
   KernelWriter& out = lanes_.out;
   const Lanes along(out, piece_, lanes_.vectors);
   const std::string element = element_name(element_);
   const Mask within = out.value("icmp ult {}, {}", int_vector(counting(piece_)), along.splat(Type::Int, left));
   const auto first_of = [&](int lane) {
-    return out.value("extractelement {} {}, i32 {}", lanes_.type(Type::Int), firsts, lane);
+    return out.value("extractelement {} {}, i32 {}", lanes_.type(Type::Ref), firsts, lane);
   };
   // The processor's own prefetcher cannot follow so many rows, and the next gang's mostly come after these.
+  const auto number_of = [&](int lane) { return out.value("ptrtoint ptr {} to i64", first_of(lane)); };
+  const std::string second = number_of(1);
   const std::string ahead =
-      out.value("mul i32 {}, {}", out.value("sub i32 {}, {}", first_of(1), first_of(0)), lanes_.count);
-  const std::string later = out.value("add i32 {}, {}", made, ahead);
+      out.value("mul i64 {}, {}", out.value("sub i64 {}, {}", second, number_of(0)), lanes_.count);
   std::vector<std::string> pieces;
   for (int lane = 0; lane < lanes_.count; ++lane) {
-    const std::string row = out.value("getelementptr {}, ptr {}, i32 {}", element, array, first_of(lane));
-    const auto at = [&](const std::string& index) {
-      return out.value("getelementptr {}, ptr {}, i32 {}", element, row, index);
-    };
-    out.line("call void @llvm.prefetch(ptr {}, i32 0, i32 3, i32 1)", at(later));
+    const std::string at = out.value("getelementptr {}, ptr {}, i32 {}", element, first_of(lane), made);
+    out.line("call void @llvm.prefetch(ptr {}, i32 0, i32 3, i32 1)",
+             out.value("getelementptr i8, ptr {}, i64 {}", at, ahead));
     pieces.push_back(out.value("call {0} @llvm.masked.load(ptr {1}, i32 {2}, {3} {4}, {0} {5})",
-                               element_name(element_, piece_), at(made), classfile::size_of(element_),
-                               along.type(Type::Bool), within, kZeros));
+                               element_name(element_, piece_), at, classfile::size_of(element_), along.type(Type::Bool),
+                               within, kZeros));
   }
   return pieces;
 }

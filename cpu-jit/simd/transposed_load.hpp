@@ -33,12 +33,11 @@ class Transposer {
 
   // In the preheader.
   void begin(const std::string& start) const { lanes_.out.set(start_, start); }
-  // `firsts` has each lane's first subscript. `counter` and `bound` are scalars.
-  std::string load(const std::string& array, std::string firsts, const std::string& counter, const std::string& bound,
-                   const Mask& mask) const;
+  // `firsts` has the address of each lane's first element. `counter` and `bound` are scalars.
+  std::string load(std::string firsts, const std::string& counter, const std::string& bound, const Mask& mask) const;
 
  private:
-  std::vector<std::string> load_pieces(const std::string& array, const std::string& firsts, const std::string& made,
+  std::vector<std::string> load_pieces(const std::string& firsts, const std::string& made,
                                        const std::string& left) const;
   std::vector<std::string> transpose(std::vector<std::string> pieces) const;
 

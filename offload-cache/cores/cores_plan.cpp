@@ -4,6 +4,7 @@
 
 #include "analyzer/kernel/merge.hpp"
 #include "offload-cache/cores/private_copies.hpp"
+#include "offload-cache/kernels/column.hpp"
 #include "offload-cache/kernels/progress.hpp"
 #include "offload-cache/observe/clock.hpp"
 #include "offload-cache/observe/loggers.hpp"
@@ -41,6 +42,24 @@ double operations_on_bins(const analyzer::Binding& binding) {
 double operations_on_marks(const analyzer::Binding& binding) {
   return prices::kOperationsPerScatteredElement *
          elements_in(binding, [](const analyzer::Buffer& each) { return each.scattered; });
+}
+
+std::vector<ir::Bits> arguments_for(const analyzer::KernelPlan& plan, const analyzer::Binding& binding,
+                                    const PrivateCopies& copies, int worker) {
+  std::vector<ir::Bits> arguments;
+  arguments.reserve(plan.scalars.size() + 3 * plan.arrays.size());
+  arguments.assign(binding.scalars.begin(), binding.scalars.begin() + std::ssize(plan.scalars));
+  for (size_t i = 0; i < plan.arrays.size(); ++i) {
+    const uint32_t buffer = binding.buffer_of[i];
+    if (plan.arrays[i].is_in_place) {
+      const auto [members, offset] = Column::table_of(binding.buffers[buffer].reference);
+      arguments.insert(arguments.end(), {reinterpret_cast<ir::Bits>(members), 0, offset});
+    } else {
+      arguments.insert(arguments.end(), {static_cast<ir::Bits>(copies.elements(buffer, worker)),
+                                         static_cast<ir::Bits>(copies.marks(buffer)), 0});
+    }
+  }
+  return arguments;
 }
 
 }  // namespace
@@ -102,13 +121,9 @@ Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, c
     return action();
   };
   if (!copy([&] { return copies.make(); })) return {.stop = Failed, .cause = "there is no memory for its copies"};
-  std::vector<std::vector<ir::Bits>> arguments(workers, binding.scalars);
-  for (int worker = 0; worker < workers; ++worker) {
-    for (const uint32_t buffer : binding.buffer_of) {
-      arguments[worker].push_back(static_cast<ir::Bits>(copies.elements(buffer, worker)));
-      arguments[worker].push_back(static_cast<ir::Bits>(copies.marks(buffer)));
-    }
-  }
+  std::vector<std::vector<ir::Bits>> arguments(workers);
+  for (int worker = 0; worker < workers; ++worker)
+    arguments[worker] = arguments_for(nest_.plan, binding, copies, worker);
   Progress progress = run_tiles(pick, kernel, binding, arguments);
   if (progress.stop == Failed) return progress;
   if (progress.stop != Finished) {

@@ -41,7 +41,7 @@ std::optional<int64_t> halve_to_fit(const NestEntry& entry, const Subrange& rang
 
 int64_t trips_within_caches(const NestEntry& entry, const Subrange& range) {
   const int64_t all = range.trips();
-  if (range.pick.target != Target::Cores) return all;
+  if (range.pick.target != Target::Cores || !range.targets->stages.empty()) return all;
   const analyzer::KernelPlan& plan = range.targets->plan;
   const int caches = analyzer::has_floating_sum(plan) ? kThreadsOfSum : range.targets->on_cores->threads();
   const double blocks = std::min({range.copies.bytes / (kBytesPerCache * caches), static_cast<double>(all),
@@ -55,7 +55,8 @@ int64_t trips_within_caches(const NestEntry& entry, const Subrange& range) {
 }  // namespace
 
 Copies price_copies(const NestEntry& entry, const Subrange& range, const analyzer::Binding& binding) {
-  return (entry.columns != nullptr ? entry.columns->copies(binding) : Copies{}) +
+  return (entry.columns != nullptr ? entry.columns->copies(binding, range.targets->slots_in_place(range.pick.target))
+                                   : Copies{}) +
          (range.pick.target == Target::Cores ? PrivateCopies::price(range.targets->plan, binding) : Copies{});
 }
 

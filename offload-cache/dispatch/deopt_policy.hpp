@@ -59,7 +59,7 @@ inline double operations_to_resume(const NestEntry& entry) {
 
 // Copies are made again after each fault too, and those of a scatter do not shrink with the window.
 inline double operations_of_fault(const NestEntry& entry, const analyzer::Binding& binding) {
-  const double gather = entry.columns != nullptr && entry.estimates() ? entry.columns->copies(binding).nanos : 0;
+  const double gather = entry.columns != nullptr && entry.estimates() ? entry.columns->copies(binding, {}).nanos : 0;
   return static_cast<double>(bytes_moved(binding)) / sizeof(uint64_t) + operations_to_resume(entry) +
          gather / prices::kCompiledOperation;
 }

@@ -1,4 +1,7 @@
 #include "offload-cache/dispatch/execute.hpp"
+#include "analyzer/bind/sequence.hpp"
+#include "offload-cache/dispatch/sequence.hpp"
+#include "offload-cache/gpu/resident/evaluator.hpp"
 
 #include "offload-cache/observe/timeline.hpp"
 #include "support/assert.hpp"
@@ -23,9 +26,83 @@ Executed run_kernel(const Subrange& range, const analyzer::Frame& frame, const a
   return {std::move(progress), nanos};
 }
 
+// Calls `run` between the gather and the scatter. `columns` may be null.
+template <typename Run>
+Executed with_copies(Columns* columns, const Subrange& range, Target target, const Run& run) {
+  NestStats& stats = range.targets->stats;
+  const auto copy = [&](const char* activity, void (Columns::*step)(const analyzer::Binding&, Columns::Inputs)) {
+    if (columns == nullptr) return;
+    const timeline::Span span(activity, stats.name());
+    const ScopedTimer timer(stats.copy_nanos, stats.is_shown());
+    (columns->*step)(range.binding, range.targets->slots_in_place(target));
+  };
+  copy("gather objects for", &Columns::load);
+  Executed executed = run();
+  copy("scatter objects for", &Columns::store);
+  return executed;
+}
+
+Executed run_with_copies(Columns* columns, const Subrange& range, const analyzer::Frame& frame) {
+  return with_copies(columns, range, range.pick.target,
+                     [&] { return run_kernel(range, frame, range.binding, range.pick.options); });
+}
+
+// Once one stage has begun, the loop cannot go on in place. So what a target leaves undone is done by the next best.
+void finish_stage(Columns* columns, Subrange rest, const analyzer::Frame& frame, int64_t trips_made) {
+  const analyzer::KernelPlan& plan = rest.targets->plan;
+  if (trips_made == rest.trips()) return;
+  rest.binding = analyzer::bind_prefix(plan, frame, rest.trips() - trips_made);
+  if (std::exchange(rest.pick, {Target::Cores}).target == Target::Device && rest.targets->on_cores) {
+    return finish_stage(columns, rest, frame, run_with_copies(columns, rest, frame).progress.outer_trips);
+  }
+  // Like the device, the evaluator works on copies.
+  with_copies(columns, rest, Target::Device, [&] {
+    std::ranges::for_each(rest.binding.buffers, Residency::fetch);
+    analyzer::advance(plan, frame, rest.trips(), evaluate_plan(plan, rest.binding));
+    return Executed{};
+  });
+}
+
+// `sequence` is null if the stages have yet to be bound to this frame.
+Executed run_stages(Columns* columns, const Subrange& range, const analyzer::Frame& frame, Sequence* sequence) {
+  Sequence own;
+  if (sequence == nullptr) {
+    sequence = &own;
+    const Result<void> bound = own.bind(*range.targets, frame, range.trips());
+    if (!bound) return {{.stop = Progress::Stop::Failed, .cause = bound.error().message}};
+  }
+  Executed whole = {{range.trips()}};
+  std::vector<std::pair<uint32_t, uint64_t>> results;
+  for (Subrange& stage : sequence->stages) {
+    if (stage.pick.target != range.pick.target) {
+      stage.pick = {range.pick.target};
+      if (range.pick.target == Target::Device)
+        stage.pick.options.residents = stage.targets->on_device->choose_residents(stage.binding);
+    }
+    std::vector<uint64_t> slots = sequence->slots;
+    const analyzer::Frame own_frame = {slots, frame.array_length};
+    Executed executed = run_with_copies(columns, stage, own_frame);
+    if (&stage == sequence->stages.data() && executed.progress.outer_trips == 0) {
+      executed.progress.stop = Progress::Stop::Failed;
+      return executed;
+    }
+    finish_stage(columns, stage, own_frame, executed.progress.outer_trips);
+    whole.kernel_nanos += executed.kernel_nanos;
+    for (const analyzer::CarriedVariable& variable : stage.targets->plan.carried) {
+      if (analyzer::is_of_nest(range.targets->plan, variable.slot))
+        results.emplace_back(variable.slot, slots[variable.slot]);
+    }
+  }
+  analyzer::advance(range.targets->plan, frame, range.trips(), {});
+  for (const auto& [slot, bits] : results) frame.slots[slot] = bits;
+  return whole;
+}
+
 Executed run_dry(const NestEntry& entry, const Subrange& range) try {
+  if (entry.columns != nullptr) entry.columns->load(range.binding, {});
   auto dry_run = std::make_unique<DryRun>(range.targets->plan, entry.frame, range.binding);
-  Executed executed = run_kernel(range, dry_run->frame(), dry_run->binding(), {});
+  Executed executed = range.targets->stages.empty() ? run_kernel(range, dry_run->frame(), dry_run->binding(), {})
+                                                    : run_stages(nullptr, range, dry_run->frame(), nullptr);
   if (const int64_t trips = executed.progress.outer_trips; trips > 0) {
     const ReferenceRun::Subject subject = {*entry.targets.cross_check, range.targets->method, entry.where,
                                            range.pick.target == Target::Device};
@@ -39,18 +116,9 @@ Executed run_dry(const NestEntry& entry, const Subrange& range) try {
 }  // namespace
 
 Executed execute(const NestEntry& entry, const Subrange& range) {
-  NestStats& stats = range.targets->stats;
-  const auto copy = [&](const char* activity, void (Columns::*step)(const analyzer::Binding&)) {
-    if (entry.columns == nullptr) return;
-    const timeline::Span span(activity, stats.name());
-    const ScopedTimer timer(stats.copy_nanos, stats.is_shown());
-    (entry.columns->*step)(range.binding);
-  };
-  copy("gather objects for", &Columns::load);
   if (entry.targets.cross_check != nullptr) return run_dry(entry, range);
-  Executed executed = run_kernel(range, entry.frame, range.binding, range.pick.options);
-  copy("scatter objects for", &Columns::store);
-  return executed;
+  if (range.targets->stages.empty()) return run_with_copies(entry.columns, range, entry.frame);
+  return run_stages(entry.columns, range, entry.frame, range.sequence.get());
 }
 
 }  // namespace craton::offload

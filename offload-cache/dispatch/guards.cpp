@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "offload-cache/dispatch/placement.hpp"
+#include "offload-cache/dispatch/sequence.hpp"
 #include "offload-cache/observe/loggers.hpp"
 
 namespace craton::offload {
@@ -11,6 +12,17 @@ namespace {
 
 // Any loop is parallel over so few iterations that they cannot meet.
 constexpr int64_t kShortestPrefix = 4;
+
+Result<Subrange> bind_to(PlanTargets& targets, const NestEntry& entry, const analyzer::Frame& frame, int64_t trips) {
+  Result<analyzer::Binding> binding = analyzer::bind_plan(targets.plan, frame, trips);
+  if (!binding) return binding.error();
+  if (entry.columns != nullptr) CRATON_TRY(entry.columns->inspect(*binding));
+  Subrange range = {&targets, *std::move(binding)};
+  if (targets.stages.empty()) return range;
+  range.sequence = std::make_shared<Sequence>();
+  CRATON_TRY(range.sequence->bind(targets, frame, range.trips()));
+  return range;
+}
 
 // The longest prefix of fewer than `too_many` iterations. It gallops, so that a loop which has none costs little.
 Split split_before(const NestEntry& entry, const analyzer::Frame& frame, int64_t too_many) {
@@ -38,12 +50,9 @@ int64_t trips_left(const NestEntry& entry, const analyzer::Frame& frame) {
 Result<Subrange> bind_subrange(const NestEntry& entry, const analyzer::Frame& frame, int64_t trips, bool logs) {
   Error failure;
   for (PlanTargets& targets : entry.plans) {
-    Result<analyzer::Binding> binding = analyzer::bind_plan(targets.plan, frame, trips);
-    if (binding && entry.columns != nullptr) {
-      if (Result<void> inspected = entry.columns->inspect(*binding); !inspected) binding = inspected.error();
-    }
-    if (binding) return Subrange{&targets, *std::move(binding)};
-    failure = binding.error();
+    Result<Subrange> range = bind_to(targets, entry, frame, trips);
+    if (range) return range;
+    failure = range.error();
     if (logs) kDetails.log(LogLevel::Debug, "{} fails a guard: {}", targets.method.title(), failure.message);
   }
   return failure;

@@ -8,6 +8,7 @@
 #include "offload-cache/dispatch/execute.hpp"
 #include "offload-cache/dispatch/guards.hpp"
 #include "offload-cache/dispatch/placement.hpp"
+#include "offload-cache/dispatch/sequence.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -49,6 +50,7 @@ class NestRunner::Attempt {
       const int64_t trips = trips_left(entry_, entry_.frame);
       if (trips == 0) return has_begun ? Outcome::Finished : Outcome::TooLight;
       entry_.call.flush_run();
+      longest_slice_ = Sequence::most_trips(entry_.plans.front().plan, entry_.frame, trips, longest_slice_);
       const int64_t wanted = std::min({trips, execution_.window.trips, longest_slice_});
       Result<Subrange> range = bind_subrange(entry_, entry_.frame, wanted, true);
       if (!range) return split(wanted, range.error().message);
@@ -118,8 +120,8 @@ class NestRunner::Attempt {
   // Each block is committed before the next begins, so its copies stay in the cache from the gather to the scatter.
   // A subrange that only bridges the device's start ends after its first block.
   std::optional<Outcome> launch_in_blocks(const Subrange& range) {
-    if (range.pick.target == Target::Cores && !range.targets->on_cores->kernels().is_ready()) {
-      range.targets->on_cores->kernels().await();
+    if (range.pick.target == Target::Cores && !range.targets->is_compiled_for_cores()) {
+      range.targets->await_cores();
       entry_.call.drop_uncharged_time();
     }
     trips_made_ = 0;
@@ -262,7 +264,10 @@ bool NestRunner::may_repay(int64_t points, double nanos, SiteCall& call) {
 bool NestRunner::is_timing_in_place(int64_t now) { return now < timing_in_place_until; }
 
 bool NestRunner::warm_up() {
-  return targets_.gpu == nullptr || plans_.front().on_device->kernels().general() != nullptr;
+  const auto is_compiled = [](PlanTargets& kernel) { return kernel.on_device->kernels().general() != nullptr; };
+  PlanTargets& first = plans_.front();
+  if (targets_.gpu == nullptr || first.stages.empty()) return targets_.gpu == nullptr || is_compiled(first);
+  return std::ranges::all_of(first.stages, [&](const auto& stage) { return is_compiled(*stage); });
 }
 
 bool NestRunner::leaves_next_to_cpu() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "offload-cache/dispatch/copy_planner.hpp"
+#include "offload-cache/dispatch/sequence.hpp"
 
 namespace craton::offload {
 namespace {
@@ -52,6 +53,19 @@ std::optional<Cause> weigh_copies(const NestEntry& entry, Subrange& range) {
   return trips_within_host_memory(entry, range) ? std::nullopt : std::optional(causes::kLargeCopies);
 }
 
+// The stages of a sequence all go where the longest does best.
+PlanTargets::Pick choose(const NestEntry& entry, Subrange& range) {
+  if (entry.targets.gpu == nullptr) return {range.targets->cpu_target(range)};
+  if (entry.columns != nullptr)
+    range.nanos_gathering = entry.columns->copies(range.binding, {}).nanos - range.copies.nanos;
+  if (range.sequence == nullptr) return range.targets->choose(range);
+  Subrange& longest = *std::ranges::max_element(range.sequence->stages, {}, &Subrange::operations);
+  longest.nanos_gathering = range.nanos_gathering;
+  longest.pick = longest.targets->choose(longest);
+  if (longest.pick.target != Target::Device) return {range.targets->cpu_target(range)};
+  return {Target::Device, 0, {longest.pick.options.residents}};
+}
+
 Governor::Offer offer_of(const NestEntry& entry, const Subrange& range, bool is_all_left) {
   CoresPlan& on_cores = *range.targets->on_cores;
   const int64_t points_per_trip = range.binding.grid.points / range.trips();
@@ -63,7 +77,7 @@ Governor::Offer offer_of(const NestEntry& entry, const Subrange& range, bool is_
           .inspection_nanos = entry.call.uncharged_nanos(),
           .copy_nanos = range.copies.nanos,
           .is_whole_entry = entry.call.is_whole_entry(),
-          .is_compiled = on_cores.kernels().is_ready(),
+          .is_compiled = range.targets->is_compiled_for_cores(),
           .is_exact = range.is_exact,
           .can_step = entry.call.is_in_loop,
           .can_time_rest = can_time_rest(entry, range, is_all_left)};
@@ -79,12 +93,14 @@ double nanos_in_place(const Governor* governor, double operations, double likely
 void place(const NestEntry& entry, Subrange& range) {
   PlanTargets& targets = *range.targets;
   if (!targets.may_gain(range.binding.grid.points)) return;
-  // First the copies that any target needs, and then the cores' own.
+  // First the copies that any target needs, and then the chosen one's own.
   std::optional<Cause> objection = weigh_copies(entry, range);
   if (!objection) {
     const bool suits_cores = targets.on_cores && targets.on_cores->is_worth(range.binding, range.operations);
     if (suits_cores) targets.on_cores->earns_kernel(unseen_operations(entry, range));
-    range.pick = entry.avoids_device ? PlanTargets::Pick{targets.cpu_target(range)} : targets.choose(range);
+    range.pick = entry.avoids_device ? PlanTargets::Pick{targets.cpu_target(range)} : choose(entry, range);
+    if (range.pick.target == Target::Device) objection = weigh_copies(entry, range);
+    if (objection) range.pick = {targets.cpu_target(range)};
     if (range.pick.target == Target::Cores) objection = weigh_copies(entry, range);
     if (range.pick.target == Target::InPlace && suits_cores) objection = causes::kNotCompiled;
   }
@@ -108,10 +124,10 @@ Action consult_governor(const NestEntry& entry, Subrange& range, bool is_all_lef
     range.copies = price_copies(entry, range, range.binding);
   }
   if (action == Action::Launch) return action;
-  if (CoresKernels& kernels = range.targets->on_cores->kernels(); governor->is_backing_off(call.size, now)) {
+  if (governor->is_backing_off(call.size, now)) {
     range.cause = causes::kSlower;
-  } else if (!kernels.is_ready()) {
-    kernels.prepare();
+  } else if (!range.targets->is_compiled_for_cores()) {
+    range.targets->prepare_for_cores();
     range.cause = causes::kNotCompiled;
     call.awaits_kernel = true;
   } else {

@@ -24,6 +24,19 @@ constexpr uint32_t kLaunchesPerTiming = 32;
 
 constexpr int kMostAnnouncements = 8;
 
+// Those that none of its kernels wants a copy of.
+std::vector<uint32_t> find_slots_in_place(const analyzer::KernelPlan& plan) {
+  std::vector<uint32_t> slots;
+  slots.reserve(plan.arrays.size());
+  for (const analyzer::ArrayArgument& array : plan.arrays) slots.push_back(array.slot);
+  for (const analyzer::KernelPlan& kernel : analyzer::kernels_of(plan)) {
+    for (const analyzer::ArrayArgument& array : (kernel.in_place != nullptr ? *kernel.in_place : kernel).arrays) {
+      if (!array.is_in_place) std::erase(slots, array.slot);
+    }
+  }
+  return slots;
+}
+
 }  // namespace
 
 PlanTargets::PlanTargets(const Targets& targets, MethodRecord& method, NestStats& stats,
@@ -33,9 +46,36 @@ PlanTargets::PlanTargets(const Targets& targets, MethodRecord& method, NestStats
       targets_(targets),
       fewest_points_(
           targets.min_work.value_or(std::max(kFewestPoints, work.fewest_points_for(prices::kLeastOperations)))) {
-  if (targets.cores != nullptr) on_cores.emplace(*targets.cores, *this, targets.min_work);
+  for (const analyzer::KernelPlan& stage : plan.stages) {
+    stages.push_back(std::make_unique<PlanTargets>(targets, method, stats, stage));
+  }
+  // A dry run must not write to the heap.
+  if (targets.cores != nullptr && targets.cross_check == nullptr) {
+    slots_in_place_ = find_slots_in_place(plan);
+    if (plan.in_place != nullptr) {
+      in_place_.emplace(method, stats, *plan.in_place);
+      on_copies_.emplace(*targets.cores, *this, targets.min_work);
+    }
+  }
+  if (targets.cores != nullptr) on_cores.emplace(*targets.cores, in_place_ ? *in_place_ : *this, targets.min_work);
   if (gpu_ == nullptr) return;
-  on_device.emplace(*gpu_, targets.files, *this, on_cores ? &*on_cores : nullptr, targets.is_repeatable);
+  std::optional<CoresPlan>& replayer = in_place_ ? on_copies_ : on_cores;
+  on_device.emplace(*gpu_, targets.files, *this, replayer ? &*replayer : nullptr, targets.is_repeatable);
+}
+
+bool PlanTargets::is_compiled_for_cores() {
+  return stages.empty() ? on_cores->kernels().is_ready()
+                        : std::ranges::all_of(stages, &PlanTargets::is_compiled_for_cores);
+}
+
+void PlanTargets::prepare_for_cores() {
+  if (stages.empty()) on_cores->kernels().prepare();
+  std::ranges::for_each(stages, &PlanTargets::prepare_for_cores);
+}
+
+void PlanTargets::await_cores() {
+  if (stages.empty()) on_cores->kernels().await();
+  std::ranges::for_each(stages, &PlanTargets::await_cores);
 }
 
 bool PlanTargets::may_gain(uint64_t points) const {
@@ -63,6 +103,7 @@ Workload PlanTargets::workload_of(const Subrange& range, const DevicePlan::Launc
   workload.waits = plan.may_fault || !plan.reductions.empty();
   workload.double_operations = work.per_point(binding).double_operations * workload.points;
   workload.is_interpreted = !on_cores;
+  workload.nanos_gathering = range.nanos_gathering;
   if (on_cores && static_cast<uint64_t>(binding.grid.points) >= on_cores->fewest_points()) {
     workload.cores = on_cores->threads();
   }

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "offload-cache/cores/cores_plan.hpp"
 #include "offload-cache/gpu/device_plan.hpp"
@@ -9,6 +12,7 @@
 namespace craton::offload {
 
 class CrossCheck;
+class Sequence;
 struct Subrange;
 
 // Where nests can run, other than in place.
@@ -50,7 +54,18 @@ class PlanTargets : public NestPlan {
   // For a pick that has been carried out in full.
   void observe(const Pick& pick, double nanos);
 
+  // The inputs that a launch there needs no copy of.
+  std::span<const uint32_t> slots_in_place(Target target) const {
+    return target == Target::Device ? std::span<const uint32_t>() : slots_in_place_;
+  }
+
+  // As those of CoresKernels, for all that the plan runs.
+  bool is_compiled_for_cores();
+  void prepare_for_cores();
+  void await_cores();
+
   std::optional<CoresPlan> on_cores;
+  std::vector<std::unique_ptr<PlanTargets>> stages;
   std::optional<DevicePlan> on_device;
 
  private:
@@ -66,6 +81,9 @@ class PlanTargets : public NestPlan {
   const Targets& targets_;
   const uint64_t fewest_points_;  // For the device.
 
+  std::optional<NestPlan> in_place_;
+  std::vector<uint32_t> slots_in_place_;
+  std::optional<CoresPlan> on_copies_;  // If `on_cores` works in place, this replays the device's launches.
   CostModel model_;
   std::atomic<double> nanos_forgone_ = 0;
   std::atomic<uint32_t> launches_ = 0;
@@ -80,8 +98,10 @@ struct Subrange {
   PlanTargets::Pick pick = {};
   double operations = targets->work.operations(binding);
   bool is_exact = targets->work.is_exact(binding);
-  Copies copies = {};                    // For its target, once it has been placed.
-  Cause cause = causes::kTooLittleWork;  // If it is to stay in place.
+  Copies copies = {};                       // For its target, once it has been placed.
+  Cause cause = causes::kTooLittleWork;     // If it is to stay in place.
+  double nanos_gathering = 0;               // For the copies that only the device needs.
+  std::shared_ptr<Sequence> sequence = {};  // Its plan's stages, if they have been bound.
 
   int64_t trips() const { return binding.grid.trips[0]; }
 };

@@ -82,29 +82,73 @@ std::vector<Access> collect_accesses(const analyzer::HeapPlan& heap_plan, const 
   return accesses;
 }
 
-bool are_same(Members a, Members b) { return a.data() == b.data() && a.size() == b.size(); }
+// Asks about whole tables where that costs little more, since the answer then serves later entries too.
+class Distinctness {
+ public:
+  explicit Distinctness(ObjectGraph& graph) : graph_(graph) {}
+
+  bool has_repeats(const Access& access) {
+    if (access.holders.size() == 1) return false;
+    std::optional<bool>& known = graph_.facts_of(access.path).has_repeats;
+    if (!known && is_most_of_table(access)) known = set_of(graph_.found(access.path)).has_repeats();
+    return known != false && set_of(access.holders).has_repeats();
+  }
+
+  bool overlap(const Access& a, const Access& b) {
+    if (a.holders.size() == 1) return holds(b.holders, a.holders[0]);
+    if (b.holders.size() == 1) return holds(a.holders, b.holders[0]);
+    TableFacts& facts = graph_.facts_of(a.path);
+    const uint64_t other = graph_.facts_of(b.path).serial;
+    std::optional<bool> known = facts.overlaps(other);
+    if (!known && is_most_of_table(a) && is_most_of_table(b)) {
+      known = overlap(graph_.found(a.path), graph_.found(b.path));
+      facts.note_overlap(other, *known);
+    }
+    return known != false && overlap(a.holders, b.holders);
+  }
+
+ private:
+  bool is_most_of_table(const Access& access) const {
+    return 4 * access.holders.size() >= graph_.found(access.path).size();
+  }
+
+  static bool holds(Members members, Object* object) {
+    return ObjectGraph::is_object(object) && std::ranges::count(members, object) != 0;
+  }
+
+  bool overlap(Members a, Members b) {
+    const ObjectSet& set = set_of(a);
+    return std::ranges::any_of(b, [&](Object* holder) { return set.contains(holder); });
+  }
+
+  // An object's fields mostly come one after another.
+  const ObjectSet& set_of(Members members) {
+    if (members.data() != latest_.data() || members.size() != latest_.size()) set_.emplace(latest_ = members);
+    return *set_;
+  }
+
+  ObjectGraph& graph_;
+  Members latest_;
+  std::optional<ObjectSet> set_;
+};
 
 }  // namespace
 
-Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, const ObjectGraph& graph,
+Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, ObjectGraph& graph,
                             std::span<const analyzer::Extent> positions) {
   const std::vector<Access> accesses = collect_accesses(heap_plan, graph, positions);
-  Members latest;
-  std::optional<ObjectSet> written;
+  Distinctness distinctness(graph);
   for (const Access& access : accesses) {
     if (!access.writes || access.holders.empty()) continue;
     const std::string& name = heap_plan.paths[access.path].name;
-    // An object's fields mostly come one after another.
-    if (!are_same(std::exchange(latest, access.holders), access.holders)) {
-      written.emplace(access.holders);
-      if (written->has_repeats()) return Error{fmt::format("an object that is written stands twice in {}", name)};
-    }
+    if (distinctness.has_repeats(access))
+      return Error{fmt::format("an object that is written stands twice in {}", name)};
     for (const Access& other : accesses) {
       if (&other == &access || other.field != access.field || other.element != access.element ||
-          (access.is_bound && other.is_bound)) {
+          (access.is_bound && other.is_bound) || other.holders.empty()) {
         continue;
       }
-      if (std::ranges::any_of(other.holders, [&](Object* holder) { return written->contains(holder); })) {
+      if (distinctness.overlap(access, other)) {
         return Error{
             fmt::format("an object that is written is both {} and {}", name, heap_plan.paths[other.path].name)};
       }

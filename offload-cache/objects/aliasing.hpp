@@ -9,7 +9,7 @@ namespace craton::offload {
 
 // The proof takes different positions and different paths for different objects. This checks that they are, wherever
 // one of them is written. `positions` says, for each input that is a column, which of its table's a launch reaches.
-Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, const ObjectGraph& graph,
+Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, ObjectGraph& graph,
                             std::span<const analyzer::Extent> positions);
 
 }  // namespace craton::offload

@@ -24,7 +24,7 @@ constexpr int64_t kElementsPerSlice = 512;
 constexpr int64_t kSlicesPerTask = 4;
 
 bool is_column(const analyzer::HeapPlan& heap_plan, const Input& input) {
-  return heap_plan.paths[input.path].is_table && input.kind != Kind::Count && input.kind != Kind::Stride &&
+  return heap_plan.paths[input.path].is_table && input.kind != Kind::Pitch && input.kind != Kind::Stride &&
          input.kind != Kind::Filled;
 }
 
@@ -97,6 +97,8 @@ bool Columns::prepare(InputId id) {
   slots_[id] = vm::Slot::of(columns_[id].get()).bits;
   if (input.kind == Kind::Output && input.slot == 0) std::ranges::fill(columns_[id]->elements<int32_t>(), 0);
   if (input.kind == Kind::Output || input.kind == Kind::Scratch) return true;
+  columns_[id].stand_for({graph_.found(input.path).data(),
+                          input.kind == Kind::Field ? field_of(input.field).offset : int64_t{sizeof(vm::Array)}});
   bytes_of_copies_ += static_cast<double>(length) * classfile::size_of(input.element) * (input.is_written ? 2 : 1);
   if (!input.is_written) return true;
   as_loaded_[id] = Column(input.element, length);
@@ -129,11 +131,13 @@ void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
   for (const analyzer::Output& output : heap_plan_.outputs) make_objects(thread, heap_plan_, output, graph_, columns_);
 }
 
-std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written) const {
+std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written,
+                                             Inputs left_out) const {
   std::vector<Reach> reaches;
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = heap_plan_.inputs[id];
     if (!columns_[id] || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
+    if (std::ranges::count(left_out, id) != 0) continue;
     const auto buffer = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
     if (buffer == binding.buffers.end()) continue;
     const Extent elements = only_written ? buffer->written : hull(buffer->read, buffer->written);
@@ -156,9 +160,9 @@ Result<void> Columns::inspect(const analyzer::Binding& binding) {
   return check_distinct(heap_plan_, graph_, positions);
 }
 
-Copies Columns::copies(const analyzer::Binding& binding) const {
+Copies Columns::copies(const analyzer::Binding& binding, Inputs in_place) const {
   Copies total = {prices::kStoredObject * static_cast<double>(binding.grid.points * std::ssize(heap_plan_.outputs))};
-  for (const Reach& reach : reaches(binding, false)) {
+  for (const Reach& reach : reaches(binding, false, in_place)) {
     const Input& input = heap_plan_.inputs[reach.input];
     const bool is_row = input.kind == Kind::Array;
     const auto positions = static_cast<double>(reach.positions.size());
@@ -229,14 +233,16 @@ void Columns::for_each_slice(const std::vector<Reach>& reaches, void (Columns::*
   }
 }
 
-void Columns::load(const analyzer::Binding& binding) {
-  const double bytes = copies(binding).bytes;
+void Columns::load(const analyzer::Binding& binding, Inputs in_place) {
+  const double bytes = copies(binding, in_place).bytes;
   if (bytes_loaded_ + bytes > Copies::kLeastMemoryLimit / 2) trim();
   bytes_loaded_ += bytes;
-  for_each_slice(reaches(binding, false), &Columns::gather);
+  for_each_slice(reaches(binding, false, in_place), &Columns::gather);
 }
 
-void Columns::store(const analyzer::Binding& binding) { for_each_slice(reaches(binding, true), &Columns::scatter); }
+void Columns::store(const analyzer::Binding& binding, Inputs in_place) {
+  for_each_slice(reaches(binding, true, in_place), &Columns::scatter);
+}
 
 std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const analyzer::Binding& binding,
                                            std::span<const uint64_t> kernel_slots,

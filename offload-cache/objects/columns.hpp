@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "offload-cache/kernels/column.hpp"
 #include "offload-cache/kernels/write_back.hpp"
-#include "offload-cache/objects/column.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/policy/cost_model.hpp"
 #include "support/thread_pool.hpp"
@@ -32,14 +32,15 @@ class Columns {
   // The next five may be called in a SafeRegion, and for several bindings in turn.
   // Checks the guards that only the objects can settle, such as that written rows are distinct. It copies nothing.
   Result<void> inspect(const analyzer::Binding& binding);
-  // What `load` and `store` would take together.
-  Copies copies(const analyzer::Binding& binding) const;
+  // What `load` and `store` would take together. None of the three copies the inputs that a kernel takes `in_place`.
+  using Inputs = std::span<const analyzer::InputId>;
+  Copies copies(const analyzer::Binding& binding, Inputs in_place) const;
   // They are looked up again after each interruption.
   size_t objects_found() const;
   // Fills the copies as far as the binding reaches. What was loaded before may be lost.
-  void load(const analyzer::Binding& binding);
+  void load(const analyzer::Binding& binding, Inputs in_place);
   // Puts into the heap whatever has changed in the copies since they were loaded for that binding.
-  void store(const analyzer::Binding& binding);
+  void store(const analyzer::Binding& binding, Inputs in_place);
 
   // For Java code under --gpu-verify, once the CPU has made a binding's iterations. Rebuilds the copies and the plans'
   // frame from the heap and the method's `slots`, and returns that frame. What has no counterpart there is the
@@ -57,7 +58,7 @@ class Columns {
   };
 
   // Those of a binding's buffers that are copies of something in the heap.
-  std::vector<Reach> reaches(const analyzer::Binding& binding, bool only_written) const;
+  std::vector<Reach> reaches(const analyzer::Binding& binding, bool only_written, Inputs left_out = {}) const;
   void for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&));
   // Gives back the memory of the copies, if all of them together would take too much.
   void trim();

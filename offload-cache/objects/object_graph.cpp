@@ -39,36 +39,42 @@ ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyz
   absent_.compare_exchange_strong(none, vm::make_permanent(kObject.allocate(thread)));
 }
 
+ObjectGraph::~ObjectGraph() {
+  for (size_t path = 0; path < paths_.size(); ++path) {
+    if (paths_[path].key.first_holder == nullptr) continue;
+    remember_table(paths_[path].key, {std::move(roots_.lists[path]), std::move(paths_[path].facts)});
+  }
+}
+
 ObjectGraph::Members ObjectGraph::members(PathId path) {
   if (path >= paths_.size()) {
     paths_.resize(heap_plan_->paths.size());
     roots_.lists.resize(paths_.size());
   }
-  if (!paths_[path].is_found) {
-    std::vector<Object*> members = find(heap_plan_->paths[path]);
-    roots_.lists[path] = std::move(members);
-    paths_[path].is_found = true;
+  if (paths_[path].is_found) return roots_.lists[path];
+  if (const Path& way = heap_plan_->paths[path]; way.is_table && way.step != Path::Step::Unknown) {
+    find_table(path);
+  } else {
+    Object* const member = find_one(way);
+    roots_.lists[path] = {member};
   }
+  paths_[path].is_found = true;
   return roots_.lists[path];
 }
 
-std::vector<Object*> ObjectGraph::find(const Path& path) {
+Object* ObjectGraph::find_one(const Path& path) {
   switch (path.step) {
-    case Path::Step::Statics:
-    case Path::Step::Unknown: return {absent_};
-    case Path::Step::Slot: return {slots_[path.slot].as<Object*>()};
-    case Path::Step::Element: return {find_element(path)};
-    case Path::Step::Elements: return find_elements(path.parent);
-    case Path::Step::Field: break;
+    case Path::Step::Slot: return slots_[path.slot].as<Object*>();
+    case Path::Step::Element: return find_element(path);
+    case Path::Step::Field: return field_of_member(path, members(path.parent)[0]);
+    default: return absent_;
   }
+}
+
+Object* ObjectGraph::field_of_member(const Path& path, Object* holder) const {
   const vm::Field& field = field_of(path.field);
-  const Members holders = members(path.parent);
-  std::vector<Object*> values(holders.size(), absent_);
-  for (size_t i = 0; i < holders.size(); ++i) {
-    if (!field.is_static() && !vm::is_instance(holders[i], *field.holder)) continue;
-    values[i] = vm::load_shared(*static_cast<Object**>(field.address(holders[i])));
-  }
-  return values;
+  if (!field.is_static() && !vm::is_instance(holder, *field.holder)) return absent_;
+  return vm::load_shared(*static_cast<Object**>(field.address(holder)));
 }
 
 Object* ObjectGraph::find_element(const Path& path) {
@@ -80,21 +86,28 @@ Object* ObjectGraph::find_element(const Path& path) {
                                                                  : nullptr;
 }
 
-std::vector<Object*> ObjectGraph::find_elements(PathId parent) {
-  const int64_t step = stride(parent);
-  const Members arrays = members(parent);
-  if (std::ssize(arrays) * step > kMostPositions) {
-    has_overflowed_ = true;
-    return {};
-  }
-  std::vector<Object*> elements(arrays.size() * step, absent_);
-  for (size_t i = 0; i < arrays.size(); ++i) {
-    vm::Array* const array = as_reference_array(arrays[i]);
-    for (int32_t j = 0; array != nullptr && j < array->length; ++j) {
-      elements[i * step + j] = vm::load_shared(array->data<Object*>()[j]);
+void ObjectGraph::find_table(PathId id) {
+  const Path& path = heap_plan_->paths[id];
+  const bool is_of_fields = path.step == Path::Step::Field;
+  const int64_t step = is_of_fields ? 1 : stride(path.parent);
+  const Members holders = members(path.parent);
+  has_overflowed_ |= std::ssize(holders) * step > kMostPositions;
+  if (has_overflowed_ || holders.empty()) return;
+  const TableKey key = {holders[0], path.field.info, holders.size() * step};
+  TableUpdate update(key);
+  for (size_t i = 0; i < holders.size(); ++i) {
+    if (is_of_fields) {
+      update.set(i, field_of_member(path, holders[i]));
+      continue;
     }
+    vm::Array* const array = as_reference_array(holders[i]);
+    const int64_t length = array != nullptr ? array->length : 0;
+    if (length > 0) update.copy(i * step, array->elements<Object*>());
+    for (int64_t padding = length; padding < step; ++padding) update.set(i * step + padding, absent_);
   }
-  return elements;
+  Table table = std::move(update).finish();
+  roots_.lists[id] = std::move(table.members);
+  paths_[id] = {true, key, std::move(table.facts)};
 }
 
 int64_t ObjectGraph::least_positions() {
@@ -109,8 +122,9 @@ int64_t ObjectGraph::least_positions() {
 
 int64_t ObjectGraph::filled(PathId path) {
   const Members all = members(path);
-  if (paths_[path].filled < 0) paths_[path].filled = std::ranges::find(all, nullptr) - all.begin();
-  return paths_[path].filled;
+  int64_t& known = paths_[path].facts.filled;
+  if (known < 0) known = std::ranges::find(all, nullptr) - all.begin();
+  return known;
 }
 
 Nulls ObjectGraph::nulls_in(PathId path) {
@@ -121,7 +135,7 @@ Nulls ObjectGraph::nulls_in(PathId path) {
 
 int32_t ObjectGraph::stride(PathId path) {
   const Members arrays = members(path);
-  PathState& state = paths_[path];
+  TableFacts& state = paths_[path].facts;
   if (state.stride >= 0) return state.stride;
   for (Object* member : arrays) {
     const vm::Array* array = as_array(member);
@@ -149,7 +163,7 @@ uint64_t ObjectGraph::value_of(analyzer::InputId id) {
           array != nullptr && (input.element == vm::Type::Void || input.element == array->klass().element_type);
       return fits ? vm::Slot::of(array).bits : 0;
     }
-    case Input::Kind::Count: return all.size();
+    case Input::Kind::Pitch: return heap_plan_->inputs[input.slot].is_transposed ? all.size() : stride(input.path);
     case Input::Kind::Stride: return stride(input.path);
     case Input::Kind::Filled: return filled(input.path);
     default: return 0;
@@ -160,7 +174,7 @@ Inspection ObjectGraph::inspect(const analyzer::HeapPlan& heap_plan, PathId path
   heap_plan_ = &heap_plan;
   const Members all = members(path);
   stride(path);
-  Inspection inspection = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].is_rectangular};
+  Inspection inspection = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].facts.is_rectangular};
   // Absence counts as null where there is nothing else to go by.
   if (!heap_plan.paths[path].is_table && !is_object(all[0])) inspection.nulls = Nulls::Anywhere;
 
@@ -191,27 +205,35 @@ ObjectGraph::Readiness ObjectGraph::readiness_of(analyzer::ClassId id) {
   return klass.initializer == &thread_ ? Readiness::InitializingHere : Readiness::Uninitialized;
 }
 
+const std::vector<const vm::Class*>& ObjectGraph::classes_in(PathId path) {
+  const Members all = members(path);
+  TableFacts& facts = paths_[path].facts;
+  if (facts.classes) return *facts.classes;
+  std::vector<const vm::Class*> classes;
+  const vm::Class* latest = nullptr;
+  int changes = 0;
+  for (int64_t i = 0, last = std::ssize(all) - 1; i <= last && classes.size() <= Inspection::kMostClasses; ++i) {
+    __builtin_prefetch(all[std::min(i + kLookAhead, last)]);
+    if (all[i] == nullptr || &all[i]->klass() == latest) continue;
+    ++changes;
+    if (!is_object(all[i])) continue;
+    latest = &all[i]->klass();
+    if (std::ranges::count(classes, latest) == 0) classes.push_back(latest);
+  }
+  // Absent positions pass for plain Objects, which have no field to copy.
+  if (changes == 1) facts.sole_class = latest;
+  return facts.classes.emplace(std::move(classes));
+}
+
 bool ObjectGraph::is_as_expected(PathId id) {
   const Path& path = heap_plan_->paths[id];
   const Path::Expectation& expects = path.expects;
   const Members all = members(id);
   if (!path.is_table && id != analyzer::kStatics && is_object(all[0]) == expects.is_null) return false;
   if (expects.nulls != Nulls::Anywhere && nulls_in(id) > expects.nulls) return false;
-  if (expects.is_rectangular && (stride(id), !paths_[id].is_rectangular)) return false;
-  if (!expects.only_known_classes) return true;
-  const vm::Class* latest = nullptr;
-  int changes = 0;
-  for (int64_t i = 0, last = std::ssize(all) - 1; i <= last; ++i) {
-    __builtin_prefetch(all[std::min(i + kLookAhead, last)]);
-    if (all[i] == nullptr || &all[i]->klass() == latest) continue;
-    ++changes;
-    if (!is_object(all[i])) continue;
-    latest = &all[i]->klass();
-    if (std::ranges::count(path.known_classes, id_of(*latest)) == 0) return false;
-  }
-  // Absent positions pass for plain Objects, which have no field to copy.
-  if (changes == 1) paths_[id].sole_class = latest;
-  return true;
+  if (expects.is_rectangular && (stride(id), !paths_[id].facts.is_rectangular)) return false;
+  const auto is_known = [&](const vm::Class* klass) { return std::ranges::count(path.known_classes, id_of(*klass)); };
+  return !expects.only_known_classes || std::ranges::all_of(classes_in(id), is_known);
 }
 
 bool ObjectGraph::meets_expectations(bool of_tables) {

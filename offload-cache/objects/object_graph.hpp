@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyzer/bind/heap_plan.hpp"
+#include "offload-cache/objects/table_cache.hpp"
 #include "vm/heap/heap.hpp"
 
 namespace craton::offload {
@@ -17,6 +18,7 @@ class ObjectGraph final : public analyzer::Inspector {
 
   // An inspection supplies the heap plan if it is not known yet.
   ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan = nullptr);
+  ~ObjectGraph() override;
 
   analyzer::Inspection inspect(const analyzer::HeapPlan& heap_plan, analyzer::PathId path) override;
   Readiness readiness_of(analyzer::ClassId klass) override;
@@ -31,10 +33,11 @@ class ObjectGraph final : public analyzer::Inspector {
   Members members(analyzer::PathId path);
   Members found(analyzer::PathId path) const { return roots_.lists[path]; }
   int32_t stride(analyzer::PathId path);
-  int32_t found_stride(analyzer::PathId path) const { return paths_[path].stride; }
+  int32_t found_stride(analyzer::PathId path) const { return paths_[path].facts.stride; }
+  TableFacts& facts_of(analyzer::PathId path) { return paths_[path].facts; }
   // The class of all the members before `end`, if checking the expectations has shown that there is one.
   const vm::Class* sole_class(analyzer::PathId path, int64_t end) const {
-    return end <= paths_[path].filled ? paths_[path].sole_class : nullptr;
+    return end <= paths_[path].facts.filled ? paths_[path].facts.sole_class : nullptr;
   }
   // For an input that is no column and no scratch array.
   uint64_t value_of(analyzer::InputId input);
@@ -48,17 +51,17 @@ class ObjectGraph final : public analyzer::Inspector {
  private:
   struct PathState {
     bool is_found = false;
-    int32_t stride = -1;
-    bool is_rectangular = true;
-    int64_t filled = -1;
-    const vm::Class* sole_class = nullptr;
+    TableKey key = {};
+    TableFacts facts = {};
   };
 
-  std::vector<vm::Object*> find(const analyzer::Path& path);
-  std::vector<vm::Object*> find_elements(analyzer::PathId parent);
+  vm::Object* find_one(const analyzer::Path& path);
+  vm::Object* field_of_member(const analyzer::Path& path, vm::Object* holder) const;
+  void find_table(analyzer::PathId id);
   vm::Object* find_element(const analyzer::Path& path);
   int64_t filled(analyzer::PathId path);
   analyzer::Inspection::Nulls nulls_in(analyzer::PathId path);
+  const std::vector<const vm::Class*>& classes_in(analyzer::PathId path);
   bool is_as_expected(analyzer::PathId path);
 
   // A plain Object that fills the positions of a table which have no counterpart in the heap, such as padding.

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "offload-cache/objects/column.hpp"
+#include "offload-cache/kernels/column.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 
 namespace craton::offload {

@@ -46,8 +46,8 @@ void CostModel::Correction::forget_slowdown() {
 
 Estimate CostModel::choose(const Rates& rates, const Workload& workload, std::span<Migration> migrations) {
   Estimate estimate = {.bytes = workload.bytes_copied};
-  estimate.gpu =
-      kernel_nanos(rates, workload) * kernel_.factor() + overhead_nanos(rates, workload) * overhead_.factor();
+  estimate.gpu = kernel_nanos(rates, workload) * kernel_.factor() +
+                 overhead_nanos(rates, workload) * overhead_.factor() + workload.nanos_gathering;
   estimate.cpu = workload.cores > 0 ? cores_nanos(rates, workload) * cores_.factor()
                                     : workload.operations * (workload.is_interpreted ? prices::kInterpretedOperation
                                                                                      : prices::kCompiledOperation);

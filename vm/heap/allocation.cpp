@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "support/assert.hpp"
+#include "vm/heap/collection_count.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/spaces.hpp"
@@ -204,6 +205,8 @@ Object* clone_object(Thread& thread, Object* original) {
               size_in_bytes(original) - sizeof(Object));
   return copy;
 }
+
+uint64_t collection_count() { return heap->collections; }
 
 HeapStatistics heap_statistics() {
   const std::scoped_lock lock(heap->mutex);

@@ -1,5 +1,6 @@
 #include "offload-cache/gpu/resident/evaluator.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "ir/core/evaluator.hpp"
@@ -29,14 +30,16 @@ void with_element(std::byte* elements, Bits index, Element element, const Visit&
 
 }  // namespace
 
-void evaluate_plan(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
+std::vector<Bits> evaluate_plan(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
+  std::vector<Bits> partials(plan.reductions.size());
+  std::ranges::transform(plan.reductions, partials.begin(), analyzer::identity_of);
   std::array<int64_t, analyzer::kMaxDimensions> point = {};
   const std::function input = [&](const ir::Operation& operation, const ir::Operands& operands) -> Bits {
     switch (operation.op) {
       case Op::Param: return binding.scalars[operation.immediate];
       case Op::Array: return binding.buffer_of[operation.immediate];
       case Op::GridIndex: return point[operation.immediate];
-      case Op::Accumulator: return analyzer::identity_of(plan.reductions[operation.immediate]);
+      case Op::Accumulator: return partials[operation.immediate];
       case Op::Update: return 0;  // A histogram is never resident, so the launch itself has delivered its bins.
       default: break;
     }
@@ -50,12 +53,17 @@ void evaluate_plan(const analyzer::KernelPlan& plan, const analyzer::Binding& bi
     return loaded;
   };
   std::vector<Bits> values(plan.body.insts.size());
+  const auto end = std::ranges::find(plan.body.insts, Op::Return, &ir::Inst::op);
   const auto& trips = binding.grid.trips;
   for (point[0] = 0; point[0] < trips[0]; ++point[0]) {
     for (point[1] = 0; point[1] < trips[1]; ++point[1]) {
-      for (point[2] = 0; point[2] < trips[2]; ++point[2]) ir::execute(plan.body, values, input);
+      for (point[2] = 0; point[2] < trips[2]; ++point[2]) {
+        if (!ir::execute(plan.body, values, input)) continue;
+        for (size_t i = 0; i < partials.size(); ++i) partials[i] = values[end->operands[i]];
+      }
     }
   }
+  return partials;
 }
 
 }  // namespace craton::offload

@@ -11,6 +11,13 @@ namespace craton::offload {
 // Memory outside the heap with the shape of a primitive Java array, but no class.
 class Column {
  public:
+  // The objects whose elements or field it would be a copy of, for a kernel that goes to them instead.
+  struct Table {
+    vm::Object* const* members;
+    int64_t offset;  // Of the data in each.
+  };
+  static Table& table_of(uint64_t reference) { return reinterpret_cast<Table*>(reference)[-1]; }
+
   Column() = default;
   // Its elements are undefined. It is empty if it would be too long, or there is no memory.
   Column(classfile::Type element, int64_t length) {
@@ -23,6 +30,8 @@ class Column {
   explicit operator bool() const { return block_.data() != nullptr; }
   vm::Array* get() const { return reinterpret_cast<vm::Array*>(block_.data() + kElementsAt - sizeof(vm::Array)); }
   vm::Array* operator->() const { return get(); }
+
+  void stand_for(Table table) const { table_of(reinterpret_cast<uint64_t>(get())) = table; }
 
   // Its elements become undefined, and take no memory until they are written again.
   void discard() const { block_.discard_from(kElementsAt); }

@@ -1,0 +1,24 @@
+// Passes that rewrite the subscripts of an optimised kernel, whose scalars have not been picked yet.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analyzer/explain/source.hpp"
+#include "analyzer/kernel/host_values.hpp"
+#include "analyzer/kernel/kernel_plan.hpp"
+
+namespace craton::analyzer {
+
+// Of each Int and Long. Their factors are host values, and whatever else is not affine is opaque.
+std::vector<Form> subscript_forms(const ir::Function& fn, const HostValues& host);
+
+// Spells each from the outside in, so that neighbouring subscripts share all but their constants, and each partial sum
+// can leave the loops that do not change it.
+void reassociate_subscripts(ir::Function& fn);
+
+// Makes the accesses to those tables go to their members, and marks their arguments. A table whose subscripts do not
+// all come apart into a position and an index is left as it is.
+void address_in_place(ir::Function& fn, std::span<const TableSlot> tables, std::vector<ArrayArgument>& arguments);
+
+}  // namespace craton::analyzer

@@ -1,0 +1,61 @@
+#include "analyzer/plan/table_layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace craton::analyzer {
+namespace {
+
+using ir::LoopId;
+
+constexpr double kTripsOfInnerLoop = 16;
+
+// Whether some loop around the access takes it over the same elements again.
+bool is_reused(const LoopNest& nest, const ir::Inst& access) {
+  const Form& subscript = nest.forms[access.operands[1]];
+  for (LoopId loop = nest.loops.innermost(access.block); loop != ir::kNoLoop; loop = nest.loops[loop].parent) {
+    const auto moves = [&](const auto& term) {
+      const auto [kind, id] = term.first;
+      if (kind == Variable::Kind::Counter) return id == loop;
+      const bool counts_inner_loop = nest.fn[id].op == ir::Op::Phi && nest.loops.innermost(nest.fn[id].block) != loop;
+      return nest.contains(loop, id) && !counts_inner_loop;
+    };
+    const std::optional<ir::CountedLoop>& counted = nest.limits[loop].counted;
+    const bool is_short = counted && std::abs(nest.fn.constant(counted->bound).value_or(INT32_MAX)) < 8 &&
+                          nest.fn.constant(counted->counter.start);
+    if (!is_short && std::ranges::none_of(subscript.terms, moves)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<TableSlot> lay_out_tables(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
+                                      const std::vector<GridLoop>& grid, std::span<const TableSlot> tables,
+                                      KernelPlan& plan) {
+  const Variable neighbour = Variable::counter(grid[plan.contiguous_dimension].loop);
+  std::vector<TableSlot> in_place;
+  for (ArrayArgument& argument : plan.arrays) {
+    const auto table = std::ranges::find(tables, argument.slot, &TableSlot::slot);
+    if (table == tables.end()) continue;
+    const ir::ValueId pitch = table->pitch ? find_parameter(nest.fn, *table->pitch) : ir::kNoValue;
+    bool has_reuse = false;
+    for (const MemoryOp& each : memory_ops) {
+      const ir::Inst& access = nest.fn[each.inst];
+      if (nest.fn[access.operands[0]].immediate != argument.slot) continue;
+      has_reuse |= is_reused(nest, access);
+      const LoopId loop = nest.loops.innermost(access.block);
+      // A grid's own tiles deal with a table that is merely read across.
+      if (pitch == ir::kNoValue || loop == ir::kNoLoop || (grid.size() > 1 && loop == grid.back().loop)) continue;
+      const Form stride = {nest.forms[access.operands[1]].coefficient(neighbour)};
+      const Form along_row = stride.given(pitch, 0);
+      const int gain = (stride != along_row ? 1 : 0) - (along_row != Form{} ? 1 : 0);
+      argument.gain_of_transposing += gain * std::pow(kTripsOfInnerLoop, nest.loops[loop].depth);
+    }
+    argument.is_packed = has_reuse && table->is_transposed;
+    if (!has_reuse || (table->pitch && !table->is_transposed)) in_place.push_back(*table);
+  }
+  return in_place;
+}
+
+}  // namespace craton::analyzer
