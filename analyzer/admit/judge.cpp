@@ -9,6 +9,7 @@
 #include "analyzer/plan/planner.hpp"
 #include "analyzer/plan/specialization.hpp"
 #include "analyzer/prove/loop_nest.hpp"
+#include "analyzer/restructure/restructure.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/passes/pipeline.hpp"

@@ -10,6 +10,7 @@
 #include "analyzer/plan/planner.hpp"
 #include "analyzer/plan/specialization.hpp"
 #include "analyzer/prove/loop_nest.hpp"
+#include "analyzer/restructure/restructure.hpp"
 #include "ir/passes/pipeline.hpp"
 
 namespace craton::analyzer {

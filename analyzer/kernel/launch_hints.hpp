@@ -16,6 +16,8 @@ struct LaunchHints {
   int32_t block_y = 0;
   int32_t block_z = 0;
   int32_t shared_bytes = 0;  // The most that a block may use for tiles and bins.
+
+  bool operator==(const LaunchHints&) const = default;
 };
 
 // Under BLOCK_REDUCTION, for each reduction: a cell for every warp that a block can have.

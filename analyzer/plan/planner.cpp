@@ -53,13 +53,7 @@ class Planner {
       return Planner(source_, *std::move(speculated), header_bci_, hints_).plan();
     }
     variables_ = *std::move(variables);
-    CRATON_TRY(collect_accesses());
-    CRATON_TRY(check_arrays());
-    CRATON_TRY(check_reductions());
-    mark_exact_stores();
-    find_transposed_pairs(nest_, memory_ops_, ranges_, *footprint_);
-    collect_checks();
-
+    CRATON_TRY(prove());
     std::vector<GridLoop> grid = choose_grid(nest_, memory_ops_, variables_);
     if (hints_.launch.grid == GridShape::RowPerThread && !sums_floats()) grid.resize(1);
     std::vector<KernelPlan> plans;
@@ -71,6 +65,28 @@ class Planner {
       return too_large("values from outside", kMaxScalars);
     }
     return plans;
+  }
+
+  std::optional<KernelPlan> plan_stage() {
+    if (!check_shape()) return std::nullopt;
+    Result<Variables, Carried> variables = classify_variables(nest_);
+    if (!variables) return std::nullopt;
+    variables_ = *std::move(variables);
+    if (!prove() || !histograms_.empty() || !scattered_.empty()) return std::nullopt;
+    return make_sure_plan(choose_grid(nest_, memory_ops_, variables_));
+  }
+
+  std::optional<KernelPlan> plan_entry_of_stages(std::span<const uint32_t> shared_slots) {
+    if (!collect_accesses()) return std::nullopt;
+    // The other variables are the stages' to advance.
+    variables_ = find_inductions(nest_);
+    for (size_t i = 0; i < memory_ops_.size(); ++i) {
+      const int64_t slot = nest_.fn[nest_.fn[memory_ops_[i].inst].operands[0]].immediate;
+      footprint_->accesses[i].needs_proof = std::ranges::count(shared_slots, slot) != 0;
+    }
+    collect_checks();
+    source_.table_slots = {};
+    return make_sure_plan({{kRoot, false}});
   }
 
  private:
@@ -92,6 +108,16 @@ class Planner {
   std::string name_of(ValueId value) const {
     const ir::Inst& inst = nest_.fn[value];
     return inst.op == Op::Param ? source_.variable(inst.immediate, header_bci_) : "an array";
+  }
+
+  Proof prove() {
+    CRATON_TRY(collect_accesses());
+    CRATON_TRY(check_arrays());
+    CRATON_TRY(check_reductions());
+    mark_exact_stores();
+    find_transposed_pairs(nest_, memory_ops_, ranges_, *footprint_);
+    collect_checks();
+    return {};
   }
 
   Proof check_shape() const {
@@ -372,6 +398,12 @@ class Planner {
     }
   }
 
+  std::optional<KernelPlan> make_sure_plan(const std::vector<GridLoop>& grid) {
+    if (!std::ranges::all_of(checks_, [](const Check& each) { return each.guard.has_value(); })) return std::nullopt;
+    KernelPlan plan = make_plan(grid, Assumptions::Optimistic);
+    return plan.may_fault || plan.scalars.size() > kMaxScalars ? std::nullopt : std::optional(std::move(plan));
+  }
+
   KernelPlan make_plan(const std::vector<GridLoop>& grid, Assumptions assumptions) {
     const auto host = std::make_shared<HostPlan>();
     for (const auto [loop, tests_last] : grid) {
@@ -410,7 +442,7 @@ class Planner {
     return plan;
   }
 
-  const Source& source_;
+  Source source_;
   const ir::CurrentMethod method_{
       fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name)};
   const uint32_t header_bci_;
@@ -429,9 +461,18 @@ class Planner {
 
 }  // namespace
 
-Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci,
-                                                    const Hints& hints) {
+Result<std::vector<KernelPlan>, Rejected> plan_as_written(const Source& source, ir::Function loop, uint32_t header_bci,
+                                                          const Hints& hints) {
   return Planner(source, std::move(loop), header_bci, hints).plan();
+}
+
+std::optional<KernelPlan> plan_stage(const Source& source, ir::Function loop, uint32_t header_bci) {
+  return Planner(source, std::move(loop), header_bci, {.automatic = true}).plan_stage();
+}
+
+std::optional<KernelPlan> plan_entry_of_stages(const Source& source, ir::Function loop, uint32_t header_bci,
+                                               std::span<const uint32_t> shared_slots) {
+  return Planner(source, std::move(loop), header_bci, {.automatic = true}).plan_entry_of_stages(shared_slots);
 }
 
 }  // namespace craton::analyzer

@@ -18,7 +18,15 @@ inline constexpr size_t kMaxScalars = 256;
 inline constexpr char kHasNoResult[] = "the loop writes no array and computes no reduction";
 
 // The ways to run a loop in parallel, best first. `loop` comes from extract_loop, in a method that passed the rules.
-Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci,
-                                                    const Hints& hints);
+Result<std::vector<KernelPlan>, Rejected> plan_as_written(const Source& source, ir::Function loop, uint32_t header_bci,
+                                                          const Hints& hints);
+
+// For a loop that is a stage of a sequence: the best plan, if it is sure to finish once its guards hold.
+std::optional<KernelPlan> plan_stage(const Source& source, ir::Function loop, uint32_t header_bci);
+
+// For the loop that the stages were made from, if the host can make all its checks. The guards also keep its written
+// arrays apart from all others, and its iterations apart in the arrays of `shared_slots`.
+std::optional<KernelPlan> plan_entry_of_stages(const Source& source, ir::Function loop, uint32_t header_bci,
+                                               std::span<const uint32_t> shared_slots);
 
 }  // namespace craton::analyzer

@@ -23,21 +23,25 @@ std::optional<ValueId> find_entangled(const LoopNest& nest, const std::vector<Va
 
 }  // namespace
 
-Result<Variables, Carried> classify_variables(const LoopNest& nest) {
+Variables find_inductions(const LoopNest& nest) {
   Variables variables;
   const std::vector<ValueId>& state = nest.fn[nest.state()].operands;
-  std::vector<ValueId> left;
   for (uint32_t slot = 0; slot < state.size(); ++slot) {
     const ValueId phi = state[slot];
     if (phi == ir::kNoValue || !nest.contains(kRoot, phi)) continue;
     variables.slots[phi] = slot;
     const std::optional<ir::Induction> induction = ir::find_induction(nest.fn, nest.loops, kRoot, phi);
-    if (induction && nest.host.contains(induction->step)) {
-      variables.inductions.push_back(*induction);
-    } else {
-      left.push_back(phi);
-    }
+    if (induction && nest.host.contains(induction->step)) variables.inductions.push_back(*induction);
   }
+  return variables;
+}
+
+Result<Variables, Carried> classify_variables(const LoopNest& nest) {
+  Variables variables = find_inductions(nest);
+  std::vector<ValueId> left;
+  std::ranges::copy_if(nest.fn[nest.state()].operands, std::back_inserter(left), [&](ValueId phi) {
+    return variables.slots.contains(phi) && std::ranges::count(variables.inductions, phi, &ir::Induction::phi) == 0;
+  });
   const auto carried = [&](ValueId phi) { return Carried{phi, variables.slots[phi]}; };
   if (const std::optional<ValueId> phi = find_entangled(nest, left)) return carried(*phi);
 

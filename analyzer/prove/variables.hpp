@@ -24,6 +24,9 @@ struct Carried {
   uint32_t slot;
 };
 
+// The slots of all, and of the rest only the inductions.
+Variables find_inductions(const LoopNest& nest);
+
 Result<Variables, Carried> classify_variables(const LoopNest& nest);
 
 }  // namespace craton::analyzer

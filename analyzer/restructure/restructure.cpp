@@ -1,0 +1,238 @@
+#include "analyzer/restructure/restructure.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "analyzer/prove/dependence.hpp"
+#include "analyzer/restructure/interchange.hpp"
+#include "analyzer/restructure/privatization.hpp"
+#include "ir/passes/pipeline.hpp"
+#include "loops/distribution.hpp"
+#include "loops/strides.hpp"
+
+namespace craton::analyzer {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+// Every stage is planned up to twice, so these bound the effort.
+constexpr size_t kMostInstructions = 2000;
+constexpr uint32_t kMostParts = 6;
+
+// Lanes whose elements are further apart than this cannot share a vector.
+constexpr int64_t kWidestStride = 4;
+
+bool is_in_inner_loop(const LoopNest& nest, const ir::Inst& inst) {
+  const ir::LoopId loop = nest.loops.innermost(inst.block);
+  return loop != ir::kNoLoop && loop != kRoot;
+}
+
+// Whether neighbouring iterations of the root store far apart in an inner loop, which would then make better lanes.
+bool stores_far_apart(const LoopNest& nest) {
+  return std::ranges::any_of(nest.fn.insts, [&](const ir::Inst& inst) {
+    if (inst.op != Op::Store || !is_in_inner_loop(nest, inst)) return false;
+    const std::optional<int32_t> stride =
+        nest.forms[inst.operands[1]].coefficient(Variable::counter(kRoot)).as_constant();
+    return !stride || std::abs(int64_t{*stride}) > kWidestStride;
+  });
+}
+
+// Iterations can be reordered only if none can fail or leave, so the host must be able to make every check.
+bool can_restructure(const LoopNest& nest) {
+  if (nest.state() == ir::kNoValue || nest.loops.irreducible() || nest.limits[kRoot].kind != LoopLimit::Kind::Fixed ||
+      nest.loops[kRoot].children.empty() || !nest.early_exits.empty()) {
+    return false;
+  }
+  const std::vector<bool> needs_memory =
+      ir::reached_from(nest.fn, [&](ValueId value) { return nest.fn[value].op == Op::Load; });
+  for (ValueId value = 0; value < nest.forms.size(); ++value) {
+    const ir::Inst& inst = nest.fn[value];
+    if (inst.effect() == ir::Effect::Runtime || (inst.type == ir::Type::Ref && !nest.host.contains(value)))
+      return false;
+    if (inst.effect() == ir::Effect::Throws && needs_memory[value]) return false;
+  }
+  return true;
+}
+
+std::unique_ptr<LoopNest> analyse(std::string_view step, ir::Function fn) {
+  ir::after_step(step, fn);
+  optimize_loop(fn);
+  return std::make_unique<LoopNest>(std::move(fn));
+}
+
+class Restructurer {
+ public:
+  // `is_parallel` says that the nest can run as it is written, so that only a clearly better shape is of use.
+  Restructurer(const Source& source, const LoopNest& original, uint32_t header_bci, bool is_parallel)
+      : source_(source),
+        original_(original),
+        header_bci_(header_bci),
+        is_parallel_(is_parallel),
+        frame_(source, original.fn, header_bci) {}
+
+  std::optional<KernelPlan> restructure() {
+    std::unique_ptr<LoopNest> nest = recount();
+    if (nest->state() == ir::kNoValue) return std::nullopt;
+    std::optional<Privatized> privatized = is_parallel_ ? std::nullopt : privatize(*nest, frame_);
+    if (privatized) {
+      nest = analyse("privatize", std::move(privatized->nest));
+      if (!distribute(*nest) && !add_stage(*nest)) return std::nullopt;
+      for (ir::Function& copy : privatized->last_values) {
+        if (!add_stage(*analyse("copy_last_values", std::move(copy)))) return std::nullopt;
+      }
+    } else if (!add_interchanged(*nest, is_parallel_) && !distribute(*nest)) {
+      return std::nullopt;
+    }
+    std::optional<KernelPlan> plan = plan_entry_of_stages(source_, original_.fn, header_bci_, shared_slots_);
+    if (!plan) return std::nullopt;
+    const auto host = std::make_shared<HostPlan>(*plan->host);
+    host->trips_slot = frame_.trips;
+    host->slots_of_stages = frame_.names.size();
+    host->temporary_code = frame_.lengths;
+    host->temporaries = frame_.temporaries;
+    plan->host = host;
+    plan->transformations = describe(privatized ? privatized->slots : std::vector<uint32_t>{});
+    for (Stage& stage : stages_) plan->stages.push_back(std::move(stage.plan));
+    return plan;
+  }
+
+ private:
+  struct Stage {
+    KernelPlan plan;
+    size_t loops_brought_out = 0;
+  };
+
+  // The nest's own checks are left to the guards at its entry.
+  std::unique_ptr<LoopNest> recount() const {
+    ir::Function fn = original_.fn;
+    for (ValueId value = 0; value < fn.insts.size(); ++value) {
+      if (fn[value].effect() == ir::Effect::Throws) fn.erase(value);
+    }
+    std::vector<ir::CountedLoop> tests;
+    tests.reserve(original_.root_limits.size());
+    for (const LoopLimit& limit : original_.root_limits) tests.push_back(*limit.counted);
+    const ValueId trips = fn.add(ir::kEntry, {Op::Param, ir::Type::Int, {}, frame_.trips});
+    ir::recount(fn, original_.loops[kRoot], tests, {frame_.iteration, trips});
+    return analyse("recount", std::move(fn));
+  }
+
+  std::optional<KernelPlan> plan(const LoopNest& nest) const {
+    Source source = source_;
+    source.slot_names = frame_.names;
+    return plan_stage(source, nest.fn, header_bci_);
+  }
+
+  bool add_interchanged(const LoopNest& nest, bool must_gain_dimension) {
+    std::optional<Interchanged> interchanged = interchange(nest, frame_.hoisted_iteration);
+    if (!interchanged) return false;
+    std::optional<KernelPlan> stage = plan(*analyse("interchange", std::move(interchanged->nest)));
+    if (!stage || (must_gain_dimension && stage->dimensions == 1)) return false;
+    stages_.push_back({*std::move(stage), interchanged->loops});
+    return true;
+  }
+
+  bool add_stage(const LoopNest& nest) {
+    if (nest.state() == ir::kNoValue) return false;
+    std::optional<KernelPlan> as_it_is = plan(nest);
+    if (!as_it_is) return add_interchanged(nest, false);
+    const bool wants_lanes = as_it_is->dimensions == 1 && stores_far_apart(nest);
+    if (wants_lanes && add_interchanged(nest, true)) return true;
+    if (wants_lanes && is_parallel_) return false;
+    stages_.push_back({*std::move(as_it_is)});
+    return true;
+  }
+
+  // The arrays of the nest's own that several parts touch, if there is any hope that its iterations keep apart in them.
+  std::optional<std::vector<uint32_t>> find_shared_slots(const LoopNest& nest, const ir::Distribution& parts) const {
+    std::map<ValueId, std::set<uint32_t>> users;  // By array.
+    std::vector<MemoryOp> accesses;
+    for (ValueId value = 0; value < nest.forms.size(); ++value) {
+      if (!ir::is_access(nest.fn[value].op) || nest.fn[nest.fn[value].operands[0]].immediate >= frame_.trips) continue;
+      users[nest.fn[value].operands[0]].insert(parts.part_of(value));
+      accesses.push_back({value, true});
+    }
+    std::erase_if(accesses, [&](const MemoryOp& each) { return users[nest.fn[each.inst].operands[0]].size() == 1; });
+    if (find_conflict(nest, accesses, {kRoot})) return std::nullopt;
+    std::vector<uint32_t> slots;
+    for (const auto& [array, own] : users) {
+      if (own.size() > 1) slots.push_back(nest.fn[array].immediate);
+    }
+    return slots;
+  }
+
+  bool distribute(const LoopNest& nest) {
+    if (nest.state() == ir::kNoValue) return false;
+    const ir::Distribution distribution(nest.fn, nest.dominators, nest.loops);
+    if (distribution.parts() == 1 || distribution.parts() > kMostParts) return false;
+    std::optional<std::vector<uint32_t>> shared = find_shared_slots(nest, distribution);
+    if (!shared) return false;
+    const StageFrame before = frame_;
+    std::vector<ir::Function> parts = distribution.distribute([&](ir::Element element) {
+      const HostId trips = frame_.lengths.append({{Op::Param, ir::Type::Long, ir::Type::Void, frame_.trips}});
+      return frame_.add_temporary(element, trips, "a temporary array");
+    });
+    const auto add = [&](ir::Function& part) { return add_stage(*analyse("distribute", std::move(part))); };
+    if (parts.empty() || !std::ranges::all_of(parts, add)) {
+      stages_.clear();
+      frame_ = before;
+      return false;
+    }
+    shared_slots_ = *std::move(shared);
+    parts_ = parts.size();
+    return true;
+  }
+
+  std::string describe(const std::vector<uint32_t>& private_slots) const {
+    std::vector<std::string> notes;
+    std::vector<std::string_view> names;
+    names.reserve(private_slots.size());
+    for (const uint32_t slot : private_slots) names.emplace_back(frame_.names[slot]);
+    if (!names.empty()) notes.push_back(fmt::format("privatises [{}]", fmt::join(names, ", ")));
+    if (parts_ > 1) notes.push_back(fmt::format("distributed into {} loops", parts_));
+    const size_t most = std::ranges::max_element(stages_, {}, &Stage::loops_brought_out)->loops_brought_out;
+    if (most > 0) notes.emplace_back("interchanged");
+    if (most > 1) notes.push_back(fmt::format("{} loops fused", most));
+    return fmt::format("{}", fmt::join(notes, ", "));
+  }
+
+  const Source& source_;
+  const LoopNest& original_;
+  const uint32_t header_bci_;
+  const bool is_parallel_;
+  StageFrame frame_;
+  std::vector<Stage> stages_;
+  std::vector<uint32_t> shared_slots_;
+  size_t parts_ = 1;
+};
+
+// Whether the plan, or the lack of one, leaves anything to gain.
+bool may_improve(const Result<std::vector<KernelPlan>, Rejected>& as_written, const Hints& hints) {
+  if (!hints.automatic || hints.launch != LaunchHints{}) return false;
+  if (as_written) return as_written->front().dimensions == 1 && !as_written->front().may_fault;
+  return as_written.error().reason == Reason::Dependence || as_written.error().reason == Reason::FloatReduction;
+}
+
+}  // namespace
+
+Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Function loop, uint32_t header_bci,
+                                                    const Hints& hints) {
+  Result<std::vector<KernelPlan>, Rejected> plans = plan_as_written(source, loop, header_bci, hints);
+  if (!may_improve(plans, hints) || loop.insts.size() > kMostInstructions) return plans;
+  const LoopNest nest(std::move(loop));
+  const auto is_indirect = [](const ArrayArgument& array) { return array.fold || array.scattered; };
+  const bool is_parallel = plans && std::ranges::none_of(plans->front().arrays, is_indirect);
+  if (!can_restructure(nest) || (is_parallel && !stores_far_apart(nest))) return plans;
+  std::optional<KernelPlan> sequence = Restructurer(source, nest, header_bci, is_parallel).restructure();
+  if (!sequence) return plans;
+  std::vector<KernelPlan> all = plans ? *std::move(plans) : std::vector<KernelPlan>{};
+  all.insert(all.begin(), *std::move(sequence));
+  return all;
+}
+
+}  // namespace craton::analyzer
