@@ -1,4 +1,4 @@
-foreach(suite annotations hazards natural numerics streams programs compiled)
+foreach(suite annotations hazards idioms natural numerics streams programs compiled)
   craton_add_java(${suite} ${suite})
 endforeach()
 if(CRATONVM_JDK_21)

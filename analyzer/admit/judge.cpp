@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/admit/elements.hpp"
 #include "analyzer/admit/rules.hpp"
 #include "analyzer/flatten/flatten.hpp"
 #include "analyzer/plan/planner.hpp"
@@ -59,6 +60,18 @@ class LoopJudge {
     size_t effort = 0;
     for (const ir::Loop& loop : body_.loops.all()) effort += size_of(body_.fn, loop);
     return effort <= kMostEffortAtOnce && body_.loops.all().size() <= kMaxLoops;
+  }
+
+  // Whether a loop that is rejected as it stands may do better with an element as a scalar.
+  bool needs_scalar_elements() {
+    std::vector<uint32_t> headers;
+    for (ir::LoopId id = 0; id < body_.loops.all().size(); ++id) {
+      if (has_scalar_element(body_, id)) headers.push_back(locate_nest(source_, body_.fn, body_.loops[id]).header_bci);
+    }
+    return !headers.empty() && std::ranges::any_of(judge(nullptr), [&](const LoopVerdict& loop) {
+      return !loop.enclosed && std::holds_alternative<Rejected>(loop.verdict) &&
+             std::ranges::count(headers, loop.header_bci) != 0;
+    });
   }
 
   // With `refusal`, that is the verdict on each.
@@ -134,7 +147,9 @@ class LoopJudge {
 bool is_for_flattener(const Source& source, const Hints& hints) {
   if (source.method.code->bytecode.size() > kMostBytesAtOnce) return true;
   Result<ir::Function, Rejected> fn = admit(source, hints);
-  return !fn || !LoopJudge(source, *std::move(fn), hints, {}).is_quick();
+  if (!fn) return true;
+  LoopJudge judge(source, *std::move(fn), hints, {});
+  return !judge.is_quick() || judge.needs_scalar_elements();
 }
 
 // Fails if the method is rejected as a whole.

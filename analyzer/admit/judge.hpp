@@ -31,8 +31,9 @@ struct LoopVerdict {
 std::vector<LoopVerdict> judge_each_loop(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                                          const MethodAnnotations& annotations, const Surroundings& surroundings = {});
 
-// Whether the method has a loop that AUTO can admit only by flattening it. The plans in its verdict then only describe
-// it: those that run depend on the objects that each entry finds (analyzer/flatten/flatten.hpp).
+// Whether AUTO flattens the method's loops: it fails the strict rules, is large, or has a loop that needs an array's
+// element as a scalar. The plans in its verdict then only describe it: those that run depend on the objects that each
+// entry finds (analyzer/flatten/flatten.hpp).
 bool needs_flattening(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                       const MethodAnnotations& annotations);
 

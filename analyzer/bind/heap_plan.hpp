@@ -25,6 +25,9 @@ struct Inspection {
   std::vector<ClassId> classes;  // The commonest. There are none if nothing is running.
   bool has_other_classes = false;
   bool is_rectangular = true;  // Those that are arrays have one length.
+  // Of an NIO buffer that is no table's.
+  uint8_t alignment = 8;  // The largest size of element that its address suits.
+  bool maps_file = false;
 };
 
 // A way from the frame to the same object in every iteration, or to a table of objects that are told apart by position.
@@ -44,6 +47,8 @@ struct Path {
     bool is_null = false;
     bool only_known_classes = false;
     bool is_rectangular = false;
+    uint8_t alignment = 0;  // At the least. Unless it is 0, `maps_file` counts too.
+    bool maps_file = false;
   };
 
   Step step = Step::Statics;
@@ -70,6 +75,12 @@ struct Input {
     // The array itself, or for a table all its members' elements: element i of member p is at p * Pitch + i, or if
     // `is_transposed` at i * Pitch + p.
     Array,
+    // Never for tables.
+    Element,  // The one at `subscript` of a primitive array, as a scalar.
+    Memory,   // That of an NIO buffer, as an array.
+    // Zeros, for the kernel to add to in place of atomic counters: one for `field` of each member, or without a field
+    // for each element of the array. They go to the counters in the order of `slot`.
+    Increments,
     // For tables alone.
     // That of the Array in `slot`: the Stride, or the number of positions. Nothing but its subscripts uses it, so they
     // can be taken apart again.
@@ -84,9 +95,11 @@ struct Input {
 
   Kind kind = Kind::Slot;
   PathId path = kStatics;
-  uint32_t slot = 0;  // For Output and Scratch, any number that tells them apart.
+  uint32_t slot = 0;  // For Element, Output and Scratch, any number that tells them apart.
   Field field = {};
   ir::Element element = ir::Element::Void;  // Of a scalar too. Void for an Array that is only measured.
+  HostCode subscript_code = {};             // Over the inputs.
+  HostId subscript = 0;
 
   bool is_used = false;
   bool is_written = false;  // A scalar that is written is carried from iteration to iteration.

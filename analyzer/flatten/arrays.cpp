@@ -115,7 +115,10 @@ Value Heap::get_element(const Value& array, ValueId index, Element element, bool
   return code_.for_each_case(code_.non_null(array), [&](const Referent& referent) {
     const Element exact = exact_element(referent, element);
     const SiteId site = referent.id;
-    if (referent.kind == Kind::Member) return members_.get_element(referent, index, exact, in_jdk);
+    if (referent.kind == Kind::Member) {
+      use_shared_memory();
+      return members_.get_element(referent, index, exact, in_jdk);
+    }
     if (referent.kind == Kind::Scratch) {
       return code_.primitive(members_.load(arrays_[site].scratch, scratch_index(site, index)));
     }
@@ -135,6 +138,7 @@ void Heap::put_element(const Origin& origin, const Value& array, ValueId index, 
   const auto put = [&](const Referent& referent) {
     const Element exact = exact_element(referent, element);
     const SiteId site = referent.id;
+    if (referent.kind == Kind::Member) use_shared_memory();
     if (exact == Element::Reference && referent.klass != ClassId::None) {
       const ClassId component = world_.component_of(referent.klass);
       if (component == ClassId::None) throw DeadEnd{};

@@ -45,8 +45,12 @@ bool is_harmless_if_local(std::string_view name) {
          name == "java/util/concurrent/atomic/AtomicLong";
 }
 
-// What a collection most likely is, when there is none to look at.
-std::string_view likely_class(std::string_view interface) {
+// What a collection or a buffer most likely is, when there is none to look at.
+std::string likely_class(std::string_view interface) {
+  constexpr std::string_view kNio = "java/nio/";
+  if (interface.starts_with(kNio) && interface.ends_with("Buffer")) {
+    return fmt::format("{}Heap{}", kNio, interface.substr(kNio.size()));
+  }
   if (interface == "java/util/Iterator") return "java/util/ArrayList$Itr";
   const bool is_list =
       interface == "java/util/List" || interface == "java/util/Collection" || interface == "java/lang/Iterable";
@@ -97,8 +101,10 @@ Value Translator::call_unselected(const Method& resolved, Values arguments) {
 }
 
 Value Translator::call_unknown(const Method& resolved, Values arguments) {
-  if (const std::string_view likely = likely_class(world_.file_of(resolved.holder)->name); !likely.empty()) {
-    const std::optional<Method> target = world_.select(world_.find_class(ClassId::None, likely), resolved);
+  const std::string likely = likely_class(world_.file_of(resolved.holder)->name);
+  if (const ClassId klass = likely.empty() ? ClassId::None : world_.find_class(ClassId::None, likely);
+      klass != ClassId::None) {
+    const std::optional<Method> target = world_.select(klass, resolved);
     if (target) return call(*target, arguments);
   }
   if (!resolved.is(classfile::kAbstract) || is_beyond_kernels(world_.file_of(resolved.holder)->name)) {
@@ -136,6 +142,7 @@ std::optional<Value> Translator::call_known(const classfile::MemberRef& method, 
       heap_.copy(origin(), {arguments[0], arguments[1].id}, {arguments[2], arguments[3].id}, arguments[4].id);
       return Value{};
     case Kind::GetClass: return heap_.class_object_of(arguments[0]);
+    case Kind::ReachabilityFence: return Value{};
     case Kind::Box: return box(arguments[0], static_cast<classfile::Type>(method.descriptor[1]));
     default:
       return intrinsic->kind >= Kind::Get ? access_own_field(intrinsic->kind, arguments)
@@ -149,7 +156,10 @@ const ir::Body& Translator::body_to_inline(const Method& method, Values argument
     code_.abandon(reason, fmt::format("it calls {}{}", name_of(world_, method), why), std::move(fix));
   };
   const bool is_shared = !method.is(classfile::kStatic) && may_be_shared(arguments[0]);
-  const bool is_barred = is_beyond_kernels(owner.name) && (is_shared || !is_harmless_if_local(owner.name));
+  const bool serves_buffers =
+      is_buffer(method.holder) || owner.name == "java/nio/Bits" || owner.name == "java/nio/ByteOrder";
+  const bool is_barred =
+      is_beyond_kernels(owner.name) && !serves_buffers && (is_shared || !is_harmless_if_local(owner.name));
   if (method.is(classfile::kSynchronized) && (method.is(classfile::kStatic) || is_shared || is_barred)) {
     refuse(Reason::Synchronized, ", which is synchronized", kMoveTheCall);
   }
@@ -184,6 +194,8 @@ const ir::Body& Translator::body_to_inline(const Method& method, Values argument
 }
 
 Value Translator::call(const Method& target, Values arguments) {
+  if (std::optional<Value> result = call_for_buffer(target, arguments)) return *std::move(result);
+  if (std::optional<Value> result = call_shared_atomic(target, arguments)) return *std::move(result);
   const ir::Body& body = body_to_inline(target, arguments);
   const classfile::ClassFile& owner = *world_.file_of(target.holder);
   uint16_t slot = 0;

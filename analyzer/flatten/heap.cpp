@@ -6,6 +6,17 @@ namespace craton::analyzer::flat {
 
 using Kind = Referent::Kind;
 
+// A variable that exists wherever some way leads from an increment.
+constexpr VariableId kHasIncremented = kFirstCarried - 1;
+
+void Heap::note_increment() { code_.flow.variables[kHasIncremented] = code_.zero(classfile::Type::Int); }
+
+void Heap::use_shared_memory() {
+  if (!code_.flow.variables.contains(kHasIncremented)) return;
+  code_.abandon(Reason::Dependence, "it uses a field or an array after it has changed an atomic counter",
+                "read all that it needs first, and count last");
+}
+
 void Heap::abandon_opaque() {
   code_.abandon(Reason::Unsupported, "it looks into a string or class constant", "do that outside the loop");
 }
@@ -25,9 +36,13 @@ Referent Heap::member_of(const Value& object) {
   return object.cases[0];
 }
 
-Value Heap::load(const Value& object, const Field& field) { return members_.get_field(member_of(object), field); }
+Value Heap::load(const Value& object, const Field& field) {
+  if (!field.is(classfile::kFinal)) use_shared_memory();
+  return members_.get_field(member_of(object), field);
+}
 
 void Heap::store(const Origin& origin, const Value& object, const Field& field, const Value& value) {
+  use_shared_memory();
   if (value.type == ir::Type::Ref) return hand_over(origin, members_.place_of(member_of(object), field), value);
   members_.put_field(member_of(object), field, value.id);
 }

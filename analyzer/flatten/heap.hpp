@@ -28,6 +28,10 @@ class Heap final : public ir::Objects {
   // Runs `arm` for each thing that the reference may be, with its class if that can be known.
   Value for_each_class(const Value& reference, const std::function<Value(const Referent&)>& arm);
   Value class_object_of(const Value& reference);
+  // An atomic increment orders all later accesses after it, but the host makes it after them. So the CPU takes an
+  // iteration that uses memory which another thread may change once it has made one.
+  void note_increment();
+  void use_shared_memory();
 
   // arrays.cpp
   Value new_array(const Origin& origin, ClassId klass, std::string_view descriptor,

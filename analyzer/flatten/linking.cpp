@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analyzer/flatten/translator.hpp"
 
 namespace craton::analyzer::flat {
@@ -60,6 +62,13 @@ Field Translator::link_field(const ir::Inst& inst) {
   }
   if (is_static) members_.require_initialized(field->holder);
   return *field;
+}
+
+Field Translator::field_named(ClassId klass, std::string_view name) {
+  const std::vector<Field>& fields = heap_.fields_of(klass);
+  const auto found = std::ranges::find(fields, name, [](const Field& each) { return each.info->name; });
+  if (found == fields.end()) members_.abandon_unlinked(fmt::format("{}.{}", world_.file_of(klass)->name, name));
+  return *found;
 }
 
 }  // namespace craton::analyzer::flat

@@ -24,7 +24,9 @@ bool is_array(const Input& input, const Path& path) {
   switch (input.kind) {
     case Kind::Field:
     case Kind::Identity: return path.is_table;
+    case Kind::Increments: return path.is_table || input.field.info == nullptr;
     case Kind::Array:
+    case Kind::Memory:
     case Kind::Lengths:
     case Kind::Kinds:
     case Kind::Output:
@@ -53,7 +55,8 @@ void Members::begin_attempt() {
     heap_plan.inputs[id].is_written = carried_.contains(id);
   }
   heap_plan.outputs.clear();
-  output_columns_ = 0;
+  output_columns_ = increments_ = 0;
+  element_uses_.clear();
   assigned_.clear();
   swept_.clear();
 }
@@ -80,7 +83,10 @@ void Members::take_picked_rows_from_tables() {
 // Until a subscript is known to be carried, the object that it picks seems to be the same in every iteration.
 void Members::end_attempt() {
   take_picked_rows_from_tables();
-  if (assigned_ == carried_) return;
+  if (assigned_ == carried_) {
+    if (code_.is_final()) choose_scalar_elements();
+    return;
+  }
   if (std::ranges::includes(carried_, assigned_) && !code_.is_final()) return;
   carried_ = assigned_;
   code_.retry();
@@ -135,7 +141,8 @@ std::string Members::spell(ValueId subscript) const {
   if (inst.op == Op::Const) return std::to_string(inst.immediate);
   if (inst.op == Op::Param) {
     const Input& input = heap_plan.inputs[inst.immediate];
-    const bool is_named = input.kind == Kind::Slot || (input.kind == Kind::Field && !world_.is_jdk(input.field.holder));
+    const bool is_named = input.kind == Kind::Slot || input.kind == Kind::Element ||
+                          (input.kind == Kind::Field && !world_.is_jdk(input.field.holder));
     return is_named && !names[inst.immediate].starts_with("the ") ? names[inst.immediate] : "";
   }
   if ((inst.op != Op::Add && inst.op != Op::Sub) || !code_.fn.constant(inst.operands[1])) return "";
@@ -208,6 +215,12 @@ Value Members::read_scalar(InputId input) {
   Value value = variable != code_.flow.variables.end() ? variable->second : code_.primitive(parameter(input));
   if (heap_plan.inputs[input].element == Element::Boolean) code_.note_flag(value.id);
   return value;
+}
+
+void Members::write_scalar(InputId input, ValueId primitive) {
+  assigned_.insert(input);
+  code_.flow.variables[kFirstCarried + input] =
+      code_.narrowed(code_.primitive(primitive), heap_plan.inputs[input].element);
 }
 
 ValueId Members::counter() {
@@ -284,8 +297,7 @@ Value Members::get_field(const Referent& member, const Field& field) {
 void Members::put_field(const Referent& member, const Field& field, ValueId primitive) {
   const InputId input = field_input(member.id, field);
   if (member.number != kNoValue) return store(input, member.number, primitive);
-  assigned_.insert(input);
-  code_.flow.variables[kFirstCarried + input] = code_.narrowed(code_.primitive(primitive), field.type());
+  write_scalar(input, primitive);
 }
 
 ValueId Members::length_of(const Referent& member) {
@@ -322,8 +334,14 @@ ValueId Members::subscript_of(const Referent& member, InputId array, ValueId ind
 
 Value Members::get_element(const Referent& member, ValueId index, Element element, bool in_jdk) {
   if (element != Element::Reference) {
+    if (const std::optional<InputId> scalar = scalar_element(member, index, element, false))
+      return read_scalar(*scalar);
     const InputId array = about(member.id, Kind::Array, element);
-    return code_.primitive(load(array, subscript_of(member, array, index)));
+    Value value = code_.primitive(load(array, subscript_of(member, array, index)));
+    if (member.number == kNoValue && code_.is_host(index) && ir::is_integer(value.type)) {
+      element_uses_[member.id].integer_loads.push_back(value.id);
+    }
+    return value;
   }
   const auto is_stored_to = [&](PathId path) { return heap_plan.paths[path].parent == member.id; };
   if (member.number != kNoValue || !code_.is_host(index) || std::ranges::any_of(stored_, is_stored_to) ||
@@ -337,6 +355,9 @@ Value Members::get_element(const Referent& member, ValueId index, Element elemen
 }
 
 void Members::put_element(const Referent& member, ValueId index, Element element, ValueId primitive) {
+  if (const std::optional<InputId> scalar = scalar_element(member, index, element, true)) {
+    return write_scalar(*scalar, primitive);
+  }
   const InputId array = about(member.id, Kind::Array, element);
   store(array, subscript_of(member, array, index), primitive);
 }
@@ -344,6 +365,30 @@ void Members::put_element(const Referent& member, ValueId index, Element element
 ValueId Members::identity_of(const Referent& member) {
   const InputId input = about(member.id, Kind::Identity, Element::Long);
   return member.number == kNoValue ? parameter(input) : load(input, member.number);
+}
+
+InputId Members::memory_of(PathId buffer, Element wanted) {
+  const Inspection& seen = inspect(buffer);
+  if (classfile::size_of(wanted) > seen.alignment) wanted = Element::Byte;
+  Element& element = buffer_elements_.try_emplace(buffer, wanted).first->second;
+  if (element != wanted && std::exchange(element, Element::Byte) != Element::Byte) code_.retry();
+  Path::Expectation& expects = heap_plan.paths[buffer].expects;
+  expects.maps_file = seen.maps_file;
+  expects.alignment = classfile::size_of(element);
+  if (seen.maps_file) {
+    code_.abandon(Reason::Unsupported, heap_plan.paths[buffer].name + " maps a file",
+                  "read the file into a direct buffer");
+  }
+  return about(buffer, Kind::Memory, element);
+}
+
+void Members::increment(PathId path, const Field& field, ValueId position, ValueId amount) {
+  const Type type = code_.fn[amount].type;
+  const InputId sums =
+      use({.kind = Kind::Increments, .path = path, .slot = increments_++, .field = field, .element = element_for(type)},
+          heap_plan.paths[path].name);
+  if (position == kNoValue) return write_scalar(sums, code_.emit(Op::Add, type, {read_scalar(sums).id, amount}));
+  store(sums, position, code_.emit(Op::Add, type, {load(sums, position), amount}));
 }
 
 Members::Place Members::place_of(const Referent& member, const Field& field) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -51,6 +52,10 @@ class Members {
   Value get_element(const Referent& member, ir::ValueId index, ir::Element element, bool in_jdk);
   void put_element(const Referent& member, ir::ValueId index, ir::Element element, ir::ValueId primitive);
   ir::ValueId identity_of(const Referent& member);
+  // The memory of an NIO buffer as an array. It has bytes if `wanted` does not suit its address or its other uses.
+  InputId memory_of(PathId buffer, ir::Element wanted);
+  // Adds to an atomic counter: a field of the member at `position`, or without a field an array's element there.
+  void increment(PathId path, const Field& field, ir::ValueId position, ir::ValueId amount);
 
   // A position in a table, which the loop stores a reference to.
   struct Place {
@@ -71,6 +76,18 @@ class Members {
   std::vector<std::string> names;  // By input.
 
  private:
+  // What an attempt has done with the elements of one primitive array.
+  struct ElementUses {
+    bool is_written = false;
+    bool varies = false;                     // A subscript is no host value.
+    std::set<ir::ValueId> subscripts;        // Those that are,
+    std::vector<ir::ValueId> integer_loads;  // and the loads from there.
+  };
+
+  // elements.cpp
+  std::optional<InputId> scalar_element(const Referent& array, ir::ValueId index, ir::Element element, bool writes);
+  void choose_scalar_elements();
+
   PathId use(Path path, ir::ValueId subscript = ir::kNoValue);
   PathId field_path(PathId parent, const Field& field);
   PathId elements_path(PathId parent);
@@ -82,6 +99,7 @@ class Members {
   void take_picked_rows_from_tables();
   std::string spell(ir::ValueId subscript) const;
   Value read_scalar(InputId input);
+  void write_scalar(InputId input, ir::ValueId primitive);
   Value read_member(PathId path, ir::ValueId position, bool skips_nulls_at_end);
   ir::ValueId within_stride(const Referent& member, ir::ValueId index);
   ir::ValueId position_in(const Referent& member, ir::ValueId index);
@@ -100,6 +118,11 @@ class Members {
   std::set<InputId> carried_;
   std::set<InputId> assigned_;  // The scalars that this attempt has found a need to carry.
   uint32_t output_columns_ = 0;
+  uint32_t increments_ = 0;
+  std::map<PathId, ElementUses> element_uses_;
+  std::set<std::pair<PathId, ir::ValueId>> scalar_elements_;  // Each with its subscript.
+  int element_rounds_ = 0;
+  std::map<PathId, ir::Element> buffer_elements_;
 };
 
 }  // namespace craton::analyzer::flat

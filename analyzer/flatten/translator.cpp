@@ -14,7 +14,7 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-constexpr int kMostAttempts = 16;
+constexpr int kMostAttempts = 24;
 constexpr size_t kMostSwitchCases = 256;
 
 }  // namespace

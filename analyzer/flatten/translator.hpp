@@ -41,6 +41,8 @@ class Translator final : public ir::Inliner {
   Value translate(const ir::Inst& inst, Values operands) override;
   ClassId link_class(const ir::Inst& inst) override;
   Field link_field(const ir::Inst& inst) override;
+  // Of a class of the JDK's, which may have inherited it.
+  Field field_named(ClassId klass, std::string_view name);
   Value monitor_of_class(ClassId /*klass*/) override { return Value::of({Referent::Kind::Opaque}); }
 
   // calls.cpp
@@ -53,8 +55,13 @@ class Translator final : public ir::Inliner {
   std::optional<Value> call_known(const classfile::MemberRef& method, Values arguments);
   const ir::Body& body_to_inline(const Method& method, Values arguments);
 
-  // atomics.cpp. `arguments` are those of one of Unsafe's accessors.
+  // atomics.cpp and buffers.cpp. There is no result for a call that they have nothing to say about.
   std::optional<Value> access_own_field(ir::Intrinsic::Kind kind, Values arguments);
+  std::optional<Value> call_shared_atomic(const Method& target, Values arguments);
+  bool is_result_used() const;
+  std::optional<Value> call_for_buffer(const Method& target, Values arguments);
+  std::optional<Value> access_buffer(const Method& accessor, Values arguments);
+  bool is_buffer(ClassId klass);
 
   // lambdas.cpp
   struct LambdaSite {

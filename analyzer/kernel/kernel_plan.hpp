@@ -41,7 +41,7 @@ struct ArrayArgument {
 };
 
 struct Reduction {
-  std::optional<ir::Op> op;  // Add, Min, Max, And, Or or Xor. A part of a Selection has none.
+  std::optional<ir::Op> op;  // Add, Mul, Min, Max, And, Or or Xor. A part of a Selection has none.
   ir::Type type;             // Int, Long, Float or Double.
 };
 

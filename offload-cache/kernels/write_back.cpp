@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "offload-cache/kernels/memory_range.hpp"
 #include "support/assert.hpp"
 #include "vm/runtime/object.hpp"
 
@@ -97,6 +98,7 @@ void merge_bins(const analyzer::Buffer& buffer, std::byte* into, const std::byte
 int32_t array_length(uint64_t reference) { return reinterpret_cast<const vm::Array*>(reference)->length; }
 
 std::byte* java_elements(const analyzer::Buffer& buffer) {
+  if (const MemoryRange* range = MemoryRange::of(buffer.reference)) return range->first;
   return reinterpret_cast<vm::Array*>(buffer.reference)->data<std::byte>();
 }
 

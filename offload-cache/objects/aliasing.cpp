@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "offload-cache/kernels/memory_range.hpp"
+#include "offload-cache/kernels/write_back.hpp"
+
 namespace craton::offload {
 namespace {
 
@@ -21,7 +24,8 @@ struct Access {
   PathId path;
   Members holders;
   bool writes;
-  bool is_bound = false;  // A whole Java array, which the plan's own guards tell from others like it.
+  bool is_bound = false;        // A whole Java array, which the plan's own guards tell from others like it.
+  const void* place = nullptr;  // Of one element that is a scalar.
 };
 
 // A set of objects that is quick to make from a list which is mostly in the order of allocation.
@@ -60,12 +64,20 @@ class ObjectSet {
   std::vector<Object*> sorted_;
 };
 
-std::vector<Access> collect_accesses(const analyzer::HeapPlan& heap_plan, const ObjectGraph& graph,
+std::vector<Access> collect_accesses(const analyzer::HeapPlan& heap_plan, ObjectGraph& graph,
                                      std::span<const analyzer::Extent> positions) {
   std::vector<Access> accesses;
   for (analyzer::InputId id = 0; id < heap_plan.inputs.size(); ++id) {
     const Input& input = heap_plan.inputs[id];
-    if (!input.is_used || (input.kind != Input::Kind::Field && input.kind != Input::Kind::Array)) continue;
+    if (!input.is_used) continue;
+    if (input.kind == Input::Kind::Element && graph.place_of(id) != nullptr) {
+      accesses.push_back(
+          {nullptr, input.element, input.path, graph.found(input.path), input.is_written, false, graph.place_of(id)});
+    } else if (input.kind == Input::Kind::Memory && graph.found_memory(input.path).array != nullptr) {
+      accesses.push_back(
+          {nullptr, ir::Element::Byte, input.path, {&graph.found_memory(input.path).array, 1}, input.is_written, true});
+    }
+    if (input.kind != Input::Kind::Field && input.kind != Input::Kind::Array) continue;
     const bool is_table = heap_plan.paths[input.path].is_table;
     Members holders = graph.found(input.path);
     if (is_table) holders = holders.subspan(positions[id].begin, positions[id].size());
@@ -148,9 +160,31 @@ Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, ObjectGraph& gr
           (access.is_bound && other.is_bound) || other.holders.empty()) {
         continue;
       }
-      if (distinctness.overlap(access, other)) {
+      if (access.place != nullptr && other.place != nullptr ? access.place == other.place
+                                                            : distinctness.overlap(access, other)) {
         return Error{
             fmt::format("an object that is written is both {} and {}", name, heap_plan.paths[other.path].name)};
+      }
+    }
+  }
+  return {};
+}
+
+Result<void> check_ranges(const analyzer::Binding& binding) {
+  const auto addresses = [](const analyzer::Buffer& buffer, analyzer::Extent elements) -> analyzer::Extent {
+    if (elements.empty()) return {};
+    const auto first = reinterpret_cast<int64_t>(java_elements(buffer));
+    const int64_t size = classfile::size_of(buffer.element);
+    return {first + elements.begin * size, first + elements.end * size};
+  };
+  for (const analyzer::Buffer& range : binding.buffers) {
+    if (MemoryRange::of(range.reference) == nullptr) continue;
+    for (const analyzer::Buffer& other : binding.buffers) {
+      const auto writes_into = [&](const analyzer::Buffer& a, const analyzer::Buffer& b) {
+        return !intersection(addresses(a, a.written), addresses(b, touched(b))).empty();
+      };
+      if (&other != &range && (writes_into(range, other) || writes_into(other, range))) {
+        return Error{"a buffer shares memory that is written with another buffer or an array"};
       }
     }
   }

@@ -12,4 +12,8 @@ namespace craton::offload {
 Result<void> check_distinct(const analyzer::HeapPlan& heap_plan, ObjectGraph& graph,
                             std::span<const analyzer::Extent> positions);
 
+// The plan's own guards tell arrays apart by their headers. This checks, by their addresses, that no launch writes
+// memory of an NIO buffer that it also reaches through another array.
+Result<void> check_ranges(const analyzer::Binding& binding);
+
 }  // namespace craton::offload

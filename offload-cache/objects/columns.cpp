@@ -4,7 +4,9 @@
 #include <cstring>
 #include <utility>
 
+#include "offload-cache/gpu/resident/residency.hpp"
 #include "offload-cache/objects/aliasing.hpp"
+#include "offload-cache/objects/increments.hpp"
 #include "offload-cache/objects/outputs.hpp"
 #include "offload-cache/objects/vm_world.hpp"
 #include "offload-cache/policy/rates.hpp"
@@ -23,7 +25,11 @@ constexpr int64_t kScratchBytes = int64_t{128} << 20;
 constexpr int64_t kElementsPerSlice = 512;
 constexpr int64_t kSlicesPerTask = 4;
 
+// It is a copy of nothing, so what the kernel leaves there is needed until the end.
+bool is_kernels_own(Kind kind) { return kind == Kind::Output || kind == Kind::Scratch || kind == Kind::Increments; }
+
 bool is_column(const analyzer::HeapPlan& heap_plan, const Input& input) {
+  if (input.kind == Kind::Increments && input.field.info == nullptr) return true;
   return heap_plan.paths[input.path].is_table && input.kind != Kind::Pitch && input.kind != Kind::Stride &&
          input.kind != Kind::Filled;
 }
@@ -86,23 +92,64 @@ bool Columns::prepare(InputId id) {
   is_prepared_[id] = true;
   const Input& input = heap_plan_.inputs[id];
   if (input.kind != Kind::Scratch && !is_column(heap_plan_, input)) {
-    slots_[id] = graph_.value_of(id);
+    slots_[id] = input.kind == Kind::Memory ? range_over(input) : graph_.value_of(id);
     return true;
   }
   int64_t length = kScratchBytes / classfile::size_of(input.element);
   if (input.kind != Kind::Scratch) length = std::ssize(graph_.members(input.path));
-  if (input.kind == Kind::Array) length *= graph_.stride(input.path);
+  if (input.kind == Kind::Array || (input.kind == Kind::Increments && input.field.info == nullptr))
+    length *= graph_.stride(input.path);
   columns_[id] = Column(input.element, length);
   if (!columns_[id]) return false;
   slots_[id] = vm::Slot::of(columns_[id].get()).bits;
   if (input.kind == Kind::Output && input.slot == 0) std::ranges::fill(columns_[id]->elements<int32_t>(), 0);
-  if (input.kind == Kind::Output || input.kind == Kind::Scratch) return true;
+  if (input.kind == Kind::Increments)
+    std::fill_n(columns_[id]->data<std::byte>(), length * classfile::size_of(input.element), std::byte{});
+  if (is_kernels_own(input.kind)) return true;
   columns_[id].stand_for({graph_.found(input.path).data(),
                           input.kind == Kind::Field ? field_of(input.field).offset : int64_t{sizeof(vm::Array)}});
   bytes_of_copies_ += static_cast<double>(length) * classfile::size_of(input.element) * (input.is_written ? 2 : 1);
   if (!input.is_written) return true;
   as_loaded_[id] = Column(input.element, length);
   return static_cast<bool>(as_loaded_[id]);
+}
+
+// Buffers over the very same elements are one array to the plan, whose guards then know what may overlap.
+uint64_t Columns::range_over(const Input& memory) {
+  const std::span<std::byte> bytes = graph_.found_memory(memory.path).bytes;
+  const auto length = static_cast<int32_t>(bytes.size() / classfile::size_of(memory.element));
+  auto range = std::ranges::find_if(ranges_, [&](const auto& each) {
+    return each.first.first == bytes.data() && each.first.length == length && each.second == memory.element;
+  });
+  if (range == ranges_.end()) {
+    range =
+        ranges_.emplace(range, std::piecewise_construct, std::tuple(bytes.data(), length), std::tuple(memory.element));
+  }
+  return reinterpret_cast<uint64_t>(&range->first);
+}
+
+// No target can tell that a range lies in an array, which may be resident.
+void Columns::fetch_ranges(const analyzer::Binding& binding) const {
+  for (InputId id = 0; id < slots_.size(); ++id) {
+    const Input& input = heap_plan_.inputs[id];
+    if (input.kind != Kind::Memory || !input.is_used) continue;
+    const BufferMemory& memory = graph_.found_memory(input.path);
+    const auto range = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
+    vm::Array* const array = ObjectGraph::as_array(memory.array);
+    if (array == nullptr || range == binding.buffers.end()) continue;
+    const auto in_array = [&](Extent elements) -> Extent {
+      const int64_t first = memory.bytes.data() - array->data<std::byte>();
+      const int64_t size = classfile::size_of(input.element);
+      return {first + elements.begin * size, first + elements.end * size};
+    };
+    analyzer::Buffer whole;
+    whole.reference = vm::Slot::of(array).bits;
+    whole.length = array->length;
+    whole.element = ir::Element::Byte;
+    whole.read = in_array(range->read);
+    whole.written = in_array(range->written);
+    Residency::fetch(whole);
+  }
 }
 
 bool Columns::prepare_all() {
@@ -121,6 +168,9 @@ void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
     const Input& input = heap_plan_.inputs[id];
     if (slots_[id] == at_entry_[id]) continue;
     if (input.kind == Kind::Slot) slots[input.slot].bits = slots_[id];
+    if (input.kind == Kind::Element && graph_.place_of(id) != nullptr) {
+      vm::store_value(input.element, graph_.place_of(id), {slots_[id]});
+    }
     if (input.kind != Kind::Field) continue;
     const vm::Field& field = field_of(input.field);
     Object* const holder = graph_.found(input.path)[0];
@@ -129,6 +179,7 @@ void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
     }
   }
   for (const analyzer::Output& output : heap_plan_.outputs) make_objects(thread, heap_plan_, output, graph_, columns_);
+  add_increments(heap_plan_, graph_, slots_, columns_);
 }
 
 std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, bool only_written,
@@ -136,7 +187,7 @@ std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, b
   std::vector<Reach> reaches;
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = heap_plan_.inputs[id];
-    if (!columns_[id] || input.kind == Kind::Output || input.kind == Kind::Scratch) continue;
+    if (!columns_[id] || is_kernels_own(input.kind)) continue;
     if (std::ranges::count(left_out, id) != 0) continue;
     const auto buffer = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
     if (buffer == binding.buffers.end()) continue;
@@ -157,6 +208,7 @@ std::vector<Columns::Reach> Columns::reaches(const analyzer::Binding& binding, b
 Result<void> Columns::inspect(const analyzer::Binding& binding) {
   std::vector<Extent> positions(slots_.size());
   for (const Reach& reach : reaches(binding, false)) positions[reach.input] = reach.positions;
+  CRATON_TRY(check_ranges(binding));
   return check_distinct(heap_plan_, graph_, positions);
 }
 
@@ -180,12 +232,10 @@ Copies Columns::copies(const analyzer::Binding& binding, Inputs in_place) const 
   return total;
 }
 
-// What the kernel describes, or keeps in scratch arrays, is needed until the end.
 void Columns::trim() {
   if (std::exchange(bytes_loaded_, 0) == 0 || bytes_of_copies_ <= Copies::kLeastMemoryLimit) return;
   for (InputId id = 0; id < slots_.size(); ++id) {
-    const Kind kind = heap_plan_.inputs[id].kind;
-    if (kind == Kind::Output || kind == Kind::Scratch) continue;
+    if (is_kernels_own(heap_plan_.inputs[id].kind)) continue;
     columns_[id].discard();
     as_loaded_[id].discard();
   }
@@ -237,6 +287,7 @@ void Columns::load(const analyzer::Binding& binding, Inputs in_place) {
   const double bytes = copies(binding, in_place).bytes;
   if (bytes_loaded_ + bytes > Copies::kLeastMemoryLimit / 2) trim();
   bytes_loaded_ += bytes;
+  fetch_ranges(binding);
   for_each_slice(reaches(binding, false, in_place), &Columns::gather);
 }
 
@@ -250,11 +301,11 @@ std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const analyzer
   for_each_slice(reaches(binding, false), &Columns::gather);
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = heap_plan_.inputs[id];
-    if (input.kind == Kind::Output || input.kind == Kind::Scratch) take_from_kernel(slots_[id]);
+    if (columns_[id] && is_kernels_own(input.kind)) take_from_kernel(slots_[id]);
     if (!input.is_used || columns_[id]) continue;
-    if (input.kind == Kind::Counter) slots_[id] = kernel_slots[id];
+    if (input.kind == Kind::Counter || input.kind == Kind::Increments) slots_[id] = kernel_slots[id];
     if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
-    if (input.kind == Kind::Field) slots_[id] = graph_.value_of(id);
+    if (input.kind == Kind::Field || input.kind == Kind::Element) slots_[id] = graph_.value_of(id);
   }
   for (const analyzer::Output& output : heap_plan_.outputs) describe_objects(heap_plan_, output, graph_, columns_);
   return slots_;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <vector>
 
 #include "offload-cache/kernels/column.hpp"
+#include "offload-cache/kernels/memory_range.hpp"
 #include "offload-cache/kernels/write_back.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/policy/cost_model.hpp"
@@ -25,8 +27,8 @@ class Columns {
   // Both are for Java code, and fail if a column would be too large.
   bool prepare(analyzer::InputId input);
   bool prepare_all();
-  // Puts the carried scalars into the method's frame and their fields, and makes the objects that the kernel has
-  // described. It is for Java code, and may throw OutOfMemoryError.
+  // Puts the carried scalars into the method's frame and the heap, makes the objects that the kernel has
+  // described, and adds to the atomic counters. It is for Java code, and may throw OutOfMemoryError.
   void finish(vm::Thread& thread, vm::Slot* slots);
 
   // The next five may be called in a SafeRegion, and for several bindings in turn.
@@ -59,6 +61,8 @@ class Columns {
 
   // Those of a binding's buffers that are copies of something in the heap.
   std::vector<Reach> reaches(const analyzer::Binding& binding, bool only_written, Inputs left_out = {}) const;
+  uint64_t range_over(const analyzer::Input& memory);
+  void fetch_ranges(const analyzer::Binding& binding) const;
   void for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&));
   // Gives back the memory of the copies, if all of them together would take too much.
   void trim();
@@ -71,6 +75,7 @@ class Columns {
   std::vector<uint64_t> slots_;
   double bytes_of_copies_ = 0;  // If they were filled whole.
   double bytes_loaded_ = 0;     // Since they were trimmed.
+  std::list<std::pair<MemoryRange, ir::Element>> ranges_;
   // By input.
   std::vector<bool> is_prepared_;
   std::vector<uint64_t> at_entry_;

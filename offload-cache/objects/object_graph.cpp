@@ -1,6 +1,7 @@
 #include "offload-cache/objects/object_graph.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 
 #include "offload-cache/kernels/write_back.hpp"
@@ -28,6 +29,10 @@ constexpr int64_t kLookAhead = 64;
 vm::Array* as_reference_array(Object* member) {
   return member != nullptr && member->klass().element_type == vm::Type::Reference ? ObjectGraph::as_array(member)
                                                                                   : nullptr;
+}
+
+uint8_t alignment_of(const BufferMemory& memory) {
+  return 1U << std::countr_zero(reinterpret_cast<uintptr_t>(memory.bytes.data()) | sizeof(int64_t));
 }
 
 }  // namespace
@@ -77,10 +82,24 @@ Object* ObjectGraph::field_of_member(const Path& path, Object* holder) const {
   return vm::load_shared(*static_cast<Object**>(field.address(holder)));
 }
 
-Object* ObjectGraph::find_element(const Path& path) {
+ir::Bits ObjectGraph::evaluate(const analyzer::HostCode& code, analyzer::HostId value) {
   std::vector<uint64_t> inputs(heap_plan_->inputs.size());
-  for (const analyzer::FrameInput& input : path.subscript_code.inputs()) inputs[input.slot] = value_of(input.slot);
-  const ir::Bits index = path.subscript_code.run({inputs, array_length})[path.subscript];
+  for (const analyzer::FrameInput& input : code.inputs()) inputs[input.slot] = value_of(input.slot);
+  return code.run({inputs, array_length})[value];
+}
+
+void* ObjectGraph::place_of(analyzer::InputId element) {
+  if (const auto known = places_.find(element); known != places_.end()) return known->second;
+  const Input& input = heap_plan_->inputs[element];
+  const ir::Bits index = evaluate(input.subscript_code, input.subscript);
+  vm::Array* const array = as_array(members(input.path)[0]);
+  const bool exists =
+      array != nullptr && array->klass().element_type == input.element && index >= 0 && index < array->length;
+  return places_[element] = exists ? array->data<std::byte>() + index * classfile::size_of(input.element) : nullptr;
+}
+
+Object* ObjectGraph::find_element(const Path& path) {
+  const ir::Bits index = evaluate(path.subscript_code, path.subscript);
   vm::Array* const array = as_reference_array(members(path.parent)[0]);
   return array != nullptr && index >= 0 && index < array->length ? vm::load_shared(array->data<Object*>()[index])
                                                                  : nullptr;
@@ -116,6 +135,10 @@ int64_t ObjectGraph::least_positions() {
     if (path.is_used && path.step == Path::Step::Elements && !heap_plan_->paths[path.parent].is_table) {
       positions += stride(path.parent);
     }
+  }
+  for (const Input& input : heap_plan_->inputs) {
+    if (input.is_used && input.kind == Input::Kind::Increments && input.field.info == nullptr)
+      positions += stride(input.path);
   }
   return positions;
 }
@@ -156,6 +179,7 @@ uint64_t ObjectGraph::value_of(analyzer::InputId id) {
       if (!field.is_static() && !vm::is_instance(all[0], *field.holder)) return 0;
       return vm::load_value(field.type, field.address(all[0])).bits;
     }
+    case Input::Kind::Element: return place_of(id) != nullptr ? vm::load_value(input.element, place_of(id)).bits : 0;
     case Input::Kind::Identity: return vm::Slot::of(all[0]).bits;
     case Input::Kind::Array: {
       const vm::Array* array = as_array(all[0]);
@@ -175,6 +199,10 @@ Inspection ObjectGraph::inspect(const analyzer::HeapPlan& heap_plan, PathId path
   const Members all = members(path);
   stride(path);
   Inspection inspection = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].facts.is_rectangular};
+  if (const auto memory = heap_plan.paths[path].is_table ? std::nullopt : memory_of_buffer(all[0])) {
+    inspection.alignment = alignment_of(*memory);
+    inspection.maps_file = memory->maps_file;
+  }
   // Absence counts as null where there is nothing else to go by.
   if (!heap_plan.paths[path].is_table && !is_object(all[0])) inspection.nulls = Nulls::Anywhere;
 
@@ -230,6 +258,10 @@ bool ObjectGraph::is_as_expected(PathId id) {
   const Path::Expectation& expects = path.expects;
   const Members all = members(id);
   if (!path.is_table && id != analyzer::kStatics && is_object(all[0]) == expects.is_null) return false;
+  if (expects.alignment != 0) {
+    const std::optional<BufferMemory>& memory = paths_[id].memory = memory_of_buffer(all[0]);
+    if (!memory || alignment_of(*memory) < expects.alignment || memory->maps_file != expects.maps_file) return false;
+  }
   if (expects.nulls != Nulls::Anywhere && nulls_in(id) > expects.nulls) return false;
   if (expects.is_rectangular && (stride(id), !paths_[id].facts.is_rectangular)) return false;
   const auto is_known = [&](const vm::Class* klass) { return std::ranges::count(path.known_classes, id_of(*klass)); };

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "analyzer/bind/heap_plan.hpp"
+#include "offload-cache/objects/nio_buffers.hpp"
 #include "offload-cache/objects/table_cache.hpp"
 #include "vm/heap/heap.hpp"
 
@@ -39,8 +41,12 @@ class ObjectGraph final : public analyzer::Inspector {
   const vm::Class* sole_class(analyzer::PathId path, int64_t end) const {
     return end <= paths_[path].facts.filled ? paths_[path].facts.sole_class : nullptr;
   }
-  // For an input that is no column and no scratch array.
+  // For a scalar, or an array in the heap.
   uint64_t value_of(analyzer::InputId input);
+  // Where an Element lies, or null if its array has no such one. It stays there, whatever becomes of its subscript.
+  void* place_of(analyzer::InputId element);
+  // Of a path that has been expected to be an NIO buffer, and is.
+  const BufferMemory& found_memory(analyzer::PathId buffer) const { return *paths_[buffer].memory; }
 
   // Neither null nor absent.
   static bool is_object(const vm::Object* member) { return member != nullptr && member != absent_; }
@@ -53,11 +59,13 @@ class ObjectGraph final : public analyzer::Inspector {
     bool is_found = false;
     TableKey key = {};
     TableFacts facts = {};
+    std::optional<BufferMemory> memory = {};
   };
 
   vm::Object* find_one(const analyzer::Path& path);
   vm::Object* field_of_member(const analyzer::Path& path, vm::Object* holder) const;
   void find_table(analyzer::PathId id);
+  ir::Bits evaluate(const analyzer::HostCode& code, analyzer::HostId value);
   vm::Object* find_element(const analyzer::Path& path);
   int64_t filled(analyzer::PathId path);
   analyzer::Inspection::Nulls nulls_in(analyzer::PathId path);
@@ -72,6 +80,7 @@ class ObjectGraph final : public analyzer::Inspector {
   const analyzer::HeapPlan* heap_plan_;
   vm::GlobalRootLists roots_;  // By path.
   std::vector<PathState> paths_;
+  std::map<analyzer::InputId, void*> places_;
   bool has_overflowed_ = false;
 };
 

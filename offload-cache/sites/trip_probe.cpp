@@ -7,6 +7,7 @@
 #include "loops/induction.hpp"
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/objects/vm_world.hpp"
+#include "vm/jdk/known.hpp"
 
 namespace craton::offload {
 namespace {
@@ -14,13 +15,16 @@ namespace {
 using ir::Op;
 using vm::Object;
 
+constinit const vm::KnownField<int32_t> kLimit{"java/nio/Buffer", "limit"};
+
 constexpr int64_t kMostTrips = int64_t{1} << 40;
 
 // A guess at what size() or hasNext() goes by: an int field of the object or of what it walks, if one is named so;
-// otherwise the longest array there.
+// a buffer's limit; otherwise the longest array there.
 int64_t size_of(Object* object, int depth) {
   if (object == nullptr) return 0;
   if (const vm::Array* array = ObjectGraph::as_array(object)) return array->length;
+  if (vm::is_instance(object, *kLimit->holder)) return kLimit.get(object);
   int64_t size = 0;
   for (const vm::Field& field : object->klass().fields) {
     if (field.is_static()) continue;
@@ -81,8 +85,7 @@ std::optional<TripProbe::Id> TripProbe::compile(vm::Thread& thread, const Method
     fields_.push_back(&field_of(*field));
   } else if (is_invocation(inst.op)) {
     if (operands != 1 || step.operation.operand != ir::Type::Ref || !ir::is_integer(inst.type)) return std::nullopt;
-  } else if (inst.op != Op::Const && inst.op != Op::Length && !ir::is_arithmetic(inst.op) &&
-             (inst.op != Op::Load || inst.type != ir::Type::Ref)) {
+  } else if (inst.op != Op::Const && inst.op != Op::Length && inst.op != Op::Load && !ir::is_arithmetic(inst.op)) {
     return std::nullopt;
   }
   for (size_t i = 0; i < operands; ++i) {
@@ -100,9 +103,11 @@ uint64_t TripProbe::read(const ir::Operation& input, const ir::Operands& operand
   auto* const object = reinterpret_cast<Object*>(operands[0]);
   if (input.op == Op::Load) {
     vm::Array* const array = ObjectGraph::as_array(object);
-    const bool exists = array != nullptr && array->klass().element_type == vm::Type::Reference && operands[1] >= 0 &&
-                        operands[1] < array->length;
-    return exists ? vm::load_value(vm::Type::Reference, array->data<Object*>() + operands[1]).bits : 0;
+    const auto element = static_cast<ir::Element>(input.immediate);
+    const bool exists =
+        array != nullptr && array->klass().element_type == element && operands[1] >= 0 && operands[1] < array->length;
+    return exists ? vm::load_value(element, array->data<std::byte>() + operands[1] * classfile::size_of(element)).bits
+                  : 0;
   }
   if (input.op == Op::GetField || input.op == Op::GetStatic) {
     const vm::Field& field = *fields_[input.immediate];

@@ -196,6 +196,7 @@ void add_suites() {
     add_suite(folder);
   }
   add_suite("test_classes/streams", OtherJdks);
+  add_suite("test_classes/idioms", OtherJdks);
   add_suite("test_classes/hazards", Resident | OtherJdks);
   add_suite("test_classes/programs", Stressed | Resident | OtherJdks);
   add_suite_since(21);

@@ -67,6 +67,72 @@ final class LibraryShapes {
             return outer.get();
             """;
 
+    private static final String BOUND_IN_ARRAY = """
+            if (ic.length > 9) {
+                ic[0] = size;
+                ic[1] = shift;
+                ic[2] = 1;
+            }
+            for (int i = 0; i < #(ic[0] @ ic[shift - 1] % 99 @ ic[ic[2] - 1] @ index[one] % 99)#; i++) {
+                ib[i + #(ic[1] @ ic[ic[2]] @ ic[i & 1] @ ic[-one] @ ba[n] % 9)#] = ia[i];
+                #( @ ic[i + 5] = 7; @ if (i == 9) ic[0] = 12; @ if (i == 5) ic[1]++; @ ic[3] += i; @ ic[2] = 2;)#
+            }
+            return 0;
+            """;
+
+    private static final String TOTAL_IN_ARRAY = """
+            for (int i = 0; i < size; i++) {
+                #(db[0] = Math.max(db[0], da[i]); @ db[0] += da[i]; @ db[0] = Math.max(db[1], da[i]);
+                        @ db[m] = Math.max(db[m], da[i]); db[n] = Math.min(db[n], da[i]);
+                        @ db[0] = Math.max(db[0], db[i]); @ if (da[i] $ db[shift]) db[shift] = da[i];)#
+                #(lb[1] += ia[i]; lb[2] ^= la[i]; @ lb[one] += ia[i]; lb[1] ^= la[i]; @ lb[1] += ia[i]; la[i] = lb[1];
+                        @ lb[size * 9]++; @ bb[0] += ba[i]; @ if (ia[i] > 999) za[0] = true; @ ib[ic[0]++ & 255] = i;
+                        @ lb[0] += ia[index[i]]; @ sa[1] = (short) ia[i]; @ if (za[i]) ca[2] |= ba[i];)#
+            }
+            return 0;
+            """;
+
+    private static final String TYPED_BUFFERS = """
+            var bytes = java.nio.ByteBuffer.#(allocateDirect @ allocate)#(ba.length + 3).put(ba).clear()
+                    .order(java.nio.ByteOrder.#(LITTLE_ENDIAN @ BIG_ENDIAN)#);
+            var in = #(bytes.duplicate().order(bytes.order()).asIntBuffer() @ java.nio.IntBuffer.wrap(ia)
+                    @ bytes.slice(3, ba.length).asIntBuffer() @ bytes.asShortBuffer().asReadOnlyBuffer()
+                    @ java.nio.ByteBuffer.wrap(bb).asCharBuffer())#;
+            var out = #(java.nio.ByteBuffer.allocateDirect(4 * 300).asIntBuffer() @ bytes.asIntBuffer()
+                    @ bytes.position(8).asIntBuffer() @ java.nio.IntBuffer.wrap(ib, 2, 300).slice()
+                    @ java.nio.ByteBuffer.wrap(bb).asIntBuffer() @ java.nio.IntBuffer.allocate(300).asReadOnlyBuffer())#;
+            #( @ in.limit(size / 2); @ out.limit(size - 1); @ in.position(n);)#
+            try {
+                for (int i = 0; i < size; i++) {
+                    #(out.put(i, in.get(i) + 1); @ out.put(in.get() + 1); @ out.put(i, in.get(index[i] % 400));
+                            @ out.put(i / 2, in.get(i)); @ out.put(i, in.get(i) + bb[i]); @ bb[i] = (byte) in.get(i);
+                            @ out.put(in.get(i) & 63, out.get(in.get(i) & 63) + 1); @ out.put(i, in.get(i + bb[0] / 64));)#
+                }
+            } finally {
+                la[0] = in.position() + 4096L * out.position();
+                la[1] = bytes.clear().hashCode() + 31L * out.clear().hashCode();
+            }
+            return 0;
+            """;
+
+    private static final String RECORDS_IN_BYTES = """
+            var bytes = #(java.nio.ByteBuffer.allocateDirect(ba.length).put(ba).clear() @ java.nio.ByteBuffer.wrap(ba)
+                    @ java.nio.ByteBuffer.wrap(ba, shift & 7, 900).slice())#.order(#(java.nio.ByteOrder.LITTLE_ENDIAN
+                    @ java.nio.ByteOrder.BIG_ENDIAN)#);
+            try {
+                for (int i = 0; i < Math.min(size, 80); i++) {
+                    int at = #(16 * i @ (i << 4) + shift @ 3 * i @ 16 * (i + one - 1) @ i * (16 << 26) + 16 * i @ 20 * i)#;
+                    #(bytes.putInt(at, bytes.getInt(at + 4) + i); @ bytes.putLong(at, bytes.getLong(at + 8) + 1);
+                            @ bytes.putChar(at + 1, (char) (bytes.getShort(at + 5) / 3)); @ ib[i] = bytes.getChar();
+                            @ bytes.putDouble(at + 8, bytes.get(at) * 0.5); @ fa[i] = bytes.getFloat(at);
+                            @ bytes.put(at, (byte) bytes.getInt(at + 16)); @ ib[i] = bytes.getShort(at) + bb[i]++;)#
+                }
+            } finally {
+                la[0] = bytes.position() + 4096L * bytes.clear().hashCode();
+            }
+            return 0;
+            """;
+
     /** Over 10,000 bytes, and 130 loops that are not parallel ahead of one that is. */
     private static final String LARGE_METHOD = "long hash = 0;\n" + """
             for (int i = 0; i < n; i++) {
@@ -78,7 +144,8 @@ final class LibraryShapes {
             """;
 
     private static final List<String> ALL =
-            List.of(PRODUCT, RUNNING_CURSORS, CURSORS_AT_THE_EDGE, OWN_GENERATOR, OWN_ATOMIC, LARGE_METHOD);
+            List.of(PRODUCT, RUNNING_CURSORS, CURSORS_AT_THE_EDGE, OWN_GENERATOR, OWN_ATOMIC,
+                    BOUND_IN_ARRAY, TOTAL_IN_ARRAY, TYPED_BUFFERS, RECORDS_IN_BYTES, LARGE_METHOD);
 
     private LibraryShapes() {}
 
