@@ -14,6 +14,7 @@ namespace {
 
 using Kind = RangeStep::Kind;
 
+constexpr int32_t kMostSkew = 4;
 constexpr int64_t kMaxPoints = int64_t{1} << 62;
 
 Interval counter_range(int64_t trips, bool to_exit) { return Interval::wrapping(0, to_exit ? trips : trips - 1); }
@@ -117,15 +118,11 @@ class Binder {
       }
     }
     CRATON_TRY(check_aliases());
-    for (size_t i = 0; i < places_.size(); ++i) {
-      if (footprint_.accesses[i].writes && footprint_.accesses[i].needs_proof) CRATON_TRY(check_store(i));
-      if (footprint_.accesses[i].is_spread) CRATON_TRY(check_room(i));
-    }
-    return {};
+    return check_stores(least_skew());
   }
 
   Binding binding() const {
-    Binding binding = {grid_, {}, {}, {}};
+    Binding binding = {grid_, {}, {}, {}, least_skew()};
     const std::vector<ir::Bits> scalars = host_.scalar_code.run(frame_);
     for (const HostId scalar : host_.scalars) binding.scalars.push_back(scalars[scalar]);
     for (size_t i = 0; i < host_.arrays.size(); ++i) {
@@ -216,7 +213,28 @@ class Binder {
     return {};
   }
 
-  Result<void> check_store(size_t index) const {
+  Result<void> check_stores(int32_t skew) const {
+    for (size_t i = 0; i < places_.size(); ++i) {
+      if (footprint_.accesses[i].writes && footprint_.accesses[i].needs_proof) CRATON_TRY(check_store(i, skew));
+      if (footprint_.accesses[i].is_spread) CRATON_TRY(check_room(i));
+    }
+    return {};
+  }
+
+  // What is enough for a whole grid is for its first rows too.
+  int32_t least_skew() const {
+    int32_t skew = 0;
+    while (plan_.is_wavefront && skew < kMostSkew && !check_stores(skew)) ++skew;
+    return skew;
+  }
+
+  bool may_meet(const Place& a, const Place& b, int32_t skew) const {
+    if (!a.lattice || !b.lattice) return true;
+    return plan_.is_wavefront ? may_collide_backwards(*a.lattice, *b.lattice, grid_, skew)
+                              : may_collide(*a.lattice, *b.lattice, grid_);
+  }
+
+  Result<void> check_store(size_t index, int32_t skew) const {
     const Access& store = footprint_.accesses[index];
     const Place& place = places_[index];
     const int32_t length = length_of(values_[store.array]);
@@ -228,8 +246,7 @@ class Binder {
       const Access& other = footprint_.accesses[i];
       if (values_[other.array] != values_[store.array] || (other.writes && i < index)) continue;
       if (intersection(intersection(place.elements, places_[i].elements), {0, length - 1}).empty()) continue;
-      if (place.lattice && places_[i].lattice && !may_collide(*place.lattice, *places_[i].lattice, grid_)) continue;
-      if (are_transposed(index, i)) continue;
+      if (!may_meet(place, places_[i], skew) || are_transposed(index, i)) continue;
       return Error{fmt::format("one iteration may write an element of {} at {} that another {} at {}", store.name,
                                store.where, other.writes ? "writes" : "reads", other.where)};
     }

@@ -82,6 +82,7 @@ struct Binding {
   std::vector<ir::Bits> scalars;    // For each of KernelPlan::scalars.
   std::vector<uint32_t> buffer_of;  // For each of KernelPlan::arrays, an index into `buffers`.
   std::vector<Buffer> buffers;
+  int32_t skew = 0;  // Of a wavefront.
 };
 
 // Checks every guard. The error says which one failed; the nest then tries its next plan, or runs in place.

@@ -62,14 +62,18 @@ class Equation {
   std::map<int64_t, int64_t> spans_;
 };
 
+Equation equation_of_own_axes(const Lattice& a, const Lattice& b) {
+  Equation own(b.origin - a.origin);
+  for (const Lattice::Axis& axis : a.own_axes) own.add(axis.stride, 0, axis.count - 1);
+  for (const Lattice::Axis& axis : b.own_axes) own.add(-axis.stride, 0, axis.count - 1);
+  return own;
+}
+
 }  // namespace
 
 // For points p and q, a(p) - b(q) = 0. Along a dimension in which both have the same stride, only p - q counts.
 bool may_collide(const Lattice& a, const Lattice& b, const Grid& grid) {
-  Equation own(b.origin - a.origin);
-  for (const Lattice::Axis& axis : a.own_axes) own.add(axis.stride, 0, axis.count - 1);
-  for (const Lattice::Axis& axis : b.own_axes) own.add(-axis.stride, 0, axis.count - 1);
-
+  const Equation own = equation_of_own_axes(a, b);
   // Some dimension must tell the points apart, one way or the other.
   for (size_t apart = 0; apart < kMaxDimensions; ++apart) {
     if (grid.trips[apart] == 1) continue;
@@ -88,6 +92,20 @@ bool may_collide(const Lattice& a, const Lattice& b, const Grid& grid) {
     }
   }
   return false;
+}
+
+// The later point is `rows` down and skew * rows + `columns` to the left.
+bool may_collide_backwards(const Lattice& a, const Lattice& b, const Grid& grid, int32_t skew) {
+  if (a.grid_strides != b.grid_strides) return may_collide(a, b, grid);
+  const int64_t most_rows = grid.trips[0] - 1;
+  const int64_t most_columns = grid.trips[1] - 1 - skew;
+  if (most_rows < 1 || most_columns < 1) return false;
+  return std::ranges::any_of(std::array{1, -1}, [&](int64_t sign) {
+    Equation equation = equation_of_own_axes(a, b);
+    equation.add(sign * (a.grid_strides[0] - skew * a.grid_strides[1]), 1, most_rows);
+    equation.add(-sign * a.grid_strides[1], 1, most_columns);
+    return equation.may_have_solution();
+  });
 }
 
 bool is_square_apart(int64_t row, int64_t column, Interval side) {

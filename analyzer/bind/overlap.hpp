@@ -25,6 +25,10 @@ struct Lattice {
 // The answer errs towards yes.
 bool may_collide(const Lattice& a, const Lattice& b, const Grid& grid);
 
+// The same in a grid of two dimensions, for a point and one in a later row that lies more than `skew` columns to its
+// left for each row between them. Either may be the one that goes through `a`.
+bool may_collide_backwards(const Lattice& a, const Lattice& b, const Grid& grid, int32_t skew);
+
 // Whether `row * i + column * j` differs, modulo 2^32, for all i and j in `side`, which is far from where ints wrap.
 bool is_square_apart(int64_t row, int64_t column, Interval side);
 

@@ -111,6 +111,10 @@ struct KernelPlan {
   // A written argument may be the same array as another argument. When false, the guards rule that out.
   bool may_alias = false;
 
+  // Its points do depend on one another. The grid has two dimensions, and a point may run once all have that are no
+  // later than it in either, when each row is shifted Binding::skew further than the one before. It is for CPU cores.
+  bool is_wavefront = false;
+
   std::vector<LaunchValue> named_values;  // Those that follow from what @GpuKernel's `specialize` names.
 
   LaunchHints hints;      // See fit_hints.

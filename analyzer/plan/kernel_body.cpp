@@ -161,6 +161,7 @@ void build_kernel_body(const LoopNest& nest, const BodySpec& spec, KernelPlan& p
   optimized("map_to_grid", [&] { map_to_grid(nest, spec.grid, spec.variables, fn, plan, host); });
   if (scatters(plan)) optimized("count_scattered_stores", [&] { count_scattered_stores(fn, plan); });
   optimized("reassociate_subscripts", [&] { reassociate_subscripts(fn); });
+  if (!plan.may_alias && !scatters(plan) && ir::step("forward_elements", fn, forward_elements)) ir::optimize(fn);
   ir::Function unpromoted = spec.in_place.empty() ? ir::Function{} : fn;
   optimized("promote_elements",
             [&] { promote_elements(fn, plan.may_alias, [](const ir::Inst&, bool) { return true; }); });

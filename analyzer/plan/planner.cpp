@@ -67,11 +67,20 @@ class Planner {
     return plans;
   }
 
+  std::optional<KernelPlan> plan_wavefront() {
+    if (!classify() || !collect_accesses() || !check_reductions()) return std::nullopt;
+    const std::vector<GridLoop> grid = choose_wavefront(nest_, memory_ops_, variables_);
+    if (grid.empty()) return std::nullopt;
+    mark_exact_stores();
+    collect_checks();
+    is_wavefront_ = true;
+    KernelPlan plan = make_plan(grid, Assumptions::Optimistic);
+    plan.transformations = "a wavefront on CPU cores";
+    return plan.may_leave || plan.scalars.size() > kMaxScalars ? std::nullopt : std::optional(std::move(plan));
+  }
+
   std::optional<KernelPlan> plan_stage() {
-    if (!check_shape()) return std::nullopt;
-    Result<Variables, Carried> variables = classify_variables(nest_);
-    if (!variables) return std::nullopt;
-    variables_ = *std::move(variables);
+    if (!classify()) return std::nullopt;
     if (!prove() || !histograms_.empty() || !scattered_.empty()) return std::nullopt;
     return make_sure_plan(choose_grid(nest_, memory_ops_, variables_));
   }
@@ -108,6 +117,14 @@ class Planner {
   std::string name_of(ValueId value) const {
     const ir::Inst& inst = nest_.fn[value];
     return inst.op == Op::Param ? source_.variable(inst.immediate, header_bci_) : "an array";
+  }
+
+  bool classify() {
+    if (!check_shape()) return false;
+    Result<Variables, Carried> variables = classify_variables(nest_);
+    if (!variables) return false;
+    variables_ = *std::move(variables);
+    return true;
   }
 
   Proof prove() {
@@ -426,6 +443,7 @@ class Planner {
     KernelPlan plan;
     plan.method = method_.name;
     plan.dimensions = grid.size();
+    plan.is_wavefront = is_wavefront_;
     plan.contiguous_dimension = choose_contiguous_dimension(nest_, memory_ops_, grid);
     plan.arrays = array_arguments();
     plan.carried = carried_variables();
@@ -457,6 +475,7 @@ class Planner {
   std::vector<ValueId> arrays_;
   std::vector<Check> checks_;
   std::vector<ValueId> waived_checks_;
+  bool is_wavefront_ = false;
 };
 
 }  // namespace
@@ -464,6 +483,10 @@ class Planner {
 Result<std::vector<KernelPlan>, Rejected> plan_as_written(const Source& source, ir::Function loop, uint32_t header_bci,
                                                           const Hints& hints) {
   return Planner(source, std::move(loop), header_bci, hints).plan();
+}
+
+std::optional<KernelPlan> plan_wavefront(const Source& source, ir::Function loop, uint32_t header_bci) {
+  return Planner(source, std::move(loop), header_bci, {.automatic = true}).plan_wavefront();
 }
 
 std::optional<KernelPlan> plan_stage(const Source& source, ir::Function loop, uint32_t header_bci) {

@@ -21,6 +21,9 @@ inline constexpr char kHasNoResult[] = "the loop writes no array and computes no
 Result<std::vector<KernelPlan>, Rejected> plan_as_written(const Source& source, ir::Function loop, uint32_t header_bci,
                                                           const Hints& hints);
 
+// For a nest whose two loops both carry dependences, as in Gauss-Seidel's method or in an edit distance.
+std::optional<KernelPlan> plan_wavefront(const Source& source, ir::Function loop, uint32_t header_bci);
+
 // For a loop that is a stage of a sequence: the best plan, if it is sure to finish once its guards hold.
 std::optional<KernelPlan> plan_stage(const Source& source, ir::Function loop, uint32_t header_bci);
 

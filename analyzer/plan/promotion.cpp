@@ -1,6 +1,7 @@
 #include "analyzer/plan/promotion.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "loops/induction.hpp"
 
@@ -138,6 +139,37 @@ void promote(ir::Function& fn, const Promotion& promotion) {
 }
 
 }  // namespace
+
+bool forward_elements(ir::Function& body) {
+  struct Known {
+    std::map<ValueId, ValueId> values;  // By subscript.
+    ValueId unseen_store = kNoValue;    // The latest, if no load may have read it.
+  };
+  ir::Replacements replacements;
+  bool changed = false;
+  for (const ir::Block& block : body.blocks) {
+    std::map<ValueId, Known> arrays;
+    for (const ValueId value : std::vector(block.insts)) {
+      const ir::Inst& inst = body[value];
+      if ((inst.op != Op::Load && inst.op != Op::Store) || classfile::size_of(inst.element()) < 4) continue;
+      auto& [values, unseen_store] = arrays[inst.operands[0]];
+      const ValueId subscript = inst.operands[1];
+      if (inst.op == Op::Store) {
+        if (unseen_store != kNoValue && body[unseen_store].operands[1] == subscript) {
+          body.erase(unseen_store);
+          changed = true;
+        }
+        values = {{subscript, inst.operands[2]}};
+        unseen_store = value;
+      } else if (const auto [known, is_new] = values.try_emplace(subscript, value); !is_new) {
+        replacements.add(value, known->second);
+      } else {
+        unseen_store = kNoValue;
+      }
+    }
+  }
+  return replacements.apply(body) || changed;
+}
 
 void promote_elements(ir::Function& body, bool may_alias, const LoadFilter& picks) {
   for (const Promotion& promotion : Finder(body, may_alias, picks).find()) promote(body, promotion);

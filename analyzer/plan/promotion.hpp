@@ -13,4 +13,8 @@ namespace craton::analyzer {
 using LoadFilter = std::function<bool(const ir::Inst& load, bool has_check)>;
 void promote_elements(ir::Function& body, bool may_alias, const LoadFilter& picks);
 
+// Within each block, replaces a load with what the element is known to hold, and drops a store that is overwritten
+// unseen. Unlike value numbering, it knows that the arrays differ. It requires the same, and that none may alias.
+bool forward_elements(ir::Function& body);
+
 }  // namespace craton::analyzer

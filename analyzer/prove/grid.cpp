@@ -76,6 +76,35 @@ std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<Memory
   return grid;
 }
 
+std::vector<GridLoop> choose_wavefront(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
+                                       const Variables& variables) {
+  if (!variables.selections.empty() || !nest.early_exits.empty() || nest.loops[kRoot].children.size() != 1) return {};
+  const GridLoop inner = {nest.loops[kRoot].children[0], false};
+  if (!nest.runs_to_limit(inner.loop) || !holds_all_work(nest, inner.loop, memory_ops, variables.reductions) ||
+      !can_cut(nest, inner, variables.reductions) || !find_conflict(nest, memory_ops, {inner.loop})) {
+    return {};
+  }
+  const auto strides_of = [&](const ir::Inst& access) {
+    const Form& subscript = nest.forms[access.operands[1]];
+    return std::pair(subscript.coefficient(Variable::counter(kRoot)),
+                     subscript.coefficient(Variable::counter(inner.loop)));
+  };
+  for (const MemoryOp& each : memory_ops) {
+    const ir::Inst& store = nest.fn[each.inst];
+    if (store.op != Op::Store) continue;
+    const auto strides = strides_of(store);
+    // A load outside the inner loop would be made again by each point, after earlier ones have stored.
+    const auto keeps_distance = [&](const MemoryOp& other) {
+      const ir::Inst& access = nest.fn[other.inst];
+      return access.operands[0] != store.operands[0] ||
+             (other.bounded && nest.contains(inner.loop, other.inst) && strides_of(access) == strides);
+    };
+    if (strides.first.is_zero() || strides.second.is_zero() || !std::ranges::all_of(memory_ops, keeps_distance))
+      return {};
+  }
+  return {{kRoot, false}, inner};
+}
+
 uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                      const std::vector<GridLoop>& grid) {
   // A subscript that stands still along a dimension costs a warp one transaction, as one that moves by one does.

@@ -18,6 +18,11 @@ struct GridLoop {
 std::vector<GridLoop> choose_grid(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                   const Variables& variables);
 
+// The root and the loop in it, if neither is parallel but each point reaches only elements at fixed distances from its
+// own. Whether those dependences allow a wavefront is for the binder to prove.
+std::vector<GridLoop> choose_wavefront(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
+                                       const Variables& variables);
+
 uint32_t choose_contiguous_dimension(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
                                      const std::vector<GridLoop>& grid);
 

@@ -227,11 +227,14 @@ Result<std::vector<KernelPlan>, Rejected> plan_nest(const Source& source, ir::Fu
   const LoopNest nest(std::move(loop));
   const auto is_indirect = [](const ArrayArgument& array) { return array.fold || array.scattered; };
   const bool is_parallel = plans && std::ranges::none_of(plans->front().arrays, is_indirect);
-  if (!can_restructure(nest) || (is_parallel && !stores_far_apart(nest))) return plans;
-  std::optional<KernelPlan> sequence = Restructurer(source, nest, header_bci, is_parallel).restructure();
-  if (!sequence) return plans;
+  std::optional<KernelPlan> better;
+  if (can_restructure(nest) && (!is_parallel || stores_far_apart(nest))) {
+    better = Restructurer(source, nest, header_bci, is_parallel).restructure();
+  }
+  if (!better && !plans && nest.loops.all().size() > 1) better = plan_wavefront(source, nest.fn, header_bci);
+  if (!better) return plans;
   std::vector<KernelPlan> all = plans ? *std::move(plans) : std::vector<KernelPlan>{};
-  all.insert(all.begin(), *std::move(sequence));
+  all.insert(all.begin(), *std::move(better));
   return all;
 }
 

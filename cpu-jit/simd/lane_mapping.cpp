@@ -128,6 +128,7 @@ VectorSet host_vector_set() {
 LaneMapping map_lanes(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar) {
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   LaneMapping mapping = {vectors, ir::Schedule(plan.dimensions)};
+  if (plan.is_wavefront) return mapping;
   if (!is_scalar) choose_lanes(plan, loops, mapping);
   choose_rows(plan, loops, mapping);
   // A fault is found before any later point can hold it up only if points run in Java's order.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/kernel/merge.hpp"
+#include "loops/wavefront.hpp"
 #include "offload-cache/cores/private_copies.hpp"
 #include "offload-cache/kernels/column.hpp"
 #include "offload-cache/kernels/progress.hpp"
@@ -124,7 +125,8 @@ Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, c
   std::vector<std::vector<ir::Bits>> arguments(workers);
   for (int worker = 0; worker < workers; ++worker)
     arguments[worker] = arguments_for(nest_.plan, binding, copies, worker);
-  Progress progress = run_tiles(pick, kernel, binding, arguments);
+  Progress progress = nest_.plan.is_wavefront ? run_wavefront(kernel, binding, arguments[0].data())
+                                              : run_tiles(pick, kernel, binding, arguments);
   if (progress.stop == Failed) return progress;
   if (progress.stop != Finished) {
     kDetails.log(LogLevel::Debug, "{} {} in or soon after iteration {}", nest_.method.title(),
@@ -134,6 +136,35 @@ Progress CoresPlan::launch(CoresKernels::Pick pick, const jit::Kernel& kernel, c
   if (analyzer::scatters(nest_.plan) && copies.count_scattered() != progress.partials.back()) return {.stop = Collided};
   copy([&] { copies.commit(); });
   return progress;
+}
+
+// The threads take the bands in order, so the one that a band waits for is always being run.
+Progress CoresPlan::run_wavefront(const jit::Kernel& kernel, const analyzer::Binding& binding,
+                                  const ir::Bits* arguments) {
+  const ScopedTimer timer(nest_.stats.on_cores.nanos, nest_.stats.is_shown());
+  const analyzer::KernelPlan& plan = nest_.plan;
+  ir::Wavefront wavefront(binding.grid.trips[0], binding.grid.trips[1], binding.skew, threads());
+  const size_t reductions = plan.reductions.size();
+  std::vector<std::vector<ir::Bits>> records(threads());
+  // Nothing in a band may throw, since others wait for it.
+  for (std::vector<ir::Bits>& own : records) own.reserve(wavefront.most_tiles_of_band() * reductions);
+  std::vector<ir::Bits> totals(wavefront.bands() * reductions);
+  jit::FaultRecord fault;
+  std::atomic<int64_t> next = 0;
+  cores_.pool.run(threads(), [&](int64_t worker) {
+    std::vector<ir::Bits>& own = records[worker];
+    for (int64_t band = next++; band < wavefront.bands(); band = next++) {
+      own.clear();
+      wavefront.run_band(band, [&](const ir::Tile& tile) {
+        if (tile.begin[0] >= fault.lowest) return;
+        own.resize(own.size() + reductions);
+        kernel.entry(arguments, &tile, own.data() + own.size() - reductions, &fault);
+      });
+      if (!own.empty()) std::ranges::copy(analyzer::merge_records(plan, own), &totals[band * reductions]);
+    }
+  });
+  if (fault.lowest != jit::kNoFault) return {fault.lowest, {}, Progress::Stop::Faulted};
+  return {binding.grid.trips[0], analyzer::merge_records(plan, totals)};
 }
 
 // A histogram needs bins for each thread, and a search its tiles in order. So a fixed set of workers shares a counter.

@@ -46,6 +46,7 @@ class CoresPlan {
   // `arguments` are the kernel's, for each worker.
   Progress run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel, const analyzer::Binding& binding,
                      const std::vector<std::vector<ir::Bits>>& arguments);
+  Progress run_wavefront(const jit::Kernel& kernel, const analyzer::Binding& binding, const ir::Bits* arguments);
   bool has_workers() const;
   int workers_for(const analyzer::Binding& binding) const;
   int64_t tiles_for(double operations) const;

@@ -266,7 +266,7 @@ bool NestRunner::is_timing_in_place(int64_t now) { return now < timing_in_place_
 bool NestRunner::warm_up() {
   const auto is_compiled = [](PlanTargets& kernel) { return kernel.on_device->kernels().general() != nullptr; };
   PlanTargets& first = plans_.front();
-  if (targets_.gpu == nullptr || first.stages.empty()) return targets_.gpu == nullptr || is_compiled(first);
+  if (!first.on_device || first.stages.empty()) return !first.on_device || is_compiled(first);
   return std::ranges::all_of(first.stages, [&](const auto& stage) { return is_compiled(*stage); });
 }
 

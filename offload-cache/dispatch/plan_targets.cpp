@@ -42,7 +42,7 @@ std::vector<uint32_t> find_slots_in_place(const analyzer::KernelPlan& plan) {
 PlanTargets::PlanTargets(const Targets& targets, MethodRecord& method, NestStats& stats,
                          const analyzer::KernelPlan& plan)
     : NestPlan{method, stats, plan},
-      gpu_(targets.gpu),
+      gpu_(plan.is_wavefront ? nullptr : targets.gpu),
       targets_(targets),
       fewest_points_(
           targets.min_work.value_or(std::max(kFewestPoints, work.fewest_points_for(prices::kLeastOperations)))) {
