@@ -1,6 +1,7 @@
 #include "loops/distribution.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "loops/strides.hpp"
@@ -13,6 +14,24 @@ bool has_effect(const Inst& inst) { return inst.effect() == Effect::Writes || in
 Element element_of(Type type) {
   if (is_floating(type)) return type == Type::Float ? Element::Float : Element::Double;
   return type == Type::Int ? Element::Int : Element::Long;
+}
+
+// A phi of the nest's header that is no induction. Every part has the inductions.
+bool is_variable_of(const Function& fn, const Loops& loops, ValueId value) {
+  return fn[value].op == Op::Phi && fn[value].block == loops[kOutermost].header &&
+         !find_induction(fn, loops, kOutermost, value);
+}
+
+// Erases the effects and the variables that `is_foreign` picks.
+template <typename Predicate>
+void drop_results(Function& fn, const Function& whole, const Loops& loops, const Predicate& is_foreign) {
+  for (ValueId value = 0; value < whole.insts.size(); ++value) {
+    if (has_effect(fn[value]) && is_foreign(value)) fn.erase(value);
+    if (fn[value].op != Op::State) continue;
+    for (ValueId& slot : fn[value].operands) {
+      if (slot != kNoValue && is_variable_of(whole, loops, slot) && is_foreign(slot)) slot = kNoValue;
+    }
+  }
 }
 
 }  // namespace
@@ -29,11 +48,7 @@ bool Distribution::is_on_every_path(BlockId block) const {
   return loops_.innermost(block) == kOutermost && dominators_.dominates(block, loops_[kOutermost].latches[0]);
 }
 
-// Every part has the inductions.
-bool Distribution::is_variable(ValueId value) const {
-  return fn_[value].op == Op::Phi && fn_[value].block == loops_[kOutermost].header &&
-         !find_induction(fn_, loops_, kOutermost, value);
-}
+bool Distribution::is_variable(ValueId value) const { return is_variable_of(fn_, loops_, value); }
 
 // The cuts are at the ends of blocks that every iteration runs. A branch there belongs to what it leads to.
 void Distribution::assign_blocks() {
@@ -118,13 +133,7 @@ Function Distribution::extract(uint32_t part, const std::vector<Spill>& spills) 
   const Loop& nest = loops_[kOutermost];
   const CountedLoop counted = *find_counted_loop(fn_, dominators_, loops_, kOutermost);
   const auto is_foreign = [&](ValueId value) { return is_inside(value) && part_of_[value] != part; };
-  for (ValueId value = 0; value < part_of_.size(); ++value) {
-    if (has_effect(fn[value]) && is_foreign(value)) fn.erase(value);
-    if (fn[value].op != Op::State) continue;
-    for (ValueId& slot : fn[value].operands) {
-      if (slot != kNoValue && is_variable(slot) && is_foreign(slot)) slot = kNoValue;
-    }
-  }
+  drop_results(fn, fn_, loops_, is_foreign);
 
   const BlockId first = fn.split_edge(nest.header, counted.body);
   for (const auto& [value, slot, is_needed_by] : spills) {
@@ -165,6 +174,37 @@ std::vector<Function> Distribution::distribute(const MakeTemporary& make_tempora
   functions.reserve(parts_);
   for (uint32_t part = 0; part < parts_; ++part) functions.push_back(extract(part, spills));
   return functions;
+}
+
+std::vector<Function> distribute_by_result(const Function& fn, const Loops& loops) {
+  constexpr size_t kMostResults = 16;
+  // A result is an array or a variable. Each is mapped to the one that names its group.
+  std::map<ValueId, ValueId> groups;
+  const auto result_of = [&](ValueId value) { return is_access(fn[value].op) ? fn[value].operands[0] : value; };
+  for (ValueId value = 0; value < fn.insts.size(); ++value) {
+    if (fn[value].op == Op::Store || is_variable_of(fn, loops, value)) groups[result_of(value)] = result_of(value);
+  }
+  if (groups.size() < 2 || groups.size() > kMostResults) return {};
+  for (const auto& [result, group] : groups) {
+    const std::vector<bool> needs_it =
+        reached_from(fn, [&](ValueId value) { return fn[value].type != Type::Void && result_of(value) == result; });
+    for (ValueId value = 0; value < needs_it.size(); ++value) {
+      if (!needs_it[value]) continue;
+      if (fn[value].op == Op::Branch || fn[value].effect() == Effect::Throws) return {};
+      if (fn[value].op != Op::Store && !is_variable_of(fn, loops, value)) continue;
+      const ValueId joined = groups.at(result_of(value));
+      const ValueId own = group;
+      for (auto& each : groups) each.second = each.second == joined ? own : each.second;
+    }
+  }
+  std::vector<Function> functions;
+  for (const auto& [result, group] : groups) {
+    if (result != group) continue;
+    drop_results(functions.emplace_back(fn), fn, loops, [&](ValueId value) {
+      return fn[value].effect() != Effect::Throws && groups.at(result_of(value)) != group;
+    });
+  }
+  return functions.size() > 1 ? functions : std::vector<Function>{};
 }
 
 }  // namespace craton::ir

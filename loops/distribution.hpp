@@ -54,4 +54,8 @@ class Distribution {
   uint32_t parts_with_loops_ = 1;
 };
 
+// The other way to cut such a nest: into copies of it, each with the stores to some of its arrays and some of its
+// variables, and with no need of the rest. They are not yet optimised, and may run in any order if the arrays differ.
+std::vector<Function> distribute_by_result(const Function& fn, const Loops& loops);
+
 }  // namespace craton::ir

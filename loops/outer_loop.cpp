@@ -21,6 +21,14 @@ ValueId add_variable(Function& fn, BlockId header, BlockId latch, uint32_t slot,
   return slots[slot] = variable;
 }
 
+// `block` ends in a Jump, and `other` has no phis.
+void branch_unless(Function& fn, BlockId block, ValueId condition, BlockId other) {
+  fn.add_edge(block, other);
+  Inst& test = fn[fn.blocks[block].insts.back()];
+  test.op = Op::Branch;
+  test.operands = {condition};
+}
+
 // The header ends in a Jump, which becomes the test.
 ValueId add_counter(Function& fn, BlockId header, BlockId latch, Count count) {
   const ValueId one = fn.add_constant(Type::Int, 1);
@@ -31,10 +39,7 @@ ValueId add_counter(Function& fn, BlockId header, BlockId latch, Count count) {
       fn.add(header, {Op::Compare, Type::Bool, {counter, count.bound}, static_cast<int64_t>(Condition::Lt)});
   const BlockId exit = fn.add_block();
   fn.add(exit, {Op::Return});
-  fn.add_edge(header, exit);
-  Inst& test = fn[fn.blocks[header].insts.back()];
-  test.op = Op::Branch;
-  test.operands = {goes_on};
+  branch_unless(fn, header, goes_on, exit);
   return counter;
 }
 
@@ -54,6 +59,23 @@ void make_one_iteration(Function& fn, const Loops& loops, const CountedLoop& cou
   fn.remove_edge(loop.latches[0], loop.header);
   fn.add_edge(loop.latches[0], counted.exit);
   replacements.apply(fn);
+}
+
+void make_iteration_at(Function& fn, const Loops& loops, const InnerLoop& inner, ValueId counter) {
+  const CountedLoop& counted = inner.counted;
+  const Loop& skipped = loops[inner.skipped];
+  const ValueId start = counted.counter.start;
+  const bool up = ascends(counted.condition);
+  make_one_iteration(fn, loops, counted,
+                     fn.add(skipped.preheader, {Op::Sub, Type::Int, {up ? counter : start, up ? start : counter}}));
+  BlockId from = skipped.preheader;
+  for (const auto& [limit, condition] :
+       {std::pair(start, up ? Condition::Ge : Condition::Le), std::pair(counted.bound, counted.condition)}) {
+    from = fn.split_edge(from, skipped.header);
+    const ValueId is_within =
+        fn.add(from, {Op::Compare, Type::Bool, {counter, limit}, static_cast<int64_t>(condition)});
+    branch_unless(fn, from, is_within, skipped.exits[0].to);
+  }
 }
 
 }  // namespace
@@ -84,7 +106,7 @@ ValueId add_outer_loop(Function& fn, Count count) {
   return add_counter(fn, header, latch, count);
 }
 
-void hoist_loops(Function& fn, const Loops& loops, std::span<const CountedLoop> inner, Count count) {
+void hoist_loops(Function& fn, const Loops& loops, std::span<const InnerLoop> inner, Count count, ValueId first) {
   const Loop& nest = loops[kOutermost];
   const ValueId state = state_in(fn, nest.header);
   std::vector<ValueId> variables = fn[state].operands;
@@ -96,7 +118,14 @@ void hoist_loops(Function& fn, const Loops& loops, std::span<const CountedLoop> 
 
   // The new blocks are unknown to `loops`, so the inner loops go first, with a stand-in for the counter.
   const ValueId iteration = fn.add(kEntry, {Op::Param, Type::Int, {}, count.slot});
-  for (const CountedLoop& counted : inner) make_one_iteration(fn, loops, counted, iteration);
+  for (const InnerLoop& each : inner) {
+    if (first == kNoValue) {
+      make_one_iteration(fn, loops, each.counted, iteration);
+    } else {
+      make_iteration_at(fn, loops, each,
+                        fn.add(loops[each.skipped].preheader, {Op::Add, Type::Int, {first, iteration}}));
+    }
+  }
   const ValueId counter = add_outer_loop(fn, count);
   fn.replace_uses(iteration, counter);
   const BlockId header = fn[counter].block;

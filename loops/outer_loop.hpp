@@ -23,12 +23,20 @@ void recount(Function& fn, const Loop& loop, std::span<const CountedLoop> tests,
 // Puts a loop around all that follows the entry block, which ends in one Return. Returns its counter.
 ValueId add_outer_loop(Function& fn, Count count);
 
+// Its phis are all inductions, nothing outside it uses its values, and its one exit is a test in its header.
+struct InnerLoop {
+  CountedLoop counted;
+  LoopId skipped = kNoLoop;  // What has nothing to do without it: itself, or such a loop around it.
+};
+
 // Interchange and fusion. Puts a new loop around the nest, in whose iteration n each of the `inner` loops makes only
-// its own iteration n. Their phis must all be inductions that nothing outside them uses, and their tests in their
-// headers. The nest's other variables are computed in every iteration alike, and keep their last values.
+// one of its own. The nest's other variables are computed in every iteration alike, and keep their last values.
 //
-// Whatever has the same n stays in order. So this is right if the new loop is parallel, the inner loops each make
-// `count` trips, and they hold all the stores.
-void hoist_loops(Function& fn, const Loops& loops, std::span<const CountedLoop> inner, Count count);
+// Without `first`, that is its iteration n, and each loop must make `count` trips. With it, the loops count by one and
+// may have any bounds within that range: each makes the iteration, if any, in which its counter is `first` + n.
+//
+// Whatever has the same n stays in order. So this is right if the new loop is parallel, and they hold all the stores.
+void hoist_loops(Function& fn, const Loops& loops, std::span<const InnerLoop> inner, Count count,
+                 ValueId first = kNoValue);
 
 }  // namespace craton::ir

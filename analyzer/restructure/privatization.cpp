@@ -39,13 +39,16 @@ std::optional<Fill> find_fill(const LoopNest& nest, const std::vector<ValueId>& 
   for (const ValueId access : accesses) {
     const ir::Inst& inst = fn[access];
     if (nest.dominators.dominates(counted.exit, inst.block)) continue;
-    if (inst.op != Op::Store || nest.loops.innermost(inst.block) != loop || !nest.is_past_test(loop, inst.block) ||
+    if (!nest.contains(loop, access) || !nest.is_past_test(loop, inst.block) ||
         nest.forms[inst.operands[1]] != subscript) {
       return std::nullopt;
     }
+    const auto comes_first = [&](BlockId filler) { return nest.dominators.dominates(filler, inst.block); };
+    if (std::ranges::any_of(fillers, comes_first)) continue;
+    if (inst.op != Op::Store || nest.loops.innermost(inst.block) != loop) return std::nullopt;
     fillers.push_back(inst.block);
   }
-  if (!nest.always_runs(fillers)) return std::nullopt;
+  if (fillers.empty() || !nest.always_runs(fillers)) return std::nullopt;
   const Polynomial distance = nest.forms[counted.bound].base - nest.forms[counted.counter.start].base;
   const Polynomial count =
       (ir::ascends(counted.condition) ? distance : -distance) + Polynomial(ir::is_inclusive(counted.condition) ? 1 : 0);

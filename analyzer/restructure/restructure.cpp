@@ -86,7 +86,8 @@ class Restructurer {
       for (ir::Function& copy : privatized->last_values) {
         if (!add_stage(*analyse("copy_last_values", std::move(copy)))) return std::nullopt;
       }
-    } else if (!add_interchanged(*nest, is_parallel_) && !distribute(*nest)) {
+    } else if (!add_interchanged(*nest, is_parallel_) && !distribute(*nest) &&
+               (is_parallel_ || !distribute_by_result(*nest))) {
       return std::nullopt;
     }
     std::optional<KernelPlan> plan = plan_entry_of_stages(source_, original_.fn, header_bci_, shared_slots_);
@@ -140,13 +141,26 @@ class Restructurer {
   bool add_stage(const LoopNest& nest) {
     if (nest.state() == ir::kNoValue) return false;
     std::optional<KernelPlan> as_it_is = plan(nest);
-    if (!as_it_is) return add_interchanged(nest, false);
+    if (!as_it_is) return add_interchanged(nest, false) || distribute_by_result(nest);
     const bool wants_lanes = as_it_is->dimensions == 1 && stores_far_apart(nest);
     if (wants_lanes && add_interchanged(nest, true)) return true;
     if (wants_lanes && is_parallel_) return false;
     stages_.push_back({*std::move(as_it_is)});
     return true;
   }
+
+  // Adds all, or none.
+  bool add_stages(std::vector<ir::Function> parts) {
+    const size_t before = stages_.size();
+    const auto add = [&](ir::Function& part) {
+      return stages_.size() < kMostParts && add_stage(*analyse("distribute", std::move(part)));
+    };
+    if (std::ranges::all_of(parts, add)) return !parts.empty();
+    stages_.resize(before);
+    return false;
+  }
+
+  bool distribute_by_result(const LoopNest& nest) { return add_stages(ir::distribute_by_result(nest.fn, nest.loops)); }
 
   // The arrays of the nest's own that several parts touch, if there is any hope that its iterations keep apart in them.
   std::optional<std::vector<uint32_t>> find_shared_slots(const LoopNest& nest, const ir::Distribution& parts) const {
@@ -177,14 +191,11 @@ class Restructurer {
       const HostId trips = frame_.lengths.append({{Op::Param, ir::Type::Long, ir::Type::Void, frame_.trips}});
       return frame_.add_temporary(element, trips, "a temporary array");
     });
-    const auto add = [&](ir::Function& part) { return add_stage(*analyse("distribute", std::move(part))); };
-    if (parts.empty() || !std::ranges::all_of(parts, add)) {
-      stages_.clear();
+    if (!add_stages(std::move(parts))) {
       frame_ = before;
       return false;
     }
     shared_slots_ = *std::move(shared);
-    parts_ = parts.size();
     return true;
   }
 
@@ -194,7 +205,8 @@ class Restructurer {
     names.reserve(private_slots.size());
     for (const uint32_t slot : private_slots) names.emplace_back(frame_.names[slot]);
     if (!names.empty()) notes.push_back(fmt::format("privatises [{}]", fmt::join(names, ", ")));
-    if (parts_ > 1) notes.push_back(fmt::format("distributed into {} loops", parts_));
+    const size_t parts = stages_.size() - names.size();
+    if (parts > 1) notes.push_back(fmt::format("distributed into {} loops", parts));
     const size_t most = std::ranges::max_element(stages_, {}, &Stage::loops_brought_out)->loops_brought_out;
     if (most > 0) notes.emplace_back("interchanged");
     if (most > 1) notes.push_back(fmt::format("{} loops fused", most));
@@ -208,7 +220,6 @@ class Restructurer {
   StageFrame frame_;
   std::vector<Stage> stages_;
   std::vector<uint32_t> shared_slots_;
-  size_t parts_ = 1;
 };
 
 // Whether the plan, or the lack of one, leaves anything to gain.

@@ -105,13 +105,31 @@ bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const La
   return shares;
 }
 
+// Whether a trip of an innermost loop has to wait for arithmetic of the one before, which other rows need not.
+bool has_recurrence(const ir::Function& body, const ir::Loops& loops) {
+  const auto is_innermost = [&](const ir::Inst& inst) {
+    return loops.innermost(inst.block) != ir::kNoLoop && loops[loops.innermost(inst.block)].children.empty();
+  };
+  return std::ranges::any_of(body.insts, [&](const ir::Inst& inst) {
+    if (!is_innermost(inst)) return false;
+    if (inst.op == Op::Phi)
+      return ir::is_floating(inst.type) && loops[loops.innermost(inst.block)].header == inst.block;
+    return inst.op == Op::Store && std::ranges::any_of(body.insts, [&](const ir::Inst& load) {
+             return load.op == Op::Load && load.block == inst.block && load.operands[0] == inst.operands[0] &&
+                    load.operands[1] != inst.operands[1];
+           });
+  });
+}
+
 void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, LaneMapping& mapping) {
   // Rows may repeat a point, which a histogram would count twice.
   const auto is_histogram = [](const analyzer::ArrayArgument& array) { return array.fold.has_value(); };
-  if (plan.body.insts.size() > kSmallBody || std::ranges::any_of(plan.arrays, is_histogram)) return;
+  const bool waits = !mapping.lane_dimension && has_recurrence(plan.body, loops);
+  if (plan.body.insts.size() > (waits ? kMediumBody : kSmallBody) || std::ranges::any_of(plan.arrays, is_histogram))
+    return;
   for (uint32_t dimension = plan.dimensions; dimension-- > 0;) {
     if (dimension == mapping.lane_dimension || !ir::can_jam(plan.body, dimension)) continue;
-    if (!rows_share_loads(plan.body, loops, mapping, dimension)) continue;
+    if (!waits && !rows_share_loads(plan.body, loops, mapping, dimension)) continue;
     mapping.row_dimension = dimension;
     mapping.schedule.step[dimension] = kRows;
     return;

@@ -153,8 +153,10 @@ struct NestKind {
   const char* name;
   const char* decision;
 };
-constexpr NestKind kNestKinds[] = {{"scratch", "Eligible"}, {"distribution", "Eligible"}, {"interchange", "Eligible"},
-                                   {"fusion", "Eligible"},  {"packing", "Eligible"},      {"sweeps", "Eligible"}};
+constexpr NestKind kNestKinds[] = {{"scratch", "privatises"}, {"distribution", "distributed"},
+                                   {"interchange", "interchanged"}, {"fusion", "fused"},
+                                   {"packing", "packs"}, {"sweeps", "Eligible"},
+                                   {"wavefront", "wavefront"}};
 
 // The decisions for each generated method that was offloaded, with those for its helpers, such as kernel7_part2.
 std::map<std::string, std::string> decisions_of_offloaded(const std::string& log, const std::string& report_file,
@@ -196,6 +198,7 @@ void compare_nests(int seed, Words options, const std::string& driver, const cha
     if (misses == "0") of_exact_nests[kind] += decisions[method];
   }
   for (const NestKind& kind : kNestKinds) {
+    if (kind.name == std::string_view("wavefront") && driver == test_driver()) continue;
     EXPECT_NE(of_exact_nests[kind.name].find(kind.decision), std::string::npos)
         << "no offloaded nest of the kind " << kind.name << " says " << kind.decision;
   }
