@@ -1,10 +1,9 @@
 #include "loops/predication.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "ir/passes/passes.hpp"
-#include "loops/form.hpp"
+#include "loops/strides.hpp"
 
 namespace craton::ir {
 namespace {
@@ -29,78 +28,40 @@ void check_arrays_first(PolledLoop& loop) {
   }
 }
 
-class RangeChecks {
- public:
-  RangeChecks(PolledLoop& loop, const Counter& counter)
-      : loop_(loop), fn_(loop.fn), counter_(counter), forms_(fn_.insts.size()) {}
+// The last index cannot overflow 64 bits. With both ends in range, no index between them has wrapped.
+void guard_ends(PolledLoop& loop, const Counter& counter, const Recurrence& index, ValueId length) {
+  const auto wide = [&](ValueId value) { return loop.term(value).to(Type::Long); };
+  const Term start = wide(counter.counter.start);
+  const Term bound = wide(counter.bound);
+  const Term span = (counter.step > 0 ? bound - start : start - bound) - (is_inclusive(counter.condition) ? 0 : 1);
+  Ends<Term> ends = {wide(index.start.emit(loop.fn, loop.loop.preheader))};
+  const Term stride = wide(index.stride.emit(loop.fn, loop.loop.preheader));
+  ends.sweep(stride, span / std::abs(int64_t{counter.step}));
+  const Term room = ends.low | (wide(length) - 1 - ends.high);
+  loop.guard_entry(select(span < 0, 0, room) >= 0, loop.profile.has_failed);
+}
 
-  void remove() {
-    std::vector<ValueId> checks;
-    for (const BlockId block : loop_.loop.blocks) {
-      for (const ValueId value : fn_.blocks[block].insts) {
-        find_form(value);
-        if (fn_[value].op == Op::CheckBounds && can_cover(fn_[value])) checks.push_back(value);
-      }
-    }
-    const auto range_of = [&](ValueId check) {
-      return std::pair(forms_[fn_[check].operands[0]], fn_[check].operands[1]);
-    };
-    std::set<std::pair<Form, ValueId>> covered;
-    for (const ValueId check : checks) {
-      const auto range = range_of(check);
-      if (loop_.dominators.dominates(fn_[check].block, loop_.loop.latches[0]) && covered.insert(range).second) {
-        cover(range.first, range.second);
-      }
-    }
-    for (const ValueId check : checks) {
-      if (covered.contains(range_of(check))) fn_.erase(check);
+void remove_range_checks(PolledLoop& loop, const Counter& counter) {
+  using Range = std::pair<Recurrence, ValueId>;  // An index and a length.
+  Function& fn = loop.fn;
+  const Recurrences recurrences(fn, loop.loops, loop.id);
+  std::vector<std::pair<ValueId, Range>> checks;
+  std::set<Range> guarded;
+  for (const BlockId block : loop.loop.blocks) {
+    for (const ValueId check : fn.blocks[block].insts) {
+      if (fn[check].op != Op::CheckBounds || !loop.dominators.dominates(counter.body, block)) continue;
+      const std::optional<Recurrence> index = recurrences.of(fn[check].operands[0]);
+      const ValueId length = fn[check].operands[1];
+      if (!index || loop.loops.contains(loop.id, fn[length].block)) continue;
+      checks.emplace_back(check, Range(*index, length));
+      const bool is_always_made = loop.dominators.dominates(block, loop.loop.latches[0]);
+      if (is_always_made && guarded.emplace(*index, length).second) guard_ends(loop, counter, *index, length);
     }
   }
-
- private:
-  bool is_invariant(ValueId value) const { return !loop_.loops.contains(loop_.id, fn_[value].block); }
-
-  void find_form(ValueId value) {
-    const auto take_invariant = [&](ValueId operand) {
-      if (operand == kNoValue || !is_integer(fn_[operand].type) || !is_invariant(operand)) return;
-      const std::optional<Bits> bits = fn_.constant(operand);
-      forms_[operand] = {bits ? Polynomial(static_cast<uint32_t>(*bits)) : Polynomial::of_value(operand)};
-    };
-    const Inst& inst = fn_[value];
-    if (inst.op != Op::CheckBounds && !is_integer(inst.type)) return;
-    std::ranges::for_each(inst.operands, take_invariant);
-    std::optional<Form> form;
-    if (const std::optional<Induction> induction = find_induction(fn_, loop_.loops, loop_.id, value)) {
-      take_invariant(induction->step);
-      form = induction_form(fn_, loop_.loops, loop_.id, value, forms_);
-    }
-    forms_[value] = form ? *std::move(form) : expand(fn_, value, false, forms_);
+  for (const auto& [check, range] : checks) {
+    if (guarded.contains(range)) fn.erase(check);
   }
-
-  bool can_cover(const Inst& check) const {
-    const auto is_counter = [&](const auto& term) { return term.first == Variable::counter(loop_.id); };
-    return loop_.dominators.dominates(counter_.body, check.block) && is_invariant(check.operands[1]) &&
-           std::ranges::all_of(forms_[check.operands[0]].terms, is_counter);
-  }
-
-  // The last index cannot overflow 64 bits. With both ends in range, no index between them has wrapped.
-  void cover(const Form& index, ValueId length) {
-    const auto wide = [&](ValueId value) { return loop_.term(value).to(Type::Long); };
-    const Term start = wide(counter_.counter.start);
-    const Term bound = wide(counter_.bound);
-    const Term span = (counter_.step > 0 ? bound - start : start - bound) - (is_inclusive(counter_.condition) ? 0 : 1);
-    const Term first = wide(index.base.emit(fn_, loop_.loop.preheader));
-    const Term slope = wide(index.coefficient(Variable::counter(loop_.id)).emit(fn_, loop_.loop.preheader));
-    const Term last = first + slope * (span / std::abs(int64_t{counter_.step}));
-    const Term room = min(first, last) | (wide(length) - 1 - max(first, last));
-    loop_.guard_entry(select(span < 0, 0, room) >= 0, loop_.profile.has_failed);
-  }
-
-  PolledLoop& loop_;
-  Function& fn_;
-  const Counter& counter_;
-  std::vector<Form> forms_;
-};
+}
 
 }  // namespace
 
@@ -118,7 +79,7 @@ void predicate_loops(Function& fn, std::span<const LoopProfile> profiles) {
     std::optional<Counter> counter = loop.count();
     if (!counter) continue;
     hoist_from(fn, loops, id, loop.loop.blocks, loop.entry_state(loop.profile.has_failed), &dominators);
-    RangeChecks(loop, *counter).remove();
+    remove_range_checks(loop, *counter);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "loops/strides.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace craton::ir {
@@ -30,8 +29,14 @@ Form invariant_form(const Function& fn, ValueId value) {
 
 Recurrences::Recurrences(const Function& fn, const Loops& loops, LoopId loop)
     : counter_(Variable::counter(loop)), forms_(fn.insts.size()) {
-  for (ValueId value = 0; value < forms_.size(); ++value) {
-    if (is_integer(fn[value].type) && !loops.contains(loop, fn[value].block)) forms_[value] = invariant_form(fn, value);
+  // An induction needs the form of its step, which may be the operand of a much later instruction.
+  for (const BlockId block : loops[loop].blocks) {
+    for (const ValueId value : fn.blocks[block].insts) {
+      for (const ValueId operand : fn[value].operands) {
+        if (operand == kNoValue || !is_integer(fn[operand].type) || loops.contains(loop, fn[operand].block)) continue;
+        forms_[operand] = invariant_form(fn, operand);
+      }
+    }
   }
   for (const BlockId block : loops[loop].blocks) {
     for (const ValueId value : fn.blocks[block].insts) {

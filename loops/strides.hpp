@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -21,9 +22,11 @@ Form invariant_form(const Function& fn, ValueId value);
 struct Recurrence {
   Polynomial start;
   Polynomial stride;
+
+  auto operator<=>(const Recurrence&) const = default;
 };
 
-// Of one loop of an optimised function.
+// Of one canonical loop. Only its own instructions are looked at.
 class Recurrences {
  public:
   Recurrences(const Function& fn, const Loops& loops, LoopId loop);
@@ -34,6 +37,22 @@ class Recurrences {
  private:
   const Variable counter_;
   std::vector<Form> forms_;
+};
+
+// The least and the greatest value of an affine subscript. `Wide` is an integer in which they cannot overflow: a Term
+// for a guard in compiled code, or a number for one that the host checks.
+template <typename Wide>
+struct Ends {
+  // Adds a term that is stride * n, for each n from 0 to `last`.
+  void sweep(const Wide& stride, const Wide& last) {
+    using std::max, std::min;
+    const Wide reach = stride * last;
+    low = min(low, low + reach);
+    high = max(high, high + reach);
+  }
+
+  Wide low;
+  Wide high = low;
 };
 
 }  // namespace craton::ir

@@ -8,6 +8,7 @@
 
 #include "analyzer/bind/overlap.hpp"
 #include "analyzer/kernel/host_plan.hpp"
+#include "loops/strides.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -166,8 +167,7 @@ class Binder {
   Place locate(const Subscript& subscript) const {
     Lattice lattice;
     __int128 origin = values_[subscript.base];
-    __int128 below = 0;
-    __int128 above = 0;
+    ir::Ends<__int128> offsets = {0};
     for (const Subscript::Term& term : subscript.terms) {
       Interval range = ranges_[term.range];
       if (range.empty()) return {Interval::none(), std::nullopt, Interval::none()};
@@ -181,8 +181,9 @@ class Binder {
         lattice.own_axes.push_back({stride, range.high - range.low + 1});
       }
       origin += __int128{stride} * range.low;
-      (stride < 0 ? below : above) += __int128{stride} * (range.high - range.low);
+      offsets.sweep(stride, range.high - range.low);
     }
+    const auto [below, above] = offsets;
     if (origin + below < INT32_MIN || origin + above > INT32_MAX) return {ranges_[subscript.range], std::nullopt, {}};
     lattice.origin = static_cast<int64_t>(origin);
     const Interval whole = {static_cast<int64_t>(origin + below), static_cast<int64_t>(origin + above)};
