@@ -85,4 +85,12 @@ Result<std::vector<Annotation>> read_annotations(const ConstantPool& pool, const
   return annotations;
 }
 
+std::optional<Annotation> find_annotation(const ConstantPool& pool, const Attributes& attributes,
+                                          std::string_view descriptor) {
+  Result<std::vector<Annotation>> annotations = read_annotations(pool, attributes);
+  if (!annotations) return std::nullopt;
+  const auto found = std::ranges::find(*annotations, descriptor, &Annotation::descriptor);
+  return found != annotations->end() ? std::optional(std::move(*found)) : std::nullopt;
+}
+
 }  // namespace craton::classfile

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -29,5 +30,9 @@ inline constexpr int kMaxAnnotationNesting = 64;
 // The annotations of a class or a member, at either retention. A damaged attribute does not fail the loading of a
 // class (JVMS 4.8), so it is reported only here.
 Result<std::vector<Annotation>> read_annotations(const ConstantPool& pool, const Attributes& attributes);
+
+// The first of them that has this descriptor. A damaged attribute has none.
+std::optional<Annotation> find_annotation(const ConstantPool& pool, const Attributes& attributes,
+                                          std::string_view descriptor);
 
 }  // namespace craton::classfile

@@ -206,6 +206,15 @@ std::vector<SwitchCase> switch_cases(Bytes code, const Instruction& instruction)
   return cases;
 }
 
+std::vector<uint32_t> jump_targets(Bytes code, const Instruction& instruction) {
+  const Flow flow = info(instruction.opcode).flow;
+  if (flow == Flow::Next || flow == Flow::Leave) return {};
+  std::vector<uint32_t> targets = {static_cast<uint32_t>(instruction.target)};
+  if (flow != Flow::Switch) return targets;
+  for (const SwitchCase& each : switch_cases(code, instruction)) targets.push_back(each.target);
+  return targets;
+}
+
 StackEffect stack_effect(const Instruction& instruction, const ConstantPool& pool) {
   const Opcode opcode = instruction.opcode;
   if (info(opcode).pops >= 0) return {info(opcode).pops, info(opcode).pushes};

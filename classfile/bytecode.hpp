@@ -52,6 +52,16 @@ inline constexpr OpcodeInfo kOpcodes[] = {
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return kOpcodes[static_cast<size_t>(opcode)]; }
 
+// Whether `opcode` is one of those from `first` to `last`.
+constexpr bool within(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
+// One that names its method, as invokedynamic does not.
+constexpr bool is_invocation(Opcode opcode) { return within(opcode, Opcode::Invokevirtual, Opcode::Invokeinterface); }
+// To a local variable, once it has been decoded.
+constexpr bool is_store(Opcode opcode) { return within(opcode, Opcode::Istore, Opcode::Astore); }
+constexpr bool falls_through(Opcode opcode) {
+  return info(opcode).flow == Flow::Next || info(opcode).flow == Flow::Branch;
+}
+
 // A decoded instruction, in one spelling: iload_2 and wide iload are Iload, iconst_3 and bipush are Sipush, ldc_w is
 // Ldc, goto_w is Goto and jsr_w is Jsr.
 struct Instruction {
@@ -79,6 +89,9 @@ struct SwitchCase {
 
 // The cases of a tableswitch or a lookupswitch, in ascending order of key.
 std::vector<SwitchCase> switch_cases(Bytes code, const Instruction& instruction);
+
+// Where an instruction can jump to. A switch's default comes before its cases.
+std::vector<uint32_t> jump_targets(Bytes code, const Instruction& instruction);
 
 struct StackEffect {
   int pops;

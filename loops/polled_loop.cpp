@@ -46,13 +46,13 @@ void PolledLoop::guard_entry(const Term& condition, const void* flag) {
          {.op = Op::Guard, .operands = {holds}, .immediate = 1, .position = preheader.position, .state = state});
 }
 
-void PolledLoop::test_with(Counter& counter, Condition condition) {
+void PolledLoop::test_with(const Counter& counter, ValueId bound) {
   const ValueId branch = fn.blocks[counter.test].insts.back();
-  const Condition asked = fn.blocks[counter.test].successors[0] == counter.body ? condition : negated(condition);
+  const Condition asked =
+      fn.blocks[counter.test].successors[0] == counter.body ? counter.condition : negated(counter.condition);
   const ValueId test =
-      fn.add_before(branch, {Op::Compare, Type::Bool, {counter.tested, counter.bound}, static_cast<int64_t>(asked)});
+      fn.add_before(branch, {Op::Compare, Type::Bool, {counter.tested, bound}, static_cast<int64_t>(asked)});
   fn[branch].operands[0] = test;
-  counter.condition = condition;
 }
 
 std::optional<Counter> PolledLoop::count() {
@@ -67,7 +67,8 @@ std::optional<Counter> PolledLoop::count() {
   // An iterator asks whether it has reached its end.
   if (counter.condition == Condition::Ne && std::abs(int64_t{counter.step}) == 1 && profile.has_failed != nullptr) {
     guard_entry(ascending ? start <= bound : start >= bound, profile.has_failed);
-    test_with(counter, ascending ? Condition::Lt : Condition::Gt);
+    counter.condition = ascending ? Condition::Lt : Condition::Gt;
+    test_with(counter, counter.bound);
   }
   if (counter.condition == Condition::Ne || ascending != ascends(counter.condition)) return std::nullopt;
 

@@ -39,6 +39,8 @@ class PolledLoop {
   Term term(ValueId value) const { return {preheader, value}; }
   // May guard the entry, to rule out that the counter wraps or passes its bound.
   std::optional<Counter> count();
+  // Makes the loop go on while `counter.tested <counter.condition> bound`.
+  void test_with(const Counter& counter, ValueId bound);
 
   Function& fn;
   const Dominators& dominators;
@@ -50,8 +52,6 @@ class PolledLoop {
   const Cursor preheader;
 
  private:
-  void test_with(Counter& counter, Condition condition);
-
   ValueId entry_state_ = kNoValue;
 };
 

@@ -47,9 +47,7 @@ bool can_strip_mine(const PolledLoop& loop, const Counter& counter) {
 void strip_mine(PolledLoop& loop, const Counter& counter, size_t trips) {
   Function& fn = loop.fn;
   const BlockId header = loop.loop.header;
-  const ValueId branch = fn.blocks[header].insts.back();
-  const Position position = fn[branch].position;
-  const auto condition = static_cast<int64_t>(counter.condition);
+  const Position position = fn.terminator(header).position;
 
   const BlockId strip = fn.split_edge(loop.loop.preheader, header);
   const BlockId strip_done = fn.split_edge(header, counter.exit);
@@ -57,12 +55,10 @@ void strip_mine(PolledLoop& loop, const Counter& counter, size_t trips) {
   fn.add_edge(strip_done, again);
   fn.add_edge(again, strip);
   fn.add(again, {.op = Op::Jump, .position = position});
-  const Symbol flag = {"flag", nullptr, 0, Element::Byte, Ordering::Opaque};
+  const int64_t flag = fn.add_symbol({"flag", nullptr, 0, Element::Byte, Ordering::Opaque});
   const ValueId address = fn.add_constant(Type::Ref, reinterpret_cast<Bits>(loop.profile.has_run_long));
-  fn.add(again, {Op::Write,
-                 Type::Void,
-                 {address, fn.add_constant(Type::Long, 0), fn.add_constant(Type::Int, 1)},
-                 fn.add_symbol(flag)});
+  fn.add(again,
+         {Op::Write, Type::Void, {address, fn.add_constant(Type::Long, 0), fn.add_constant(Type::Int, 1)}, flag});
   fn.move(loop.poll, again);
   const ValueId is_done = fn.add(
       strip_done,
@@ -83,14 +79,7 @@ void strip_mine(PolledLoop& loop, const Counter& counter, size_t trips) {
   }
   const int32_t reach = reach_of(counter, trips);
   const Term end = nearer({cursor, fn[counter.tested].operands[entry]}, counter.furthest_bound() - reach) + reach;
-  const ValueId limit = nearer({cursor, counter.bound}, end).value(cursor);
-  const bool stays_if_true = fn.blocks[header].successors[0] == counter.body;
-  const ValueId test =
-      fn.add_before(branch, {Op::Compare,
-                             Type::Bool,
-                             {counter.tested, limit},
-                             stays_if_true ? condition : static_cast<int64_t>(negated(counter.condition))});
-  fn[branch].operands[0] = test;
+  loop.test_with(counter, nearer({cursor, counter.bound}, end).value(cursor));
 }
 
 // Returns the most work that the loop does without a poll.

@@ -1,9 +1,6 @@
 #include "offload-cache/offload_cache.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <functional>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
@@ -236,13 +233,12 @@ class Cache final : public OffloadCache {
 }  // namespace
 
 Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& options) {
-  Result<OutputFiles> files = OutputFiles::create(options);
-  if (!files) return files.error();
+  OutputFiles files = CRATON_TRY_VALUE(OutputFiles::create(options));
   CRATON_TRY(timeline::open(options.trace_file));
   directives() = options.directives;
   register_async_natives();
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);
-  return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, *std::move(files)));
+  return std::unique_ptr<OffloadCache>(std::make_unique<Cache>(options, std::move(files)));
 }
 
 }  // namespace craton::offload

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "offload-cache/config/options.hpp"
 #include "offload-cache/observe/report.hpp"

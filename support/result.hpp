@@ -54,3 +54,12 @@ class [[nodiscard]] Result<void, E> {
       return tried_.error();                   \
     }                                          \
   } while (false)
+
+// The same, but otherwise it yields the Result's value. Give it a whole initialiser or the whole right-hand side of an
+// assignment, so that it never returns from the middle of making something else.
+#define CRATON_TRY_VALUE(...)           \
+  ({                                    \
+    auto tried_ = (__VA_ARGS__);        \
+    if (!tried_) return tried_.error(); \
+    *std::move(tried_);                 \
+  })

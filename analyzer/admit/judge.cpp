@@ -92,8 +92,7 @@ class LoopJudge {
       return source_.reject(Reason::TooLarge, nest.header_bci, "its loops are too long to analyse them all",
                             "split it into several methods");
     }
-    const ir::CurrentMethod current(
-        fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name));
+    const ir::CurrentMethod current(source_.title());
     ir::after_step("build", body_.fn);
     if (surroundings_.world != nullptr) {
       return flatten(*surroundings_.world, nullptr, {surroundings_.holder, &source_.method}, body_, id, hints_).nest;

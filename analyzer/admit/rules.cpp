@@ -7,7 +7,6 @@
 #include "analyzer/plan/planner.hpp"
 #include "classfile/bytecode.hpp"
 #include "ir/build/builder.hpp"
-#include "ir/build/flow_graph.hpp"
 #include "ir/build/intrinsics.hpp"
 #include "ir/core/evaluator.hpp"
 
@@ -121,10 +120,10 @@ class Rules {
     const auto reject = [&](Reason reason, std::string cause, std::string fix) -> Check {
       return source_.reject(reason, in.bci, std::move(cause), std::move(fix));
     };
-    if (ir::within(in.opcode, Getstatic, Putfield)) {
+    if (within(in.opcode, Getstatic, Putfield)) {
       return reject(Reason::FieldAccess, "it uses the field " + member_name(in), "pass its value as a parameter");
     }
-    if (ir::within(in.opcode, Invokevirtual, Invokedynamic)) return check_call(in);
+    if (within(in.opcode, Invokevirtual, Invokedynamic)) return check_call(in);
     switch (in.opcode) {
       case Ldc:
       case Ldc2W: return source_.owner.pool.tag(in.index) == Tag::Dynamic ? check_call(in) : Check{};

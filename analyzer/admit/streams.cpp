@@ -38,8 +38,6 @@ bool yields_stream(const MemberRef& call) {
   return result.starts_with('L') && is_stream(result.substr(1, result.size() - 2));
 }
 
-bool is_call(Opcode opcode) { return opcode >= Opcode::Invokevirtual && opcode <= Opcode::Invokeinterface; }
-
 template <typename Predicate>
 bool has_instruction(const MethodInfo& method, const Predicate& wanted) {
   return method.code && classfile::check_instructions(method.code->bytecode) &&
@@ -191,7 +189,7 @@ Rejected in_terms_of_stream(Rejected rejected, const std::string& where) {
 std::vector<StreamVerdict> judge_streams(const ClassFile& owner, const MethodInfo& method,
                                          const Surroundings& surroundings) {
   const auto goes_parallel = [&](const Instruction& at) {
-    return is_call(at.opcode) && owner.pool.member(at.index).name.starts_with("parallel");
+    return is_invocation(at.opcode) && owner.pool.member(at.index).name.starts_with("parallel");
   };
   if (!has_instruction(method, goes_parallel)) return {};
   const Result<ir::Function> fn = ir::build_function(owner, method);

@@ -8,7 +8,6 @@
 
 #include "analyzer/prove/loop_nest.hpp"
 #include "classfile/bytecode.hpp"
-#include "classfile/descriptor.hpp"
 
 namespace craton::analyzer {
 namespace {
@@ -36,9 +35,7 @@ class LocalNamer {
       : source_(source), code_(classfile::decode_all(source.method.code->bytecode)) {}
 
   std::string name(uint32_t slot, uint32_t bci) const {
-    const auto sets_it = [&](const Instruction& in) {
-      return in.opcode >= Opcode::Istore && in.opcode <= Opcode::Astore && in.index == slot;
-    };
+    const auto sets_it = [&](const Instruction& in) { return is_store(in.opcode) && in.index == slot; };
     const auto here = std::ranges::lower_bound(code_, bci, {}, &Instruction::bci);
     const auto store = std::find_if(std::make_reverse_iterator(here), code_.rend(), sets_it);
     if (store == code_.rend()) return "a local variable";
@@ -134,7 +131,7 @@ std::string Source::where(ir::Position position) const {
   const std::string file =
       owner.source_file.empty() ? classfile::binary_name(owner.name) : std::string(owner.source_file);
   if (const std::optional<int> number = owner.line_of(*method.code, bci)) return fmt::format("{}:{}", file, *number);
-  return fmt::format("{}.{}(bytecode {})", classfile::binary_name(owner.name), method.name, bci);
+  return fmt::format("{}(bytecode {})", title(), bci);
 }
 
 std::string Source::variable(uint32_t slot, uint32_t bci) const {
@@ -142,18 +139,13 @@ std::string Source::variable(uint32_t slot, uint32_t bci) const {
   if (slot == 0 && (method.access & classfile::kStatic) == 0) return "this";
   if (slot >= method.code->max_locals) return "an intermediate value";
   if (const std::optional<std::string_view> name = owner.local_name(*method.code, slot, bci)) return std::string(*name);
-  uint32_t next_slot = (method.access & classfile::kStatic) != 0 ? 0 : 1;
-  int number = 0;
-  for (const std::string_view parameter : classfile::split_method_descriptor(method.descriptor).parameters) {
-    ++number;
-    if (next_slot == slot) {
-      if (!stands_for_stream(*this)) return fmt::format("parameter {}", number);
-      if (number <= kStreamParameters) return std::string(kTheStream);
-      return fmt::format("{}{}", kCapturedValue, number - kStreamParameters);
-    }
-    next_slot += slot_count(classfile::type_of(parameter));
-  }
-  return LocalNamer(*this).name(slot, bci);
+  const std::vector<std::string_view> arguments = classfile::argument_slots(method);
+  if (slot >= arguments.size() || arguments[slot] == "V") return LocalNamer(*this).name(slot, bci);
+  const int receivers = (method.access & classfile::kStatic) != 0 ? 0 : 1;
+  const int64_t number = slot + 1 - receivers - std::count(arguments.begin(), arguments.begin() + slot, "V");
+  if (!stands_for_stream(*this)) return fmt::format("parameter {}", number);
+  return number <= kStreamParameters ? std::string(kTheStream)
+                                     : fmt::format("{}{}", kCapturedValue, number - kStreamParameters);
 }
 
 Rejected Source::reject(Reason reason, ir::Position position, std::string cause, std::string fix) const {

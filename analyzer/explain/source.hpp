@@ -7,7 +7,7 @@
 
 #include "analyzer/explain/verdict.hpp"
 #include "analyzer/hints/world.hpp"
-#include "classfile/class_file.hpp"
+#include "classfile/members.hpp"
 #include "ir/inlining/inliner.hpp"
 
 namespace craton::analyzer {
@@ -29,6 +29,7 @@ struct Source {
   std::span<const ir::Inlining> inlinings = {};
   ir::World* world = nullptr;  // Of those.
 
+  std::string title() const { return classfile::qualified_name(owner.name, method.name); }
   std::optional<SourceLine> line(ir::Position position) const;  // In the callee, for code that has been inlined.
   // "Scan.java:12", or without line numbers "Scan.sum(bytecode 7)". For a stream, the lambda's line or kTheStream.
   std::string where(ir::Position position) const;

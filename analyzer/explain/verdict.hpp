@@ -1,17 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "analyzer/hints/annotations.hpp"
 #include "analyzer/hints/world.hpp"
 #include "analyzer/kernel/kernel_plan.hpp"
-#include "classfile/class_file.hpp"
 
 namespace craton::analyzer {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analyzer/flatten/translator.hpp"
-#include "analyzer/hints/annotations.hpp"
 #include "analyzer/plan/planner.hpp"
 #include "ir/build/builder.hpp"
 

@@ -40,7 +40,7 @@ bool can_repeat(const ir::Function& fn, BlockId header, const std::vector<bool>&
 }  // namespace
 
 std::string name_of(ir::World& world, const Method& method) {
-  return fmt::format("{}.{}", classfile::binary_name(world.file_of(method.holder)->name), method.info->name);
+  return classfile::qualified_name(world.file_of(method.holder)->name, method.info->name);
 }
 
 void Code::begin_attempt() {

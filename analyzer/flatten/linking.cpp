@@ -1,7 +1,5 @@
 // The instructions that name a class, a member or a constant.
 
-#include <fmt/core.h>
-
 #include "analyzer/flatten/translator.hpp"
 
 namespace craton::analyzer::flat {
@@ -48,7 +46,7 @@ Field Translator::link_field(const ir::Inst& inst) {
   const bool is_static = inst.op == Op::GetStatic || inst.op == Op::PutStatic;
   const bool writes = inst.op == Op::PutStatic || inst.op == Op::PutField;
   const classfile::MemberRef named = file().pool.member(inst.pool_index());
-  const auto name = [&] { return fmt::format("{}.{}", classfile::binary_name(named.class_name), named.name); };
+  const auto name = [&] { return classfile::qualified_name(named.class_name, named.name); };
   const std::optional<Field> field = world_.resolve_field(top_->method.holder, inst.pool_index());
   if (!field || field->is(classfile::kStatic) != is_static) members_.abandon_unlinked(name());
   if (writes && field->is(classfile::kFinal) &&

@@ -21,11 +21,6 @@ constexpr std::pair<std::string_view, bool Hints::*> kHints[] = {{"STRICT", null
                                                                  {"ALLOW_FP_REASSOCIATION", &Hints::fp_reassociation},
                                                                  {"AUTO", &Hints::automatic}};
 
-std::vector<Annotation> annotations_in(const classfile::ClassFile& file, const classfile::Attributes& attributes) {
-  Result<std::vector<Annotation>> annotations = classfile::read_annotations(file.pool, attributes);
-  return annotations ? std::move(*annotations) : std::vector<Annotation>{};
-}
-
 int32_t integer(const Annotation& annotation, std::string_view name) {
   const AnnotationValue* value = annotation.find(name);
   return value != nullptr ? static_cast<int32_t>(value->integer) : 0;
@@ -85,24 +80,23 @@ std::vector<std::string_view> hint_names() {
 
 MethodAnnotations read_method_annotations(const classfile::ClassFile& owner, const classfile::MethodInfo& method) {
   MethodAnnotations result;
-  for (const Annotation& annotation : annotations_in(owner, method.attributes)) {
-    if (annotation.descriptor == "Lcraton/gpu/GpuExclude;") result.excluded = text(annotation, "reason");
-    if (annotation.descriptor != "Lcraton/gpu/GpuKernel;") continue;
-    result.kernel = true;
-    result.hints.launch = launch_hints(annotation);
-    if (const AnnotationValue* admit = annotation.find("admit")) add_hints(*admit, result.hints);
-    if (const AnnotationValue* specialize = annotation.find("specialize")) {
-      for (const AnnotationValue& item : specialize->children) add_specialized(item.integer, method, result);
-    }
+  if (const auto exclusion = find_annotation(owner.pool, method.attributes, "Lcraton/gpu/GpuExclude;")) {
+    result.excluded = text(*exclusion, "reason");
+  }
+  const std::optional<Annotation> kernel = find_annotation(owner.pool, method.attributes, "Lcraton/gpu/GpuKernel;");
+  if (!kernel) return result;
+  result.kernel = true;
+  result.hints.launch = launch_hints(*kernel);
+  if (const AnnotationValue* admit = kernel->find("admit")) add_hints(*admit, result.hints);
+  if (const AnnotationValue* specialize = kernel->find("specialize")) {
+    for (const AnnotationValue& item : specialize->children) add_specialized(item.integer, method, result);
   }
   return result;
 }
 
 std::optional<int32_t> read_warmup(const classfile::ClassFile& file) {
-  for (const Annotation& annotation : annotations_in(file, file.attributes)) {
-    if (annotation.descriptor == "Lcraton/gpu/EnableGpuAsync;") return integer(annotation, "warmup");
-  }
-  return std::nullopt;
+  const std::optional<Annotation> enabling = find_annotation(file.pool, file.attributes, "Lcraton/gpu/EnableGpuAsync;");
+  return enabling ? std::optional(integer(*enabling, "warmup")) : std::nullopt;
 }
 
 }  // namespace craton::analyzer

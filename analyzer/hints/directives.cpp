@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "classfile/descriptor.hpp"
+#include "classfile/members.hpp"
 #include "classfile/modified_utf8.hpp"
 
 namespace craton::analyzer {
@@ -34,7 +34,7 @@ Result<void> Directives::add_hint(std::string_view text) {
     return Error{fmt::format("expected PATTERN=HINT, where HINT is one of {}", fmt::join(hint_names(), ", "))};
   }
   CRATON_TRY(check_pattern(text.substr(0, equals)));
-  hints_.push_back({std::string(text.substr(0, equals)), std::string(name)});
+  hints_.emplace_back(text.substr(0, equals), name);
   return {};
 }
 
@@ -44,11 +44,10 @@ MethodAnnotations Directives::annotations_of(const classfile::ClassFile& owner,
   annotations.hints.automatic |= admit ? *admit == Admit::Auto : !annotations.kernel;
   if (exclusions_.empty() && hints_.empty()) return annotations;
 
-  const std::string name =
-      classfile::to_standard_utf8(fmt::format("{}.{}", classfile::binary_name(owner.name), method.name));
+  const std::string name = classfile::to_standard_utf8(classfile::qualified_name(owner.name, method.name));
   const auto matches = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
-  for (const Hint& hint : hints_) {
-    if (matches(hint.pattern)) annotations.hints.add(hint.name);
+  for (const auto& [pattern, hint] : hints_) {
+    if (matches(pattern)) annotations.hints.add(hint);
   }
   const auto exclusion = std::ranges::find_if(exclusions_, matches);
   if (exclusion != exclusions_.end() && !annotations.excluded) annotations.excluded = "--gpu-exclude " + *exclusion;

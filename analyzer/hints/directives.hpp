@@ -28,13 +28,8 @@ class Directives {
   MethodAnnotations annotations_of(const classfile::ClassFile& owner, const classfile::MethodInfo& method) const;
 
  private:
-  struct Hint {
-    std::string pattern;
-    std::string name;
-  };
-
   std::vector<std::string> exclusions_;
-  std::vector<Hint> hints_;
+  std::vector<std::pair<std::string, std::string>> hints_;  // Each pattern with the name of its hint.
 };
 
 }  // namespace craton::analyzer

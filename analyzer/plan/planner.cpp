@@ -407,8 +407,7 @@ class Planner {
   }
 
   const Source& source_;
-  const ir::CurrentMethod method_{
-      fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name)};
+  const ir::CurrentMethod method_{source_.title()};
   const uint32_t header_bci_;
   const Hints hints_;
   LoopNest nest_;

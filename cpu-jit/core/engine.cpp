@@ -26,21 +26,13 @@ std::string plugin_path() {
   return std::string(library.substr(0, library.rfind('/') + 1)) + "cratonvm/libcratonvm-jit.so";
 }
 
-struct Plugin {
-  CompileFunction* compile;
-  DescribeFunction* describe;
-};
-
 Result<Plugin> load_plugin() {
   // If one of LLVM's initialisers threw std::bad_alloc, the dynamic loader would keep its lock, and exit() would hang.
   constexpr size_t kRoomToInitialize = size_t{8} << 20;
   const Result<void> room = check_room_to_map(plugin_path(), kRoomToInitialize);
   void* library = room ? dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
-  void* compile = library != nullptr ? dlsym(library, kCompileSymbol) : nullptr;
-  void* describe = compile != nullptr ? dlsym(library, kDescribeSymbol) : nullptr;
-  if (describe != nullptr) {
-    return Plugin{reinterpret_cast<CompileFunction*>(compile), reinterpret_cast<DescribeFunction*>(describe)};
-  }
+  if (const void* exported = library != nullptr ? dlsym(library, kPluginSymbol) : nullptr)
+    return *static_cast<const Plugin*>(exported);
   const Error error{fmt::format("cannot load the JIT plug-in: {}", room ? dlerror() : room.error().message)};
   kLog.log(LogLevel::Warn, "{}; all code is interpreted", error.message);
   return error;
@@ -59,7 +51,47 @@ void list_for_perf(const MachineCode::Function& function, std::string_view title
   print_message(map, "{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(function.address), function.size, name);
 }
 
-Result<MachineCode> make_code(const Module& module, std::string_view title) {
+void rename_function(Module& module, const std::string& symbol) {
+  module.text.replace(module.text.find(module.symbols[0]), module.symbols[0].size(), symbol);
+  module.symbols = {symbol};
+}
+
+// An object names whatever lies outside it by symbol, and an address in the text would be in the key.
+Result<SharedCode> load_or_compile(Module module, const DiskCache::Key& key, std::string_view title) {
+  DiskCache& cache = DiskCache::of_user();
+  rename_function(module, "craton." + key.text());
+  module.object = cache.find(key).value_or("");
+  if (!module.object.empty()) {
+    const Result<MachineCode> loaded = compile(module, title);
+    if (loaded) return SharedCode{loaded->functions[0].address, true};
+    // The linker may now hold the name, without any code.
+    module.object.clear();
+    rename_function(module, unique_symbol());
+  } else {
+    module.keeps_object = cache.is_enabled();
+  }
+  const MachineCode code = CRATON_TRY_VALUE(compile(module, title));
+  if (module.keeps_object) cache.store(key, code.object);
+  return SharedCode{code.functions[0].address, false};
+}
+
+}  // namespace
+
+bool has_plugin() { return access(plugin_path().c_str(), R_OK) == 0; }
+
+void enable_perf_map() {
+  const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
+  unlink(path.c_str());
+  perf_map = std::fopen(path.c_str(), "wxe");
+  if (perf_map == nullptr) kLog.log(LogLevel::Warn, "cannot write {}", path);
+}
+
+std::string unique_symbol() {
+  static std::atomic<uint64_t> count = 0;
+  return fmt::format("craton.{}", ++count);
+}
+
+Result<MachineCode> compile(const Module& module, std::string_view title) {
   if (!plugin()) return plugin().error();
   kLog.log(LogLevel::Trace, "{}\n{}", title, module.text);
   const auto start = std::chrono::steady_clock::now();
@@ -79,55 +111,6 @@ Result<MachineCode> make_code(const Module& module, std::string_view title) {
   return code;
 }
 
-void rename_function(Module& module, const std::string& symbol) {
-  module.text.replace(module.text.find(module.symbols[0]), module.symbols[0].size(), symbol);
-  module.symbols = {symbol};
-}
-
-// An object names whatever lies outside it by symbol, and an address in the text would be in the key.
-Result<SharedCode> load_or_compile(Module module, const DiskCache::Key& key, std::string_view title) {
-  DiskCache& cache = DiskCache::of_user();
-  rename_function(module, "craton." + key.text());
-  module.object = cache.find(key).value_or("");
-  if (!module.object.empty()) {
-    const Result<MachineCode> loaded = make_code(module, title);
-    if (loaded) return SharedCode{loaded->functions[0].address, true};
-    // The linker may now hold the name, without any code.
-    module.object.clear();
-    rename_function(module, unique_symbol());
-  } else {
-    module.keeps_object = cache.is_enabled();
-  }
-  const Result<MachineCode> code = make_code(module, title);
-  if (!code) return code.error();
-  if (module.keeps_object) cache.store(key, code->object);
-  return SharedCode{code->functions[0].address, false};
-}
-
-}  // namespace
-
-bool has_plugin() { return access(plugin_path().c_str(), R_OK) == 0; }
-
-void enable_perf_map() {
-  const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
-  unlink(path.c_str());
-  perf_map = std::fopen(path.c_str(), "wxe");
-  if (perf_map == nullptr) kLog.log(LogLevel::Warn, "cannot write {}", path);
-}
-
-std::string unique_symbol() {
-  static std::atomic<uint64_t> count = 0;
-  return fmt::format("craton.{}", ++count);
-}
-
-Result<std::vector<void*>> compile(const Module& module, std::string_view title) {
-  const Result<MachineCode> code = make_code(module, title);
-  if (!code) return code.error();
-  std::vector<void*> addresses;
-  for (const MachineCode::Function& function : code->functions) addresses.push_back(function.address);
-  return addresses;
-}
-
 Result<SharedCode> compile_once(Module module, std::string_view title) {
   struct Once {
     std::once_flag made;
@@ -137,9 +120,7 @@ Result<SharedCode> compile_once(Module module, std::string_view title) {
   static auto& known = *new std::map<std::string, Once>;
 
   if (!plugin()) return plugin().error();
-  std::string target;
-  plugin()->describe(target);
-  const DiskCache::Key key({target, module.hurried ? "hurried" : "", module.passes, module.text});
+  const DiskCache::Key key({plugin()->describe(), module.hurried ? "hurried" : "", module.passes, module.text});
   std::unique_lock lock(mutex);
   Once& once = known[key.text()];
   lock.unlock();

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "cpu-jit/llvm/plugin.hpp"
 #include "support/log.hpp"
@@ -22,9 +21,9 @@ void enable_perf_map();
 // A name for a function that no other has had.
 std::string unique_symbol();
 
-// The addresses of the module's symbols. The first call loads the plug-in. It takes tens of milliseconds, so a Java
+// The first call loads the plug-in. It takes tens of milliseconds, so a Java
 // thread calls it in a SafeRegion. `title` names the code for people.
-Result<std::vector<void*>> compile(const Module& module, std::string_view title);
+Result<MachineCode> compile(const Module& module, std::string_view title);
 
 // The name of the one function in a module that is given to `compile_once`.
 inline constexpr std::string_view kSharedSymbol = "craton.shared";

@@ -40,9 +40,9 @@ class Arithmetic {
       case Op::Rint: return intrinsic("rint");
       case Op::MulHigh: return multiply_high();
       case Op::Reverse: return intrinsic("bitreverse");
-      case Op::BitCount: return count("ctpop");
-      case Op::LeadingZeros: return count("ctlz", ", i1 false");
-      case Op::Bitcast: return out_.value("bitcast {} {} to {}", type_name(op_.operand, lanes_), in_[0], type_);
+      case Op::BitCount: return to_int(intrinsic("ctpop"));
+      case Op::LeadingZeros: return to_int(intrinsic("ctlz", ", i1 false"));
+      case Op::Bitcast: return cast("bitcast", in_[0]);
       case Op::Convert: return convert();
       case Op::Narrow: return widen(out_, element(), narrow(out_, element(), in_[0], lanes_), lanes_);
       case Op::Compare: return compare();
@@ -63,15 +63,14 @@ class Arithmetic {
   std::string intrinsic(std::string_view name, std::string_view more = {}) {
     std::string arguments;
     for (const std::string& operand : in_)
-      arguments += fmt::format("{}{} {}", arguments.empty() ? "" : ", ", type_, operand);
-    return out_.value("call {} @llvm.{}({}{})", type_, name, arguments, more);
+      arguments += fmt::format("{}{} {}", arguments.empty() ? "" : ", ", operand_type_, operand);
+    return out_.value("call {} @llvm.{}({}{})", operand_type_, name, arguments, more);
   }
 
-  std::string count(std::string_view name, std::string_view more = {}) {
-    const std::string from = type_name(op_.operand, lanes_);
-    const std::string counted = out_.value("call {0} @llvm.{1}({0} {2}{3})", from, name, in_[0], more);
-    return op_.operand == Type::Int ? counted : out_.value("trunc {} {} to {}", from, counted, type_);
+  std::string cast(std::string_view name, const std::string& operand) {
+    return out_.value("{} {} {} to {}", name, operand_type_, operand, type_);
   }
+  std::string to_int(const std::string& count) { return op_.operand == Type::Int ? count : cast("trunc", count); }
 
   std::string multiply_high() {
     const std::string wide = in_lanes("i128", lanes_);
@@ -99,21 +98,20 @@ class Arithmetic {
   }
 
   std::string convert() {
-    const std::string from = type_name(op_.operand, lanes_);
     if (ir::is_floating(op_.operand) && ir::is_integer(op_.result)) {
-      return out_.value("call {} @llvm.fptosi.sat({} {})", type_, from, in_[0]);
+      return out_.value("call {} @llvm.fptosi.sat({} {})", type_, operand_type_, in_[0]);
     }
     std::string_view name = op_.result == Type::Long ? "sext" : "trunc";
     if (ir::is_floating(op_.result)) name = op_.result == Type::Double ? "fpext" : "fptrunc";
     if (ir::is_floating(op_.result) && ir::is_integer(op_.operand)) name = "sitofp";
-    return out_.value("{} {} {} to {}", name, from, in_[0], type_);
+    return cast(name, in_[0]);
   }
 
   std::string compare() {
     constexpr std::string_view kInteger[] = {"icmp eq", "icmp ne", "icmp slt", "icmp sge", "icmp sgt", "icmp sle"};
     constexpr std::string_view kFloating[] = {"fcmp oeq", "fcmp une", "fcmp olt", "fcmp oge", "fcmp ogt", "fcmp ole"};
     return out_.value("{} {} {}, {}", (ir::is_floating(op_.operand) ? kFloating : kInteger)[op_.immediate],
-                      type_name(op_.operand, lanes_), in_[0], in_[1]);
+                      operand_type_, in_[0], in_[1]);
   }
 
   Writer& out_;
@@ -121,6 +119,7 @@ class Arithmetic {
   std::span<const std::string> in_;
   int lanes_;
   std::string type_;
+  std::string operand_type_ = type_name(op_.operand, lanes_);  // Of the first.
 };
 
 }  // namespace

@@ -150,15 +150,12 @@ void link(LLVMMemoryBufferRef object, const Module& module, MachineCode& code) {
   }
 }
 
-}  // namespace
-
-extern "C" [[gnu::visibility("default")]] void cratonvm_jit_describe_1(std::string& target) {
-  target = std::string("LLVM " LLVM_VERSION_STRING " ") + Message(LLVMGetHostCPUName()).get() + " " +
-           Message(LLVMGetHostCPUFeatures()).get();
+std::string describe() {
+  return std::string("LLVM " LLVM_VERSION_STRING " ") + Message(LLVMGetHostCPUName()).get() + " " +
+         Message(LLVMGetHostCPUFeatures()).get();
 }
 
-extern "C" [[gnu::visibility("default")]] void cratonvm_jit_compile_3(const Module& module, bool keeps_optimized,
-                                                                      MachineCode& code) try {
+void compile(const Module& module, bool keeps_optimized, MachineCode& code) try {
   require_intact();
   LLVMMemoryBufferRef object =
       module.object.empty() ? compile_to_object(module, keeps_optimized ? &code.optimized : nullptr)
@@ -173,6 +170,10 @@ extern "C" [[gnu::visibility("default")]] void cratonvm_jit_compile_3(const Modu
   is_broken = true;
   code.error = error.what();
 }
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] const Plugin cratonvm_jit_4 = {compile, describe};
 
 // The process may exit while a background thread is compiling, so LLVM's static objects must never be destroyed.
 extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/, void* /*library*/) { return 0; }

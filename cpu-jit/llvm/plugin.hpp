@@ -27,12 +27,12 @@ struct MachineCode {
   std::string optimized;            // The module's text after its passes, if that is asked for.
 };
 
-// Safe from any thread.
-using CompileFunction = void(const Module& module, bool keeps_optimized, MachineCode& code);
-inline constexpr const char* kCompileSymbol = "cratonvm_jit_compile_3";
-
-// All that decides an object, other than its Module: LLVM's version, the processor and its features.
-using DescribeFunction = void(std::string& target);
-inline constexpr const char* kDescribeSymbol = "cratonvm_jit_describe_1";
+// What the plug-in exports. Both are safe from any thread.
+struct Plugin {
+  void (*compile)(const Module& module, bool keeps_optimized, MachineCode& code);
+  // All that decides an object, other than its Module: LLVM's version, the processor and its features.
+  std::string (*describe)();
+};
+inline constexpr const char* kPluginSymbol = "cratonvm_jit_4";
 
 }  // namespace craton::jit

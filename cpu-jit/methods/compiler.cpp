@@ -1,7 +1,5 @@
 #include "cpu-jit/methods/compiler.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -11,6 +9,7 @@
 #include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/pipeline.hpp"
 #include "ir/passes/pipeline.hpp"
+#include "support/service_thread.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/code.hpp"
@@ -97,13 +96,12 @@ class BackgroundCompiler final : public Compiler {
 
   // Without the thread, everything stays interpreted.
   void start_thread() try {
-    std::thread([this] { serve_queue(); }).detach();
+    start_service_thread("cratonvm-jit", [this] { serve_queue(); });
   } catch (const std::system_error& error) {
     kLog.log(LogLevel::Warn, "cannot start the compiler's thread: {}", error.what());
   }
 
   void serve_queue() try {
-    pthread_setname_np(pthread_self(), "cratonvm-jit");
     std::this_thread::sleep_for(kFirstDelay);
     vm::Thread& thread = vm::attach_bare_thread();
     for (;;) compile_point(thread, wait_for_work(thread));
@@ -135,47 +133,41 @@ class BackgroundCompiler final : public Compiler {
                             .stresses_exits = options_.stress_exits,
                             .compiled_lines = &compiled_lines_,
                             .failed_predicates = &failed_predicates_};
-    Result<Unit> unit = build_unit(strategy);
-    if (!unit) return unit;
-    for (vm::Object* constant : unit->constants) point.method->holder->loader->keep(constant);
+    Unit unit = CRATON_TRY_VALUE(build_unit(strategy));
+    for (vm::Object* constant : unit.constants) point.method->holder->loader->keep(constant);
     return unit;
   }
 
   Result<Lowered> lower(Unit unit, EntryPoint& point, int compilations) {
-    Result<Lowered> lowered = lower_unit(std::move(unit), point);
-    if (!lowered) return lowered;
-    if (const std::scoped_lock lock(building_mutex_); !is_loop(point)) compiled_lines_[point.method] = lowered->lines;
+    Lowered lowered = CRATON_TRY_VALUE(lower_unit(std::move(unit), point));
+    if (const std::scoped_lock lock(building_mutex_); !is_loop(point)) compiled_lines_[point.method] = lowered.lines;
     // There are thousands of these, and they are there to be tested, not to be fast.
     if (options_.eager && point.method->holder->is_jdk && compilations == 0) {
-      lowered->module.passes.clear();
-      lowered->module.hurried = true;
+      lowered.module.passes.clear();
+      lowered.module.hurried = true;
     }
     return lowered;
   }
 
-  History history_of(EntryPoint& point) {
-    const std::scoped_lock lock(mutex_);
-    return histories_[&point];
-  }
-
   [[gnu::no_sanitize("thread")]] void compile_point(vm::Thread& thread, EntryPoint& point) try {
     const ir::CurrentMethod current(fmt::format("{}.{}", point.method->holder->java_name(), point.method->name));
-    const int compilations = history_of(point).compilations;
+    std::unique_lock lock(mutex_);
+    const int compilations = histories_[&point].compilations;
+    lock.unlock();
     Result<Unit> unit = build(point, compilations);
     const vm::SafeRegion region(thread);
     Result<Lowered> lowered = unit ? lower(*std::move(unit), point, compilations) : unit.error();
     const std::string title = title_of(point);
-    const Result<std::vector<void*>> code = lowered ? compile(lowered->module, title) : lowered.error();
+    const Result<MachineCode> code = lowered ? compile(lowered->module, title) : lowered.error();
     if (!code) kLog.log(LogLevel::Info, "{} stays interpreted: {}", title, code.error().message);
 
-    const std::scoped_lock lock(mutex_);
-    History& history = histories_[&point];
-    history = {.compilations = code ? history.compilations + 1 : kMaxCompilations};
+    const std::scoped_lock installing(mutex_);
+    histories_[&point] = {.compilations = code ? compilations + 1 : kMaxCompilations};
     if (!code) return;
     // Old code may still be running, so neither it nor its metadata is ever freed.
     installed_.push_back(std::move(lowered->metadata));
-    point.code = reinterpret_cast<EntryPoint::Code>((*code)[0]);
-    if (!is_loop(point)) point.method->compiled = (*code)[1];
+    point.code = reinterpret_cast<EntryPoint::Code>(code->functions[0].address);
+    if (!is_loop(point)) point.method->compiled = code->functions[1].address;
   } catch (const std::bad_alloc&) {
     point.notice_at = kNever;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "classfile/members.hpp"
 #include "cpu-jit/core/engine.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/passes/pipeline.hpp"
@@ -35,28 +36,22 @@ std::string optimize(Unit& unit) {
   return fmt::format("function({},dse,adce,{})", passes, kTidy);
 }
 
-// The type of each slot of the arguments. Floating-point values travel as words.
-std::vector<std::string> parameters_of(const vm::Method& method) {
-  std::vector<std::string> parameters(method.is_static() ? 0 : 1, "ptr");
-  classfile::for_each_parameter(method.descriptor, [&](std::string_view descriptor) {
+// Defines the module's first symbol, which the interpreter calls, as a call of its second. Returns the parameters of
+// that, one for each slot of the arguments. Floating-point values travel as words.
+std::string add_entry_from_interpreter(Module& module, const vm::Method& method) {
+  module.text += fmt::format("define %outcome @{}(ptr %thread, ptr %slots) nounwind {{\n", module.symbols[0]);
+  std::string parameters;
+  for (size_t i = 0; const std::string_view descriptor : classfile::argument_slots(*method.info)) {
     const ir::Type type = ir::type_of(classfile::type_of(descriptor));
-    parameters.push_back(ir::is_floating(type) ? "i64" : type_name(type));
-    if (ir::is_wide(type)) parameters.emplace_back("i64");
-  });
-  return parameters;
-}
-
-std::string entry_from_interpreter(const std::string& entry, const std::string& target,
-                                   std::span<const std::string> parameters) {
-  std::string text = fmt::format("define %outcome @{}(ptr %thread, ptr %slots) nounwind {{\n", entry);
-  std::string arguments;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    text += fmt::format("  %p{0} = getelementptr i64, ptr %slots, i64 {0}\n  %a{0} = load {1}, ptr %p{0}\n", i,
-                        parameters[i]);
-    arguments += fmt::format(", {} %a{}", parameters[i], i);
+    const std::string name = type == ir::Type::Int || type == ir::Type::Ref ? type_name(type) : "i64";
+    module.text +=
+        fmt::format("  %p{0} = getelementptr i64, ptr %slots, i64 {0}\n  %a{0} = load {1}, ptr %p{0}\n", i, name);
+    parameters += fmt::format(", {} %a{}", name, i++);
   }
-  return text + fmt::format("  %result = tail call %outcome @{}(ptr %thread, ptr null{})\n  ret %outcome %result\n}}\n",
-                            target, arguments);
+  module.text +=
+      fmt::format("  %result = tail call %outcome @{}(ptr %thread, ptr null{})\n  ret %outcome %result\n}}\n",
+                  module.symbols[1], parameters);
+  return parameters;
 }
 
 }  // namespace
@@ -72,18 +67,14 @@ Result<Lowered> lower_unit(Unit unit, const vm::EntryPoint& point) {
   std::string signature = "ptr %thread, ptr %slots";
   std::string prologue = "  %caller = inttoptr i64 0 to ptr\n";
   if (point.bci == vm::EntryPoint::kMethodStart) {
-    const std::vector<std::string> parameters = parameters_of(*point.method);
     module.symbols.push_back(unique_symbol());
-    module.text += entry_from_interpreter(module.symbols[0], module.symbols[1], parameters);
-    signature = "ptr %thread, ptr %caller";
-    for (size_t i = 0; i < parameters.size(); ++i) signature += fmt::format(", {} %a{}", parameters[i], i);
+    signature = "ptr %thread, ptr %caller" + add_entry_from_interpreter(module, *point.method);
     prologue.clear();
   }
   Lowering lowering(unit, point);
   // Null is an address like any other to Unsafe.
-  module.text += fmt::format("define %outcome @{}({}) nounwind null_pointer_is_valid {{\n{}{}}}\n",
-                             module.symbols.back(), signature, prologue, lowering.write_body());
-  module.text += lowering.write_metadata();
+  module.text += fmt::format("define %outcome @{}({}) nounwind null_pointer_is_valid {{\n{}{}", module.symbols.back(),
+                             signature, prologue, lowering.write_body());
   if (lowering.lines() > kMaxLines) return Error{"it is too large"};
   return Lowered{std::move(module), std::move(lowering.metadata), lowering.lines()};
 }

@@ -189,10 +189,9 @@ Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std:
   module.passes = mapping.lane_dimension ? kGangPasses : kPointPasses;
   if (style.unrolls) module.passes += kUnrollingPasses;
   module.symbols = {symbol};
-  const Result<SharedCode> code = compile_once(
-      std::move(module), fmt::format("{} (kernel of {} x {} points)", title, mapping.rows(), mapping.lanes()));
-  if (!code) return code.error();
-  return Kernel{reinterpret_cast<Kernel::Entry*>(code->address), mapping, code->is_from_disk};
+  const std::string name = fmt::format("{} (kernel of {} x {} points)", title, mapping.rows(), mapping.lanes());
+  const SharedCode code = CRATON_TRY_VALUE(compile_once(std::move(module), name));
+  return Kernel{reinterpret_cast<Kernel::Entry*>(code.address), mapping, code.is_from_disk};
 }
 
 }  // namespace craton::jit

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "classfile/members.hpp"
 #include "ir/build/flow_graph.hpp"
 #include "ir/build/intrinsics.hpp"
 #include "ir/core/verifier.hpp"
@@ -50,36 +51,40 @@ std::optional<Op> op_for(Opcode opcode) {
 // Locals, then the operand stack. The upper half of a long or a double is kNoValue.
 using Slots = std::vector<ValueId>;
 
+constexpr char kMalformed[] = "its bytecode does not verify";
+[[noreturn]] void malformed() { throw Error{kMalformed}; }
+
 // Runs the bytecode once, block by block, on a frame of values. Every merge gets a phi for each live slot.
 class Builder {
  public:
-  Builder(const classfile::ClassFile& owner, const classfile::MethodInfo& method, FlowGraph graph, bool resumable)
-      : pool_(owner.pool),
-        method_(method),
-        locals_(method.code->max_locals),
-        graph_(std::move(graph)),
-        resumable_(resumable) {}
+  Builder(const classfile::ClassFile& owner, const classfile::MethodInfo& method, bool resumable)
+      : pool_(owner.pool), method_(method), locals_(method.code->max_locals), resumable_(resumable) {}
 
-  // `frame` gives the type of each slot, if control does not start with a call.
-  Result<Function> build(const std::optional<std::vector<Type>>& frame = std::nullopt) {
+  Result<Function> build_from_call() {
+    arguments_ = classfile::argument_slots(method_);
+    if (arguments_.size() > locals_) return Error{kMalformed};
+    std::vector<Type> frame(locals_, Type::Void);
+    for (size_t slot = 0; slot < arguments_.size(); ++slot) frame[slot] = type_of(classfile::type_of(arguments_[slot]));
+    return build_from(0, frame);
+  }
+
+  // `frame` gives the type of each slot there.
+  Result<Function> build_from(uint32_t start_bci, const std::vector<Type>& frame) try {
+    graph_ = CRATON_TRY_VALUE(build_flow_graph(*method_.code, start_bci));
     // Bytecode block i starts in block i + 1.
     fn_.blocks.resize(graph_.blocks.size() + 1);
     entry_slots_.resize(graph_.blocks.size());
-    if (frame) {
-      receive_frame(*frame);
-    } else {
-      receive_parameters();
-    }
+    for (const Type type : frame)
+      slots_.push_back(type == Type::Void ? kNoValue : emit(Op::Param, type, {}, slots_.size()));
     jump_to(graph_.order[0]);
-    for (const uint32_t block : graph_.order) {
-      if (!malformed_) translate_block(block);
-    }
-    if (malformed_) return Error{"its bytecode does not verify"};
+    for (const uint32_t block : graph_.order) translate_block(block);
     remove_trivial_phis(fn_);
     tell_booleans_from_bytes();
     compact(fn_);
     CRATON_TRY(verify(fn_));
     return std::move(fn_);
+  } catch (const Error& error) {
+    return error;
   }
 
  private:
@@ -97,13 +102,10 @@ class Builder {
     return emit(Op::Compare, Type::Bool, {left, right}, static_cast<int64_t>(condition));
   }
 
-  // Translation goes on to the end of the block, so there must be some value to go on with.
-  ValueId malformed() {
-    malformed_ = true;
-    return constant(Type::Int, 0);
+  static ValueId defined(ValueId value) {
+    if (value == kNoValue) malformed();
+    return value;
   }
-
-  ValueId defined(ValueId value) { return value == kNoValue ? malformed() : value; }
 
   void push(ValueId value) {
     slots_.push_back(value);
@@ -112,7 +114,7 @@ class Builder {
   }
 
   Slots pop_slots(size_t count) {
-    if (slots_.size() < locals_ + count) slots_.resize(locals_ + count, malformed());
+    if (slots_.size() < locals_ + count) malformed();
     Slots top(slots_.end() - count, slots_.end());
     slots_.resize(slots_.size() - count);
     return top;
@@ -122,34 +124,12 @@ class Builder {
   std::vector<ValueId> pop_values(size_t slots, int expected) {
     std::vector<ValueId> values = pop_slots(slots);
     std::erase(values, kNoValue);
-    if (expected >= 0 && std::ssize(values) != expected) values.assign(expected, malformed());
+    if (expected >= 0 && std::ssize(values) != expected) malformed();
     return values;
   }
 
   std::vector<ValueId> pop_operands(const Instruction& in, int count) {
     return pop_values(info(in.opcode).pops, count);
-  }
-
-  void receive_parameters() {
-    slots_.assign(locals_, kNoValue);
-    size_t slot = 0;
-    const auto receive = [&](std::string_view descriptor) {
-      const classfile::Type type = classfile::type_of(descriptor);
-      if (slot + slot_count(type) > locals_) {
-        malformed();
-        return;
-      }
-      slots_[slot] = emit(Op::Param, type_of(type), {}, slot);
-      if (descriptor == "[B" || descriptor == "[Z") declared_elements_[slots_[slot]] = Element{descriptor[1]};
-      slot += slot_count(type);
-    };
-    if ((method_.access & classfile::kStatic) == 0) receive("Ljava/lang/Object;");
-    classfile::for_each_parameter(method_.descriptor, receive);
-  }
-
-  void receive_frame(const std::vector<Type>& types) {
-    for (const Type type : types)
-      slots_.push_back(type == Type::Void ? kNoValue : emit(Op::Param, type, {}, slots_.size()));
   }
 
   // The frame once `count` of the block's instructions have run.
@@ -183,11 +163,9 @@ class Builder {
         value = fn_.add(target + 1, {.op = Op::Phi, .type = fn_[value].type, .position = block.instructions[0].bci});
       }
     }
-    if (entry.size() != slots.size()) slots.assign(entry.size(), malformed());
+    if (entry.size() != slots.size()) malformed();
     for (size_t slot = 0; block.arrivals > 1 && slot < entry.size(); ++slot) {
-      if (entry[slot] == kNoValue) continue;
-      const ValueId value = defined(slots[slot]);
-      fn_[entry[slot]].operands.push_back(value);
+      if (entry[slot] != kNoValue) fn_[entry[slot]].operands.push_back(defined(slots[slot]));
     }
   }
 
@@ -288,7 +266,7 @@ class Builder {
     if (opcode == Nop) return;
     if (within(opcode, AconstNull, Ldc2W)) return translate_constant(in);
     if (within(opcode, Iload, Aload)) return push(defined(slots_[in.index]));
-    if (within(opcode, Istore, Astore)) {
+    if (is_store(opcode)) {
       slots_[in.index] = pop_operands(in, 1)[0];
     } else if (opcode == Iinc) {
       slots_[in.index] = emit(Op::Add, Type::Int, {defined(slots_[in.index]), constant(Type::Int, in.value)});
@@ -408,14 +386,14 @@ class Builder {
     Type type = in.opcode == Opcode::Instanceof ? Type::Int : Type::Ref;
     if (within(in.opcode, Opcode::Getstatic, Opcode::Invokedynamic)) {
       const std::string_view descriptor = member_descriptor(in);
-      if (descriptor.empty()) return push(malformed());
+      if (descriptor.empty()) malformed();
       type = type_of(descriptor[0] == '(' ? classfile::call_shape(descriptor).result : classfile::type_of(descriptor));
     }
     const auto [pops, pushes] = classfile::stack_effect(in, pool_);
     const std::optional<Op> operation =
         in.opcode == Opcode::Invokestatic ? op_of_call(pool_.member(in.index)) : std::nullopt;
     const std::optional<Op> op = operation ? operation : op_for(in.opcode);
-    if (!op) return push(malformed());
+    if (!op) malformed();
     const ValueId result = emit(*op, pushes == 0 ? Type::Void : type, pop_values(pops, info(*op).operands),
                                 info(*op).immediate == Immediate::Pool ? in.index : 0);
     if (pushes != 0) push(result);
@@ -427,8 +405,8 @@ class Builder {
     for (size_t i = 0; i < sources.size(); ++i) {
       const Inst& inst = fn_[sources[i]];
       if (inst.op == Op::NewArray) return inst.element();
-      if (const auto found = declared_elements_.find(sources[i]); found != declared_elements_.end())
-        return found->second;
+      const std::string_view declared = inst.op == Op::Param && !arguments_.empty() ? arguments_[inst.immediate] : "";
+      if (declared == "[B" || declared == "[Z") return Element{declared[1]};
       if (inst.op != Op::Phi) continue;
       for (const ValueId operand : inst.operands) {
         if (std::ranges::count(sources, operand) == 0) sources.push_back(operand);
@@ -456,31 +434,26 @@ class Builder {
   const classfile::ConstantPool& pool_;
   const classfile::MethodInfo& method_;
   const size_t locals_;
-  const FlowGraph graph_;
   const bool resumable_;
+  std::vector<std::string_view> arguments_;  // Their descriptors, if control starts with a call.
+  FlowGraph graph_;
   Function fn_;
   std::vector<Slots> entry_slots_;
   std::map<std::pair<Type, Bits>, ValueId> constants_;
-  std::map<ValueId, Element> declared_elements_;
   BlockId block_ = kEntry;
   Slots slots_;
   uint32_t bci_ = 0;
-  bool malformed_ = false;
 };
 
 }  // namespace
 
 Result<Function> build_function(const classfile::ClassFile& owner, const classfile::MethodInfo& method) {
-  Result<FlowGraph> graph = build_flow_graph(*method.code);
-  if (!graph) return graph.error();
-  return Builder(owner, method, std::move(*graph), false).build();
+  return Builder(owner, method, false).build_from_call();
 }
 
 Result<Function> build_resumable_function(const classfile::ClassFile& owner, const classfile::MethodInfo& method,
                                           std::optional<uint32_t> loop_bci) {
-  Result<FlowGraph> graph = build_flow_graph(*method.code);
-  if (!graph) return graph.error();
-  Result<Function> whole = Builder(owner, method, std::move(*graph), true).build();
+  Result<Function> whole = Builder(owner, method, true).build_from_call();
   if (!whole || !loop_bci) return whole;
 
   // Only the whole method tells the types in the frame.
@@ -489,7 +462,7 @@ Result<Function> build_resumable_function(const classfile::ClassFile& owner, con
   if (state == whole->insts.end()) return Error{"no block starts at the loop"};
   std::vector<Type> frame;
   for (const ValueId value : state->operands) frame.push_back(value != kNoValue ? (*whole)[value].type : Type::Void);
-  return Builder(owner, method, *build_flow_graph(*method.code, *loop_bci), true).build(frame);
+  return Builder(owner, method, true).build_from(*loop_bci, frame);
 }
 
 }  // namespace craton::ir

@@ -18,25 +18,12 @@ bool loads_local(const Instruction& in) {
   return within(in.opcode, Opcode::Iload, Opcode::Aload) || in.opcode == Opcode::Iinc;
 }
 
-bool stores_local(const Instruction& in) {
-  return within(in.opcode, Opcode::Istore, Opcode::Astore) || in.opcode == Opcode::Iinc;
-}
+bool stores_local(const Instruction& in) { return is_store(in.opcode) || in.opcode == Opcode::Iinc; }
 
 std::vector<uint32_t> successor_bcis(const Code& code, const Instruction& in) {
-  const auto target = static_cast<uint32_t>(in.target);
-  switch (info(in.opcode).flow) {
-    case Flow::Next: return {in.next};
-    case Flow::Branch: return {target, in.next};
-    case Flow::Goto: return {target};
-    case Flow::Switch: {
-      std::vector<uint32_t> targets = {target};
-      for (const classfile::SwitchCase& each : switch_cases(code.bytecode, in)) targets.push_back(each.target);
-      return targets;
-    }
-    case Flow::Subroutine:
-    case Flow::Leave: break;
-  }
-  return {};
+  std::vector<uint32_t> bcis = jump_targets(code.bytecode, in);
+  if (falls_through(in.opcode)) bcis.push_back(in.next);
+  return bcis;
 }
 
 std::vector<bool> find_block_starts(const Code& code, const std::vector<Instruction>& instructions) {
@@ -96,14 +83,8 @@ Result<void> link(const Code& code, FlowGraph& graph, uint32_t start_bci) {
     edges.back().insert(edges.back().end(), block.successors.begin(), block.successors.end());
   }
 
-  // The search starts at node 0, so the starting block trades numbers with that for its duration.
   const uint32_t first = block_at.at(start_bci);
-  const auto traded = [&](uint32_t block) { return block == first ? 0 : block == 0 ? first : block; };
-  std::vector<std::vector<uint32_t>> searched = edges;
-  std::swap(searched[0], searched[first]);
-  for (std::vector<uint32_t>& targets : searched) std::ranges::transform(targets, targets.begin(), traded);
-  graph.order = reverse_postorder(searched);
-  std::ranges::transform(graph.order, graph.order.begin(), traded);
+  graph.order = reverse_postorder(edges, first);
   graph.blocks[first].arrivals = 1;
   std::vector<bool> passed(graph.blocks.size());
   for (const uint32_t block : graph.order) {
@@ -145,11 +126,10 @@ std::vector<bool> live_locals(const FlowGraph& graph, const BytecodeBlock& block
 }
 
 Result<FlowGraph> build_flow_graph(const Code& code, uint32_t start_bci) {
-  const Result<std::vector<Instruction>> instructions = decode_checked(code);
-  if (!instructions) return instructions.error();
-  const std::vector<bool> starts = find_block_starts(code, *instructions);
+  const std::vector<Instruction> instructions = CRATON_TRY_VALUE(decode_checked(code));
+  const std::vector<bool> starts = find_block_starts(code, instructions);
   FlowGraph graph;
-  for (const Instruction& in : *instructions) {
+  for (const Instruction& in : instructions) {
     if (starts[in.bci]) graph.blocks.emplace_back();
     graph.blocks.back().instructions.push_back(in);
   }

@@ -31,14 +31,9 @@ inline constexpr size_t kMaxFrameCells = size_t{1} << 18;
 
 // Fails for subroutines, for code that is malformed, and beyond kMaxFrameCells.
 // Control starts at `start_bci`, which must begin a block.
-Result<FlowGraph> build_flow_graph(const classfile::Code& code, uint32_t start_bci = 0);
+Result<FlowGraph> build_flow_graph(const classfile::Code& code, uint32_t start_bci);
 
 // The locals that may yet be read once `count` of the block's instructions have run.
 std::vector<bool> live_locals(const FlowGraph& graph, const BytecodeBlock& block, size_t count);
-
-// Whether `opcode` is one of those from `first` to `last`.
-constexpr bool within(classfile::Opcode opcode, classfile::Opcode first, classfile::Opcode last) {
-  return opcode >= first && opcode <= last;
-}
 
 }  // namespace craton::ir

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "classfile/descriptor.hpp"
+#include "maths/java_arithmetic.hpp"
 
 namespace craton::ir {
 namespace {
@@ -28,11 +28,6 @@ uint64_t reversed(uint64_t bits, int width) {
   return result;
 }
 
-template <typename Unsigned>
-int count_bits(Op op, Unsigned bits) {
-  return op == Op::BitCount ? std::popcount(bits) : std::countl_zero(bits);
-}
-
 // The caller truncates the result.
 uint64_t integer_arithmetic(Op op, Type type, int64_t a, int64_t b) {
   const auto x = static_cast<uint64_t>(a);
@@ -42,8 +37,8 @@ uint64_t integer_arithmetic(Op op, Type type, int64_t a, int64_t b) {
     case Op::Add: return x + y;
     case Op::Sub: return x - y;
     case Op::Mul: return x * y;
-    case Op::Div: return b == 0 ? 0 : b == -1 ? 0 - x : a / b;
-    case Op::Rem: return b == 0 || b == -1 ? 0 : a % b;
+    case Op::Div: return b == 0 ? 0 : maths::java_divide(a, b);
+    case Op::Rem: return b == 0 ? 0 : maths::java_remainder(a, b);
     case Op::Neg: return 0 - x;
     case Op::Shl: return x << count;
     case Op::Shr: return a >> count;
@@ -89,14 +84,6 @@ T floating_arithmetic(Op op, T a, T b, T c) {
   }
 }
 
-template <typename To>
-To saturated(double value) {
-  using Limits = std::numeric_limits<To>;
-  if (std::isnan(value)) return 0;
-  if (value <= static_cast<double>(Limits::min())) return Limits::min();
-  return value >= static_cast<double>(Limits::max()) ? Limits::max() : static_cast<To>(value);
-}
-
 double widened(Type type, Bits bits) { return type == Type::Float ? as_float(bits) : as_double(bits); }
 
 Bits convert(Type from, Type to, Bits bits) {
@@ -105,7 +92,7 @@ Bits convert(Type from, Type to, Bits bits) {
     return to == Type::Float ? bits_of(static_cast<float>(bits)) : bits_of(static_cast<double>(bits));
   }
   const double value = widened(from, bits);
-  if (is_integer(to)) return to == Type::Int ? saturated<int32_t>(value) : saturated<int64_t>(value);
+  if (is_integer(to)) return to == Type::Int ? maths::saturate<int32_t>(value) : maths::saturate<int64_t>(value);
   return to == Type::Float ? bits_of(static_cast<float>(value)) : bits_of(value);
 }
 
@@ -124,9 +111,9 @@ Bits evaluate(const Operation& operation, std::span<const Bits> operands) {
   if (op == Op::Select) return a != 0 ? b : c;
   if (op == Op::Convert) return convert(operand, result, a);
   if (op == Op::Bitcast) return truncated(result, a);
-  if (op == Op::BitCount || op == Op::LeadingZeros) {
-    return operand == Type::Int ? count_bits<uint32_t>(op, a) : count_bits<uint64_t>(op, a);
-  }
+  if (op == Op::BitCount) return operand == Type::Int ? std::popcount<uint32_t>(a) : std::popcount<uint64_t>(a);
+  if (op == Op::LeadingZeros)
+    return operand == Type::Int ? std::countl_zero<uint32_t>(a) : std::countl_zero<uint64_t>(a);
   if (op == Op::Narrow) return narrow(static_cast<classfile::Type>(immediate), a);
   if (op == Op::Compare) {
     const auto condition = static_cast<Condition>(immediate);

@@ -1,7 +1,5 @@
 #include "ir/core/function.hpp"
 
-#include <algorithm>
-#include <string_view>
 #include <utility>
 
 namespace craton::ir {
@@ -132,6 +130,24 @@ BlockId Function::split_edge(BlockId from, BlockId to) {
   return middle;
 }
 
+BlockId Function::funnel(const std::vector<BlockId>& sources, BlockId to) {
+  const BlockId middle = add_block();
+  add(middle, {.op = Op::Jump, .position = terminator(sources[0]).position});
+  for (const ValueId phi : phis(to)) {
+    Inst merged = {.op = Op::Phi, .type = insts[phi].type, .position = insts[phi].position};
+    for (const BlockId source : sources) merged.operands.push_back(incoming(phi, source));
+    const ValueId value = add(middle, std::move(merged));
+    insts[phi].operands.push_back(value);
+  }
+  add_edge(middle, to);
+  for (const BlockId source : sources) {
+    std::ranges::replace(blocks[source].successors, to, middle);
+    remove_edge(source, to);
+  }
+  blocks[middle].predecessors = sources;
+  return middle;
+}
+
 void Function::keep_only_edge(BlockId block, BlockId successor) {
   for (const BlockId other : std::vector(blocks[block].successors)) {
     if (other != successor) remove_edge(block, other);
@@ -142,11 +158,11 @@ void Function::keep_only_edge(BlockId block, BlockId successor) {
   last.immediate = 0;
 }
 
-std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors) {
+std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors, uint32_t first) {
   std::vector<uint32_t> order;
   std::vector<bool> seen(successors.size());
-  std::vector<std::pair<uint32_t, size_t>> path = {{0, 0}};
-  seen[0] = true;
+  std::vector<std::pair<uint32_t, size_t>> path = {{first, 0}};
+  seen[first] = true;
   while (!path.empty()) {
     auto& [node, visited] = path.back();
     if (visited == successors[node].size()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -24,6 +25,8 @@ using Element = classfile::Type;
 
 // The type of a Java value on the operand stack.
 Type type_of(classfile::Type java_type);
+// The element that holds a value of that type.
+constexpr Element element_for(Type type) { return static_cast<Element>("VZIJFDL"[static_cast<size_t>(type)]); }
 
 // Whether storing an Int in such an element, and loading it again, is a Narrow.
 constexpr bool is_narrow(Element element) {
@@ -110,10 +113,7 @@ struct Function {
   // Moves the instructions that `wanted` picks to the start of their block, and keeps the order within both kinds.
   template <typename Predicate>
   void bring_forward(BlockId block, Predicate wanted) {
-    std::vector<ValueId> parts[2];
-    for (const ValueId value : blocks[block].insts) parts[wanted(value) ? 0 : 1].push_back(value);
-    parts[0].insert(parts[0].end(), parts[1].begin(), parts[1].end());
-    blocks[block].insts.swap(parts[0]);
+    std::ranges::stable_partition(blocks[block].insts, wanted);
   }
   void erase(ValueId value);
   // Takes out of the blocks' lists each instruction whose `block` no longer names that block.
@@ -126,12 +126,14 @@ struct Function {
   void remove_edge(BlockId from, BlockId to);
   // Returns the new block between the two.
   BlockId split_edge(BlockId from, BlockId to);
+  // The same for the edges from several blocks. Each phi of `to` takes its operands for them from one in the new block.
+  BlockId funnel(const std::vector<BlockId>& sources, BlockId to);
   // Makes `block` jump to one of its successors, and removes its other edges.
   void keep_only_edge(BlockId block, BlockId successor);
 };
 
-// The nodes that node 0 reaches, each before its successors except along back edges. A later successor comes first.
-std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors);
+// The nodes that `first` reaches, each before its successors except along back edges. A later successor comes first.
+std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors, uint32_t first = 0);
 // A handler comes after all the blocks that it covers.
 std::vector<BlockId> reverse_postorder(const Function& fn);
 

@@ -22,57 +22,34 @@ bool is_named(const Inst& inst) {
   return inst.type != Type::Void || inst.op == Op::FrameState || inst.op == Op::FlaggedState || inst.op == Op::Call;
 }
 
-class Printer {
- public:
-  // Values are numbered as they appear, so that the text does not depend on what was erased.
-  explicit Printer(const Function& fn) : fn_(fn), numbers_(fn.insts.size()) {
-    uint32_t next = 0;
-    for (const Block& block : fn.blocks) {
-      for (const ValueId value : block.insts) {
-        if (fn[value].op != Op::Const && is_named(fn[value])) numbers_[value] = next++;
-      }
-    }
+std::string immediate_text(const Function& fn, const Inst& inst) {
+  switch (info(inst.op).immediate) {
+    case Immediate::Index: return fmt::format(".{}", inst.immediate);
+    case Immediate::Condition: return fmt::format(".{}", kConditions[inst.immediate]);
+    case Immediate::Element:
+      return fmt::format(".{}", inst.element() == Element::Reference ? "ref" : classfile::keyword(inst.element()));
+    case Immediate::Pool: return fmt::format(".#{}", inst.immediate);
+    case Immediate::Symbol: return fmt::format(".{}", fn.symbol_of(inst).name);
+    default: return "";
   }
+}
 
-  std::string line(ValueId value) const {
-    const Inst& inst = fn_[value];
-    std::string text = is_named(inst) ? fmt::format("  {}: {} = ", name(value), name_of(inst.type)) : "  ";
-    text += info(inst.op).text;
-    switch (info(inst.op).immediate) {
-      case Immediate::Index: text += fmt::format(".{}", inst.immediate); break;
-      case Immediate::Condition: text += fmt::format(".{}", kConditions[inst.immediate]); break;
-      case Immediate::Element:
-        text += fmt::format(".{}", inst.element() == Element::Reference ? "ref" : classfile::keyword(inst.element()));
-        break;
-      case Immediate::Pool: text += fmt::format(".#{}", inst.immediate); break;
-      case Immediate::Symbol: text += fmt::format(".{}", fn_.symbol_of(inst).name); break;
-      case Immediate::Skew:
-      case Immediate::Bits:
-      case Immediate::None: break;
-    }
-
-    const Block& block = fn_.blocks[inst.block];
-    const char* separator = " ";
-    for (size_t i = 0; i < inst.operands.size(); ++i, separator = ", ") {
-      text += separator + name(inst.operands[i]);
-      if (inst.op == Op::Phi) text += fmt::format(" from b{}", block.predecessors[i]);
-    }
-    for (size_t i = 0; inst.effect() == Effect::Ends && i < block.successors.size(); ++i, separator = ", ") {
-      text += fmt::format("{}b{}", separator, block.successors[i]);
-    }
-    if (inst.state != kNoValue) text += " else " + name(inst.state);
-    return text + "\n";
+std::string line_of(const Function& fn, ValueId value, const std::vector<std::string>& names) {
+  const Inst& inst = fn[value];
+  const Block& block = fn.blocks[inst.block];
+  std::string text = is_named(inst) ? fmt::format("  {}: {} = ", names[value], name_of(inst.type)) : "  ";
+  text.append(info(inst.op).text).append(immediate_text(fn, inst));
+  const char* separator = " ";
+  for (size_t i = 0; i < inst.operands.size(); ++i, separator = ", ") {
+    text += separator + (inst.operands[i] != kNoValue ? names[inst.operands[i]] : "_");
+    if (inst.op == Op::Phi) text += fmt::format(" from b{}", block.predecessors[i]);
   }
-
- private:
-  std::string name(ValueId value) const {
-    if (value == kNoValue) return "_";
-    return fn_[value].op == Op::Const ? constant_text(fn_[value]) : fmt::format("%{}", numbers_[value]);
+  for (size_t i = 0; inst.effect() == Effect::Ends && i < block.successors.size(); ++i, separator = ", ") {
+    text += fmt::format("{}b{}", separator, block.successors[i]);
   }
-
-  const Function& fn_;
-  std::vector<uint32_t> numbers_;
-};
+  if (inst.state != kNoValue) text += " else " + names[inst.state];
+  return text + "\n";
+}
 
 }  // namespace
 
@@ -82,12 +59,19 @@ std::string_view name_of(Type type) {
 }
 
 std::string print(const Function& fn) {
-  const Printer printer(fn);
+  // Values are numbered as they appear, so that the text does not depend on what was erased.
+  std::vector<std::string> names(fn.insts.size());
+  for (uint32_t next = 0; const Block& block : fn.blocks) {
+    for (const ValueId value : block.insts) {
+      if (is_named(fn[value]))
+        names[value] = fn[value].op == Op::Const ? constant_text(fn[value]) : fmt::format("%{}", next++);
+    }
+  }
   std::string text;
   for (BlockId block = 0; block < fn.blocks.size(); ++block) {
     text += fmt::format("b{}:\n", block);
     for (const ValueId value : fn.blocks[block].insts) {
-      if (fn[value].op != Op::Const) text += printer.line(value);
+      if (fn[value].op != Op::Const) text += line_of(fn, value, names);
     }
   }
   return text;

@@ -29,7 +29,7 @@ bool fits(const Function& fn, const Inst& inst, char letter, Type type) {
     case '=': return type == fn[inst.operands[0]].type;
     case '?': return type != Type::Void;
     case '_': return true;
-    default: return letter == "VZIJFDL"[static_cast<size_t>(type)];
+    default: return Element{letter} == element_for(type);
   }
 }
 
@@ -59,17 +59,13 @@ const char* check_block(const Function& fn, BlockId id) {
   if (block.insts.empty() || fn.terminator(id).effect() != Effect::Ends) return "has no terminator";
   if (!fits_successors(fn.terminator(id).op, block.successors.size())) return "has the wrong number of successors";
   if (id == kEntry && !block.predecessors.empty()) return "is the entry, but has a predecessor";
-  for (const BlockId other : block.successors) {
-    if (other >= fn.blocks.size() || std::ranges::count(fn.blocks[other].predecessors, id) != 1) {
-      return "is not listed once by its successor";
-    }
-  }
-  for (const BlockId other : block.predecessors) {
-    if (other >= fn.blocks.size() || std::ranges::count(fn.blocks[other].successors, id) != 1) {
-      return "is not listed once by its predecessor";
-    }
-  }
-  return nullptr;
+  const auto are_mutual = [&](const std::vector<BlockId>& others, std::vector<BlockId> Block::* back) {
+    return std::ranges::all_of(others, [&](BlockId other) {
+      return other < fn.blocks.size() && std::ranges::count(fn.blocks[other].*back, id) == 1;
+    });
+  };
+  if (!are_mutual(block.successors, &Block::predecessors)) return "is not listed once by its successor";
+  return are_mutual(block.predecessors, &Block::successors) ? nullptr : "is not listed once by its predecessor";
 }
 
 const char* check_inst(const Function& fn, const Dominators& dominators, const std::vector<size_t>& positions,

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "ir/core/function.hpp"
 #include "ir/core/loops.hpp"
 
 namespace craton::ir {

@@ -135,10 +135,9 @@ bool Emitter::is_known_non_null(const Value& reference) const {
 }
 
 int32_t Emitter::code_of(const Referent& referent) {
-  const auto found = std::ranges::find(codes_, referent.key());
-  if (found != codes_.end()) return static_cast<int32_t>(found - codes_.begin());
-  codes_.push_back(referent.key());
-  return static_cast<int32_t>(codes_.size() - 1);
+  const ptrdiff_t code = std::ranges::find(codes_, referent.key()) - codes_.begin();
+  if (code == std::ssize(codes_)) codes_.push_back(referent.key());
+  return static_cast<int32_t>(code);
 }
 
 ValueId Emitter::tag_of(const Value& reference) {

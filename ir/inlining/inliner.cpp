@@ -121,13 +121,14 @@ Value Inliner::translate(const Inst& inst, Values in) {
     case Op::New: return objects.new_object(origin(), link_class(inst));
     case Op::NewArray: {
       const std::string descriptor = {'[', static_cast<char>(inst.element())};
-      return new_array(descriptor, world_.find_class(ClassId::None, descriptor), in);
+      return objects.new_array(origin(), world_.find_class(ClassId::None, descriptor), descriptor, in);
     }
     case Op::NewRefArray: {
       const bool holds_arrays = file().pool.class_name(inst.pool_index())[0] == '[';
-      return new_array(holds_arrays ? "[[" : "[L", world_.array_of(link_class(inst)), in);
+      return objects.new_array(origin(), world_.array_of(link_class(inst)), holds_arrays ? "[[" : "[L", in);
     }
-    case Op::NewMultiArray: return new_array(file().pool.class_name(inst.pool_index()), link_class(inst), in);
+    case Op::NewMultiArray:
+      return objects.new_array(origin(), link_class(inst), file().pool.class_name(inst.pool_index()), in);
     case Op::InstanceOf: return objects.is_instance(in[0], link_class(inst));
     case Op::CheckCast: return objects.check_cast(in[0], link_class(inst));
     case Op::Lock:
@@ -144,10 +145,6 @@ Value Inliner::translate(const Inst& inst, Values in) {
   std::ranges::transform(in, ids.begin(), &Value::id);
   const ValueId result = code.emit(inst.op, inst.type, std::move(ids), inst.immediate);
   return inst.type != Type::Void ? code.primitive(result) : Value{};
-}
-
-Value Inliner::new_array(std::string_view descriptor, ClassId klass, Values lengths) {
-  return objects_->new_array(origin(), klass, descriptor, lengths);
 }
 
 void Inliner::end_block(const Inst& inst) {
@@ -191,18 +188,16 @@ void Inliner::fork(const Inst& branch) {
   const std::optional<double> skew = weigh_branch(branch, condition);
   if (!skew) return;
 
-  Flow flows[2];
-  flows[1] = emitter_->branch(condition, *skew);
-  flows[0] = std::move(emitter_->flow);
+  Flow if_false = emitter_->branch(condition, *skew);
   // Not for a real reference: a load may be hoisted past a branch, but never past its check.
   const Inst& question = top_->body.fn[branch.operands[0]];
   if (question.op == Op::Compare && value_of(question.operands[1]) == Value::null()) {
-    flows[question.condition() == Condition::Eq ? 1 : 0].non_null.push_back(value_of(question.operands[0]).id);
+    (question.condition() == Condition::Eq ? if_false : emitter_->flow)
+        .non_null.push_back(value_of(question.operands[0]).id);
   }
-  for (const size_t way : {0, 1}) {
-    emitter_->flow = std::move(flows[way]);
-    go_to(branch.block, ways[way]);
-  }
+  go_to(branch.block, ways[0]);
+  emitter_->flow = std::move(if_false);
+  go_to(branch.block, ways[1]);
 }
 
 std::optional<std::vector<Value>> Inliner::take_edge(BlockId from, BlockId to) {

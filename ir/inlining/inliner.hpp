@@ -110,7 +110,6 @@ class Inliner {
   void repeat(BlockId header, std::vector<Value> values);
   std::vector<LoopContext> loops_around(BlockId block);  // From the innermost, through all callers.
   LoopContext context_of(const Activation& activation, BlockId header);
-  Value new_array(std::string_view descriptor, ClassId klass, Values lengths);
 
   Emitter* const emitter_;
   Objects* const objects_;

@@ -73,9 +73,6 @@ struct Value {
 // It is nested because each holds the other, and Clang needs a complete type for a member's initialiser.
 using Referent = Value::Referent;
 
-// The element that holds a primitive of that type.
-constexpr Element element_for(Type type) { return static_cast<Element>("VZIJFDL"[static_cast<size_t>(type)]); }
-
 // Gives `shape` room for all that `value` may be, and returns whether it lacked any. Its ids then mean nothing.
 bool widen(Value& shape, const Value& value);
 

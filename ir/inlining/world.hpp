@@ -34,8 +34,15 @@ class World {
  public:
   virtual ~World() = default;
 
-  // As the loader of `from` has it, or the JDK if `from` is None. The name may be an array's, as in "[D".
-  virtual ClassId find_class(ClassId from, std::string_view name) = 0;
+  // As the loader of `from` has it, or the JDK if `from` is None. The name may be a reference's descriptor.
+  ClassId find_class(ClassId from, std::string_view name) {
+    if (name[0] == 'L' && name.ends_with(';')) return find_named(from, name.substr(1, name.size() - 2));
+    if (name[0] != '[' || name.size() == 2) return find_named(from, name);
+    const ClassId component = find_class(from, name.substr(1));
+    return component != ClassId::None ? array_of(component) : ClassId::None;
+  }
+  // The same for a class, or for an array of primitives, such as "[D".
+  virtual ClassId find_named(ClassId from, std::string_view name) = 0;
   // Entries of the constant pool of `from`.
   virtual ClassId resolve_class(ClassId from, uint16_t index) = 0;
   virtual std::optional<Field> resolve_field(ClassId from, uint16_t index) = 0;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "ir/core/loops.hpp"
 #include "ir/passes/pipeline.hpp"
 
 namespace craton::ir {

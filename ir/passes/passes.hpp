@@ -36,7 +36,7 @@ bool hoist_invariants(Function& fn);
 // The same for some blocks of one loop, in reverse postorder. A check that moves takes `state`.
 // With `dominators` it speculates: every check and load that each full iteration makes goes, though the loop may not
 // come to it, and so does whatever those have made safe.
-bool hoist_from(Function& fn, const Loops& loops, LoopId loop, std::span<const BlockId> blocks, ValueId state,
+bool hoist_from(Function& fn, const Loops& loops, LoopId id, std::span<const BlockId> blocks, ValueId state,
                 const Dominators* dominators = nullptr);
 
 // One round of the passes that keep to a loop's shape, for code that another compiler will finish. Afterwards loops are

@@ -18,11 +18,7 @@ namespace {
 constexpr Logger kLog("ir");
 
 // Compilers' threads may outlive static destructors.
-std::string& printed_pattern() {
-  static auto* const pattern = new std::string;
-  return *pattern;
-}
-
+std::string& printed_pattern = *new std::string;
 thread_local const CurrentMethod* current = nullptr;
 
 bool verifies() {
@@ -38,13 +34,13 @@ bool verifies() {
 
 void print_steps_of(std::string pattern) {
   raise_log_level(kLog, LogLevel::Info);
-  printed_pattern() = std::move(pattern);
+  printed_pattern = std::move(pattern);
 }
 
 CurrentMethod::CurrentMethod(std::string method)
     : name(std::move(method)),
-      is_printed(!printed_pattern().empty() &&
-                 fnmatch(printed_pattern().c_str(), classfile::to_standard_utf8(name).c_str(), 0) == 0),
+      is_printed(!printed_pattern.empty() &&
+                 fnmatch(printed_pattern.c_str(), classfile::to_standard_utf8(name).c_str(), 0) == 0),
       outer_(std::exchange(current, this)) {}
 
 CurrentMethod::~CurrentMethod() { current = outer_; }

@@ -36,8 +36,7 @@ const Info* declared(const std::vector<Info>& members, std::string_view name, st
 
 bool is_interface(const ClassFile* file) { return file != nullptr && (file->access & classfile::kInterface) != 0; }
 
-}  // namespace
-
+// Parses a class that nobody has vouched for, and verifies its code as far as that needs no other class.
 Result<std::unique_ptr<ClassFile>> read_untrusted_class(std::vector<uint8_t> bytes, std::string_view name) {
   auto file = classfile::parse_class(
       std::move(bytes),
@@ -52,6 +51,8 @@ Result<std::unique_ptr<ClassFile>> read_untrusted_class(std::vector<uint8_t> byt
   }
   return *std::move(file);
 }
+
+}  // namespace
 
 ClassPathWorld::Class& ClassPathWorld::of(ClassId klass) { return *reinterpret_cast<Class*>(klass); }
 
@@ -75,7 +76,7 @@ Result<void> ClassPathWorld::read(Class& klass) {
   if (name.starts_with('[')) {
     klass.is_jdk = name.size() == 2;
     if (klass.is_jdk) return {};
-    klass.component = find_class(ClassId::None, name[1] == 'L' ? name.substr(2, name.size() - 3) : name.substr(1));
+    klass.component = find_class(ClassId::None, name.substr(1));
     if (klass.component == ClassId::None) return Error{"its element type is missing"};
     klass.is_jdk = is_jdk(klass.component);
     return {};
@@ -88,16 +89,11 @@ Result<void> ClassPathWorld::read(Class& klass) {
     klass.is_jdk = true;
     return {};
   }
-  Result<std::optional<classfile::FoundClass>> found = path_.find(name);
-  if (!found) return found.error();
-  if (!*found) return Error{"it is not on the class path"};
-  Result<std::unique_ptr<ClassFile>> file = read_untrusted_class(std::move((*found)->bytes), name);
-  if (!file) return file.error();
-  if ((*file)->name != name) {
-    return Error{"it holds " + classfile::binary_name((*file)->name) + "; name the folder at the root of its package"};
-  }
-  klass.file = *std::move(file);
-  return {};
+  std::optional<classfile::FoundClass> found = CRATON_TRY_VALUE(path_.find(name));
+  if (!found) return Error{"it is not on the class path"};
+  klass.file = CRATON_TRY_VALUE(read_untrusted_class(std::move(found->bytes), name));
+  if (klass.file->name == name) return {};
+  return Error{"it holds " + classfile::binary_name(klass.file->name) + "; name the folder at the root of its package"};
 }
 
 void ClassPathWorld::inherit(Class& klass) {
@@ -121,7 +117,7 @@ void ClassPathWorld::inherit(Class& klass) {
   klass.supertypes = std::move(supertypes);
 }
 
-ClassId ClassPathWorld::find_class(ClassId /*from*/, std::string_view name) {
+ClassId ClassPathWorld::find_named(ClassId /*from*/, std::string_view name) {
   const Result<ClassId> klass = load(name);
   return klass && of(*klass).is_complete && !of(*klass).supertypes.empty() ? *klass : ClassId::None;
 }
@@ -131,25 +127,24 @@ ClassId ClassPathWorld::resolve_class(ClassId from, uint16_t index) {
   return name == of(from).name ? from : find_class(from, name);
 }
 
-std::optional<analyzer::Field> ClassPathWorld::resolve_field(ClassId from, uint16_t index) {
-  const classfile::MemberRef member = file_of(from)->pool.member(index);
-  const ClassId named = resolve_class(from, member.class_index);
-  if (named == ClassId::None || file_of(named) == nullptr) return std::nullopt;
-  for (const ClassId holder : of(named).supertypes) {
-    if (const auto* info = declared(file_of(holder)->fields, member.name, member.descriptor)) return {{holder, info}};
-  }
-  return std::nullopt;
-}
-
-std::optional<analyzer::Method> ClassPathWorld::resolve_method(ClassId from, uint16_t index) {
+template <typename Member, typename Info>
+std::optional<Member> ClassPathWorld::resolve(ClassId from, uint16_t index, std::vector<Info> ClassFile::* members) {
   const classfile::MemberRef member = file_of(from)->pool.member(index);
   const ClassId named = resolve_class(from, member.class_index);
   if (named == ClassId::None) return std::nullopt;
   for (const ClassId holder : of(named).supertypes) {
     if (file_of(holder) == nullptr) continue;
-    if (const auto* info = declared(file_of(holder)->methods, member.name, member.descriptor)) return {{holder, info}};
+    if (const Info* info = declared(file_of(holder)->*members, member.name, member.descriptor)) return {{holder, info}};
   }
   return std::nullopt;
+}
+
+std::optional<analyzer::Field> ClassPathWorld::resolve_field(ClassId from, uint16_t index) {
+  return resolve<analyzer::Field>(from, index, &ClassFile::fields);
+}
+
+std::optional<analyzer::Method> ClassPathWorld::resolve_method(ClassId from, uint16_t index) {
+  return resolve<analyzer::Method>(from, index, &ClassFile::methods);
 }
 
 std::optional<analyzer::Method> ClassPathWorld::select(ClassId receiver, const analyzer::Method& resolved) {
@@ -173,15 +168,13 @@ ClassId ClassPathWorld::superclass_of(ClassId klass) {
 
 std::vector<ClassId> ClassPathWorld::interfaces_of(ClassId klass) {
   std::vector<ClassId> interfaces = of(klass).supertypes;
-  std::erase_if(interfaces, [&](ClassId each) {
-    return each == klass || file_of(each) == nullptr || (file_of(each)->access & classfile::kInterface) == 0;
-  });
+  std::erase_if(interfaces, [&](ClassId each) { return each == klass || !is_interface(file_of(each)); });
   return interfaces;
 }
 
 ClassId ClassPathWorld::array_of(ClassId component) {
   const std::string& name = of(component).name;
-  return find_class(component, name.starts_with('[') ? "[" + name : "[L" + name + ";");
+  return find_named(component, name.starts_with('[') ? "[" + name : "[L" + name + ";");
 }
 
 bool ClassPathWorld::is_subtype(ClassId klass, ClassId of) {

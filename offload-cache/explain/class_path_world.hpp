@@ -10,9 +10,6 @@
 
 namespace craton::offload {
 
-// Parses a class that nobody has vouched for, and verifies its code as far as that needs no other class.
-Result<std::unique_ptr<classfile::ClassFile>> read_untrusted_class(std::vector<uint8_t> bytes, std::string_view name);
-
 // The classes of the JDK, whose installation must be open, and then those of a class path, as one loader would have
 // them. Access is not checked.
 class ClassPathWorld final : public analyzer::World {
@@ -25,7 +22,7 @@ class ClassPathWorld final : public analyzer::World {
   // Unlike find_class, it takes a class whose supertypes are missing, and says why there is none.
   Result<ClassId> load(std::string_view name);
 
-  ClassId find_class(ClassId from, std::string_view name) override;
+  ClassId find_named(ClassId from, std::string_view name) override;
   ClassId resolve_class(ClassId from, uint16_t index) override;
   std::optional<analyzer::Field> resolve_field(ClassId from, uint16_t index) override;
   std::optional<analyzer::Method> resolve_method(ClassId from, uint16_t index) override;
@@ -55,6 +52,8 @@ class ClassPathWorld final : public analyzer::World {
   };
 
   static Class& of(ClassId klass);
+  template <typename Member, typename Info>
+  std::optional<Member> resolve(ClassId from, uint16_t index, std::vector<Info> classfile::ClassFile::* members);
   Result<void> read(Class& klass);
   void inherit(Class& klass);
 

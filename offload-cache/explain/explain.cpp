@@ -20,9 +20,8 @@ Result<void> open_jdk(const std::string& java_home) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   if (vm::jdk::libjava() != nullptr) return {};
-  Result<vm::jdk::Installation> installation = vm::jdk::find_installation(java_home);
-  if (!installation) return installation.error();
-  return vm::jdk::open_installation(*std::move(installation));
+  vm::jdk::Installation installation = CRATON_TRY_VALUE(vm::jdk::find_installation(java_home));
+  return vm::jdk::open_installation(std::move(installation));
 }
 
 Finding describe(const analyzer::LoopVerdict& loop) {
@@ -69,13 +68,12 @@ ExplainedMethod explain_method(const analyzer::Surroundings& surroundings, const
 }  // namespace
 
 Result<Explanation> explain(const ExplainRequest& request) {
-  const Result<ProgramFiles> files = find_program_files(request.subject, request.libraries);
-  if (!files) return files.error();
+  const ProgramFiles files = CRATON_TRY_VALUE(find_program_files(request.subject, request.libraries));
   CRATON_TRY(open_jdk(request.java_home));
-  ClassPathWorld world(files->path, request.directives);
+  ClassPathWorld world(files.path, request.directives);
   Explanation explanation;
   explanation.admit = request.directives.admit;
-  for (const std::string& name : files->classes) {
+  for (const std::string& name : files.classes) {
     const Result<analyzer::ClassId> klass = world.load(name);
     if (!klass) {
       explanation.unreadable.push_back({name + ".class", klass.error().message});

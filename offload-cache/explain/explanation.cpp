@@ -25,38 +25,30 @@ constexpr const char* kVerdicts[] = {"Eligible", "Enclosed", "Rejected", "Exclud
 const char* name_of(Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
 const char* name_of(Verdict verdict) { return kVerdicts[static_cast<size_t>(verdict)]; }
 
-bool is_admitted(const Finding& finding) {
-  return finding.verdict == Verdict::Eligible || finding.verdict == Verdict::Enclosed;
-}
-
 struct Tally {
   size_t found = 0;
   size_t admitted = 0;
 };
 
-Tally tally(const Explanation& explanation, Kind kind) {
-  Tally tally;
-  for (const ExplainedMethod& method : explanation.methods) {
-    for (const Finding& finding : method.findings) {
-      tally.found += finding.kind == kind;
-      tally.admitted += finding.kind == kind && is_admitted(finding);
-    }
-  }
-  return tally;
-}
+struct Totals {
+  Tally loops;
+  Tally streams;
+  std::vector<std::pair<std::string_view, int64_t>> reasons;  // The commonest first.
+};
 
-// The commonest first.
-std::vector<std::pair<std::string_view, size_t>> count_reasons(const Explanation& explanation) {
-  std::map<std::string_view, size_t> counts;
+Totals add_up(const Explanation& explanation) {
+  std::map<Kind, Tally> tallies;
+  std::map<std::string_view, int64_t> reasons;
   for (const ExplainedMethod& method : explanation.methods) {
     for (const Finding& finding : method.findings) {
-      if (finding.rejection) ++counts[analyzer::name_of(finding.rejection->reason)];
+      ++tallies[finding.kind].found;
+      tallies[finding.kind].admitted += finding.verdict == Verdict::Eligible || finding.verdict == Verdict::Enclosed;
+      if (finding.rejection) ++reasons[analyzer::name_of(finding.rejection->reason)];
     }
   }
-  std::vector<std::pair<std::string_view, size_t>> sorted(counts.begin(), counts.end());
-  std::ranges::sort(
-      sorted, [](const auto& a, const auto& b) { return std::tie(b.second, a.first) < std::tie(a.second, b.first); });
-  return sorted;
+  Totals totals = {tallies[Kind::Loop], tallies[Kind::Stream], {reasons.begin(), reasons.end()}};
+  std::ranges::sort(totals.reasons, {}, [](const auto& each) { return std::pair(-each.second, each.first); });
+  return totals;
 }
 
 std::string as_text(const Finding& finding) {
@@ -67,12 +59,12 @@ std::string as_text(const Finding& finding) {
 }
 
 std::string summary_of(const Explanation& explanation) {
-  const Tally loops = tally(explanation, Kind::Loop);
-  const Tally streams = tally(explanation, Kind::Stream);
+  const auto [loops, streams, counts] = add_up(explanation);
   std::string text = fmt::format("Classes read: {}. Loops admitted: {} of {}. Parallel streams admitted: {} of {}.\n",
                                  explanation.classes, loops.admitted, loops.found, streams.admitted, streams.found);
   std::vector<std::string> reasons;
-  for (const auto& [reason, count] : count_reasons(explanation)) reasons.push_back(fmt::format("{} {}", reason, count));
+  reasons.reserve(counts.size());
+  for (const auto& [reason, count] : counts) reasons.push_back(fmt::format("{} {}", reason, count));
   if (!reasons.empty()) text += fmt::format("Rejected for: {}.\n", fmt::join(reasons, ", "));
   if (explanation.admit == analyzer::Admit::Strict && loops.admitted < loops.found) {
     text += "These are the strict rules; --gpu-admit auto may admit more.\n";
@@ -140,8 +132,7 @@ std::string to_text(const Explanation& explanation) {
 }
 
 std::string to_json(const Explanation& explanation) {
-  const Tally loops = tally(explanation, Kind::Loop);
-  const Tally streams = tally(explanation, Kind::Stream);
+  const auto [loops, streams, counts] = add_up(explanation);
   Json root = {{"schema", kSchema},
                {"admit", explanation.admit ? kRules[static_cast<size_t>(*explanation.admit)] : "default"},
                {"classes", explanation.classes},
@@ -153,7 +144,7 @@ std::string to_json(const Explanation& explanation) {
                {"reasons", Json::object()},
                {"unreadable", Json::array()},
                {"methods", Json::array()}};
-  for (const auto& [reason, count] : count_reasons(explanation)) root["reasons"][std::string(reason)] = count;
+  for (const auto& [reason, count] : counts) root["reasons"][std::string(reason)] = count;
   for (const auto& [name, cause] : explanation.unreadable) {
     root["unreadable"].push_back({{"class", to_standard_utf8(name)}, {"cause", to_standard_utf8(cause)}});
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <system_error>
 #include <thread>
 
@@ -67,41 +68,19 @@ std::string explain_in_place(const vm::Method& method, const JudgedMethod* judge
 
 }  // namespace
 
-struct HotLoops::MethodLoops {
-  struct Loop {
-    uint32_t header_bci;
-    std::string where;
-    ir::LoopId parent;
-    int64_t nanos = 0;  // Outside the loops within it, as far as polls tell them apart.
-  };
-
-  explicit MethodLoops(const vm::Method& method) {
-    const analyzer::Source source = {*method.holder->file, *method.info};
-    const Result<ir::Function> fn = ir::build_function(source.owner, source.method);
-    if (!fn) return;
-    const ir::Loops found(*fn, ir::Dominators(*fn));
-    for (const ir::Loop& loop : found.all()) {
-      const analyzer::Nest nest = analyzer::locate_nest(source, *fn, loop);
-      loops.push_back({nest.header_bci, classfile::to_standard_utf8(nest.where), loop.parent});
-    }
-    for (ir::BlockId block = ir::kEntry + 1; block < fn->blocks.size(); ++block) {
-      loop_from[ir::start_of(*fn, block)] = found.innermost(block);
-    }
+HotLoops::MethodLoops::MethodLoops(const vm::Method& method) {
+  const analyzer::Source source = {*method.holder->file, *method.info};
+  const Result<ir::Function> fn = ir::build_function(source.owner, source.method);
+  if (!fn) return;
+  const ir::Loops found(*fn, ir::Dominators(*fn));
+  for (const ir::Loop& loop : found.all()) {
+    const analyzer::Nest nest = analyzer::locate_nest(source, *fn, loop);
+    loops.push_back({nest.header_bci, classfile::to_standard_utf8(nest.where), loop.parent});
   }
-
-  Loop* loop_at(uint32_t bci) {
-    const auto after = loop_from.upper_bound(bci);
-    const ir::LoopId id = after != loop_from.begin() ? std::prev(after)->second : ir::kNoLoop;
-    return id != ir::kNoLoop ? &loops[id] : nullptr;
+  for (ir::BlockId block = ir::kEntry + 1; block < fn->blocks.size(); ++block) {
+    loop_from[ir::start_of(*fn, block)] = found.innermost(block);
   }
-
-  std::vector<Loop> loops;
-  std::map<uint32_t, ir::LoopId> loop_from;  // By the first bci of each block.
-};
-
-HotLoops::HotLoops() = default;
-
-HotLoops::~HotLoops() = default;
+}
 
 void HotLoops::start() try {
   std::call_once(started_, start_service_thread, "craton-sampler", [this] { serve(); });
@@ -144,12 +123,11 @@ void HotLoops::sample(vm::Thread& thread, int64_t nanos) try {
 void HotLoops::charge(const std::vector<vm::StackEntry>& stack, int64_t nanos) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [method, bci] : stack) {
-    auto known = methods_.find(method);
-    if (known == methods_.end()) known = methods_.emplace(method, std::make_unique<MethodLoops>(*method)).first;
-    if (MethodLoops::Loop* const loop = known->second->loop_at(bci)) {
-      loop->nanos += nanos;
-      return;
-    }
+    MethodLoops& found = methods_.try_emplace(method, *method).first->second;
+    const ir::LoopId loop = std::prev(found.loop_from.upper_bound(bci))->second;
+    if (loop == ir::kNoLoop) continue;
+    found.loops[loop].nanos += nanos;
+    return;
   }
 }
 
@@ -157,39 +135,31 @@ std::string HotLoops::ranking(bool has_targets, const FindJudged& find_judged) c
   const auto explain = [&](const vm::Method& method, const MethodLoops::Loop& loop) {
     return explain_in_place(method, find_judged(method), has_targets, loop.header_bci, loop.where);
   };
-  struct Row {
-    const vm::Method* method;
-    const MethodLoops::Loop* loop;
-  };
   const std::scoped_lock lock(mutex_);
-  std::vector<Row> rows;
+  std::multimap<int64_t, std::pair<const vm::Method*, const MethodLoops::Loop*>, std::greater<>> by_time;
   int64_t total = 0;
   for (const auto& [method, found] : methods_) {
-    for (const MethodLoops::Loop& loop : found->loops) {
-      if (loop.nanos > 0) rows.push_back({method, &loop});
+    for (const MethodLoops::Loop& loop : found.loops) {
+      if (loop.nanos > 0) by_time.emplace(loop.nanos, std::pair(method, &loop));
       total += loop.nanos;
     }
   }
-  std::erase_if(rows, [&](const Row& row) { return row.loop->nanos * kShareOfColdestShown < total; });
-  if (rows.empty()) return "";
-  std::ranges::sort(rows, std::greater(), [](const Row& row) { return row.loop->nanos; });
-  rows.resize(std::min(rows.size(), kMostLoopsShown));
-
-  std::string text = fmt::format("\n{:>9}  {}\n", "in place", "hot loop: cause; fix");
-  for (const auto [method, hot] : rows) {
+  std::string text;
+  for (const auto& [method, hot] : by_time | std::views::values | std::views::take(kMostLoopsShown)) {
+    if (hot->nanos * kShareOfColdestShown < total) break;
     const std::string title =
         classfile::to_standard_utf8(fmt::format("{}.{}", method->holder->java_name(), method->name));
     std::string inner = explain(*method, *hot);
     text +=
         fmt::format("{:>9}  {} at {}: {}\n", spell_nanos(static_cast<double>(hot->nanos)), title, hot->where, inner);
-    const std::vector<MethodLoops::Loop>& loops = methods_.at(method)->loops;
+    const std::vector<MethodLoops::Loop>& loops = methods_.at(method).loops;
     for (ir::LoopId id = hot->parent; id != ir::kNoLoop; id = loops[id].parent) {
       std::string outer = explain(*method, loops[id]);
       if (outer != inner) text += fmt::format("{:9}    in the loop at {}: {}\n", "", loops[id].where, outer);
       inner = std::move(outer);
     }
   }
-  return text;
+  return text.empty() ? "" : fmt::format("\n{:>9}  {}\n{}", "in place", "hot loop: cause; fix", text);
 }
 
 }  // namespace craton::offload

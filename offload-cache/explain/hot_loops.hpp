@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -20,16 +19,25 @@ class HotLoops {
   // Null for a method that has no verdict.
   using FindJudged = std::function<const JudgedMethod*(const vm::Method&)>;
 
-  HotLoops();
-  ~HotLoops();
-
   // Only the first call does anything. The VM must have booted.
   void start();
   // The hottest first, each with why it stayed in place; empty if there is none.
   std::string ranking(bool has_targets, const FindJudged& find_judged) const;
 
  private:
-  struct MethodLoops;
+  struct MethodLoops {
+    struct Loop {
+      uint32_t header_bci;
+      std::string where;
+      ir::LoopId parent;
+      int64_t nanos = 0;  // Outside the loops within it, as far as polls tell them apart.
+    };
+
+    explicit MethodLoops(const vm::Method& method);
+
+    std::vector<Loop> loops;
+    std::map<uint32_t, ir::LoopId> loop_from = {{0, ir::kNoLoop}};  // By the first bci of each block.
+  };
 
   void serve();
   void sample(vm::Thread& thread, int64_t nanos);
@@ -38,7 +46,7 @@ class HotLoops {
 
   std::once_flag started_;
   mutable std::mutex mutex_;
-  std::map<const vm::Method*, std::unique_ptr<MethodLoops>> methods_;
+  std::map<const vm::Method*, MethodLoops> methods_;
 };
 
 }  // namespace craton::offload

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
+#include <ranges>
 
 #include "classfile/class_file.hpp"
 #include "classfile/modified_utf8.hpp"
@@ -19,9 +19,8 @@ constexpr std::string_view kSuffix = ".class";
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
-  std::istringstream stream{std::string(text)};
-  for (std::string part; std::getline(stream, part, separator);) {
-    if (!part.empty()) parts.push_back(std::move(part));
+  for (const auto part : std::views::split(text, separator)) {
+    if (!part.empty()) parts.emplace_back(part.begin(), part.end());
   }
   return parts;
 }
@@ -35,11 +34,8 @@ std::vector<std::string> named_by_manifest(const classfile::Jar& jar) {
   std::erase(manifest, '\r');
   std::string value;
   for (const std::string& line : split(manifest, '\n')) {
-    if (value.empty() ? !line.starts_with(kKey) : !line.starts_with(' ')) {
-      if (value.empty()) continue;
-      break;
-    }
-    value += value.empty() ? line : line.substr(1);
+    if (!value.empty() && !line.starts_with(' ')) break;
+    if (!value.empty() || line.starts_with(kKey)) value += value.empty() ? line : line.substr(1);
   }
   return split(value.erase(0, kKey.size()), ' ');
 }
@@ -56,9 +52,8 @@ class Finder {
       return Error{element + " is source code; compile it, and name the folder of classes"};
     if (fs::is_directory(status)) return add_folder(element);
     if (element.ends_with(kSuffix)) return add_class_file(element);
-    const Result<std::unique_ptr<classfile::Jar>> jar = classfile::Jar::open(element);
-    if (!jar) return jar.error();
-    for (const std::string& entry : (*jar)->entries()) add_entry(entry);
+    const std::unique_ptr<classfile::Jar> jar = CRATON_TRY_VALUE(classfile::Jar::open(element));
+    for (const std::string& entry : jar->entries()) add_entry(entry);
     return append(element);
   }
 

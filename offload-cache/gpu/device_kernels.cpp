@@ -3,6 +3,7 @@
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
 #include "ptx-emitter/emitter.hpp"
+#include "support/disk_cache.hpp"
 
 namespace craton::offload {
 namespace {
@@ -12,17 +13,54 @@ constexpr Variants::Id kGeneral = Variants::kGeneral;
 // The cause may pass, as a lack of memory does; but each try is slow.
 constexpr int kMostFailedCompiles = 3;
 
-bool any_constant_gains(analyzer::Role /*role*/, ir::Bits /*bits*/) { return true; }
+// A block holds its multiprocessor's room until its slowest thread ends, so of the sizes that fill a device the
+// smaller ones do better. Left alone, the query picks the largest.
+constexpr int kLargestChosenBlock = 256;
+
+// Under a watchdog, the lower the limit, the more points a launch may take.
+constexpr uint64_t kFirstPollLimit = 64;
+constexpr uint64_t kFirstPollLimitUnderWatchdog = 4;
+
+cuda::Result<std::unique_ptr<CompiledKernel>> load_image(cuda::Device& device, const std::string& image,
+                                                         const ptx::Kernel& source) {
+  cuda::Module module = CRATON_TRY_VALUE(cuda::Module::load(device, image));
+  const cuda::Function function = CRATON_TRY_VALUE(module.function(source.entry));
+  const cuda::Occupancy best = CRATON_TRY_VALUE(function.best_occupancy(0, kLargestChosenBlock));
+  ptx::Occupancy occupancy;
+  occupancy.best_block = best.threads_per_block;
+  occupancy.largest_block = function.attributes().max_threads_per_block;
+  occupancy.blocks_to_fill_device = best.blocks_to_fill_device;
+  occupancy.multiprocessors = device.info().multiprocessors;
+  return std::make_unique<CompiledKernel>(source, std::move(module), function, occupancy,
+                                          device.info().has_watchdog ? kFirstPollLimitUnderWatchdog : kFirstPollLimit);
+}
+
+// An image from the disk cache serves if the driver takes it.
+cuda::Result<std::unique_ptr<CompiledKernel>> load_or_compile(cuda::Device& device, const ptx::Kernel& source,
+                                                              MethodRecord& method) {
+  const cuda::DeviceInfo& info = device.info();
+  const DiskCache::Key key({info.name, fmt::format("sm_{}{}", info.major, info.minor), info.driver, source.text});
+  if (const std::optional<std::string> image = DiskCache::of_user().find(key)) {
+    if (auto cached = load_image(device, *image, source)) {
+      method.count({.cache_hits = 1});
+      return cached;
+    }
+  }
+  const std::string image = CRATON_TRY_VALUE(cuda::compile_to_image(device, source.text));
+  DiskCache::of_user().store(key, image);
+  auto compiled = load_image(device, image, source);
+  if (compiled) method.count({.compiles = 1});
+  return compiled;
+}
 
 }  // namespace
 
 DeviceKernels::DeviceKernels(Gpu& gpu, const OutputFiles& files, const NestPlan& nest, bool is_forced)
     : gpu_(gpu),
       files_(files),
-      disk_(DiskCache::of_user()),
       nest_(nest),
       is_forced_(is_forced),
-      variants_(nest.plan, {.fixes_trips = true, .gains = any_constant_gains}) {}
+      variants_(nest.plan, {.fixes_trips = true, .gains = [](analyzer::Role, ir::Bits) { return true; }}) {}
 
 bool DeviceKernels::is_ready(const analyzer::Binding& binding) const {
   if (is_forced_) return true;
@@ -103,17 +141,11 @@ Result<std::unique_ptr<CompiledKernel>> DeviceKernels::load(analyzer::KernelPlan
   const timeline::Span span("compile", nest_.method.title());
   // Only a kernel that may fault has a poll limit, and nothing else bounds the time of such a loop.
   plan.may_fault |= gpu_.device().info().has_watchdog && nest_.work.has_unbounded_loop();
-  Result<ptx::Kernel> source = ptx::emit_kernel(plan, nest_.method.short_title());
-  if (!source) return source.error();
-  files_.write(*source);
-  if (std::unique_ptr<CompiledKernel> cached = CompiledKernel::find(gpu_.device(), disk_, *source)) {
-    nest_.method.count({.cache_hits = 1});
-    return cached;
-  }
-  cuda::Result<std::unique_ptr<CompiledKernel>> compiled = CompiledKernel::compile(gpu_.device(), disk_, *source);
-  if (!compiled) return Error{compiled.error().message};
-  nest_.method.count({.compiles = 1});
-  return *std::move(compiled);
+  const ptx::Kernel source = CRATON_TRY_VALUE(ptx::emit_kernel(plan, nest_.method.short_title()));
+  files_.write(source);
+  auto loaded = load_or_compile(gpu_.device(), source, nest_.method);
+  if (!loaded) return Error{loaded.error().message};
+  return *std::move(loaded);
 }
 
 }  // namespace craton::offload

@@ -7,12 +7,26 @@
 
 #include "analyzer/bind/binding.hpp"
 #include "offload-cache/config/output_files.hpp"
-#include "offload-cache/gpu/compiled_kernel.hpp"
 #include "offload-cache/gpu/devices.hpp"
 #include "offload-cache/kernels/nest_plan.hpp"
 #include "offload-cache/kernels/variants.hpp"
+#include "ptx-emitter/launch/geometry.hpp"
 
 namespace craton::offload {
+
+// A kernel that the driver has loaded.
+struct CompiledKernel {
+  // Of threads that find the same limit too low, only one raises it.
+  void raise_poll_limit(uint64_t too_low) { poll_limit.compare_exchange_strong(too_low, 16 * too_low); }
+
+  const ptx::Kernel source;
+  const cuda::Module module;
+  const cuda::Function function;
+  const ptx::Occupancy occupancy;
+  // How often a point may poll the fault record before it gives up, which bounds a loop that Java would never have
+  // reached. It is raised each time that a point gives up, and so soon covers the loops that do end.
+  std::atomic<uint64_t> poll_limit;
+};
 
 // The kernels of one plan on the GPU, which live as long as it does. Safe from any thread.
 class DeviceKernels {
@@ -51,7 +65,6 @@ class DeviceKernels {
 
   Gpu& gpu_;
   const OutputFiles& files_;
-  DiskCache& disk_;
   const NestPlan& nest_;
   const bool is_forced_;
 

@@ -1,6 +1,5 @@
 #include "offload-cache/gpu/device_plan.hpp"
 
-#include <algorithm>
 #include <deque>
 
 #include "analyzer/kernel/merge.hpp"
@@ -210,9 +209,8 @@ Progress DevicePlan::run_in_batches(const analyzer::Frame& frame, int64_t trips,
         batch.request.emplace(request_for(*kernel, batch.binding, 1, {}));
         CRATON_TRY(batch.launch.emplace(gpu_, *batch.request).start());
       }
-      const cuda::Result<LaunchOutcome> outcome = batches.front().launch->finish();
-      if (!outcome) return outcome.error();
-      records.insert(records.end(), outcome->partials.begin(), outcome->partials.end());
+      const LaunchOutcome outcome = CRATON_TRY_VALUE(batches.front().launch->finish());
+      records.insert(records.end(), outcome.partials.begin(), outcome.partials.end());
       made += batches.front().binding.grid.trips[0];
       batches.pop_front();
     }

@@ -1,6 +1,5 @@
 #include "offload-cache/gpu/launch.hpp"
 
-#include <algorithm>
 #include <bit>
 
 #include "analyzer/kernel/merge.hpp"
@@ -28,8 +27,6 @@ bool is_dense(const Buffer& buffer) {
 
 // Its message is short enough to need no memory.
 cuda::DriverError host_out_of_memory() { return {cuda::kOutOfMemory, "out of memory"}; }
-
-int64_t mask_bytes_of(const Buffer& buffer) { return buffer.masked ? buffer.written.size() : 0; }
 
 }  // namespace
 
@@ -69,10 +66,8 @@ Launch::~Launch() {
 cuda::Result<void> Launch::borrow(cuda::DevicePtr& address, size_t first_byte, size_t bytes) {
   if (bytes == 0) return {};
   const size_t lead = first_byte % ptx::kArrayAlignment;
-  cuda::Result<cuda::DeviceBuffer> memory = gpu_.residency().take_memory(lead + bytes);
-  if (!memory) return memory.error();
-  address = memory->address() + lead - first_byte;
-  borrowed_.push_back(*std::move(memory));
+  cuda::DeviceBuffer memory = CRATON_TRY_VALUE(gpu_.residency().take_memory(lead + bytes));
+  address = borrowed_.emplace_back(std::move(memory)).address() + lead - first_byte;
   return {};
 }
 
@@ -84,7 +79,7 @@ cuda::Result<void> Launch::allocate() {
   CRATON_TRY(borrow(status_, 0, status_bytes()));
   for (Copy& copy : copies_) {
     const Buffer& buffer = copy.buffer;
-    CRATON_TRY(borrow(copy.mask, buffer.written.begin, copy.mask_bytes()));
+    CRATON_TRY(borrow(copy.mask, buffer.written.begin, mask_bytes_of(buffer)));
     copy.mask_at = make_room(copy.mask_bytes_wanted());
     if (copy.resident != nullptr) {
       CRATON_TRY(borrow(copy.snapshot, 0, is_tentative_ ? copy.bytes_of(buffer.written) : 0));
@@ -96,10 +91,8 @@ cuda::Result<void> Launch::allocate() {
   if (result_bytes_ <= channel_->results.size()) return {};
   // With room to spare, since locking pages is slow and sizes often creep up.
   channel_->results = {};
-  cuda::Result<cuda::PinnedBuffer> larger =
-      cuda::PinnedBuffer::allocate(gpu_.device(), vm::align_up(result_bytes_ + result_bytes_ / 8, kResultGranule));
-  if (!larger) return larger.error();
-  channel_->results = *std::move(larger);
+  const size_t bytes = vm::align_up(result_bytes_ + result_bytes_ / 8, kResultGranule);
+  channel_->results = CRATON_TRY_VALUE(cuda::PinnedBuffer::allocate(gpu_.device(), bytes));
   return {};
 }
 
@@ -184,9 +177,7 @@ cuda::Result<void> Launch::copy_snapshots(bool restores) {
 cuda::Result<void> Launch::start_kernel() {
   is_channel_busy_ |= !transaction_;
   if (request_.on_timed || gpu_.times_every_kernel()) {
-    cuda::Result<KernelTimer> timer = gpu_.take_timer();
-    if (!timer) return timer.error();
-    timer_ = *std::move(timer);
+    timer_ = CRATON_TRY_VALUE(gpu_.take_timer());
     timer_->listener = [&stats = request_.stats, on_timed = request_.on_timed, queued_at = now_nanos()](double nanos) {
       stats.on_gpu.nanos += static_cast<int64_t>(nanos);
       timeline::add_kernel(stats.name(), queued_at, static_cast<int64_t>(nanos));
@@ -218,9 +209,7 @@ cuda::Result<void> Launch::download_outputs() {
 }
 
 cuda::Result<void> Launch::start() try {
-  cuda::Result<Channel> channel = gpu_.take_channel();
-  if (!channel) return channel.error();
-  channel_ = *std::move(channel);
+  channel_ = CRATON_TRY_VALUE(gpu_.take_channel());
   CRATON_TRY(allocate());
   CRATON_TRY(upload_status());
   for (size_t i = 0; i < copies_.size(); ++i) CRATON_TRY(upload_plain(copies_[i], operands_[i]));

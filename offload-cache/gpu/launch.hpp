@@ -11,6 +11,8 @@ namespace craton::offload {
 
 class Launch;
 
+inline int64_t mask_bytes_of(const analyzer::Buffer& buffer) { return buffer.masked ? buffer.written.size() : 0; }
+
 struct LaunchRequest {
   const analyzer::Binding& binding;
   NestStats& stats;
@@ -73,9 +75,8 @@ class Launch {
 
     size_t offset_of(const analyzer::Extent& extent) const { return extent.begin * classfile::size_of(buffer.element); }
     size_t bytes_of(const analyzer::Extent& extent) const { return extent.size() * classfile::size_of(buffer.element); }
-    size_t mask_bytes() const { return buffer.masked ? buffer.written.size() : 0; }
     // A resident array is written in place, so its marks matter only if they are counted.
-    size_t mask_bytes_wanted() const { return resident == nullptr || buffer.scattered ? mask_bytes() : 0; }
+    size_t mask_bytes_wanted() const { return resident == nullptr || buffer.scattered ? mask_bytes_of(buffer) : 0; }
   };
 
   size_t status_bytes() const { return request_.status_cells * ptx::kStatusCellBytes; }

@@ -79,7 +79,7 @@ ScratchBlock::~ScratchBlock() {
 
 void ScratchBlock::discard_from(size_t offset) const {
   const size_t skipped = offset + (-reinterpret_cast<uintptr_t>(data_) - offset) % vm::kPageSize;
-  if (skipped < size_) madvise(data_ + skipped, size_ - skipped, MADV_DONTNEED);
+  if (skipped < size_) vm::discard_pages({data_ + skipped, size_ - skipped});
 }
 
 }  // namespace craton::offload

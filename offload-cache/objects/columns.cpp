@@ -1,7 +1,6 @@
 #include "offload-cache/objects/columns.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "offload-cache/objects/aliasing.hpp"

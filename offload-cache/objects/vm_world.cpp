@@ -29,30 +29,25 @@ bool initializes_without_code(const vm::Class* klass) {
                                    std::ranges::all_of(klass->all_interfaces, initializes_without_code));
 }
 
-}  // namespace
-
+// Null if the question throws.
 template <typename Ask>
-auto VmWorld::quietly(const Ask& ask) -> decltype(ask()) {
-  try {
-    return ask();
-  } catch (const vm::JavaThrow&) {
-    thread_.exception = nullptr;
-    return nullptr;
-  }
+auto quietly(vm::Thread& thread, const Ask& ask) -> decltype(ask()) try {
+  return ask();
+} catch (const vm::JavaThrow&) {
+  thread.exception = nullptr;
+  return nullptr;
 }
 
-ClassId VmWorld::find_class(ClassId from, std::string_view name) {
-  if (name.starts_with("[L") || name.starts_with("[[")) {
-    const ClassId component = find_class(from, name[1] == '[' ? name.substr(1) : name.substr(2, name.size() - 3));
-    return component != ClassId::None ? array_of(component) : ClassId::None;
-  }
+}  // namespace
+
+ClassId VmWorld::find_named(ClassId from, std::string_view name) {
   // No other loader may define a class in java/, though it could refuse to hand one on.
   const bool is_jdk = from == ClassId::None || name[0] == '[';
   vm::Loader& loader = is_jdk ? vm::Loader::boot() : *class_of(from).loader;
   if (const vm::Class* loaded = loader.find_loaded(name)) return id_of(*loaded);
   if (loader.mortal_object() != nullptr)
-    return name.starts_with("java/") ? find_class(ClassId::None, name) : ClassId::None;
-  return id_or_none(quietly([&] { return &vm::load_class(thread_, loader, name); }));
+    return name.starts_with("java/") ? find_named(ClassId::None, name) : ClassId::None;
+  return id_or_none(quietly(thread_, [&] { return &vm::load_class(thread_, loader, name); }));
 }
 
 ClassId VmWorld::resolve_class(ClassId from, uint16_t index) {
@@ -60,23 +55,20 @@ ClassId VmWorld::resolve_class(ClassId from, uint16_t index) {
   if (const vm::Class* resolved = vm::resolved_class(accessor, index)) return id_of(*resolved);
   const ClassId found = find_class(from, accessor.pool().class_name(index));
   if (found == ClassId::None) return found;
-  return id_or_none(quietly([&] {
+  return id_or_none(quietly(thread_, [&] {
     vm::check_class_access(thread_, accessor, class_of(found));
     return &class_of(found);
   }));
 }
 
 std::optional<analyzer::Field> VmWorld::resolve_field(ClassId from, uint16_t index) {
+  if (const std::optional<analyzer::Field> linked = LinkedWorld::resolve_field(from, index)) return linked;
   vm::Class& accessor = class_of(from);
-  const vm::Field* field = vm::resolved_field(accessor, index);
-  if (field == nullptr) {
-    const classfile::MemberRef named = accessor.pool().member(index);
-    const ClassId holder = resolve_class(from, named.class_index);
-    if (holder == ClassId::None) return std::nullopt;
-    field =
-        quietly([&] { return &vm::resolve_field(thread_, &accessor, class_of(holder), named.name, named.descriptor); });
-  }
-  return describe(field);
+  const classfile::MemberRef named = accessor.pool().member(index);
+  const ClassId holder = resolve_class(from, named.class_index);
+  if (holder == ClassId::None) return std::nullopt;
+  return describe(quietly(
+      thread_, [&] { return &vm::resolve_field(thread_, &accessor, class_of(holder), named.name, named.descriptor); }));
 }
 
 std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t index) {
@@ -84,7 +76,7 @@ std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t i
   const classfile::MemberRef named = accessor.pool().member(index);
   const ClassId holder = resolve_class(from, named.class_index);
   if (holder == ClassId::None) return std::nullopt;
-  return describe(quietly([&]() -> vm::Method* {
+  return describe(quietly(thread_, [&]() -> vm::Method* {
     vm::Method* method = vm::resolved_method(accessor, index);
     if (method == nullptr) {
       const bool names_interface = accessor.pool().tag(index) == classfile::Tag::InterfaceMethodref;
@@ -102,7 +94,7 @@ std::optional<analyzer::Method> VmWorld::select(ClassId receiver, const analyzer
   vm::Class& klass = class_of(receiver);
   vm::Method& method = jit::method_of(resolved);
   if (!klass.is_subtype_of(*method.holder)) return std::nullopt;
-  return describe(quietly([&] {
+  return describe(quietly(thread_, [&] {
     if (!klass.is_array()) vm::link(thread_, klass);
     if (method.holder->is_interface()) return &vm::select_interface_method(thread_, klass, method);
     return method.vtable_index >= 0 ? klass.vtable[method.vtable_index] : &method;
@@ -110,13 +102,13 @@ std::optional<analyzer::Method> VmWorld::select(ClassId receiver, const analyzer
 }
 
 ClassId VmWorld::array_of(ClassId component) {
-  return id_or_none(quietly([&] { return &vm::array_class_of(thread_, class_of(component)); }));
+  return id_or_none(quietly(thread_, [&] { return &vm::array_class_of(thread_, class_of(component)); }));
 }
 
 void VmWorld::initialize_if_trivial(ClassId klass) {
   vm::Class& wanted = class_of(klass);
   if (!may_link_early(wanted) || !initializes_without_code(&wanted)) return;
-  quietly([&] {
+  quietly(thread_, [&] {
     vm::initialize(thread_, wanted);
     return &wanted;
   });

@@ -16,7 +16,7 @@ class VmWorld final : public jit::LinkedWorld, public analyzer::World {
  public:
   explicit VmWorld(vm::Thread& thread) : thread_(thread) {}
 
-  ClassId find_class(ClassId from, std::string_view name) override;
+  ClassId find_named(ClassId from, std::string_view name) override;
   ClassId resolve_class(ClassId from, uint16_t index) override;
   std::optional<analyzer::Field> resolve_field(ClassId from, uint16_t index) override;
   std::optional<analyzer::Method> resolve_method(ClassId from, uint16_t index) override;
@@ -28,10 +28,6 @@ class VmWorld final : public jit::LinkedWorld, public analyzer::World {
   void initialize_if_trivial(ClassId klass) override;
 
  private:
-  // Null if the question throws.
-  template <typename Ask>
-  auto quietly(const Ask& ask) -> decltype(ask());
-
   vm::Thread& thread_;
 };
 

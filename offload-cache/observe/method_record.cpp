@@ -26,12 +26,17 @@ MethodRecord::MethodRecord(const vm::Method& method, std::optional<analyzer::Ver
   if (verdict_) adopt(*verdict_);
 }
 
-void MethodRecord::adopt(const analyzer::Verdict& verdict) {
-  decision_.detail = to_standard_utf8(analyzer::describe(verdict));
-  decision_.reason.reset();
-  if (const auto* rejected = std::get_if<analyzer::Rejected>(&verdict)) {
-    decision_.reason = analyzer::name_of(rejected->reason);
-  }
+bool MethodRecord::adopt(const analyzer::Verdict& verdict) {
+  const auto* const rejected = std::get_if<analyzer::Rejected>(&verdict);
+  return adopt(analyzer::describe(verdict), rejected != nullptr ? analyzer::name_of(rejected->reason) : "");
+}
+
+bool MethodRecord::adopt(std::string_view detail, std::string_view reason) {
+  const std::scoped_lock lock(mutex_);
+  if (!decision_.detail.empty() && !(decision_.reason && reason.empty())) return false;
+  decision_.detail = to_standard_utf8(detail);
+  decision_.reason = reason.empty() ? std::nullopt : std::optional<std::string>(reason);
+  return true;
 }
 
 void MethodRecord::announce() const {
@@ -41,20 +46,12 @@ void MethodRecord::announce() const {
 }
 
 void MethodRecord::revise(const analyzer::Verdict& verdict) {
-  std::unique_lock lock(mutex_);
-  if (!decision_.detail.empty() && !(decision_.reason && std::holds_alternative<analyzer::Eligible>(verdict))) return;
-  adopt(verdict);
-  lock.unlock();
-  announce();
+  if (adopt(verdict)) announce();
 }
 
 void MethodRecord::add_stream(std::string_view detail, std::string_view reason) {
-  const std::string text = to_standard_utf8(detail);
-  kDecisions.log(LogLevel::Info, "gpu offload: {} -> {}", title_, text);
-  const std::scoped_lock lock(mutex_);
-  if (!decision_.detail.empty() && !(decision_.reason && reason.empty())) return;
-  decision_.detail = text;
-  decision_.reason = reason.empty() ? std::nullopt : std::optional<std::string>(reason);
+  kDecisions.log(LogLevel::Info, "gpu offload: {} -> {}", title_, to_standard_utf8(detail));
+  adopt(detail, reason);
 }
 
 MethodRecord::Slice::Slice(Counters& counted) : outer_(std::exchange(counted_by_slices, &counted)) {}

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "analyzer/explain/verdict.hpp"
-#include "analyzer/hints/annotations.hpp"
 #include "offload-cache/observe/report.hpp"
 #include "vm/runtime/class.hpp"
 
@@ -49,7 +48,9 @@ class MethodRecord {
   std::optional<Decision> decision() const;
 
  private:
-  void adopt(const analyzer::Verdict& verdict);
+  // The first verdict stands, unless it is a rejection and this one is not. They return whether it is taken.
+  bool adopt(const analyzer::Verdict& verdict);
+  bool adopt(std::string_view detail, std::string_view reason);
 
   const std::optional<analyzer::Verdict> verdict_;
   const size_t frame_slots_;

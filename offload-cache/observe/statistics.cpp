@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 namespace craton::offload {
 namespace {
@@ -52,21 +51,17 @@ std::optional<std::string> NestStats::explain_fallbacks() const {
 }
 
 NestStats& Statistics::stats_for(std::string_view method, std::string_view where) {
-  std::string name = fmt::format("{}{}{}", method, where.empty() ? "" : " at ", where);
+  const std::string name = fmt::format("{}{}{}", method, where.empty() ? "" : " at ", where);
   const std::scoped_lock lock(mutex_);
-  const auto known = is_shown_ ? std::ranges::find(nests_, name, &NestStats::name) : nests_.end();
-  return known != nests_.end() ? *known : nests_.emplace_back(std::move(name), is_shown_);
+  return nests_.try_emplace(name, name, is_shown_).first->second;
 }
 
 std::string Statistics::table() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<std::pair<int64_t, const NestStats*>> by_time;
-  by_time.reserve(nests_.size());
-  for (const NestStats& stats : nests_) {
-    const int64_t nanos = stats.on_gpu.nanos + stats.on_cores.nanos + stats.inspection_nanos + stats.copy_nanos;
-    by_time.emplace_back(-nanos, &stats);
+  std::multimap<int64_t, const NestStats*, std::greater<>> by_time;
+  for (const auto& [name, stats] : nests_) {
+    by_time.emplace(stats.on_gpu.nanos + stats.on_cores.nanos + stats.inspection_nanos + stats.copy_nanos, &stats);
   }
-  std::ranges::sort(by_time, {}, [](const auto& entry) { return std::tie(entry.first, entry.second->name()); });
 
   std::string rows;
   for (const auto& [time, stats] : by_time) {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
-#include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -60,7 +60,7 @@ class Statistics {
  public:
   explicit Statistics(bool is_shown) : is_shown_(is_shown) {}
 
-  // The variants of a nest share one. It lives as long as this.
+  // All that have one name, such as the variants of a nest, share one. It lives as long as this.
   NestStats& stats_for(std::string_view method, std::string_view where);
 
   // The slowest first.
@@ -69,7 +69,7 @@ class Statistics {
  private:
   const bool is_shown_;
   mutable std::mutex mutex_;
-  std::deque<NestStats> nests_;
+  std::map<std::string, NestStats> nests_;  // By name.
 };
 
 // As in "12.5 MB" and "340 us".

@@ -57,6 +57,8 @@ struct Trace {
 Trace& trace = *new Trace;
 std::atomic<bool> has_profiler = false;
 
+bool has_file() { return trace.file.load(std::memory_order_relaxed) != nullptr; }
+
 Error failure_to_write(const std::string& path) {
   return {fmt::format("cannot write the GPU trace to {}: {}", path, std::generic_category().message(errno))};
 }
@@ -86,8 +88,6 @@ void close() {
     kDecisions.log(LogLevel::Warn, "gpu offload: {}", failure_to_write(trace.path).message);
   }
 }
-
-bool has_file() { return trace.file.load(std::memory_order_relaxed) != nullptr; }
 
 Span::Span(const char* activity, std::string_view subject) : activity_(activity), subject_(subject) {
   if (has_profiler) nvtx::push_range(Trace::label(activity, subject).c_str());

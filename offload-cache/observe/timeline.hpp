@@ -14,9 +14,6 @@ namespace craton::offload::timeline {
 Result<void> open(const std::string& path);
 void close();
 
-// Whether the device's own times are wanted.
-bool has_file();
-
 // A stretch of this thread's time. The texts must outlive it.
 class Span {
  public:

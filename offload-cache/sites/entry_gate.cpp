@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <thread>
-#include <utility>
 
 #include "offload-cache/kernels/background.hpp"
 #include "offload-cache/kernels/write_back.hpp"

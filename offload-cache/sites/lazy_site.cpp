@@ -1,7 +1,6 @@
 #include "offload-cache/sites/lazy_site.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "analyzer/explain/source.hpp"
 #include "offload-cache/observe/clock.hpp"

@@ -1,7 +1,6 @@
 #include "offload-cache/sites/trip_probe.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "analyzer/prove/loop_nest.hpp"
 #include "loops/induction.hpp"

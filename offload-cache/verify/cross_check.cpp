@@ -4,7 +4,6 @@
 
 #include "support/log.hpp"
 #include "vm/lifecycle/threads.hpp"
-#include "vm/runtime/thread.hpp"
 
 namespace craton::offload {
 namespace {

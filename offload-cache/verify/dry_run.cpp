@@ -16,22 +16,13 @@ namespace {
 
 using ir::Element;
 
-template <typename T>
-std::string spell_floating(T value) {
-  return std::isnan(value) ? "NaN" : fmt::format("{}", value);
-}
-
 // Two values are spelt alike exactly if Java cannot tell them apart, a NaN's raw bits aside.
 std::string spell(Element element, const void* place) {
   const vm::Slot value = vm::load_value(element, place);
-  if (element == Element::Float) return spell_floating(value.as<float>());
-  if (element == Element::Double) return spell_floating(value.as<double>());
+  const auto floating = [](auto number) { return std::isnan(number) ? "NaN" : fmt::format("{}", number); };
+  if (element == Element::Float) return floating(value.as<float>());
+  if (element == Element::Double) return floating(value.as<double>());
   return std::to_string(element == Element::Long ? value.as<int64_t>() : value.as<int32_t>());
-}
-
-Element element_of(ir::Type type) {
-  if (ir::is_floating(type)) return type == ir::Type::Float ? Element::Float : Element::Double;
-  return type == ir::Type::Int ? Element::Int : Element::Long;
 }
 
 std::optional<Difference> compare_values(Element element, const void* kernel, const void* cpu, std::string_view name) {
@@ -88,7 +79,7 @@ std::optional<Difference> DryRun::compare(const uint64_t* slots, bool alone) con
   const bool reassociates = analyzer::has_floating_sum(plan_);
   for (const auto& [slot, type, name] : plan_.carried) {
     if (reassociates && ir::is_floating(type)) continue;
-    if (auto difference = compare_values(element_of(type), &slots_[slot], &slots[slot], name)) return difference;
+    if (auto difference = compare_values(ir::element_for(type), &slots_[slot], &slots[slot], name)) return difference;
   }
   return std::nullopt;
 }

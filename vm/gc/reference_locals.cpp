@@ -36,7 +36,7 @@ class Analysis {
     for (uint32_t bci = 0; bci < code_.bytecode.size();) {
       const classfile::Instruction at = classfile::decode(code_.bytecode, bci);
       if (classfile::info(at.opcode).flow == Flow::Subroutine) return {};
-      for (const uint32_t target : targets_of(at)) merges_.insert(target);
+      for (const uint32_t target : jump_targets(code_.bytecode, at)) merges_.insert(target);
       bci = at.next;
     }
     for (const classfile::ExceptionHandler& each : code_.handlers) merges_.insert(each.handler);
@@ -55,16 +55,6 @@ class Analysis {
     }
   }
 
-  std::vector<uint32_t> targets_of(const classfile::Instruction& at) const {
-    const Flow flow = classfile::info(at.opcode).flow;
-    if (flow == Flow::Next || flow == Flow::Leave) return {};
-    std::vector<uint32_t> targets = {static_cast<uint32_t>(at.target)};
-    if (flow != Flow::Switch) return targets;
-    for (const classfile::SwitchCase& each : classfile::switch_cases(code_.bytecode, at))
-      targets.push_back(each.target);
-    return targets;
-  }
-
   void follow(uint32_t bci) {
     Locals locals = known_[bci];
     bool has_changed = true;
@@ -74,10 +64,10 @@ class Analysis {
       }
       const classfile::Instruction at = classfile::decode(code_.bytecode, bci);
       const classfile::OpcodeInfo& info = classfile::info(at.opcode);
-      has_changed = at.opcode >= Opcode::Istore && at.opcode <= Opcode::Astore;
+      has_changed = is_store(at.opcode);
       if (has_changed) std::fill_n(locals.begin() + at.index, info.pops, at.opcode == Opcode::Astore);
-      for (const uint32_t target : targets_of(at)) reach(target, locals);
-      if (info.flow != Flow::Next && info.flow != Flow::Branch) return;
+      for (const uint32_t target : jump_targets(code_.bytecode, at)) reach(target, locals);
+      if (!falls_through(at.opcode)) return;
       bci = at.next;
     } while (!merges_.contains(bci));
     reach(bci, locals);

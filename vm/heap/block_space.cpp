@@ -86,7 +86,7 @@ std::byte* BlockSpace::take_span(size_t bytes) {
 
 void BlockSpace::release_unused_end(const Block& span) const {
   const size_t unused = align_up(span.cell_size, kBlockSize) - span.cell_size;
-  if (unused > 0) madvise(start_of(span) + span.cell_size, unused, MADV_DONTNEED);
+  if (unused > 0) discard_pages({start_of(span) + span.cell_size, unused});
 }
 
 bool BlockSpace::advance(AllocationBuffer& buffer) const {
@@ -160,7 +160,7 @@ void BlockSpace::release_free_blocks(size_t kept_bytes) {
   for (size_t kept = 0; next != uses_.end() && kept < kept_bytes; ++next) kept += *next != Use::Taken ? kBlockSize : 0;
   while ((next = std::find(next, uses_.end(), Use::Free)) != uses_.end()) {
     const auto end = std::find_if(next, uses_.end(), [](Use use) { return use != Use::Free; });
-    madvise(base_ + (next - uses_.begin()) * kBlockSize, (end - next) * kBlockSize, MADV_DONTNEED);
+    discard_pages({base_ + (next - uses_.begin()) * kBlockSize, (end - next) * kBlockSize});
     std::fill(next, end, Use::Released);
     free_blocks_ -= end - next;
   }

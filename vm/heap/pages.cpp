@@ -23,4 +23,6 @@ std::byte* map_pages(size_t prefix, size_t bytes) {
   return start;
 }
 
+void discard_pages(std::span<std::byte> pages) { madvise(pages.data(), pages.size(), MADV_DONTNEED); }
+
 }  // namespace craton::vm

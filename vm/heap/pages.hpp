@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace craton::vm {
 
@@ -10,5 +11,8 @@ inline constexpr size_t kHugePageSize = size_t{2} << 20;
 // Maps `prefix + bytes` of zeroes, both whole pages, and returns the address after the prefix, or null. From the size
 // of a huge page up, that address is aligned to one and the kernel is asked to use them.
 std::byte* map_pages(size_t prefix, size_t bytes);
+
+// Gives the memory of whole pages back to the system, which may refuse. Unless it does, they then read as zeroes.
+void discard_pages(std::span<std::byte> pages);
 
 }  // namespace craton::vm

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "maths/java_arithmetic.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/heap.hpp"
-#include "vm/interpreter/arithmetic.hpp"
 #include "vm/interpreter/linker.hpp"
 #include "vm/interpreter/profile.hpp"
 #include "vm/loader/call_sites.hpp"
@@ -19,6 +19,11 @@
 
 namespace craton::vm {
 namespace {
+
+using maths::java_divide;
+using maths::java_remainder;
+using maths::saturate;
+using maths::three_way;
 
 const Insn* find_case(const Insn* lookup, int32_t key) {
   const std::span cases(lookup + 1, lookup->jump.distance);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <iterator>
+#include <vector>
 
 #include "vm/jdk/known.hpp"
 
@@ -9,6 +11,14 @@ namespace craton::vm {
 // As allocate_array, and they make the array class if need be.
 Array* new_array(Thread& thread, Class& component, int32_t length);
 Array* new_array(Thread& thread, Type primitive, int32_t length);
+
+// An array of those values, each of which has the size of one such primitive.
+template <typename T>
+Array* primitive_array(Thread& thread, Type primitive, const std::vector<T>& values) {
+  Array* array = new_array(thread, primitive, static_cast<int32_t>(values.size()));
+  std::ranges::copy(values, array->data<T>());
+  return array;
+}
 
 // An array of `convert(item)` for each item.
 template <typename Items, typename Convert>

@@ -68,7 +68,6 @@ constexpr auto kSignatures = [] {
 // Loads, stores, returns and array accesses each come as a run of opcodes, with their types in this order.
 constexpr std::string_view kRunOfTypes = "IJFDABCS";
 
-constexpr bool within(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
 constexpr char letter_in_run(Opcode opcode, Opcode first) {
   return kRunOfTypes[static_cast<size_t>(opcode) - static_cast<size_t>(first)];
 }

@@ -37,12 +37,6 @@ struct Method {
   }
 };
 
-inline bool falls_through(classfile::Opcode opcode) {
-  return info(opcode).flow == classfile::Flow::Next || info(opcode).flow == classfile::Flow::Branch;
-}
-inline bool is_store(classfile::Opcode opcode) {
-  return opcode >= classfile::Opcode::Istore && opcode <= classfile::Opcode::Astore;
-}
 inline bool covers(const classfile::ExceptionHandler& handler, uint32_t bci) {
   return bci >= handler.start && bci < handler.end;
 }

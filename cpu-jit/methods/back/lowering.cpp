@@ -56,7 +56,11 @@ std::string Lowering::write_body() {
     for (const ValueId phi : fn_.phis(block)) text += write_phi(phi);
     text += bodies[block];
   }
-  return text + out_.take();
+  text += out_.take() + "}\n!0 = !{!\"java\"}\n";
+  for (size_t kind = 1; kind <= kinds_.size(); ++kind) {
+    text += fmt::format("!{0} = !{{!{1}, !{1}, i64 0}}\n!{1} = !{{!\"{0}\", !0, i64 0}}\n", 2 * kind, 2 * kind + 1);
+  }
+  return text;
 }
 
 std::string Lowering::write_phi(ValueId phi) const {
@@ -67,14 +71,6 @@ std::string Lowering::write_phi(ValueId phi) const {
                         last_labels_[fn_.blocks[inst.block].predecessors[i]]);
   }
   return text + '\n';
-}
-
-std::string Lowering::write_metadata() const {
-  Text text = "!0 = !{!\"java\"}\n";
-  for (size_t kind = 1; kind <= kinds_.size(); ++kind) {
-    text += fmt::format("!{0} = !{{!{1}, !{1}, i64 0}}\n!{1} = !{{!\"{0}\", !0, i64 0}}\n", 2 * kind, 2 * kind + 1);
-  }
-  return text;
 }
 
 std::string Lowering::lower(const ir::Inst& inst) {

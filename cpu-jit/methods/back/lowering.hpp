@@ -20,9 +20,8 @@ class Lowering {
  public:
   Lowering(const Unit& unit, const vm::EntryPoint& point);
 
-  // The function's body, and the metadata that it refers to.
+  // All that follows the function's opening brace, with the metadata that it refers to.
   std::string write_body();
-  std::string write_metadata() const;
   size_t lines() const { return out_.lines(); }
 
   std::unique_ptr<Metadata> metadata = std::make_unique<Metadata>();

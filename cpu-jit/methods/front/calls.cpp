@@ -7,7 +7,6 @@
 #include "cpu-jit/methods/front/translator.hpp"
 #include "ir/build/builder.hpp"
 #include "vm/interpreter/linker.hpp"
-#include "vm/interpreter/profile.hpp"
 #include "vm/jdk/known.hpp"
 #include "vm/loader/call_sites.hpp"
 #include "vm/loader/loader.hpp"
@@ -60,7 +59,8 @@ Value Translator::invoke(const ir::Inst& inst, Values operands) {
     }
     default: {
       // The interpreter has replaced a call of a getter with its read. After invokespecial, an override may be that.
-      const vm::Field* field = vm::field_returned_by(*vm::resolved_method(*method().holder, inst.pool_index()));
+      const vm::Field* field =
+          vm::field_returned_by(method_of(*world_.resolve_method(top_->method.holder, inst.pool_index())));
       if (field == nullptr || field->offset != linked.constant.as<int64_t>()) code_.deoptimize();
       return heap_.get_field(arguments[0], *describe(field));
     }

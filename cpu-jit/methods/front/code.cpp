@@ -18,6 +18,13 @@ void Code::leave_through(ValueId state) {
   emit(Op::Deoptimize, Type::Void, {});
 }
 
+void Code::leave_unless(ValueId condition, bool holds, ValueId state) {
+  ir::Flow onward = branch(condition, holds ? kAlmostAlways : 1 / kAlmostAlways);
+  if (holds) std::swap(onward, flow);
+  leave_through(state);
+  flow = std::move(onward);
+}
+
 Value Code::constant_value(Type type, ir::Bits bits) {
   Value value = primitive(constant(type, bits));
   if (vm::Object* object = constant_object(value))

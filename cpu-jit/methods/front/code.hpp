@@ -15,6 +15,8 @@ class Code final : public ir::Emitter {
   [[noreturn]] void deoptimize();
   // Ends the current block.
   void leave_through(ir::ValueId state);
+  // As `require`, but by a branch, which is not hoisted and which a loop has as an exit.
+  void leave_unless(ir::ValueId condition, bool holds, ir::ValueId state);
 
   Value constant_value(ir::Type type, ir::Bits bits);
   Value object(vm::Object* object) { return constant_value(ir::Type::Ref, reinterpret_cast<ir::Bits>(object)); }

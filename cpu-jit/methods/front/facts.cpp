@@ -1,25 +1,19 @@
 #include "cpu-jit/methods/front/facts.hpp"
 
-#include <algorithm>
-
 #include "classfile/annotations.hpp"
+#include "cpu-jit/methods/front/linked_world.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
 
 namespace craton::jit {
 
 vm::Class* bound_for(const vm::Class& from, std::string_view descriptor) {
-  if (descriptor[0] == '[') {
-    const std::string_view element = descriptor.substr(1);
-    const vm::Class* component =
-        element.size() == 1 ? &vm::primitive_class(classfile::type_of(element)) : bound_for(from, element);
-    return component != nullptr ? component->array_class.load() : nullptr;
-  }
-  if (descriptor[0] != 'L') return nullptr;
-  const std::string_view name = descriptor.substr(1, descriptor.size() - 2);
-  vm::Class* klass = (name.starts_with("java/") ? vm::Loader::boot() : *from.loader).find_loaded(name);
-  const bool is_own_name = from.is_hidden && name == from.file->name;
-  return klass != nullptr && !klass->is_interface() && !is_own_name ? klass : nullptr;
+  if (descriptor.size() == 1) return nullptr;
+  const std::string_view bottom = descriptor.substr(descriptor.find_first_not_of('['));
+  if (from.is_hidden && bottom.substr(1, bottom.size() - 2) == from.file->name) return nullptr;
+  const ir::ClassId found =
+      LinkedWorld().find_class(bottom.starts_with("Ljava/") ? ir::ClassId::None : id_of(from), descriptor);
+  return found != ir::ClassId::None && !class_of(found).bottom_class().is_interface() ? &class_of(found) : nullptr;
 }
 
 bool has_no_subtypes(const vm::Class& klass) {
@@ -28,9 +22,8 @@ bool has_no_subtypes(const vm::Class& klass) {
 
 bool has_vm_annotation(const vm::Member& member, const classfile::Attributes& attributes, std::string_view name) {
   if (!member.holder->loader->is_boot()) return false;
-  const auto annotations = classfile::read_annotations(member.holder->pool(), attributes);
   const std::string descriptor = std::string("Ljdk/internal/vm/annotation/").append(name).append(";");
-  return annotations && std::ranges::count(*annotations, descriptor, &classfile::Annotation::descriptor) > 0;
+  return classfile::find_annotation(member.holder->pool(), attributes, descriptor).has_value();
 }
 
 bool is_stable(const vm::Field& field) { return has_vm_annotation(field, field.info().attributes, "Stable"); }

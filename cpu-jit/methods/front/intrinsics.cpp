@@ -1,11 +1,10 @@
 // The intrinsics that need a running VM.
 
-#include <algorithm>
-
 #include "cpu-jit/methods/front/layout.hpp"
 #include "cpu-jit/methods/front/translator.hpp"
 #include "maths/functions.hpp"
 #include "vm/heap/heap.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/loader/builtins.hpp"
 #include "vm/loader/loader.hpp"
 
@@ -24,10 +23,6 @@ Ordering ordering_of(std::string_view accessor) {
   if (accessor.ends_with("Acquire")) return Ordering::Acquire;
   if (accessor.ends_with("Release")) return Ordering::Release;
   return accessor.ends_with("Opaque") ? Ordering::Opaque : Ordering::Plain;
-}
-
-vm::Class* class_of_mirror(vm::Object* mirror) {
-  return mirror != nullptr && mirror->klass().name == "java/lang/Class" ? &vm::Class::of_mirror(mirror) : nullptr;
 }
 
 }  // namespace
@@ -80,8 +75,9 @@ std::optional<Value> Translator::call_known(vm::Method& callee, Values in) {
 }
 
 std::optional<Value> Translator::ask_constant_class(Kind kind, Values in) {
-  const vm::Class* klass = class_of_mirror(code_.constant_object(in[0]));
-  if (klass == nullptr) return std::nullopt;
+  vm::Object* const mirror = code_.constant_object(in[0]);
+  if (!vm::is_instance(mirror, *vm::kClassClass)) return std::nullopt;
+  const vm::Class* klass = &vm::Class::of_mirror(mirror);
   switch (kind) {
     case Kind::IsArray: return code_.constant_value(Type::Int, klass->is_array());
     case Kind::IsPrimitive: return code_.constant_value(Type::Int, klass->is_primitive());

@@ -31,12 +31,9 @@ std::optional<ir::Method> describe(const vm::Method* method) {
   return ir::Method{id_of(*method->holder), method->info};
 }
 
-ClassId LinkedWorld::find_class(ClassId from, std::string_view name) {
-  if (name[0] != '[')
-    return id_or_none((from == ClassId::None ? vm::Loader::boot() : *class_of(from).loader).find_loaded(name));
-  if (name.size() == 2) return array_of(id_of(vm::primitive_class(classfile::type_of(name.substr(1)))));
-  const ClassId component = find_class(from, name[1] == '[' ? name.substr(1) : name.substr(2, name.size() - 3));
-  return component != ClassId::None ? array_of(component) : ClassId::None;
+ClassId LinkedWorld::find_named(ClassId from, std::string_view name) {
+  if (name[0] == '[') return array_of(id_of(vm::primitive_class(classfile::type_of(name.substr(1)))));
+  return id_or_none((from == ClassId::None ? vm::Loader::boot() : *class_of(from).loader).find_loaded(name));
 }
 
 ClassId LinkedWorld::resolve_class(ClassId from, uint16_t index) {

@@ -19,7 +19,7 @@ class LinkedWorld : public virtual ir::World {
  public:
   using ClassId = ir::ClassId;
 
-  ClassId find_class(ClassId from, std::string_view name) override;
+  ClassId find_named(ClassId from, std::string_view name) override;
   ClassId resolve_class(ClassId from, uint16_t index) override;
   std::optional<ir::Field> resolve_field(ClassId from, uint16_t index) override;
   std::optional<ir::Method> resolve_method(ClassId from, uint16_t index) override;

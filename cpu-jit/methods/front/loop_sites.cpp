@@ -96,16 +96,11 @@ void Translator::meet_site(BlockId from, BlockId to, std::vector<Value>& incomin
 void Translator::leave_unless(ValueId condition) {
   const ValueId state = code_.flow.state;
   if (state == ir::kNoValue) return;
-  vm::Exit planned = exits_[code_.fn[state].immediate];
-  planned.is_planned = true;
-  exits_.push_back(std::move(planned));
-  code_.flow.state = code_.emit(Op::FrameState, Type::Void, code_.fn[state].operands, std::ssize(exits_) - 1);
-  // It stays where it is: ahead of a loop it would fail through a state that is not planned.
-  ir::Flow other = code_.branch(condition, kAlmostAlways);
-  std::swap(other, code_.flow);
-  code_.leave_through(code_.flow.state);
-  code_.flow = std::move(other);
-  code_.flow.state = state;
+  exits_.push_back(exits_[code_.fn[state].immediate]);
+  exits_.back().is_planned = true;
+  // A guard could be moved ahead of a loop, where it would fail through a state that is not planned.
+  code_.leave_unless(condition, true,
+                     code_.emit(Op::FrameState, Type::Void, code_.fn[state].operands, std::ssize(exits_) - 1));
 }
 
 ValueId Translator::magnitude_of(const vm::LoopSite& site, Values slots) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/build/builder.hpp"
-#include "ir/core/loops.hpp"
+#include "ir/passes/passes.hpp"
 
 namespace craton::jit {
 namespace {
@@ -13,17 +13,6 @@ using ir::Op;
 using ir::ValueId;
 
 constexpr BlockId kFirst = ir::kEntry + 1;
-
-// The inliner takes blocks in the order of their ids, so the others move up.
-void insert_first_block(ir::Function& fn) {
-  const auto renumber = [](BlockId& block) { block += block != ir::kEntry && block != ir::kNoBlock ? 1 : 0; };
-  for (ir::Inst& inst : fn.insts) renumber(inst.block);
-  for (ir::Block& block : fn.blocks) {
-    std::ranges::for_each(block.predecessors, renumber);
-    std::ranges::for_each(block.successors, renumber);
-  }
-  fn.blocks.emplace(fn.blocks.begin() + kFirst);
-}
 
 bool is_entered_midway(const ir::Function& fn, const ir::Dominators& dominators, const vm::LoopSite& site) {
   for (ir::BlockId block = 1; block < fn.blocks.size(); ++block) {
@@ -37,40 +26,24 @@ bool is_entered_midway(const ir::Function& fn, const ir::Dominators& dominators,
 
 BlockId separate_outer_loops(ir::Function& fn) {
   const uint32_t bci = start_of(fn, kFirst);
-  const auto is_outside = [&](BlockId block) { return block == ir::kEntry || start_of(fn, block) < bci; };
-  const auto ways_in = std::ranges::count_if(fn.blocks[kFirst].predecessors, is_outside);
-  if (ways_in < 2 || ways_in == std::ssize(fn.blocks[kFirst].predecessors)) return ir::kNoBlock;
+  std::vector<BlockId> ways_in = fn.blocks[kFirst].predecessors;
+  const auto latches =
+      std::erase_if(ways_in, [&](BlockId from) { return from != ir::kEntry && start_of(fn, from) >= bci; });
   const std::vector<ValueId> phis = fn.phis(kFirst);
   ir::Inst state = fn[fn.blocks[kFirst].insts[phis.size()]];
-  if (state.op != Op::State) return ir::kNoBlock;
+  if (ways_in.size() < 2 || latches == 0 || state.op != Op::State) return ir::kNoBlock;
 
-  insert_first_block(fn);
-  const BlockId outer = kFirst;
-  const BlockId inner = kFirst + 1;
-  const std::vector<BlockId> sources = std::exchange(fn.blocks[inner].predecessors, {});
-  fn.add_edge(outer, inner);
-  for (const BlockId from : sources) {
-    const BlockId to = is_outside(from) ? outer : inner;
-    std::ranges::replace(fn.blocks[from].successors, inner, to);
-    fn.blocks[to].predecessors.push_back(from);
-  }
-  for (const ValueId phi : phis) {
-    const std::vector<ValueId> operands = std::exchange(fn[phi].operands, {});
-    const ValueId outer_phi = fn.add(outer, fn[phi]);
-    fn[phi].operands.push_back(outer_phi);
-    for (size_t i = 0; i < sources.size(); ++i)
-      fn[is_outside(sources[i]) ? outer_phi : phi].operands.push_back(operands[i]);
-    std::ranges::replace(state.operands, phi, outer_phi);
-  }
+  const BlockId outer = fn.funnel(ways_in, kFirst);
+  fn[fn.blocks[outer].insts.back()].position = bci;
+  for (const ValueId phi : phis) std::ranges::replace(state.operands, phi, fn.incoming(phi, outer));
   fn.add(outer, std::move(state));
-  fn.add(outer, {.op = Op::Jump, .position = bci});
-
   for (const ValueId phi : phis) {
     if (std::ranges::count(fn[phi].operands, phi) + 1 < std::ssize(fn[phi].operands)) continue;
-    fn.replace_uses(phi, fn[phi].operands[0]);
+    fn.replace_uses(phi, fn.incoming(phi, outer));
     fn.erase(phi);
   }
-  return outer;
+  ir::compact(fn);  // The inliner takes blocks in the order of their ids.
+  return kFirst;
 }
 
 }  // namespace

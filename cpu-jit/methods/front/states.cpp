@@ -115,11 +115,10 @@ void Translator::note_state(const ir::Inst& state) {
 void Translator::stress_exit() {
   static uint32_t noise = 1;
   const ir::Symbol word = {"noise", &noise, 0, ir::Element::Int, ir::Ordering::Opaque};
-  const ValueId last = code_.load(code_.address(&noise), word);
-  const ValueId next = code_.emit(
-      Op::Add, Type::Int, {code_.emit(Op::Mul, Type::Int, {last, code_.integer(1103515245)}), code_.integer(12345)});
-  code_.store(code_.address(&noise), word, next);
-  code_.emit(Op::Require, Type::Void, {code_.emit(Op::Ushr, Type::Int, {next, code_.integer(27)})});
+  const ir::Cursor here = {code_.fn, code_.flow.block, code_.position};
+  const ir::Term next = ir::Term(here, code_.load(code_.address(&noise), word)) * 1103515245 + 12345;
+  code_.store(code_.address(&noise), word, next.value(here));
+  code_.emit(Op::Require, Type::Void, {(next >> 27).value(here)});
 }
 
 // The result of a call that is under way has no value yet.

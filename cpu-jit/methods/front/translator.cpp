@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "classfile/members.hpp"
 #include "cpu-jit/methods/front/facts.hpp"
 #include "cpu-jit/methods/front/layout.hpp"
 #include "ir/build/builder.hpp"
 #include "ir/passes/pipeline.hpp"
 #include "vm/heap/dead_stack.hpp"
-#include "vm/interpreter/profile.hpp"
 #include "vm/loader/loader.hpp"
 
 namespace craton::jit {
@@ -96,16 +96,15 @@ void Translator::attempt() {
 std::vector<Value> Translator::receive_arguments() {
   const vm::Method& root = method();
   std::vector<Value> slots;
-  const auto parameter = [&](Type type) { return code_.emit(Op::Param, type, {}, std::ssize(slots)); };
-  if (!root.is_static()) {
-    slots.push_back(narrowed(code_.primitive(parameter(Type::Ref)), *root.holder));
-    slots[0].facts.is_non_null = true;
-  }
-  classfile::for_each_parameter(root.descriptor, [&](std::string_view descriptor) {
+  for (const std::string_view descriptor : classfile::argument_slots(*root.info)) {
     const Type type = ir::type_of(classfile::type_of(descriptor));
-    slots.push_back(code_.typed(parameter(type), *root.holder, descriptor));
-    if (ir::is_wide(type)) slots.emplace_back();
-  });
+    slots.push_back(type != Type::Void
+                        ? code_.typed(code_.emit(Op::Param, type, {}, std::ssize(slots)), *root.holder, descriptor)
+                        : Value{});
+  }
+  if (root.is_static()) return slots;
+  slots[0] = narrowed(code_.primitive(slots[0].id), *root.holder);
+  slots[0].facts.is_non_null = true;
   return slots;
 }
 
@@ -193,10 +192,7 @@ std::optional<double> Translator::weigh_branch(const ir::Inst& branch, ValueId c
     code_.require(condition, taken == 0);
   } else {
     // A loop that has yet to end must keep its exit, to be seen as counted.
-    ir::Flow other = code_.branch(condition, taken == 0 ? kAlmostAlways : 1 / kAlmostAlways);
-    if (taken == 0) std::swap(other, code_.flow);
-    code_.leave_through(code_.flow.state);
-    code_.flow = std::move(other);
+    code_.leave_unless(condition, taken == 0, code_.flow.state);
   }
   go_to(branch.block, ways[taken]);
   return std::nullopt;

@@ -97,18 +97,14 @@ void discard(vm::Thread& thread, vm::Array* array, bool frees_memory) {
 
 // 0 if the class does not say.
 int32_t declared_streams(const vm::Class& klass) {
-  const auto annotations = classfile::read_annotations(klass.pool(), klass.file->attributes);
-  if (!annotations) return 0;
-  const auto found = std::ranges::find(*annotations, "Lcraton/gpu/EnableGpuAsync;", &classfile::Annotation::descriptor);
-  const classfile::AnnotationValue* const streams = found != annotations->end() ? found->find("streams") : nullptr;
+  const auto enabling = classfile::find_annotation(klass.pool(), klass.file->attributes, "Lcraton/gpu/EnableGpuAsync;");
+  const classfile::AnnotationValue* const streams = enabling ? enabling->find("streams") : nullptr;
   return streams != nullptr ? std::max(static_cast<int32_t>(streams->integer), 1) : 0;
 }
 
 // Null if it is the JDK's, or cannot be linked. The call itself will then throw.
 vm::Method* callee_of(vm::Thread& thread, vm::Class& from, const classfile::Instruction& call) try {
-  if (call.opcode < classfile::Opcode::Invokevirtual || call.opcode > classfile::Opcode::Invokeinterface)
-    return nullptr;
-  if (from.pool().member(call.index).class_name.starts_with("java/")) return nullptr;
+  if (!is_invocation(call.opcode) || from.pool().member(call.index).class_name.starts_with("java/")) return nullptr;
   vm::Method& callee = vm::resolve_method(thread, from, call.index);
   return callee.holder->is_jdk ? nullptr : &callee;
 } catch (const vm::JavaThrow&) {

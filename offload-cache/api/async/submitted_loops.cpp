@@ -148,8 +148,7 @@ SubmittedLoops::~SubmittedLoops() = default;
 
 void SubmittedLoops::note_class(const vm::Class& klass) {
   if (is_api_in_use_.load(kRelaxed)) return;
-  const bool enables_async = analyzer::read_warmup(*klass.file).has_value();
-  if (enables_async || names_api(klass.pool())) is_api_in_use_ = true;
+  if (analyzer::read_warmup(*klass.file) || names_api(klass.pool())) is_api_in_use_ = true;
 }
 
 std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const vm::Method& method,

@@ -4,19 +4,15 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 
 #include "classfile/modified_utf8.hpp"
-#include "offload-cache/api/manual/foreign_kernel.hpp"
 #include "offload-cache/api/manual/row_copy.hpp"
-#include "offload-cache/gpu/devices.hpp"
-#include "vm/heap/heap.hpp"
+#include "offload-cache/gpu/launch.hpp"
 #include "vm/jdk/strings.hpp"
 #include "vm/loader/arrays.hpp"
 #include "vm/loader/builtins.hpp"
 #include "vm/runtime/calls.hpp"
 #include "vm/runtime/exceptions.hpp"
-#include "vm/runtime/frames.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {
@@ -28,14 +24,7 @@ using vm::Thread;
 
 int first_ordinal = 0;
 
-// What a handle points to.
-
-struct OpenDevice {
-  Gpu& gpu;
-  NestStats& copies;
-};
-
-// The first and only base of each, so one handle serves as both.
+// A handle points to a Gpu, a ForeignKernel or one of these, whose only base this is, so one handle serves as both.
 struct Resource {
   explicit Resource(Gpu& gpu) : gpu(gpu) {}
   virtual ~Resource() = default;
@@ -47,6 +36,18 @@ struct Memory final : Resource {
   Memory(Gpu& gpu, cuda::DeviceBuffer buffer) : Resource(gpu), buffer(std::move(buffer)) {}
 
   cuda::DeviceBuffer buffer;
+};
+
+// A kernel that somebody else wrote. Nothing is known of what it touches, and the CPU cannot repeat it.
+struct ForeignKernel {
+  Gpu& gpu;
+  const cuda::Function function;
+  NestStats& stats;
+
+  // The driver keeps these for each function, and several proxies may share one.
+  std::mutex mutex = {};
+  unsigned allowed_shared_bytes = 0;
+  int cache_preference = 0;
 };
 
 struct LoadedModule final : Resource {
@@ -67,13 +68,6 @@ T& behind(int64_t handle) {
 int64_t handle_of(const void* pointer) { return reinterpret_cast<int64_t>(pointer); }
 
 std::string text_of(Object* string) { return classfile::to_standard_utf8(vm::to_modified_utf8(string)); }
-
-template <typename T>
-Array* java_array(Thread& thread, vm::Type type, const std::vector<T>& values) {
-  Array* const array = vm::new_array(thread, type, static_cast<int32_t>(values.size()));
-  std::ranges::copy(values, array->data<T>());
-  return array;
-}
 
 [[noreturn]] void raise(Thread& thread, const cuda::DriverError& error) {
   vm::Method& failure = *thread.frame->method->holder->declared_method("failure");
@@ -100,16 +94,6 @@ auto on_device(Thread& thread, Gpu& gpu, const Work& work) {
   });
 }
 
-// A module may be loaded any number of times, and its statistics are never freed.
-NestStats& stats_named(const std::string& subject, const std::string& module = "") {
-  static std::mutex mutex;
-  static auto& all_stats = *new std::map<std::pair<std::string, std::string>, NestStats*>;
-  const std::scoped_lock lock(mutex);
-  NestStats*& stats = all_stats[{subject, module}];
-  if (stats == nullptr) stats = &statistics().stats_for(subject, module);
-  return *stats;
-}
-
 int32_t device_count(Thread& thread) {
   return in_safe_region(thread, [] { return cuda::Driver::load(); })->device_count();
 }
@@ -121,24 +105,22 @@ int64_t open_device(Thread& thread, int32_t ordinal) {
     Gpu& gpu = device_at(ordinal);
     if (!Gpu::Scope(gpu))
       return cuda::DriverError{cuda::kInvalidDevice, "device " + std::to_string(ordinal) + " cannot be opened"};
-    return handle_of(new OpenDevice{gpu, stats_named("copies of GPU variables")});
+    return handle_of(&gpu);
   });
 }
 
-Object* device_name(Thread& thread, int64_t device) {
-  return vm::new_string(thread, behind<OpenDevice>(device).gpu.info()->name);
-}
+Object* device_name(Thread& thread, int64_t device) { return vm::new_string(thread, behind<Gpu>(device).info()->name); }
 
 Array* device_facts(Thread& thread, int64_t device) {
-  const cuda::DeviceInfo& info = *behind<OpenDevice>(device).gpu.info();
-  return java_array<int64_t>(thread, vm::Type::Long,
-                             {info.major, info.minor, info.multiprocessors, static_cast<int64_t>(info.memory_bytes)});
+  const cuda::DeviceInfo& info = *behind<Gpu>(device).info();
+  return vm::primitive_array<int64_t>(
+      thread, vm::Type::Long, {info.major, info.minor, info.multiprocessors, static_cast<int64_t>(info.memory_bytes)});
 }
 
 // Fresh memory of the exact size, so that the simulator sees every overrun and unset byte. Only when there is none
 // does the pool give up its own, and resident arrays theirs.
 int64_t allocate(Thread& thread, int64_t device, int64_t bytes) {
-  Gpu& gpu = behind<OpenDevice>(device).gpu;
+  auto& gpu = behind<Gpu>(device);
   return *on_device(thread, gpu, [&]() -> cuda::Result<int64_t> {
     cuda::Result<cuda::DeviceBuffer> memory = cuda::DeviceBuffer::allocate(gpu.device(), bytes);
     if (!memory && memory.error().out_of_memory()) memory = gpu.residency().take_memory(bytes);
@@ -157,7 +139,7 @@ void release(Thread& thread, int64_t handle) {
 }
 
 int64_t load_module(Thread& thread, int64_t device, Object* name, Array* image) {
-  Gpu& gpu = behind<OpenDevice>(device).gpu;
+  auto& gpu = behind<Gpu>(device);
   std::string title = text_of(name);
   return *on_device(thread, gpu, [&]() -> cuda::Result<int64_t> {
     cuda::Result<cuda::Module> module =
@@ -171,70 +153,92 @@ Array* find_global(Thread& thread, int64_t module, Object* name) {
   const auto& loaded = behind<LoadedModule>(module);
   const std::string symbol = text_of(name);
   const cuda::Global found = *on_device(thread, loaded.gpu, [&] { return loaded.module.global(symbol); });
-  return java_array<uint64_t>(thread, vm::Type::Long, {found.address, found.bytes});
+  return vm::primitive_array<uint64_t>(thread, vm::Type::Long, {found.address, found.bytes});
 }
 
 int64_t find_kernel(Thread& thread, int64_t module, Object* name) {
   auto& loaded = behind<LoadedModule>(module);
   const std::string symbol = text_of(name);
   return *on_device(thread, loaded.gpu, [&]() -> cuda::Result<int64_t> {
-    const cuda::Result<cuda::Function> function = loaded.module.function(symbol);
-    if (!function) return function.error();
+    const cuda::Function function = CRATON_TRY_VALUE(loaded.module.function(symbol));
+    NestStats& stats = statistics().stats_for(symbol, loaded.name);
     const std::scoped_lock lock(loaded.mutex);
-    return handle_of(
-        &loaded.kernels.try_emplace(symbol, loaded.gpu, *function, stats_named(symbol, loaded.name)).first->second);
+    return handle_of(&loaded.kernels.try_emplace(symbol, loaded.gpu, function, stats).first->second);
   });
 }
 
 Array* parameters_of(Thread& thread, int64_t handle) {
   auto& kernel = behind<ForeignKernel>(handle);
-  if (!kernel.function().tells_parameters()) return nullptr;
-  const auto places = on_device(thread, kernel.gpu(), [&] { return kernel.function().parameters(); });
+  if (!kernel.function.tells_parameters()) return nullptr;
+  const auto places = on_device(thread, kernel.gpu, [&] { return kernel.function.parameters(); });
   std::vector<int32_t> pairs;
   for (const auto [offset, bytes] : *places) {
     pairs.insert(pairs.end(), {static_cast<int32_t>(offset), static_cast<int32_t>(bytes)});
   }
-  return java_array(thread, vm::Type::Int, pairs);
+  return vm::primitive_array(thread, vm::Type::Int, pairs);
 }
 
 void copy(Thread& thread, int64_t device, bool to_device, cuda::DevicePtr address, size_t pitch, Array* rows,
           size_t offset, size_t row_bytes) {
   const std::span<Array*> each = rows->elements<Array*>();
   const RowCopy wanted = {to_device, address, pitch, {each.begin(), each.end()}, offset, row_bytes};
-  (void)on_device(thread, behind<OpenDevice>(device).gpu,
-                  [&] { return copy_rows(behind<OpenDevice>(device).gpu, behind<OpenDevice>(device).copies, wanted); });
+  (void)on_device(thread, behind<Gpu>(device), [&] { return copy_rows(behind<Gpu>(device), wanted); });
 }
 
-void add_array(ForeignCall& call, Array* array, size_t word, bool is_written) {
-  if (array->length == 0) return;
+// All of a plain Java array is read, and all or none of it written. Returns its buffer's index.
+size_t add_array(std::vector<analyzer::Buffer>& buffers, Array* array, bool is_written) {
   const auto reference = reinterpret_cast<uintptr_t>(array);
-  std::vector<analyzer::Buffer>& buffers = call.arrays.buffers;
   const size_t index = std::ranges::find(buffers, reference, &analyzer::Buffer::reference) - buffers.begin();
   analyzer::Buffer& buffer = index < buffers.size() ? buffers[index] : buffers.emplace_back();
   buffer.reference = reference;
   buffer.length = array->length;
   buffer.element = array->klass().element_type;
   buffer.read = {0, array->length};
-  call.addresses.emplace_back(word, index);
-  if (!is_written) return;
+  if (!is_written) return index;
   buffer.written = buffer.read;
   buffer.patterns = {{0, array->length, {}}};
+  return index;
 }
 
-void launch(Thread& thread, int64_t handle, Array* shape, int32_t cache_preference, Array* words, int32_t bytes,
+cuda::Result<void> configure(ForeignKernel& kernel, unsigned shared_bytes, int cache_preference) {
+  const std::scoped_lock lock(kernel.mutex);
+  if (shared_bytes > kernel.allowed_shared_bytes) {
+    CRATON_TRY(kernel.function.allow_dynamic_shared(static_cast<int>(shared_bytes)));
+    kernel.allowed_shared_bytes = shared_bytes;
+  }
+  if (cache_preference != kernel.cache_preference) CRATON_TRY(kernel.function.prefer_cache(cache_preference));
+  kernel.cache_preference = cache_preference;
+  return {};
+}
+
+// It waits. After an error the Java arrays are as they were before the call.
+void launch(Thread& thread, int64_t handle, Array* sizes, int32_t cache_preference, Array* words, int32_t bytes,
             Array* arrays, Array* places) {
   auto& kernel = behind<ForeignKernel>(handle);
-  const unsigned* const sizes = shape->data<unsigned>();
-  const std::span<uint64_t> arguments = words->elements<uint64_t>();
-  ForeignCall call = {{{sizes[0], sizes[1], sizes[2]}, {sizes[3], sizes[4], sizes[5]}, sizes[6]},
-                      cache_preference,
-                      {arguments.begin(), arguments.end()},
-                      static_cast<size_t>(bytes)};
+  const unsigned* const size = sizes->data<unsigned>();
+  const cuda::LaunchShape shape = {{size[0], size[1], size[2]}, {size[3], size[4], size[5]}, size[6]};
+  std::vector<uint64_t> arguments(words->data<uint64_t>(), words->data<uint64_t>() + words->length);
+  analyzer::Binding binding;
+  std::vector<std::pair<size_t, size_t>> addresses;  // A word, and the buffer whose address it is to hold.
   for (int32_t i = 0; i < places->length; ++i) {
     const int32_t place = places->data<int32_t>()[i];
-    add_array(call, arrays->data<Array*>()[i], place < 0 ? ~place : place, place >= 0);
+    Array* const array = arrays->data<Array*>()[i];
+    if (array->length > 0)
+      addresses.emplace_back(place < 0 ? ~place : place, add_array(binding.buffers, array, place >= 0));
   }
-  (void)on_device(thread, kernel.gpu(), [&] { return kernel.run(call); });
+  const auto enqueue = [&](cuda::Stream& stream, const Launch& launch) {
+    for (const auto& [word, buffer] : addresses) arguments[word] = launch.elements(buffer);
+    cuda::Result<void> queued =
+        stream.launch_packed(kernel.function, shape, std::as_bytes(std::span(arguments)).first(bytes));
+    if (queued) ++kernel.stats.on_gpu.calls;
+    return queued;
+  };
+  (void)on_device(thread, kernel.gpu, [&]() -> cuda::Result<LaunchOutcome> {
+    CRATON_TRY(configure(kernel, shape.dynamic_shared_bytes, cache_preference));
+    std::vector<vm::PagedArray*> residents(binding.buffers.size());
+    for (size_t i = 0; i < residents.size(); ++i) residents[i] = kernel.gpu.residency().candidate(binding.buffers[i]);
+    return Launch::run(kernel.gpu, {binding, kernel.stats, enqueue, residents});
+  });
 }
 
 }  // namespace

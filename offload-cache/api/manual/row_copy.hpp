@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "cuda-bridge/driver_api.hpp"
-#include "offload-cache/observe/statistics.hpp"
 #include "vm/runtime/object.hpp"
 
 namespace craton::offload {
@@ -21,6 +20,6 @@ struct RowCopy {
 };
 
 // Waits, during a Gpu::Scope.
-cuda::Result<void> copy_rows(Gpu& gpu, NestStats& stats, const RowCopy& copy);
+cuda::Result<void> copy_rows(Gpu& gpu, const RowCopy& copy);
 
 }  // namespace craton::offload

@@ -1,4 +1,4 @@
-# Writes the C++ file OUTPUT, which defines what classes.hpp declares: every class file under FOLDER.
+# Writes the C++ file OUTPUT, which defines stream_classes(): every class file under FOLDER.
 
 file(GLOB_RECURSE files RELATIVE ${FOLDER} ${FOLDER}/*.class)
 set(rows "")
@@ -9,7 +9,7 @@ foreach(file IN LISTS files)
   string(APPEND rows "      {\"${name}\", \"${escaped}\"sv},\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"offload-cache/api/streams/classes.hpp\"
+file(WRITE ${OUTPUT} "#include \"offload-cache/api/streams/interception.hpp\"
 
 std::span<const craton::vm::BuiltInClass> craton::offload::stream_classes() {
   using namespace std::string_view_literals;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "offload-cache/api/streams/classes.hpp"
 #include "offload-cache/config/directives.hpp"
 #include "vm/jdk/known.hpp"
 #include "vm/loader/builtins.hpp"

@@ -5,9 +5,13 @@
 #include <optional>
 
 #include "offload-cache/api/streams/stream_site.hpp"
+#include "vm/loader/loader.hpp"
 #include "vm/runtime/offload_hook.hpp"
 
 namespace craton::offload {
+
+// What the build has compiled from the folder `java`.
+std::span<const vm::BuiltInClass> stream_classes();
 
 // Links the program's calls of terminal operations to OffloadTerminals.java, and serves the natives of OffloadSite.
 // Make it before the VM starts.

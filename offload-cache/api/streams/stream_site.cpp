@@ -37,7 +37,7 @@ Outcome StreamSite::run(vm::Thread& thread, vm::Object* job, int32_t& unit, int3
   slots[End] = vm::Slot::of(end);
   if (!continues) counted = {};
   const MethodRecord::Slice slice(counted);
-  const Outcome outcome = loop.site.run(thread, slots.data(), call);
+  const Outcome outcome = loop.run(thread, slots.data(), call);
   call.end();
   unit = slots[Unit].as<int32_t>();
   return outcome;

@@ -40,11 +40,8 @@ class StreamSite {
   void reject_terminal();
 
  private:
-  struct Loop {
-    template <typename... Arguments>
-    explicit Loop(Arguments&&... arguments) : site(std::forward<Arguments>(arguments)...) {}
-
-    FlatSite site;
+  struct Loop : FlatSite {
+    using FlatSite::FlatSite;
     Governor governor;
   };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <optional>
 
 #include "vm/runtime/size_classes.hpp"
 
@@ -29,16 +28,11 @@ void copy_bytes(ThreadPool& pool, std::byte* to, const std::byte* from, size_t b
 }
 
 cuda::Result<Bus> Bus::create(cuda::Device& device, ThreadPool& pool) {
-  cuda::Result<cuda::Stream> stream = cuda::Stream::create(device);
-  if (!stream) return stream.error();
-  std::array<std::optional<cuda::Event>, 3> events;
-  for (std::optional<cuda::Event>& event : events) {
-    cuda::Result<cuda::Event> made = cuda::Event::create(device, cuda::Event::Timing::Off);
-    if (!made) return made.error();
-    event = *std::move(made);
-  }
-  return Bus(device, pool, *std::move(stream), *std::move(events[0]),
-             {{{*std::move(events[1])}, {*std::move(events[2])}}});
+  cuda::Stream stream = CRATON_TRY_VALUE(cuda::Stream::create(device));
+  cuda::Event mark = CRATON_TRY_VALUE(cuda::Event::create(device, cuda::Event::Timing::Off));
+  cuda::Event first = CRATON_TRY_VALUE(cuda::Event::create(device, cuda::Event::Timing::Off));
+  cuda::Event second = CRATON_TRY_VALUE(cuda::Event::create(device, cuda::Event::Timing::Off));
+  return Bus(device, pool, std::move(stream), std::move(mark), {{{std::move(first)}, {std::move(second)}}});
 }
 
 cuda::Result<void> Bus::close_slot() {
@@ -54,10 +48,8 @@ cuda::Result<void> Bus::open_other_slot(size_t bytes) {
   Slot& other = slots_[1 - current_];
   if (other.is_queued) CRATON_TRY(other.done.synchronize());
   if (other.memory.size() < bytes) {
-    cuda::Result<cuda::PinnedBuffer> larger =
-        cuda::PinnedBuffer::allocate(*device_, std::max(std::bit_ceil(bytes), kSmallestSlot));
-    if (!larger) return larger.error();
-    other.memory = *std::move(larger);
+    other.memory =
+        CRATON_TRY_VALUE(cuda::PinnedBuffer::allocate(*device_, std::max(std::bit_ceil(bytes), kSmallestSlot)));
   }
   other.is_queued = false;
   current_ = 1 - current_;
@@ -73,10 +65,9 @@ cuda::Result<std::byte*> Bus::reserve(size_t bytes) {
 cuda::Result<void> Bus::upload(cuda::DevicePtr to, const std::byte* from, size_t bytes) {
   for (size_t done = 0; done < bytes; done += kLargestSlot) {
     const size_t size = std::min(bytes - done, kLargestSlot);
-    const cuda::Result<std::byte*> pinned = reserve(size);
-    if (!pinned) return pinned.error();
-    copy_bytes(*pool_, *pinned, from + done, size);
-    CRATON_TRY(stream_.upload(to + done, *pinned, size));
+    std::byte* const pinned = CRATON_TRY_VALUE(reserve(size));
+    copy_bytes(*pool_, pinned, from + done, size);
+    CRATON_TRY(stream_.upload(to + done, pinned, size));
   }
   return {};
 }
@@ -90,12 +81,11 @@ cuda::Result<void> Bus::upload_rows(cuda::DevicePtr to, const std::byte* from, s
   }
   for (size_t first = 0; rows_per_slot != 0 && first < rows; first += rows_per_slot) {
     const size_t count = std::min(rows - first, rows_per_slot);
-    const cuda::Result<std::byte*> pinned = reserve(count * row_bytes);
-    if (!pinned) return pinned.error();
+    std::byte* const pinned = CRATON_TRY_VALUE(reserve(count * row_bytes));
     for (size_t row = 0; row < count; ++row) {
-      std::memcpy(*pinned + row * row_bytes, from + (first + row) * pitch, row_bytes);
+      std::memcpy(pinned + row * row_bytes, from + (first + row) * pitch, row_bytes);
     }
-    CRATON_TRY(stream_.upload_rows(to + first * pitch, pitch, *pinned, row_bytes, count));
+    CRATON_TRY(stream_.upload_rows(to + first * pitch, pitch, pinned, row_bytes, count));
   }
   return {};
 }

@@ -57,7 +57,6 @@ DeviceContext::DeviceContext(const Options& options)
       times_every_kernel_(!options.report_file.empty() || options.shows_statistics || !options.trace_file.empty()),
       default_rates_(options.rates.value_or(Rates())),
       copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : usable_processors(), kMostCopiers)),
-
       rates_(default_rates_) {
   idle_channels_.reserve(kMostIdleChannels);  // A destructor gives them back.
   if (options.is_repeatable()) {
@@ -119,9 +118,8 @@ void DeviceContext::give_up(const cuda::DriverError& error) {
 
 cuda::Result<Channel> DeviceContext::take_channel() {
   if (const std::scoped_lock lock(mutex_); !idle_channels_.empty()) return pop(idle_channels_);
-  cuda::Result<Bus> bus = Bus::create(*device_, copiers_);
-  if (!bus) return bus.error();
-  return Channel{*std::move(bus)};
+  Bus bus = CRATON_TRY_VALUE(Bus::create(*device_, copiers_));
+  return Channel{std::move(bus)};
 }
 
 void DeviceContext::give_back(Channel channel) {
@@ -137,17 +135,14 @@ void DeviceContext::give_back(Channel channel) {
 
 cuda::Result<KernelTimer> DeviceContext::take_timer() {
   if (const std::scoped_lock lock(mutex_); !idle_timers_.empty()) return pop(idle_timers_);
-  cuda::Result<cuda::Event> start = cuda::Event::create(*device_);
-  if (!start) return start.error();
-  cuda::Result<cuda::Event> stop = cuda::Event::create(*device_);
-  if (!stop) return stop.error();
-  return KernelTimer{*std::move(start), *std::move(stop)};
+  cuda::Event start = CRATON_TRY_VALUE(cuda::Event::create(*device_));
+  cuda::Event stop = CRATON_TRY_VALUE(cuda::Event::create(*device_));
+  return KernelTimer{std::move(start), std::move(stop)};
 }
 
 cuda::Result<void> DeviceContext::report(KernelTimer timer) {
-  const cuda::Result<float> milliseconds = timer.stop.milliseconds_since(timer.start);
-  if (!milliseconds) return milliseconds.error();
-  timer.listener(*milliseconds * 1e6);
+  const float milliseconds = CRATON_TRY_VALUE(timer.stop.milliseconds_since(timer.start));
+  timer.listener(milliseconds * 1e6);
   const std::scoped_lock lock(mutex_);
   idle_timers_.push_back(std::move(timer));
   return {};

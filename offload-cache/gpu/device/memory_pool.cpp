@@ -1,5 +1,7 @@
 #include "offload-cache/gpu/device/memory_pool.hpp"
 
+#include <algorithm>
+
 namespace craton::offload {
 namespace {
 
@@ -30,12 +32,11 @@ void MemoryPool::give_back(cuda::DeviceBuffer buffer) try {
 // The tightest fit, if it wastes little: a launch that the device can hold should not fail for what it was lent.
 cuda::DeviceBuffer MemoryPool::take_idle(size_t bytes) {
   const std::scoped_lock lock(mutex_);
-  auto best = idle_.end();
-  for (auto buffer = idle_.begin(); buffer != idle_.end(); ++buffer) {
-    if (buffer->size() < bytes || buffer->size() > bytes + bytes / 4) continue;
-    if (best == idle_.end() || buffer->size() < best->size()) best = buffer;
-  }
-  if (best == idle_.end()) return {};
+  const auto waste = [&](const cuda::DeviceBuffer& each) {
+    return each.size() >= bytes ? each.size() - bytes : SIZE_MAX;
+  };
+  const auto best = std::ranges::min_element(idle_, {}, waste);
+  if (best == idle_.end() || waste(*best) > bytes / 4) return {};
   cuda::DeviceBuffer taken = std::move(*best);
   idle_bytes_ -= taken.size();
   idle_.erase(best);

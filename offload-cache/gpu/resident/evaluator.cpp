@@ -5,29 +5,12 @@
 #include "ir/core/evaluator.hpp"
 #include "offload-cache/kernels/write_back.hpp"
 #include "support/assert.hpp"
+#include "vm/runtime/class.hpp"
 
 namespace craton::offload {
-namespace {
 
 using ir::Bits;
-using ir::Element;
 using ir::Op;
-
-// Calls `visit` with the element as an integer that widens as Bits do.
-template <typename Visit>
-void with_element(std::byte* elements, Bits index, Element element, const Visit& visit) {
-  switch (element) {
-    case Element::Boolean:
-    case Element::Byte: return visit(reinterpret_cast<int8_t*>(elements)[index]);
-    case Element::Char: return visit(reinterpret_cast<uint16_t*>(elements)[index]);
-    case Element::Short: return visit(reinterpret_cast<int16_t*>(elements)[index]);
-    case Element::Int: return visit(reinterpret_cast<int32_t*>(elements)[index]);
-    case Element::Float: return visit(reinterpret_cast<uint32_t*>(elements)[index]);
-    default: return visit(reinterpret_cast<int64_t*>(elements)[index]);
-  }
-}
-
-}  // namespace
 
 void evaluate_plan(const analyzer::KernelPlan& plan, const analyzer::Binding& binding) {
   std::array<int64_t, analyzer::kMaxDimensions> point = {};
@@ -41,13 +24,10 @@ void evaluate_plan(const analyzer::KernelPlan& plan, const analyzer::Binding& bi
       default: break;
     }
     CRATON_ASSERT(operation.op == Op::Load || operation.op == Op::Store, "a plan's body has no other op");
-    Bits loaded = 0;
-    with_element(java_elements(binding.buffers[operands[0]]), operands[1], static_cast<Element>(operation.immediate),
-                 [&]<typename T>(T& element) {
-                   if (operation.op == Op::Store) element = static_cast<T>(operands[2]);
-                   loaded = element;
-                 });
-    return loaded;
+    const auto element = static_cast<ir::Element>(operation.immediate);
+    std::byte* const place = java_elements(binding.buffers[operands[0]]) + operands[1] * classfile::size_of(element);
+    if (operation.op == Op::Store) vm::store_value(element, place, vm::Slot::of(operands[2]));
+    return ir::truncated(operation.result, vm::load_value(element, place).bits);
   };
   std::vector<Bits> values(plan.body.insts.size());
   const auto& trips = binding.grid.trips;

@@ -84,7 +84,7 @@ bool GuardedPages::hide(size_t chunk) {
     if (is_stuck_) guards_[chunk] = Guard::ReadOnly;  // The contents have stayed at home.
     if (guards_[chunk] != Guard::Hidden) return false;
   }
-  discard_pages(home);
+  vm::discard_pages(home);
   return true;
 }
 
@@ -99,7 +99,7 @@ bool GuardedPages::reveal(size_t chunk, Guard guard) {
   const int protection = protection_of(guard);
   if (!can_move_pages() || !protect(hidden, protection) || !move_pages(hidden.data(), home, PROT_NONE)) {
     if (!replace_with_copy(hidden.data(), home, protection, PROT_NONE)) return false;
-    discard_pages(hidden);
+    vm::discard_pages(hidden);
   }
   guards_[chunk] = guard;
   return true;

@@ -62,8 +62,6 @@ bool protect(std::span<std::byte> pages, int protection) {
   return mprotect(pages.data(), pages.size(), protection) == 0;
 }
 
-void discard_pages(std::span<std::byte> pages) { madvise(pages.data(), pages.size(), MADV_DONTNEED); }
-
 // mremap checks a resource limit only after it has unmapped its target, which could then not be mapped again.
 bool can_move_pages() {
   static const bool is_known = knows_dont_unmap();

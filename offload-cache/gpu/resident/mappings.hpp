@@ -18,8 +18,6 @@ Mapping map_zeroes(size_t bytes);
 
 // A protection is mprotect's.
 [[nodiscard]] bool protect(std::span<std::byte> pages, int protection);
-// Gives their memory back if it can, so their contents are anything afterwards.
-void discard_pages(std::span<std::byte> pages);
 
 // Whether move_pages is worth a try.
 bool can_move_pages();

@@ -41,28 +41,21 @@ bool has_few_gaps(const Pattern& pattern, int size) {
          (axes.size() == 1 || pattern.run * axes[0].count * size >= prices::kBusBytesPerCall);
 }
 
-struct GapUpload {
-  cuda::Result<void> run(int64_t first, std::span<const Pattern::Axis> axes) {
-    if (axes.empty()) return {};
-    const auto [stride, count] = axes.back();
-    const std::span inner = axes.first(axes.size() - 1);
-    const int64_t filled = span_of(run_length, inner);
-    const int64_t offset = (first + filled) * size;
-    if (stride > filled) {
-      CRATON_TRY(bus.upload_rows(resident.memory.address() + offset, resident.pages.find(offset), stride * size,
-                                 (stride - filled) * size, count - 1));
-    }
-    bytes += (stride - filled) * size * (count - 1);
-    for (int64_t i = 0; !inner.empty() && i < count; ++i) CRATON_TRY(run(first + i * stride, inner));
-    return {};
-  }
-
-  const ResidentArray& resident;
-  Bus& bus;
-  int64_t& bytes;
-  int64_t run_length;
-  int size;
-};
+// Of a pattern whose elements have `size` bytes. Returns how many bytes it has sent.
+cuda::Result<int64_t> upload_gaps(const ResidentArray& resident, Bus& bus, int size, int64_t first, int64_t run,
+                                  std::span<const Pattern::Axis> axes) {
+  if (axes.empty()) return 0;
+  const auto [stride, count] = axes.back();
+  const std::span inner = axes.first(axes.size() - 1);
+  const int64_t filled = span_of(run, inner);
+  const int64_t offset = (first + filled) * size;
+  CRATON_TRY(bus.upload_rows(resident.memory.address() + offset, resident.pages.find(offset), stride * size,
+                             (stride - filled) * size, count - 1));
+  int64_t bytes = (stride - filled) * size * (count - 1);
+  for (int64_t i = 0; !inner.empty() && i < count; ++i)
+    bytes += CRATON_TRY_VALUE(upload_gaps(resident, bus, size, first + i * stride, run, inner));
+  return bytes;
+}
 
 }  // namespace
 
@@ -162,8 +155,8 @@ cuda::Result<void> ResidentArray::upload(const analyzer::Buffer& buffer, Bus& bu
   }
   if (!replaced.empty()) {
     const Pattern& pattern = buffer.patterns.front();
-    GapUpload gaps = {*this, bus, bytes, pattern.run, classfile::size_of(buffer.element)};
-    CRATON_TRY(gaps.run(pattern.first, pattern.axes));
+    const int size = classfile::size_of(buffer.element);
+    bytes += CRATON_TRY_VALUE(upload_gaps(*this, bus, size, pattern.first, pattern.run, pattern.axes));
   }
   for_each_chunk(reach, [&](size_t i, Extent read, Extent written) {
     const Extent whole = hull(chunks[i].valid, hull(read, written));

@@ -13,7 +13,6 @@
 
 namespace craton::offload {
 
-class NestStats;
 class Residency;
 
 // The bytes of an array that a launch touches.

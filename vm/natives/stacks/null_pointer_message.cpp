@@ -44,8 +44,6 @@ std::string call_text(const MemberRef& method) {
   return fmt::format("{}.{}({})", holder_name(method), method.name, parameters);
 }
 
-bool is_call(Opcode opcode) { return opcode >= Opcode::Invokevirtual && opcode <= Opcode::Invokeinterface; }
-
 std::string_view array_kind(Opcode opcode, Opcode first) {
   constexpr std::array<std::string_view, 8> kKinds = {"int",    "long",         "float", "double",
                                                       "object", "byte/boolean", "char",  "short"};
@@ -87,7 +85,7 @@ class ExpressionPrinter {
   std::string print(const Origin* origin, int detail = kMaxDetail) {
     if (origin == nullptr || detail == 0 || ++parts_ > kMaxParts) return {};
     const Instruction& instruction = origin->instruction;
-    if (is_call(instruction.opcode)) return call_text(file_.pool.member(instruction.index));
+    if (is_invocation(instruction.opcode)) return call_text(file_.pool.member(instruction.index));
     switch (instruction.opcode) {
       case Opcode::AconstNull: return "null";
       case Opcode::Sipush: return std::to_string(instruction.value);
@@ -151,7 +149,7 @@ std::optional<std::string> explain(StackEntry site) {
   const std::string culprit = ExpressionPrinter(method).print(origin);
   if (culprit.empty()) return "Cannot " + *action;
   return fmt::format("Cannot {} because {}\"{}\" is null", *action,
-                     is_call(origin->instruction.opcode) ? "the return value of " : "", culprit);
+                     is_invocation(origin->instruction.opcode) ? "the return value of " : "", culprit);
 }
 
 }  // namespace

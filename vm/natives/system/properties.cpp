@@ -110,9 +110,7 @@ void list_rules(Thread& thread, Object* directives, bool of_packages) {
     names.push_back(rule.name);
     switches.push_back(rule.enabled ? 1 : 0);
   }
-  Array* enabled = new_array(thread, Type::Boolean, static_cast<int32_t>(switches.size()));
-  std::ranges::copy(switches, enabled->data<uint8_t>());
-  (of_packages ? kPackageSwitches : kClassSwitches).set(directives, enabled);
+  (of_packages ? kPackageSwitches : kClassSwitches).set(directives, primitive_array(thread, Type::Boolean, switches));
   (of_packages ? kPackageNames : kClassNames).set(directives, string_array(thread, names));
 }
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 // Java's arithmetic, where C++'s differs or is undefined.
-namespace craton::vm {
+namespace craton::maths {
 
 // The divisor is not zero.
 template <typename T>
@@ -37,4 +37,4 @@ int32_t three_way(T x, T y, int32_t if_unordered) {
   return x == y ? 0 : if_unordered;
 }
 
-}  // namespace craton::vm
+}  // namespace craton::maths
