@@ -6,6 +6,7 @@
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/runtime/offload_hook.hpp"
+#include "vm/sync/frame_monitors.hpp"
 #include "vm/sync/monitor.hpp"
 
 // It gathers the argument registers and passes them on.
@@ -84,7 +85,7 @@ void make_objects(Thread& thread, const Exit& exit, Slot* buffer) try {
 
 // Leaves the thread's exception set if the innermost frame is to throw. Should the system itself have no memory for the
 // objects, the frames get null in their place and throw that error, so that their handlers still release their locks.
-// A handler that unlocks null would run for ever, so then there are no frames.
+// A handler that unlocks null would run for ever, so then the frames are dropped, and their locks released here.
 void push_frames(Thread& thread, const Exit& exit, Slot* buffer) {
   CRATON_ASSERT(!exit.frames.empty(), "deoptimisation resumes in at least one frame");
   const auto value_of = [&](const ValueSource& source) { return value_in(buffer, source); };
@@ -93,15 +94,7 @@ void push_frames(Thread& thread, const Exit& exit, Slot* buffer) {
     make_objects(thread, exit, buffer);
     return Outcome{};
   });
-  const auto is_locked = [&](const ObjectImage& image) { return value_of(image.locks).as<int32_t>() != 0; };
-  if (made.status != Outcome::Status::Threw) {
-    thread.exception = exception;
-  } else if (std::ranges::any_of(exit.objects, is_locked)) {
-    for (const FrameImage& image : exit.frames) {
-      if (auto* object = value_of(image.locked).as<Object*>()) try_monitor_exit(thread, object);
-    }
-    return;
-  }
+  if (made.status != Outcome::Status::Threw) thread.exception = exception;
 
   for (const FrameImage& image : exit.frames) {
     Slot* slots = free_slots(thread);
@@ -113,6 +106,13 @@ void push_frames(Thread& thread, const Exit& exit, Slot* buffer) {
   Frame& top = *thread.frame;
   if (exit.kind == Exit::Kind::AfterResult) top.slots[top.ip->a] = top.slots[top.ip->b];
   if (exit.kind == Exit::Kind::After || exit.kind == Exit::Kind::AfterResult) ++top.ip;
+
+  const auto is_locked = [&](const ObjectImage& image) { return value_of(image.locks).as<int32_t>() != 0; };
+  if (made.status != Outcome::Status::Threw || std::ranges::none_of(exit.objects, is_locked)) return;
+  for (const Frame* const end = &top + exit.frames.size(); thread.frame != end; ++thread.frame) {
+    for_each_monitor(*thread.frame, origin_of(*thread.frame).bci,
+                     [&](Object* object) { try_monitor_exit(thread, object); });
+  }
 }
 
 // Leaving to let the world stop, or for want of stack, says nothing against the code.

@@ -4,16 +4,14 @@
 #include <optional>
 #include <unordered_set>
 
-#include "classfile/bytecode.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/known.hpp"
+#include "vm/sync/frame_monitors.hpp"
 #include "vm/sync/monitor.hpp"
 #include "vm/threads/registry.hpp"
 
 namespace craton::vm::jdk::management {
 namespace {
-
-using classfile::Opcode;
 
 constinit const KnownField<Object*> kParkBlocker{"java/lang/Thread", "parkBlocker"};
 constinit const KnownField<Object*> kSynchronizerOwner{"java/util/concurrent/locks/AbstractOwnableSynchronizer",
@@ -22,33 +20,6 @@ constinit const KnownField<Object*> kSynchronizerOwner{"java/util/concurrent/loc
 bool is_parked(const Thread& thread) {
   const ThreadStatus status = status_of(thread.object);
   return status == ThreadStatus::Parked || status == ThreadStatus::ParkedTimed;
-}
-
-// The interpreter keeps no list of a frame's monitors. But compilers keep a synchronized block's object in a local,
-// and cover the block with a handler that reads "astore exception; aload local; monitorexit".
-std::optional<uint16_t> local_unlocked_by(const classfile::Code& code, const classfile::ExceptionHandler& handler) {
-  classfile::Instruction load = classfile::decode(code.bytecode, handler.handler);
-  if (load.opcode == Opcode::Astore) {
-    const uint16_t exception = load.index;
-    load = classfile::decode(code.bytecode, load.next);
-    if (load.index == exception) return std::nullopt;
-  }
-  if (load.opcode != Opcode::Aload) return std::nullopt;
-  if (classfile::decode(code.bytecode, load.next).opcode != Opcode::Monitorexit) return std::nullopt;
-  return load.index;
-}
-
-std::vector<Object*> monitors_of(const Frame& frame, uint32_t bci) {
-  if (frame.method == nullptr) return {};  // Compiled code keeps its monitors where only it can find them.
-  std::vector<Object*> monitors;
-  if (const std::optional<classfile::Code>& code = frame.method->info->code; code && frame.ip != nullptr) {
-    for (const classfile::ExceptionHandler& handler : code->handlers) {
-      if (bci < handler.start || bci >= handler.end || handler.catch_type != 0) continue;
-      if (const auto local = local_unlocked_by(*code, handler)) monitors.push_back(frame.slots[*local].as<Object*>());
-    }
-  }
-  if (frame.method->is(classfile::kSynchronized)) monitors.push_back(frame.locked);
-  return monitors;
 }
 
 // The thread that must act before this one can go on.
@@ -80,10 +51,11 @@ std::vector<HeldMonitor> held_monitors(const Thread& thread, size_t max_depth) {
   for (size_t depth = 0; depth < max_depth; ++depth) {
     const std::optional<StackEntry> entry = walk.next();
     if (!entry) break;
-    for (Object* object : monitors_of(walk.frame(), entry->bci)) {
+    if (walk.frame().method == nullptr) continue;  // Compiled code keeps its monitors where only it can find them.
+    for_each_monitor(walk.frame(), entry->bci, [&](Object* object) {
       // Waiting gives a monitor up, and a synchronized method has its frame before it has its monitor.
-      if (object != nullptr && monitor_owner(object) == &thread) held.push_back({object, static_cast<int32_t>(depth)});
-    }
+      if (monitor_owner(object) == &thread) held.push_back({object, static_cast<int32_t>(depth)});
+    });
   }
   return held;
 }

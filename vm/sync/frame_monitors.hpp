@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "vm/runtime/frames.hpp"
+
+namespace craton::vm {
+
+// Calls `visit` with the object of each synchronized block that an interpreted frame is in at `bci`, from the
+// innermost, and then with that of its method, if it is synchronized. It allocates nothing, and leaves out nulls.
+void for_each_monitor(const Frame& frame, uint32_t bci, const std::function<void(Object*)>& visit);
+
+}  // namespace craton::vm
