@@ -122,8 +122,7 @@ class LoopJudge {
 
   Result<Nest, Rejected> plan(ir::LoopId id, Nest nest, bool enclosed) {
     CRATON_TRY(check_size(id, nest.header_bci, enclosed));
-    const ir::CurrentMethod current(
-        fmt::format("{}.{}", classfile::binary_name(source_.owner.name), source_.method.name));
+    const ir::CurrentMethod current(source_.title());
     ir::after_step("build", body_.fn);
     if (surroundings_.world != nullptr) {
       return flatten(*surroundings_.world, nullptr, {surroundings_.holder, &source_.method}, body_, id, hints_).nest;
