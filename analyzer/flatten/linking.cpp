@@ -1,5 +1,7 @@
 // The instructions that name a class, a member or a constant.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analyzer/flatten/translator.hpp"
