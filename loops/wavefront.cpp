@@ -3,7 +3,6 @@
 #include <immintrin.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <thread>
 
 namespace craton::ir {
@@ -23,10 +22,8 @@ Wavefront::Wavefront(int64_t rows, int64_t columns, int32_t skew, int threads)
     : rows_(rows),
       columns_(columns),
       skew_(skew),
-      height_(getenv("WH") ? atoi(getenv("WH"))
-                           : std::clamp<int64_t>(rows / (kTilesPerThread * threads), 1, kTallestBand)),
-      width_(getenv("WW") ? atoi(getenv("WW"))
-                          : std::clamp(columns / (kTilesPerThread * threads), kNarrowestTile, kWidestTile)),
+      height_(std::clamp<int64_t>(rows / (kTilesPerThread * threads), 1, kTallestBand)),
+      width_(std::clamp(columns / (kTilesPerThread * threads), kNarrowestTile, kWidestTile)),
       reached_((rows + height_ - 1) / height_) {}
 
 int64_t Wavefront::most_tiles_of_band() const {

@@ -74,10 +74,35 @@ int registers_in_flight(const ir::Function& body, const Profile& profile, bool h
   return has_loops && body.insts.size() <= kSmallBody && vectors == VectorSet::Avx512 ? 4 : 2;
 }
 
+ValueId without_offset(const ir::Function& body, ValueId subscript) {
+  const ir::Inst& inst = body[subscript];
+  return inst.op == Op::Add && body.constant(inst.operands[1]) ? inst.operands[0] : subscript;
+}
+
+// Whether a trip of an innermost loop has to wait for arithmetic of the one before, so that the loop cannot be
+// vectorised.
+bool has_recurrence(const ir::Function& body, const ir::Loops& loops) {
+  const auto is_innermost = [&](const ir::Inst& inst) {
+    return loops.innermost(inst.block) != ir::kNoLoop && loops[loops.innermost(inst.block)].children.empty();
+  };
+  return std::ranges::any_of(body.insts, [&](const ir::Inst& inst) {
+    if (!is_innermost(inst)) return false;
+    if (inst.op == Op::Phi)
+      return ir::is_floating(inst.type) && loops[loops.innermost(inst.block)].header == inst.block;
+    return inst.op == Op::Store && std::ranges::any_of(body.insts, [&](const ir::Inst& load) {
+             return load.op == Op::Load && load.block == inst.block && load.operands[0] == inst.operands[0] &&
+                    load.operands[1] != inst.operands[1] &&
+                    without_offset(body, load.operands[1]) == without_offset(body, inst.operands[1]);
+           });
+  });
+}
+
 void choose_lanes(const analyzer::KernelPlan& plan, const ir::Loops& loops, LaneMapping& mapping) {
   const Divergence divergence(plan.body, loops, plan.contiguous_dimension);
-  const Profile profile =
-      profile_of(plan.body, loops, divergence, find_transposed_loads(plan, divergence, mapping.vectors));
+  // A loop that can be vectorised along its own row needs no transposing.
+  const TransposedLoads transposed =
+      has_recurrence(plan.body, loops) ? find_transposed_loads(plan, divergence, mapping.vectors) : TransposedLoads{};
+  const Profile profile = profile_of(plan.body, loops, divergence, transposed);
   const bool has_loops = !loops.all().empty();
   if (profile.scattered_accesses * kOperationsPerScatteredAccess > profile.operations) return;
   constexpr int kRegisterBytes[] = {16, 16, 32, 64};
@@ -103,22 +128,6 @@ bool rows_share_loads(const ir::Function& body, const ir::Loops& loops, const La
     shares |= inst.op == Op::Load && !by_row[value] && (by_lane[value] || !mapping.lane_dimension);
   }
   return shares;
-}
-
-// Whether a trip of an innermost loop has to wait for arithmetic of the one before, which other rows need not.
-bool has_recurrence(const ir::Function& body, const ir::Loops& loops) {
-  const auto is_innermost = [&](const ir::Inst& inst) {
-    return loops.innermost(inst.block) != ir::kNoLoop && loops[loops.innermost(inst.block)].children.empty();
-  };
-  return std::ranges::any_of(body.insts, [&](const ir::Inst& inst) {
-    if (!is_innermost(inst)) return false;
-    if (inst.op == Op::Phi)
-      return ir::is_floating(inst.type) && loops[loops.innermost(inst.block)].header == inst.block;
-    return inst.op == Op::Store && std::ranges::any_of(body.insts, [&](const ir::Inst& load) {
-             return load.op == Op::Load && load.block == inst.block && load.operands[0] == inst.operands[0] &&
-                    load.operands[1] != inst.operands[1];
-           });
-  });
 }
 
 void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, LaneMapping& mapping) {

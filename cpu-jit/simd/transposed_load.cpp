@@ -69,11 +69,11 @@ TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Di
   return found;
 }
 
-// Half a register of each row balances the loads against the shuffles.
+// With AVX-512 a piece is a cache line's worth, which rows that compete for one set of the cache need only once.
 Transposer::Transposer(const Lanes& lanes, ir::Element element)
     : lanes_(lanes),
       element_(element),
-      piece_(std::min(lanes.count, (lanes.vectors == VectorSet::Avx512 ? 32 : 16) / classfile::size_of(element))),
+      piece_(std::min(lanes.count, (lanes.vectors == VectorSet::Avx512 ? 64 : 16) / classfile::size_of(element))),
       start_(lanes.out.variable("i32")),
       columns_(lanes.out.variable(fmt::format("[{} x {}]", piece_, element_name(element, lanes.count)))) {}
 
@@ -117,8 +117,11 @@ std::vector<std::string> Transposer::load_pieces(const std::string& firsts, cons
   // The processor's own prefetcher cannot follow so many rows, and the next gang's mostly come after these.
   const auto number_of = [&](int lane) { return out.value("ptrtoint ptr {} to i64", first_of(lane)); };
   const std::string second = number_of(1);
+  const std::string distance = out.value("sub i64 {}, {}", second, number_of(0));
+  // Rows that are whole pages apart would only push one another out.
+  const std::string compete = out.value("icmp eq i64 {}, 0", out.value("and i64 {}, 4095", distance));
   const std::string ahead =
-      out.value("mul i64 {}, {}", out.value("sub i64 {}, {}", second, number_of(0)), lanes_.count);
+      out.value("select i1 {}, i64 0, i64 {}", compete, out.value("mul i64 {}, {}", distance, lanes_.count));
   std::vector<std::string> pieces;
   for (int lane = 0; lane < lanes_.count; ++lane) {
     const std::string at = out.value("getelementptr {}, ptr {}, i32 {}", element, first_of(lane), made);
