@@ -310,16 +310,17 @@ ValueId Members::length_of(const Referent& member) {
 }
 
 // The index has been checked against a length that the proof cannot see. This changes nothing, but shows its range.
-ValueId Members::within_stride(const Referent& member, ValueId index) {
+ValueId Members::within(const Referent& member, ValueId index, ValueId stride) {
   if (inspect(member.id).is_rectangular) return index;
-  const ValueId last = code_.emit(Op::Sub, Type::Int, {parameter(about(member.id, Kind::Stride)), code_.integer(1)});
+  const ValueId last = code_.emit(Op::Sub, Type::Int, {stride, code_.integer(1)});
   return code_.emit(Op::Min, Type::Int, {code_.emit(Op::Max, Type::Int, {index, code_.integer(0)}), last});
 }
 
 ValueId Members::position_in(const Referent& member, ValueId index) {
   if (member.number == kNoValue) return index;
-  const ValueId first = code_.emit(Op::Mul, Type::Int, {member.number, parameter(about(member.id, Kind::Stride))});
-  return code_.emit(Op::Add, Type::Int, {first, within_stride(member, index)});
+  const ValueId stride = parameter(about(member.id, Kind::Stride));
+  const ValueId first = code_.emit(Op::Mul, Type::Int, {member.number, stride});
+  return code_.emit(Op::Add, Type::Int, {first, within(member, index, stride)});
 }
 
 ValueId Members::subscript_of(const Referent& member, InputId array, ValueId index) {
@@ -327,8 +328,9 @@ ValueId Members::subscript_of(const Referent& member, InputId array, ValueId ind
   const ValueId pitch = parameter(use({.kind = Kind::Pitch, .path = member.id, .slot = array, .element = Element::Int},
                                       heap_plan.paths[member.id].name));
   ValueId major = member.number;
-  ValueId minor = within_stride(member, index);
-  if (heap_plan.inputs[array].is_transposed) std::swap(major, minor);
+  const bool is_transposed = heap_plan.inputs[array].is_transposed;
+  ValueId minor = within(member, index, is_transposed ? parameter(about(member.id, Kind::Stride)) : pitch);
+  if (is_transposed) std::swap(major, minor);
   return code_.emit(Op::Add, Type::Int, {code_.emit(Op::Mul, Type::Int, {major, pitch}), minor});
 }
 

@@ -101,7 +101,7 @@ class Members {
   Value read_scalar(InputId input);
   void write_scalar(InputId input, ir::ValueId primitive);
   Value read_member(PathId path, ir::ValueId position, bool skips_nulls_at_end);
-  ir::ValueId within_stride(const Referent& member, ir::ValueId index);
+  ir::ValueId within(const Referent& member, ir::ValueId index, ir::ValueId stride);
   ir::ValueId position_in(const Referent& member, ir::ValueId index);
   ir::ValueId subscript_of(const Referent& member, InputId array, ir::ValueId index);
 

@@ -137,6 +137,7 @@ std::shared_ptr<KernelPlan> build_in_place(ir::Function fn, KernelPlan plan, std
   // A copy has an element for every position, but a member may be null or short, which only a check rules out.
   const auto is_safe = [](const ir::Inst& /*load*/, bool has_check) { return !has_check; };
   const auto is_member = [](const ir::Inst& load, bool /*has_check*/) { return load.type == Type::Ref; };
+  optimized("unclamp_indices", [&] { unclamp_indices(fn, tables); });
   optimized("promote_elements", [&] { promote_elements(fn, plan.may_alias, is_safe); });
   optimized("address_in_place", [&] { address_in_place(fn, tables, plan.arrays); });
   optimized("promote_members", [&] { promote_elements(fn, plan.may_alias, is_member); });

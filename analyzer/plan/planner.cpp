@@ -313,6 +313,21 @@ class Planner {
     return nest_.host.contains(nest_.fn.terminator(ways[0]).operands[0]);
   }
 
+  // In `for (j = start; j < row.length; j++) row[j]`, the host need not know the length. Returns the start, which must
+  // not be negative.
+  std::optional<Subscript> start_of_walk(const ir::Inst& check) {
+    const ValueId index = check.operands[0];
+    const LoopId loop = nest_.loops.innermost(nest_.fn[index].block);
+    if (check.op != Op::CheckBounds || loop == ir::kNoLoop || !nest_.limits[loop].counted) return std::nullopt;
+    const ir::CountedLoop& counted = *nest_.limits[loop].counted;
+    if (counted.tested != index || counted.bound != check.operands[1] || counted.condition != ir::Condition::Lt ||
+        !ir::counts_by_one(nest_.fn, counted) || !nest_.is_past_test(loop, check.block)) {
+      return std::nullopt;
+    }
+    Subscript start = ranges_.subscript(counted.counter.start, nest_.loops[loop].preheader);
+    return ranges_.is_bounded(start) ? std::optional(std::move(start)) : std::nullopt;
+  }
+
   // The guard that would make a check needless, if the host can make one.
   std::optional<Guard> guard_for(const ir::Inst& check) {
     const ValueId tested = check.operands.back();
@@ -324,7 +339,12 @@ class Planner {
       if (!failures) return std::nullopt;
       return Guard{0, std::nullopt, failures, fmt::format("an iteration may need the CPU at {}", where)};
     }
-    if (!nest_.host.contains(tested)) return std::nullopt;
+    if (!nest_.host.contains(tested)) {
+      std::optional<Subscript> start = start_of_walk(check);
+      if (!start) return std::nullopt;
+      return Guard{footprint_->code.import(nest_.fn, nest_.materialize(Polynomial(INT32_MAX))), std::move(start),
+                   std::nullopt, fmt::format("a subscript at {} may be negative", where)};
+    }
     Guard guard = {footprint_->code.import(nest_.fn, tested), std::nullopt, std::nullopt, ""};
     if (check.op == Op::CheckNull) {
       guard.text = name_of(tested) + " is null";

@@ -110,6 +110,21 @@ void reassociate_subscripts(ir::Function& fn) {
   put_host_values_first(fn, host);
 }
 
+void unclamp_indices(ir::Function& fn, std::span<const TableSlot> tables) {
+  const auto is_last_index = [&](ValueId value) {
+    const ir::Inst& inst = fn[value];
+    return inst.op == Op::Add && fn[inst.operands[0]].op == Op::Param &&
+           std::ranges::count(tables, fn[inst.operands[0]].immediate, &TableSlot::pitch) != 0;
+  };
+  ir::Replacements replacements;
+  for (ValueId value = 0; value < fn.insts.size(); ++value) {
+    for (size_t i = 0; fn[value].op == Op::Min && i < 2; ++i) {
+      if (is_last_index(fn[value].operands[i])) replacements.add(value, fn[value].operands[1 - i]);
+    }
+  }
+  replacements.apply(fn);
+}
+
 void address_in_place(ir::Function& fn, std::span<const TableSlot> tables, std::vector<ArrayArgument>& arguments) {
   const ir::Loops loops(fn, ir::Dominators(fn));
   const HostValues host(fn);

@@ -17,6 +17,10 @@ std::vector<Form> subscript_forms(const ir::Function& fn, const HostValues& host
 // can leave the loops that do not change it.
 void reassociate_subscripts(ir::Function& fn);
 
+// An index into rows of different lengths has been clamped to their pitch, only to show the proof its range. This
+// undoes that.
+void unclamp_indices(ir::Function& fn, std::span<const TableSlot> tables);
+
 // Makes the accesses to those tables go to their members, and marks their arguments. A table whose subscripts do not
 // all come apart into a position and an index is left as it is.
 void address_in_place(ir::Function& fn, std::span<const TableSlot> tables, std::vector<ArrayArgument>& arguments);

@@ -28,6 +28,14 @@ bool is_reused(const LoopNest& nest, const ir::Inst& access) {
   return false;
 }
 
+// Whether data or a division pick the row, so that each lane would first have to gather its own.
+bool picks_row(const LoopNest& nest, const ir::Inst& access, ir::ValueId pitch) {
+  const Form& subscript = nest.forms[access.operands[1]];
+  return std::ranges::any_of((subscript - subscript.given(pitch, 0)).terms, [&](const auto& term) {
+    return term.first.kind == Variable::Kind::Opaque && nest.fn[term.first.id].op != ir::Op::Phi;
+  });
+}
+
 }  // namespace
 
 std::vector<TableSlot> lay_out_tables(const LoopNest& nest, const std::vector<MemoryOp>& memory_ops,
@@ -40,10 +48,12 @@ std::vector<TableSlot> lay_out_tables(const LoopNest& nest, const std::vector<Me
     if (table == tables.end()) continue;
     const ir::ValueId pitch = table->pitch ? find_parameter(nest.fn, *table->pitch) : ir::kNoValue;
     bool has_reuse = false;
+    bool is_spread = !table->pitch || table->is_transposed;
     for (const MemoryOp& each : memory_ops) {
       const ir::Inst& access = nest.fn[each.inst];
       if (nest.fn[access.operands[0]].immediate != argument.slot) continue;
       has_reuse |= is_reused(nest, access);
+      is_spread |= !argument.written && picks_row(nest, access, pitch);
       const LoopId loop = nest.loops.innermost(access.block);
       // A grid's own tiles deal with a table that is merely read across.
       if (pitch == ir::kNoValue || loop == ir::kNoLoop || (grid.size() > 1 && loop == grid.back().loop)) continue;
@@ -53,7 +63,7 @@ std::vector<TableSlot> lay_out_tables(const LoopNest& nest, const std::vector<Me
       argument.gain_of_transposing += gain * std::pow(kTripsOfInnerLoop, nest.loops[loop].depth);
     }
     argument.is_packed = has_reuse && table->is_transposed;
-    if (!has_reuse || (table->pitch && !table->is_transposed)) in_place.push_back(*table);
+    if (!has_reuse || !is_spread) in_place.push_back(*table);
   }
   return in_place;
 }

@@ -43,6 +43,20 @@ bool stores_far_apart(const LoopNest& nest) {
   });
 }
 
+// Every iteration goes over the same elements. Its inner loops then gain as much from launches of their own.
+bool is_time_loop(const LoopNest& nest) {
+  const std::vector<bool> moves = ir::reached_from(nest.fn, [&](ValueId value) {
+    return nest.fn[value].op == Op::Phi && nest.fn[value].block == nest.loops[kRoot].header;
+  });
+  const auto is_inner_store = [&](const ir::Inst& inst) {
+    return inst.op == Op::Store && is_in_inner_loop(nest, inst);
+  };
+  return std::ranges::any_of(nest.fn.insts, is_inner_store) &&
+         std::ranges::none_of(nest.fn.insts, [&](const ir::Inst& inst) {
+           return ir::is_access(inst.op) && is_in_inner_loop(nest, inst) && moves[inst.operands[1]];
+         });
+}
+
 // Iterations can be reordered only if none can fail or leave, so the host must be able to make every check.
 bool can_restructure(const LoopNest& nest) {
   if (nest.state() == ir::kNoValue || nest.loops.irreducible() || nest.limits[kRoot].kind != LoopLimit::Kind::Fixed ||
@@ -86,8 +100,7 @@ class Restructurer {
       for (ir::Function& copy : privatized->last_values) {
         if (!add_stage(*analyse("copy_last_values", std::move(copy)))) return std::nullopt;
       }
-    } else if (!add_interchanged(*nest, is_parallel_) && !distribute(*nest) &&
-               (is_parallel_ || !distribute_by_result(*nest))) {
+    } else if (is_time_loop(*nest) || !rearrange(*nest)) {
       return std::nullopt;
     }
     std::optional<KernelPlan> plan = plan_entry_of_stages(source_, original_.fn, header_bci_, shared_slots_);
@@ -147,6 +160,10 @@ class Restructurer {
     if (wants_lanes && is_parallel_) return false;
     stages_.push_back({*std::move(as_it_is)});
     return true;
+  }
+
+  bool rearrange(const LoopNest& nest) {
+    return add_interchanged(nest, is_parallel_) || distribute(nest) || (!is_parallel_ && distribute_by_result(nest));
   }
 
   // Adds all, or none.

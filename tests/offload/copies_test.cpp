@@ -31,23 +31,30 @@ TEST(Copies, LeaveTheWritesBeforeAFaultAndNoneAfter) {
   EXPECT_EQ(run.runs_on_cores("recolour"), 3);
 }
 
+TEST(Copies, OfRowsAreNotMadeForAKernelThatCannotFault) {
+  const Execution run({"Copying", "rows", "3000"},
+                      {.options = {"--gpu", "--gpu-admit=auto", "--gpu-rates", "core=10"}, .driver = kNoDriver});
+  EXPECT_EQ(run.outcome.out, run_on({harness::launcher()}, {"Copying", "rows", "3000"}).out);
+  EXPECT_EQ(run.runs_on_cores("scaleRows"), 2) << "a copy would take longer than the loop";
+}
+
 // The rows take 128 MB, and their copies would take twice that.
 TEST(Copies, OfRowsTakeLessThanHalfOfTheirMemory) {
-  const Execution run = run_within(60, {"Copying", "rows", "4000"});
-  EXPECT_EQ(run.runs_on_cores("scaleRows"), 2);
+  const Execution run = run_within(60, {"Copying", "columns", "4000"});
+  EXPECT_EQ(run.runs_on_cores("scaleColumns"), 2);
   for (const char* activity : {"cores ", "inspect ", "copy "}) {
     const Words rows = run.lines(activity);
-    EXPECT_EQ(std::ranges::count_if(rows, [](const auto& row) { return contains(row, "Copying.scaleRows at"); }), 1)
+    EXPECT_EQ(std::ranges::count_if(rows, [](const auto& row) { return contains(row, "Copying.scaleColumns at"); }), 1)
         << run.outcome.err;
   }
 }
 
 TEST(Statistics, NameTheCopiesAsTheCause) {
   const Execution run(
-      {"Copying", "rows", "3000"},
+      {"Copying", "columns", "3000"},
       {.options = {"--gpu", "--gpu-admit=auto", "--gpu-stats", "--gpu-rates", "core=10"}, .driver = kNoDriver});
-  EXPECT_EQ(run.runs_on_cores("scaleRows"), 0);
-  EXPECT_TRUE(contains(run.outcome.err, "Copying.java:10: copying its rows and objects takes longer than the loop\n"))
+  EXPECT_EQ(run.runs_on_cores("scaleColumns"), 0);
+  EXPECT_TRUE(contains(run.outcome.err, "Copying.java:21: copying its rows and objects takes longer than the loop\n"))
       << run.outcome.err;
 }
 

@@ -16,6 +16,13 @@ public class Copying {
         for (int i = 1; i < values.length; i++) values[i] += values[i - 1] % 7;
     }
 
+    /** If the rows differ in length, only the kernel can check the index. */
+    static void scaleColumns(double[][] rows, int columns) {
+        for (int i = 0; i < rows.length; i++) {
+            for (int j = 0; j < columns; j++) rows[i][j] = rows[i][j] * 0.5 + i;
+        }
+    }
+
     static void pixels(int size, boolean oneIsBad) throws InterruptedException {
         int[] pixels = new int[size];
         int[] palette = {1, 2, 3, 0};
@@ -31,10 +38,14 @@ public class Copying {
 
     public static void main(String[] args) throws InterruptedException {
         int size = Integer.parseInt(args[1]);
-        if (args[0].equals("rows")) {
+        if (args[0].equals("rows") || args[0].equals("columns")) {
             double[][] rows = new double[size][size];
-            scaleRows(rows);
-            scaleRows(rows);
+            rows[0] = new double[size + 1];
+            for (int turn = 0; turn < 2; turn++) {
+                if (args[0].equals("rows")) scaleRows(rows);
+                else scaleColumns(rows, size);
+                Thread.yield();
+            }
             System.out.println(Arrays.deepHashCode(rows));
         } else if (args[0].equals("serial")) {
             long[] values = new long[1 << 20];
