@@ -90,7 +90,8 @@ std::vector<ValueId> guess_counted_tests(const Function& fn, const Loops& loops,
     const auto steps = [&](BlockId latch) { return is_stepped(fn, value, fn.incoming(value, latch), kDepth); };
     if (inst.op == Op::Phi) return inst.block == loops[loop].header && std::ranges::all_of(loops[loop].latches, steps);
     if (inst.op == Op::InvokeInterface || inst.op == Op::InvokeVirtual) {
-      return !loops.contains(loop, fn[inst.operands[0]].block) && pool.member(inst.pool_index()).name == "hasNext";
+      const std::string_view name = pool.member(inst.pool_index()).name;
+      return !loops.contains(loop, fn[inst.operands[0]].block) && (name == "hasNext" || name == "hasRemaining");
     }
     return depth > 0 && inst.effect() == Effect::Pure &&
            std::ranges::any_of(inst.operands, [&](ValueId each) { return self(self, each, depth - 1); });

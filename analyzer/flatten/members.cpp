@@ -98,7 +98,7 @@ InputId Members::use(Input input, const std::string& name) {
   };
   const auto id = static_cast<InputId>(std::ranges::find(heap_plan.inputs, key(input), key) - heap_plan.inputs.begin());
   if (id == heap_plan.inputs.size()) {
-    heap_plan.inputs.push_back(input);
+    heap_plan.inputs.push_back(std::move(input));
     names.push_back(name);
   }
   return id;

@@ -1,6 +1,7 @@
 // Buffers may share memory with each other, with arrays and with files, in ways that no reference shows.
 // needs: auto
 // offloads: BufferMemory.copy BufferMemory.fill BufferMemory.fromRows BufferMemory.records BufferMemory.sum
+// offloads: BufferMemory.columnSums BufferMemory.withScratch
 // stays: BufferMemory.copyMapped
 // logs: BufferMemory.sum(Ljava/nio/IntBuffer;)J -> Eligible
 import java.io.IOException;
@@ -42,13 +43,30 @@ public class BufferMemory {
         for (int i = 0; i < count; i++) bytes.putDouble(11 * i + 3, bytes.getShort(11 * i + 1) * 0.5 + bytes.get(11 * i));
     }
 
+    static void columnSums(IntBuffer matrix, IntBuffer sums, int side) {
+        for (int i = 0; i < side; i++) {
+            int weight = matrix.get(i * side) | 1;
+            for (int j = 0; j < side; j++) sums.put(j, sums.get(j) * 3 + weight * matrix.get(i * side + j));
+        }
+    }
+
+    static void withScratch(IntBuffer matrix, IntBuffer scratch, int[] out, int side) {
+        for (int i = 0; i < side; i++) {
+            for (int j = 0; j < side; j++) scratch.put(j, matrix.get(i * side + j) + 1);
+            for (int j = 0; j < side; j++) out[i * side + j] = scratch.get(side - 1 - j);
+        }
+    }
+
     static void overlap(ByteBuffer bytes) {
         for (int shift : new int[] {4 * SIZE, 0, 4, 2, 400}) {
             IntBuffer first = bytes.asIntBuffer();
             IntBuffer second = bytes.slice(shift, 4 * SIZE).order(bytes.order()).asIntBuffer();
             copy(first, second, SIZE);
             copy(second, first, SIZE);
-            System.out.println(bytes.hashCode());
+            int[] out = new int[SIZE];
+            columnSums(first, second, 50);
+            withScratch(first, second, out, 50);
+            System.out.println(bytes.hashCode() + " " + Arrays.hashCode(out));
         }
         try {
             copy(bytes.asIntBuffer(), bytes.slice(4 * SIZE, 4 * SIZE).asIntBuffer().limit(SIZE - 5), SIZE);

@@ -1,7 +1,7 @@
-// The data is in NIO buffers, read and written by absolute index.
+// The data is in NIO buffers, read and written by index or by position.
 // needs: auto
 // offloads: NioBuffers.heapDoubles NioBuffers.heapBytes NioBuffers.heapGetFloat NioBuffers.directDoubles
-// offloads: NioBuffers.viewInts
+// offloads: NioBuffers.viewInts NioBuffers.drain
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
@@ -32,6 +32,10 @@ public class NioBuffers {
         return sum;
     }
 
+    static void drain(DoubleBuffer from, DoubleBuffer to) {
+        while (from.hasRemaining()) to.put(from.get() * 2);
+    }
+
     static DoubleBuffer direct(int length) {
         return ByteBuffer.allocateDirect(8 * length).order(ByteOrder.nativeOrder()).asDoubleBuffer();
     }
@@ -54,6 +58,8 @@ public class NioBuffers {
             directDoubles(direct, direct.slice(start, n));
             System.out.println(heap.hashCode() + " " + direct.hashCode());
         }
+        drain(heapOut.position(7), direct);
+        System.out.println(heapOut.position() + " " + direct.position() + " " + direct.clear().hashCode());
         ByteBuffer bytes = ByteBuffer.allocate(4 * n);
         heapBytes(bytes);
         heapBytes(bytes.slice(3, 999));
