@@ -60,9 +60,10 @@ TEST(Messages, NameTheUsersVariablesAndCalls) {
       explained(harness::classes(kNamed)),
       {"reads [m[0]], writes [m[k + 1]]", "writes [counts]", "writes [bodies[].mass]", "reads [entry()]",
        "the table of a switch", "the array made at Worded.java:68", "if java.util.ArrayList.add makes an array"});
-  expect_all(logged(kNamed), {"one iteration may write an element of to at Worded.java:111 that another reads",
-                              "an object that is written stands twice in body",
-                              "Rejected(Invoke) Worded.java:119, it calls java.util.concurrent.atomic.LongAdder.add"});
+  expect_all(logged(kNamed),
+             {"one iteration may write an element of to at Worded.java:111 that another reads",
+              "an object that is written stands twice in body",
+              "Rejected(Invoke) Worded.java:119, it calls java.util.concurrent.atomic.LongAccumulator."});
 }
 
 TEST(Messages, SayWhereAnUnnamedVariableComesFrom) {
@@ -76,7 +77,7 @@ TEST(Messages, SayWhereAnUnnamedVariableComesFrom) {
 TEST(Messages, PromiseNoLoopThatCanNeverRun) {
   const std::string explanation = explained(harness::classes(kNamed));
   EXPECT_EQ(first_verdict(explanation, "innerLoopNeedsTheCpu"), "Rejected(Invoke)");
-  EXPECT_EQ(first_verdict(explanation, "onlyCounts"), "Rejected(Invoke)");
+  EXPECT_EQ(first_verdict(explanation, "onlyPublishes"), "Rejected(Invoke)");
   EXPECT_EQ(first_verdict(explanation, "readsBack"), "Rejected(Throw)");
   EXPECT_EQ(first_verdict(explanation, "substitutes"), "Rejected(Dependence)");
   EXPECT_EQ(first_verdict(explanation, "allPairs"), "Rejected(Dependence)");

@@ -22,7 +22,7 @@ public class Sums {
 
     static int tickets(int n) {
         AtomicInteger next = new AtomicInteger();
-        IntStream.range(0, n).parallel().forEach(i -> next.incrementAndGet());
+        IntStream.range(0, n).parallel().forEach(i -> Math.abs(next.incrementAndGet()));
         return next.get();
     }
 

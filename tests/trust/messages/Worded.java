@@ -2,7 +2,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.stream.IntStream;
 
 /** Loops and streams whose verdicts could name the compiler's or the VM's inventions, or promise too much. */
@@ -115,13 +115,13 @@ public class Worded {
         bodies.parallelStream().forEach(body -> body.mass = 1);
     }
 
-    static void methodReference(LongAdder adder) {
-        IntStream.range(0, N).parallel().asLongStream().forEach(adder::add);
+    static void methodReference(LongAccumulator most) {
+        IntStream.range(0, N).parallel().asLongStream().forEach(most::accumulate);
     }
 
-    static void onlyCounts(int[] a, AtomicLong count) {
+    static void onlyPublishes(int[] a, AtomicLong count) {
         IntStream.range(0, N).parallel().forEach(i -> {
-            if (a[i] > 0) count.incrementAndGet();
+            if (a[i] > 0) count.set(i);
         });
     }
 
@@ -139,8 +139,8 @@ public class Worded {
         shifts(a, a, 1);
         bodies.set(1, bodies.get(0));
         sharedElement(bodies);
-        methodReference(new LongAdder());
-        onlyCounts(a, new AtomicLong());
+        methodReference(new LongAccumulator(Math::max, 0));
+        onlyPublishes(a, new AtomicLong());
         System.out.println(hash(a));
     }
 }
