@@ -69,6 +69,16 @@ TEST(Deoptimization, RunsHandlersAndReleasesLocksWhenTheHeapIsFull) {
   EXPECT_NE(outcome.err.find("compiled DeoptOutOfMemory.descend"), std::string::npos) << outcome.err;
 }
 
+TEST(Allocation, SpreadsTheRowsOfAMatrixOverTheSetsOfACache) {
+  const Outcome outcome = run({{launcher(), "-Xbatch", "-verbose:jit", "-cp", classes("jit-programs"), "Columns"}});
+  ASSERT_TRUE(outcome.ok()) << outcome.describe();
+  EXPECT_NE(outcome.err.find("compiled Columns.row"), std::string::npos) << outcome.err;
+  std::istringstream lines(outcome.out);
+  int widths = 0;
+  for (int width = 0, sets = 0; lines >> width >> sets; ++widths) EXPECT_GE(sets, 10) << "rows of " << width;
+  EXPECT_EQ(widths, 8) << outcome.out;
+}
+
 TEST(Compiler, LeavesCodeToTheInterpreterWhenItCannotMapMemory) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a sanitizer ends the process when it cannot map memory";

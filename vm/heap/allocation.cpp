@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "support/assert.hpp"
+#include "vm/heap/colouring.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/heap/spaces.hpp"
@@ -120,16 +122,29 @@ bool gets_own_pages(const Class& klass, size_t bytes) {
   return array;
 }
 
+// The size of the cell or span for an array that is coloured. Cells whose size is a power of two all start in the same
+// sets, so an array that would leave too few colours in one takes the next size.
+size_t room_to_colour(size_t bytes) {
+  const uint8_t size_class = size_class_of(bytes);
+  if (size_class == 0) return BlockSpace::span_footprint(bytes);
+  const size_t cell = kCellSizes[size_class];
+  const bool is_tight = std::has_single_bit(cell) && cell - bytes < cell / 32 && cell < kMaxCellSize;
+  return is_tight ? kCellSizes[size_class + 1] : cell;
+}
+
 Object* allocate(Thread& thread, Class& klass, size_t bytes) {
   if (size_class_of(bytes) == 0 && pages_arrays && klass.is_array() && klass.element_type != Type::Reference) {
     return allocate_on_request(thread, klass, bytes);
   }
   const bool is_paged = gets_own_pages(klass, bytes);
-  std::byte* memory = thread.buffers[is_paged ? 0 : size_class_of(bytes)].take();
+  const bool is_coloured = bytes >= kSmallestColouredArray && klass.is_array() && !is_paged;
+  const size_t room = is_coloured ? room_to_colour(bytes) : bytes;
+  std::byte* memory = thread.buffers[is_paged ? 0 : size_class_of(room)].take();
   if (memory == nullptr) {
     clear_dead_stack_if_exhausted();
-    memory = take_slowly(thread, bytes, is_paged);
+    memory = take_slowly(thread, room, is_paged);
   }
+  if (is_coloured) memory = colour(memory, room - bytes);
   auto* object = reinterpret_cast<Object*>(memory);
   object->class_word = reinterpret_cast<uintptr_t>(&klass);
   return object;

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "vm/heap/colouring.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/runtime/exceptions.hpp"
 
@@ -106,8 +107,7 @@ Object* BlockSpace::find(const void* address) const {
   const Block& block = blocks_[index - blocks_[index].blocks_after_head];
   const uint32_t cell = block.cell_at(offset_of(address) % kBlockSize);
   if (cell >= block.cell_count || (cell >= block.cursor && !Block::test(block.live, cell))) return nullptr;
-  auto* object = reinterpret_cast<Object*>(start_of(block) + size_t{cell} * block.cell_size);
-  return object->class_word != 0 ? object : nullptr;
+  return object_in(start_of(block) + size_t{cell} * block.cell_size);
 }
 
 void BlockSpace::for_each_object(const std::function<void(Object*)>& visit) const {

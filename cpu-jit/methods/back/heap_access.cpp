@@ -6,6 +6,7 @@
 #include "cpu-jit/methods/back/lowering.hpp"
 #include "cpu-jit/methods/front/facts.hpp"
 #include "cpu-jit/methods/front/layout.hpp"
+#include "vm/heap/colouring.hpp"
 #include "vm/heap/paged_array.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/sync/thin_lock.hpp"
@@ -222,7 +223,7 @@ std::string Lowering::allocate_array(const vm::Class& array_class) {
   const Text bytes = out_.value("shl i64 {}, {}", to_word(inst_->operands[0]), array_class.element_shift);
   const Text words = out_.value("lshr i64 {}, 3", out_.value("add i64 {}, {}", bytes, sizeof(vm::Array) + 7));
   const Text is_small =
-      out_.value("icmp ult i64 {}, {}", words, std::min(vm::kSizeClassByWords.size(), vm::smallest_paged_array() / 8));
+      out_.value("icmp ult i64 {}, {}", words, std::min(vm::kSmallestColouredArray, vm::smallest_paged_array()) / 8);
   const Text entry = out_.value("getelementptr i8, ptr {}, i64 {}", address_of(vm::kSizeClassByWords.data()),
                                 out_.value("select i1 {}, i64 {}, i64 0", is_small, words));
   const Text size_class = out_.value("select i1 {}, i8 {}, i8 0", is_small, load("i8", entry, "metadata"));
