@@ -1,5 +1,7 @@
 #include "loops/predication.hpp"
 
+#include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "ir/passes/passes.hpp"
@@ -25,6 +27,55 @@ void check_arrays_first(PolledLoop& loop) {
     const ValueId state = loop.entry_state();
     fn[check].state = state;
     fn.move(check, loop.loop.preheader);
+  }
+}
+
+// The instructions that `block` runs before it changes anything.
+std::vector<ValueId> opening_of(const Function& fn, BlockId block) {
+  const std::vector<ValueId>& insts = fn.blocks[block].insts;
+  return {insts.begin(), std::ranges::find_if(insts, [&](ValueId value) {
+            const Effect effect = fn[value].effect();
+            return effect != Effect::Pure && effect != Effect::Reads && effect != Effect::Throws;
+          })};
+}
+
+// Moves ahead of a branch what both of its arms start with. Every iteration then does it, as predication requires.
+// Two checks are alike only if they share a state, which is therefore one from before the branch.
+void hoist_from_arms(Function& fn, BlockId block, BlockId first, BlockId second) {
+  Replacements replacements;
+  const auto resolve = [&](ValueId operand) { return replacements.resolve(operand); };
+  const auto is_check = [&](ValueId value) { return fn[value].effect() == Effect::Throws; };
+  std::vector<ValueId> others = opening_of(fn, second);
+  bool has_left_check = false;
+  for (const ValueId value : opening_of(fn, first)) {
+    const Inst& inst = fn[value];
+    const auto twin = std::ranges::find_if(others, [&](ValueId candidate) {
+      const Inst& other = fn[candidate];
+      return other.op == inst.op && other.type == inst.type && other.immediate == inst.immediate &&
+             other.state == inst.state && std::ranges::equal(other.operands, inst.operands, {}, resolve, resolve);
+    });
+    // A check that stays in either arm may be what makes a later load safe.
+    if (twin == others.end() ||
+        (inst.effect() == Effect::Reads && (has_left_check || std::any_of(others.begin(), twin, is_check)))) {
+      has_left_check |= is_check(value);
+      continue;
+    }
+    replacements.add(*twin, value);
+    others.erase(twin);
+    fn.move(value, block);
+  }
+  replacements.apply(fn);
+}
+
+// Inner branches first, so that what they share can rise further.
+void hoist_from_branches(const PolledLoop& loop) {
+  Function& fn = loop.fn;
+  const auto is_arm = [&](BlockId block) {
+    return loop.loops.innermost(block) == loop.id && fn.blocks[block].predecessors.size() == 1;
+  };
+  for (const BlockId block : std::views::reverse(loop.loop.blocks)) {
+    const std::vector<BlockId>& arms = fn.blocks[block].successors;
+    if (arms.size() == 2 && std::ranges::all_of(arms, is_arm)) hoist_from_arms(fn, block, arms[0], arms[1]);
   }
 }
 
@@ -76,6 +127,7 @@ void predicate_loops(Function& fn, std::span<const LoopProfile> profiles) {
     hoist_from(fn, loops, id, {&loop.loop.header, 1}, loop.entry_state());
 
     if (loop.profile.has_failed == nullptr) continue;
+    hoist_from_branches(loop);
     std::optional<Counter> counter = loop.count();
     if (!counter) continue;
     hoist_from(fn, loops, id, loop.loop.blocks, loop.entry_state(loop.profile.has_failed), &dominators);

@@ -55,6 +55,19 @@ public class LoopPredicates {
         return trips;
     }
 
+    // The arms share some checks. Each also has one of its own, and the second stores before it reads.
+    static int arms(int[][] a, int row, int shift, int other) {
+        for (int j = 0; j < N; j++) {
+            if (j < shift) {
+                a[row + 1][j] = a[row][j] + a[other][j];
+            } else {
+                a[row + 1][j] = a[row][j - shift] + 1;
+                a[row][j] += a[row + 1][j];
+            }
+        }
+        return 0;
+    }
+
     // A counter that passes its bound by wrapping goes on.
     static int wrapping(int[] a, int from, int to) {
         int trips = 0;
@@ -181,8 +194,19 @@ public class LoopPredicates {
         show("no trips over no rows", () -> casts(new Object[] {"row"}, 0));
     }
 
+    static void branches() {
+        for (int i = 0; i < 8000; i++) arms(new int[3][N], 0, 9, 2);
+        int[][] a = {new int[N], new int[N], new int[N / 2], null};
+        show("arm not taken", () -> arms(a, 0, 0, 3), a[0], a[1]);
+        show("null row in an arm", () -> arms(a, 0, 9, 3), a[0], a[1]);
+        show("offset past the row", () -> arms(a, 0, -3, 0), a[0], a[1]);
+        show("short row in both arms", () -> arms(a, 1, 9, 0), a[1], a[2]);
+        show("null row in both arms", () -> arms(a, 2, 9, 0), a[2]);
+    }
+
     public static void main(String[] args) {
         nests();
         singleLoops();
+        branches();
     }
 }

@@ -55,6 +55,23 @@ TEST(Steps, CountTheLoopOfAnIterator) {
   EXPECT_EQ(count(code, "check_bounds"), 0) << code;
 }
 
+TEST(Steps, PredicateWhatBothArmsOfABranchCheck) {
+  const std::string code = steps_of("branches").back();
+  const std::string loop = code.substr(code.find(" = phi "));
+  EXPECT_EQ(count(loop, "check_null"), 0) << code;
+  EXPECT_EQ(count(loop, "load.ref"), 0) << code;
+  EXPECT_EQ(count(loop, "check_bounds"), 1) << code;
+}
+
+TEST(Steps, TellLlvmThatPrunedCasesAreRare) {
+  const Outcome outcome =
+      run({{"env", "CRATONVM_LOG=jit=trace", launcher(), "-Xbatch", "-cp", classes("jit-programs"), "Steps"}});
+  const size_t start = outcome.err.find("switch i32", outcome.err.find("Steps.choose"));
+  ASSERT_NE(start, std::string::npos) << outcome.describe();
+  const std::string line = outcome.err.substr(start, outcome.err.find('\n', start) - start);
+  EXPECT_TRUE(line.ends_with(R"("branch_weights", i32 1, i32 1, i32 1048576})")) << line;
+}
+
 TEST(Steps, CompileATriangularNestOnce) {
   const auto is_first = [](const std::string& step) { return step.starts_with("Steps.triangle after build:"); };
   EXPECT_EQ(std::ranges::count_if(steps_of("triangle"), is_first), 1);

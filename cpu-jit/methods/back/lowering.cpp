@@ -15,6 +15,12 @@ using ir::ValueId;
 
 std::string label_of(ir::BlockId block) { return fmt::format("block{}", block); }
 
+// Whether the block does so at once, or after a jump that only splits an edge.
+bool deoptimizes(const ir::Function& fn, ir::BlockId block) {
+  if (fn.terminator(block).op == Op::Jump) block = fn.blocks[block].successors[0];
+  return fn.terminator(block).op == Op::Deoptimize;
+}
+
 }  // namespace
 
 Lowering::Lowering(const Unit& unit, const vm::EntryPoint& point)
@@ -138,9 +144,16 @@ void Lowering::lower_terminator(const ir::Inst& inst) {
     case Op::Deoptimize: return out_.line("br label %{}", exit_through(inst.state));
     case Op::Unwind: return out_.line("ret %outcome {{i64 0, i64 {}}}", static_cast<int>(vm::Outcome::Status::Threw));
     case Op::Switch: {
+      // Without weights LLVM would take the pruned cases to be as likely as the others, and a loop around them as
+      // short.
       Text table;
-      for (size_t i = 1; i < ways.size(); ++i) table += fmt::format(" i32 {}, label %{}", in(i), label_of(ways[i]));
-      return out_.line("switch i32 {}, label %{} [{} ]", in(0), label_of(ways[0]), table);
+      Text weights;
+      for (size_t i = 0; i < ways.size(); ++i) {
+        if (i > 0) table += fmt::format(" i32 {}, label %{}", in(i), label_of(ways[i]));
+        weights += fmt::format(", i32 {:.0f}", deoptimizes(fn_, ways[i]) ? 1 : kAlmostAlways);
+      }
+      return out_.line(R"(switch i32 {}, label %{} [{} ], !prof !{{!"branch_weights"{}}})", in(0), label_of(ways[0]),
+                       table, weights);
     }
     default: {
       const Text word = inst.operands.empty() ? "0" : to_word(inst.operands[0]);

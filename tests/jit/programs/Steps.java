@@ -65,6 +65,25 @@ final class Steps {
         return sum;
     }
 
+    /** Both arms use both rows, and only one reads at an offset. */
+    static void branches(int[][] table, int row, int shift) {
+        for (int j = 0; j < 4; j++) {
+            if (j < shift) {
+                table[row + 1][j] = table[row][j];
+            } else {
+                table[row + 1][j] = table[row][j] + table[row][j - shift];
+            }
+        }
+    }
+
+    static int choose(int kind) {
+        return switch (kind) {
+            case 0 -> 5;
+            case 1 -> 3;
+            default -> 9;
+        };
+    }
+
     static void scale(List<Cell> cells, int[] out) {
         for (int i = 0; i < out.length; i++) out[i] = new Cell(i).add(cells.get(i).value);
     }
@@ -78,6 +97,8 @@ final class Steps {
         }
         int[][] two = {{1, 2}, {3}};
         for (int round = 0; round < 20_000; round++) total += triangle(two, 3);
+        int[][] table = new int[2][4];
+        for (int round = 0; round < 7000; round++) branches(table, 0, choose(1) - 1);
         int[] out = new int[4];
         scale(new ArrayList<>(List.of(new Cell(1), new Cell(2), new Cell(3), new Cell(4))), out);
         System.out.println(total + out[3]);
