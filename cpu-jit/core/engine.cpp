@@ -79,6 +79,8 @@ Result<SharedCode> load_or_compile(Module module, const DiskCache::Key& key, std
 
 bool has_plugin() { return access(plugin_path().c_str(), R_OK) == 0; }
 
+void preload_plugin() { plugin(); }
+
 void enable_perf_map() {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   unlink(path.c_str());

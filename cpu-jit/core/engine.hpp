@@ -14,6 +14,8 @@ inline constexpr Logger kLog{"jit"};
 
 // Whether the plug-in is installed. It does not load it.
 bool has_plugin();
+// Otherwise the first compilation loads it.
+void preload_plugin();
 
 // From now on, lists compiled functions in /tmp/perf-PID.map, where perf looks for their names.
 void enable_perf_map();

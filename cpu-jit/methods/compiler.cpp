@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 
 #include "classfile/modified_utf8.hpp"
 #include "cpu-jit/core/engine.hpp"
@@ -26,8 +25,12 @@ constexpr uint32_t kHotMethod = 6000;
 constexpr uint32_t kHotLoop = 40'000;
 constexpr uint32_t kIterationsPerCall = 8;  // What a loop's ticks count for towards its method.
 constexpr uint32_t kLongLoop = 2000;        // A shorter loop waits for its method's next call.
-// A program that ends sooner than this would only pay for loading the plug-in.
+// A program that ends sooner than this would only pay for loading the plug-in. One that computes is not kept waiting:
+// the delay ends once some code has run kBusyFactor times as often as makes it hot.
 constexpr std::chrono::milliseconds kFirstDelay{25};
+constexpr uint32_t kBusyFactor = 8;
+// In the queue a loop goes ahead of what it calls a few times in each iteration, since it will inline that.
+constexpr uint32_t kLoopPriority = 4;
 constexpr uint32_t kNever = UINT32_MAX;
 // Each time that code is replaced it assumes less. The last keeps the branches that the profile has not seen taken.
 constexpr int kEarlyCompilations = 2;
@@ -56,6 +59,10 @@ class BackgroundCompiler final : public Compiler {
     std::unique_lock lock(mutex_);
     History& history = histories_[&point];
     history.heat += kNoticeInterval;
+    if (!is_busy_ && history.heat >= uint64_t{kBusyFactor} * (is_loop(point) ? kHotLoop : kHotMethod)) {
+      is_busy_ = true;
+      work_arrived_.notify_one();
+    }
     if (history.is_wanted || !is_hot(point, history)) return;
     history.is_wanted = true;
     if (options_.eager || options_.waits) {
@@ -102,7 +109,12 @@ class BackgroundCompiler final : public Compiler {
   }
 
   void serve_queue() try {
-    std::this_thread::sleep_for(kFirstDelay);
+    {
+      std::unique_lock lock(mutex_);
+      work_arrived_.wait_for(lock, kFirstDelay, [&] { return is_busy_; });
+    }
+    // Before the first choice, so that a loop has time to join the methods that it calls in the queue.
+    preload_plugin();
     vm::Thread& thread = vm::attach_bare_thread();
     for (;;) compile_point(thread, wait_for_work(thread));
   } catch (const std::exception& error) {
@@ -115,7 +127,9 @@ class BackgroundCompiler final : public Compiler {
   EntryPoint& wait_for_work(vm::Thread& thread) {
     const vm::SafeRegion region(thread);
     std::unique_lock lock(mutex_);
-    const auto gain = [&](EntryPoint* point) { return histories_[point].heat - histories_[point].heat_when_seen; };
+    const auto gain = [&](EntryPoint* point) {
+      return (histories_[point].heat - histories_[point].heat_when_seen) * (is_loop(*point) ? kLoopPriority : 1);
+    };
     std::erase_if(queue_, [&](EntryPoint* point) { return !(histories_[point].is_wanted = gain(point) > 0); });
     work_arrived_.wait(lock, [&] { return !queue_.empty(); });
     EntryPoint* hottest = *std::ranges::max_element(queue_, {}, gain);
@@ -181,6 +195,7 @@ class BackgroundCompiler final : public Compiler {
   std::vector<EntryPoint*> queue_;
   std::vector<std::unique_ptr<Metadata>> installed_;
   bool has_thread_ = false;
+  bool is_busy_ = false;
 
   std::mutex building_mutex_;
   std::unordered_map<const vm::Method*, size_t> compiled_lines_;
