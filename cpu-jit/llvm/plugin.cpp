@@ -59,8 +59,16 @@ LLVMOrcLLJITRef linker() {
     // By default both end the process.
     LLVMInstallFatalErrorHandler([](const char* reason) { throw std::runtime_error(reason); });
     llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
-    // A short loop that straddles two cache lines takes a quarter longer. LLVM is linked in, so its options are ours.
-    const char* const options[] = {"cratonvm", "-x86-experimental-pref-innermost-loop-alignment=5"};
+    // LLVM is linked in, so its options are ours.
+    const char* const options[] = {
+        "cratonvm",
+        // A short loop that straddles two cache lines takes a quarter longer.
+        "-x86-experimental-pref-innermost-loop-alignment=5",
+        // Each check is an exit from its loop. Only small loops repay the time that unrolling takes.
+        "-unroll-runtime-multi-exit",
+        "-unroll-partial-threshold=64",
+        "-unroll-max-count=4",
+    };
     LLVMParseCommandLineOptions(std::ssize(options), options, nullptr);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();

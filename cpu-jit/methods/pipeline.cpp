@@ -32,7 +32,10 @@ std::string optimize(Unit& unit) {
   std::string passes = fmt::format("simplifycfg,early-cse<memssa>,{},jump-threading,correlated-propagation", kTidy);
   if (has_loops) passes += ",loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-deletion)";
   passes += ",gvn";
-  if (has_counted_loops) passes += fmt::format(",irce,{},loop-mssa(licm),loop(loop-idiom),loop-vectorize", kTidy);
+  if (has_counted_loops) {
+    passes += fmt::format(",irce,{},loop-mssa(licm),loop(loop-idiom),loop-vectorize", kTidy);
+    passes += ",loop-unroll<O2;runtime;partial;no-peeling;no-upperbound>";
+  }
   return fmt::format("function({},dse,adce,{})", passes, kTidy);
 }
 

@@ -43,11 +43,13 @@ std::map<std::string, std::vector<std::string>> optimised_methods(const std::str
   return methods;
 }
 
-int count_polls(const std::string& code) {
-  int polls = 0;
-  for (size_t at = 0; (at = code.find("load volatile", at)) != std::string::npos; ++at) ++polls;
-  return polls;
+int count(const std::string& code, std::string_view instruction) {
+  int found = 0;
+  for (size_t at = 0; (at = code.find(instruction, at)) != std::string::npos; ++at) ++found;
+  return found;
 }
+
+int count_polls(const std::string& code) { return count(code, "load volatile"); }
 
 TEST(CountedLoops, AreVectorisedAndPollOnlyOnceTheyHaveRunLong) {
   const Outcome outcome =
@@ -65,6 +67,8 @@ TEST(CountedLoops, AreVectorisedAndPollOnlyOnceTheyHaveRunLong) {
   }
   ASSERT_EQ(methods["fixed"].size(), 1U);
   EXPECT_EQ(count_polls(methods["fixed"][0]), 0) << methods["fixed"][0];
+  ASSERT_EQ(methods["column"].size(), 1U);
+  EXPECT_GE(count(methods["column"][0], " fadd "), 4) << "not unrolled: " << methods["column"][0];
 }
 
 }  // namespace

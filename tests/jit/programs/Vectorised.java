@@ -31,6 +31,13 @@ public class Vectorised {
         return hash;
     }
 
+    /** Each row has its own checks, so this one cannot be vectorised. */
+    static double column(double[][] rows) {
+        double sum = 0;
+        for (double[] row : rows) sum += row[0];
+        return sum;
+    }
+
     static void run(int n, int calls) {
         float[] x = new float[n];
         float[] y = new float[n];
@@ -39,12 +46,14 @@ public class Vectorised {
         double[][] a = new double[1][2];
         double[][] b = new double[2][n];
         double[][] c = new double[1][n];
+        double[][] tall = new double[50][1];
         for (int call = 0; call < calls; call++) {
             saxpy(2, x, y);
             sum(values);
             backward(values, copy, n - 1);
             product(a, b, c);
             fixed(values);
+            column(tall);
         }
     }
 
