@@ -76,7 +76,7 @@ Result<Nest, Rejected> plan(flat::Translator& translator, Source source, Nest ne
     const std::vector<InputId> scratch = scratch_inputs(translator.members().heap_plan);
     source.scratch_slots = scratch;
     const std::vector<TableSlot> tables = table_slots(translator.members().heap_plan);
-    if (translator.members().is_live()) source.table_slots = tables;
+    source.table_slots = tables;
     Result<std::vector<KernelPlan>, Rejected> plans = plan_nest(source, std::move(fn), nest.header_bci, hints);
     if (!plans) return deepest_cause(plans.error(), translator);
     nest.plans = *std::move(plans);

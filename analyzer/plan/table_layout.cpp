@@ -10,20 +10,27 @@ using ir::LoopId;
 
 constexpr double kTripsOfInnerLoop = 16;
 
+// An inner loop whose bounds move, as in a triangle, still goes over much the same values.
+bool moves_with(const LoopNest& nest, ir::ValueId value, LoopId loop, int depth = 6) {
+  if (!nest.contains(loop, value)) return false;
+  if (!ir::is_integer(nest.fn[value].type) || depth == 0) return true;
+  return std::ranges::any_of(nest.forms[value].terms, [&](const auto& term) {
+    const auto [kind, id] = term.first;
+    if (kind == Variable::Kind::Counter) return id == loop;
+    const ir::Inst& inst = nest.fn[id];
+    if (inst.op == ir::Op::Phi) return nest.loops.innermost(inst.block) == loop;
+    return std::ranges::any_of(inst.operands,
+                               [&](ir::ValueId each) { return moves_with(nest, each, loop, depth - 1); });
+  });
+}
+
 // Whether some loop around the access takes it over the same elements again.
 bool is_reused(const LoopNest& nest, const ir::Inst& access) {
-  const Form& subscript = nest.forms[access.operands[1]];
   for (LoopId loop = nest.loops.innermost(access.block); loop != ir::kNoLoop; loop = nest.loops[loop].parent) {
-    const auto moves = [&](const auto& term) {
-      const auto [kind, id] = term.first;
-      if (kind == Variable::Kind::Counter) return id == loop;
-      const bool counts_inner_loop = nest.fn[id].op == ir::Op::Phi && nest.loops.innermost(nest.fn[id].block) != loop;
-      return nest.contains(loop, id) && !counts_inner_loop;
-    };
     const std::optional<ir::CountedLoop>& counted = nest.limits[loop].counted;
     const bool is_short = counted && std::abs(nest.fn.constant(counted->bound).value_or(INT32_MAX)) < 8 &&
                           nest.fn.constant(counted->counter.start);
-    if (!is_short && std::ranges::none_of(subscript.terms, moves)) return true;
+    if (!is_short && !moves_with(nest, access.operands[1], loop)) return true;
   }
   return false;
 }

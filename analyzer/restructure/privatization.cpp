@@ -153,6 +153,7 @@ std::optional<Privatized> privatize(const LoopNest& nest, StageFrame& frame) {
   }
   Privatizer privatizer(nest, frame);
   for (const auto& [array, own] : accesses) {
+    if (std::ranges::none_of(own, [&](ValueId access) { return nest.fn[access].op == Op::Load; })) continue;
     const std::optional<Fill> fill = find_fill(nest, own);
     if (fill) privatizer.privatize(array, own, *fill);
   }

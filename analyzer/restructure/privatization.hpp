@@ -16,7 +16,7 @@ struct Privatized {
 };
 
 // Gives each iteration of a recounted nest its own copy of every scratch array: one of which it fills the same stretch
-// before it does anything else with it. The new checks that nothing strays from that stretch must become guards.
+// before it reads it. The new checks that nothing strays from that stretch must become guards.
 std::optional<Privatized> privatize(const LoopNest& nest, StageFrame& frame);
 
 }  // namespace craton::analyzer

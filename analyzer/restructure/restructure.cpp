@@ -43,13 +43,15 @@ bool stores_far_apart(const LoopNest& nest) {
   });
 }
 
-// Every iteration goes over the same elements. Its inner loops then gain as much from launches of their own.
-bool is_time_loop(const LoopNest& nest) {
+// Every iteration goes over the same elements, which are not all scratch. Its inner loops then gain as much from
+// launches of their own.
+bool is_time_loop(const LoopNest& nest, const std::vector<uint32_t>& scratch_slots) {
   const std::vector<bool> moves = ir::reached_from(nest.fn, [&](ValueId value) {
     return nest.fn[value].op == Op::Phi && nest.fn[value].block == nest.loops[kRoot].header;
   });
   const auto is_inner_store = [&](const ir::Inst& inst) {
-    return inst.op == Op::Store && is_in_inner_loop(nest, inst);
+    return inst.op == Op::Store && is_in_inner_loop(nest, inst) &&
+           std::ranges::count(scratch_slots, nest.fn[inst.operands[0]].immediate) == 0;
   };
   return std::ranges::any_of(nest.fn.insts, is_inner_store) &&
          std::ranges::none_of(nest.fn.insts, [&](const ir::Inst& inst) {
@@ -94,13 +96,15 @@ class Restructurer {
     std::unique_ptr<LoopNest> nest = recount();
     if (nest->state() == ir::kNoValue) return std::nullopt;
     std::optional<Privatized> privatized = is_parallel_ ? std::nullopt : privatize(*nest, frame_);
+    const std::vector<uint32_t> scratch_slots = privatized ? privatized->slots : std::vector<uint32_t>{};
+    if (is_time_loop(*nest, scratch_slots)) return std::nullopt;
     if (privatized) {
       nest = analyse("privatize", std::move(privatized->nest));
       if (!distribute(*nest) && !add_stage(*nest)) return std::nullopt;
       for (ir::Function& copy : privatized->last_values) {
         if (!add_stage(*analyse("copy_last_values", std::move(copy)))) return std::nullopt;
       }
-    } else if (is_time_loop(*nest) || !rearrange(*nest)) {
+    } else if (!rearrange(*nest)) {
       return std::nullopt;
     }
     std::optional<KernelPlan> plan = plan_entry_of_stages(source_, original_.fn, header_bci_, shared_slots_);
@@ -111,7 +115,7 @@ class Restructurer {
     host->temporary_code = frame_.lengths;
     host->temporaries = frame_.temporaries;
     plan->host = host;
-    plan->transformations = describe(privatized ? privatized->slots : std::vector<uint32_t>{});
+    plan->transformations = describe(scratch_slots);
     for (Stage& stage : stages_) plan->stages.push_back(std::move(stage.plan));
     return plan;
   }

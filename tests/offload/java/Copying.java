@@ -40,7 +40,7 @@ public class Copying {
         int size = Integer.parseInt(args[1]);
         if (args[0].equals("rows") || args[0].equals("columns")) {
             double[][] rows = new double[size][size];
-            rows[0] = new double[size + 1];
+            if (args[0].equals("columns")) rows[0] = new double[size + 1];
             for (int turn = 0; turn < 2; turn++) {
                 if (args[0].equals("rows")) scaleRows(rows);
                 else scaleColumns(rows, size);
