@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/kernel_activity.hpp"
 #include "support/log.hpp"
 #include "support/service_thread.hpp"
 
@@ -96,6 +97,7 @@ void ThreadPool::run(int64_t tasks, const Task& task, bool backwards) {
     for (int64_t i = 0; i < tasks; ++i) task(backwards ? tasks - 1 - i : i);
     return;
   }
+  const KernelActivity activity;
   if (!std::exchange(team.has_workers, true)) Team::start_workers(team_);
   team.task = &task;
   team.backwards = backwards;

@@ -8,6 +8,7 @@
 #include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/pipeline.hpp"
 #include "ir/passes/pipeline.hpp"
+#include "support/kernel_activity.hpp"
 #include "support/service_thread.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/loader/loader.hpp"
@@ -132,6 +133,9 @@ class BackgroundCompiler final : public Compiler {
     };
     std::erase_if(queue_, [&](EntryPoint* point) { return !(histories_[point].is_wanted = gain(point) > 0); });
     work_arrived_.wait(lock, [&] { return !queue_.empty(); });
+    lock.unlock();
+    yield_to_kernels();
+    lock.lock();
     EntryPoint* hottest = *std::ranges::max_element(queue_, {}, gain);
     std::erase(queue_, hottest);
     for (EntryPoint* point : queue_) histories_[point].heat_when_seen = histories_[point].heat;

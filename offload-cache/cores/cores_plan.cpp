@@ -218,7 +218,8 @@ Progress CoresPlan::run_tiles(CoresKernels::Pick pick, const jit::Kernel& kernel
   } else {
     // What the last launch touched last is the likeliest to be in the cache still.
     cores_.pool.run(
-        tiling.count(), [&](int64_t index) { run_tile(index, 0); }, !nest_.plan.may_fault && launches_++ % 2 == 1);
+        tiling.count(), [&](int64_t index) { run_tile(index, 0); },
+        !nest_.plan.may_fault && cores_.launches++ % 2 == 1);
   }
   if (fault.gave_up != 0) {
     has_given_up_ = true;

@@ -17,6 +17,7 @@ struct Cores {
   ThreadPool pool;
   const jit::VectorSet vectors;
   Background background{"craton-kernels"};
+  std::atomic<uint32_t> launches = 0;
 };
 
 // Runs one plan on CPU cores. Safe from any thread; it may wait, so a Java thread must be in a SafeRegion.
@@ -61,7 +62,6 @@ class CoresPlan {
   std::atomic<bool> has_given_up_ = false;
   std::atomic<double> operations_offered_ = 0;
   std::atomic<double> nanos_per_operation_;  // On one core, as the latest launch had it.
-  std::atomic<uint32_t> launches_ = 0;
 };
 
 }  // namespace craton::offload

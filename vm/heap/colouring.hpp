@@ -20,12 +20,15 @@ inline Object* object_in(std::byte* cell) {
   return object->class_word != 0 ? object : nullptr;
 }
 
-// Where to put an array in a zeroed cell that has `spare` bytes more than the array needs.
+// Where to put an array in a zeroed cell that has `spare` bytes more than the array needs. If there is room, its
+// elements start a cache line, so that no vector of them straddles two.
 inline std::byte* colour(std::byte* cell, size_t spare) {
   constexpr size_t kCacheLine = 64;
   // Multiples of the golden ratio spread evenly, however many blocks lie between one row and the next.
   const auto fraction = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(cell) / kBlockSize * 0x9E3779B9);
-  const size_t distance = ((fraction * (spare / kCacheLine + 1)) >> 32) * kCacheLine;
+  const size_t to_line = -(reinterpret_cast<uintptr_t>(cell) + sizeof(Array)) % kCacheLine;
+  const size_t least = to_line <= spare ? to_line : 0;
+  const size_t distance = least + ((fraction * ((spare - least) / kCacheLine + 1)) >> 32) * kCacheLine;
   reinterpret_cast<Object*>(cell)->lock_word.store(distance, std::memory_order_relaxed);
   return cell + distance;
 }

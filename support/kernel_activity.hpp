@@ -1,0 +1,18 @@
+#pragma once
+
+namespace craton {
+
+// While one lives, a kernel wants every core.
+class KernelActivity {
+ public:
+  KernelActivity();
+  KernelActivity(const KernelActivity&) = delete;
+  KernelActivity& operator=(const KernelActivity&) = delete;
+  ~KernelActivity();
+};
+
+// For a background thread, between its jobs. It waits for as long as kernels take most of the program's time, but at
+// most 400 ms: they would lose more by sharing a core than the rest could gain.
+void yield_to_kernels();
+
+}  // namespace craton
