@@ -38,11 +38,22 @@ bool repeats(const Form& form, const std::vector<LoopId>& loops) {
   });
 }
 
-// Whether `b` is `a` a few iterations along a dimension.
+// Whether `b` is `a` a few iterations along a dimension, and perhaps an element or two along another loop.
 bool trails(const LoopNest& nest, const Form& a, const Form& b, const std::vector<LoopId>& loops) {
+  constexpr int64_t kFarthestNeighbour = 4;
   const Form difference = a - b;
+  const int32_t offset = difference.base.constant_term();
+  const auto covers_offset = [&](const auto& term) {
+    const auto [kind, other] = term.first;
+    return kind == Variable::Kind::Counter && nest.limits[other].kind == LoopLimit::Kind::Fixed &&
+           std::abs(int64_t{term.second.as_constant().value_or(0)}) == 1 &&
+           std::abs(int64_t{offset}) < std::min(likely_trips(nest, other), kFarthestNeighbour + 1);
+  };
+  const bool is_diagonal = std::ranges::any_of(a.terms, covers_offset);
   return difference.terms.empty() && std::ranges::any_of(loops, [&](LoopId loop) {
-           const std::optional<int64_t> distance = difference.base.ratio_to(a.coefficient(Variable::counter(loop)));
+           const Polynomial stride = a.coefficient(Variable::counter(loop));
+           std::optional<int64_t> distance = difference.base.ratio_to(stride);
+           if (!distance && is_diagonal) distance = (difference.base - Polynomial(offset)).ratio_to(stride);
            return distance && std::abs(*distance) < likely_trips(nest, loop);
          });
 }

@@ -113,7 +113,10 @@ struct Function {
   // Moves the instructions that `wanted` picks to the start of their block, and keeps the order within both kinds.
   template <typename Predicate>
   void bring_forward(BlockId block, Predicate wanted) {
-    std::ranges::stable_partition(blocks[block].insts, wanted);
+    std::vector<ValueId> parts[2];
+    for (const ValueId value : blocks[block].insts) parts[wanted(value) ? 0 : 1].push_back(value);
+    parts[0].insert(parts[0].end(), parts[1].begin(), parts[1].end());
+    blocks[block].insts.swap(parts[0]);
   }
   void erase(ValueId value);
   // Takes out of the blocks' lists each instruction whose `block` no longer names that block.

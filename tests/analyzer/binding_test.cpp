@@ -251,5 +251,35 @@ TEST(Overlap, MissesNoCollisionAndIsExactForEqualStrides) {
   EXPECT_GT(independent, 5000);
 }
 
+TEST(Overlap, MissesNoDependenceThatAWavefrontWouldBreak) {
+  Dice dice;
+  int allowed_despite_collisions = 0;
+  for (int round = 0; round < 20000; ++round) {
+    Grid grid = {{dice.between(1, 4), dice.between(1, 6), 1}};
+    grid.points = grid.trips[0] * grid.trips[1];
+    const auto skew = static_cast<int32_t>(dice.between(0, 2));
+    const Lattice a = {0, {dice.between(-12, 12), dice.between(-2, 2), 0}, {{dice.between(-3, 3), dice.between(1, 2)}}};
+    Lattice b = a;
+    b.origin = dice.between(-14, 14);
+    if (round % 8 == 0) ++b.grid_strides[round % 16 / 8];
+
+    const std::multimap<int64_t, int64_t> by_b = enumerate(b, grid);
+    bool collides = false;
+    bool breaks = false;
+    for (const auto& [element, point] : enumerate(a, grid)) {
+      for (auto [at, end] = by_b.equal_range(element); at != end; ++at) {
+        const auto [first, second] = std::minmax(point, at->second);
+        const auto shifted = [&](int64_t each) { return each % grid.trips[1] + skew * (each / grid.trips[1]); };
+        collides |= first != second;
+        breaks |= shifted(second) < shifted(first);
+      }
+    }
+    const bool is_refused = may_collide_backwards(a, b, grid, skew);
+    ASSERT_TRUE(is_refused || !breaks) << "round " << round;
+    allowed_despite_collisions += collides && !is_refused ? 1 : 0;
+  }
+  EXPECT_GT(allowed_despite_collisions, 1000);
+}
+
 }  // namespace
 }  // namespace craton::analyzer

@@ -12,13 +12,7 @@ std::vector<std::string> steps_of(const std::string& method, std::vector<std::st
   options.insert(options.end(), {"--dump-ir", "Steps." + method, "-cp", classes("jit-programs"), "Steps"});
   const Outcome outcome = run({options});
   EXPECT_TRUE(outcome.ok()) << outcome.describe();
-  constexpr std::string_view kOpening = "INFO ir: ";
-  std::vector<std::string> printed;
-  for (size_t at = outcome.err.find(kOpening); at != std::string::npos;) {
-    const size_t start = at + kOpening.size();
-    at = outcome.err.find(kOpening, start);
-    printed.push_back(outcome.err.substr(start, outcome.err.find("\n\n", start) + 1 - start));
-  }
+  std::vector<std::string> printed = printed_steps(outcome.err);
   if (printed.empty()) throw std::runtime_error("nothing is printed for " + method);
   return printed;
 }
