@@ -143,6 +143,8 @@ class Restructurer {
   std::optional<KernelPlan> plan(const LoopNest& nest) const {
     Source source = source_;
     source.slot_names = frame_.names;
+    // An array that an iteration makes may have to last from one stage to the next.
+    source.scratch_slots = {};
     return plan_stage(source, nest.fn, header_bci_);
   }
 

@@ -24,6 +24,7 @@ struct Expected {
 constexpr Expected kSequences[] = {{"scratch", "privatises [parameter 3], distributed into 2 loops"},
                                    {"gradient", "distributed into 3 loops, interchanged"},
                                    {"bothProducts", "distributed into 2 loops, interchanged"},
+                                   {"throughTemporary", "distributed into 3 loops, interchanged"},
                                    {"triangle", "packs [parameter 1[]], interchanged, 2 loops fused"}};
 
 Execution run_nests(const Words& program, Words options, const std::string& driver, harness::Environment env = {}) {

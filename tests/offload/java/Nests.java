@@ -33,6 +33,14 @@ public class Nests {
         }
     }
 
+    static void throughTemporary(double[][] a, double[] sums) {
+        for (double[] row : a) {
+            double[] squares = new double[sums.length];
+            for (int j = 0; j < sums.length; j++) squares[j] = row[j] * row[j];
+            for (int j = 0; j < sums.length; j++) sums[j] += squares[sums.length - 1 - j];
+        }
+    }
+
     static void triangle(double[][] a, double[][] out) {
         for (int i = 0; i < out.length; i++) {
             for (int j = 0; j <= i; j++) out[i][j] *= 0.5;
@@ -101,6 +109,7 @@ public class Nests {
         if (args.length > 2) return;
 
         bothProducts(a, vector(columns, 4), byRow, byColumn);
+        throughTemporary(a, byColumn);
         show(byRow, byColumn);
         double[][] square = matrix(rows, rows);
         triangle(a, square);
