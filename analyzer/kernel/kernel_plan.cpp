@@ -26,13 +26,16 @@ std::span<const KernelPlan> kernels_of(const KernelPlan& plan) {
   return plan.stages.empty() ? std::span(&plan, 1) : plan.stages;
 }
 
-// A member that was loaded ahead of a loop is a phi of that load and null.
+// A member that was loaded ahead of a loop is a phi of that load and null. If the loop turns out never to run, only the
+// null is left, and any answer will do.
 uint32_t array_of(const ir::Function& body, const ir::Inst& access) {
   const ir::Inst* source = &access;
   while (source->op != ir::Op::Array) {
-    source = &body[*std::ranges::find_if(source->operands, [&](ir::ValueId operand) {
+    const auto reference = std::ranges::find_if(source->operands, [&](ir::ValueId operand) {
       return body[operand].type == ir::Type::Ref && !body.constant(operand);
-    })];
+    });
+    if (reference == source->operands.end()) return 0;
+    source = &body[*reference];
   }
   return source->immediate;
 }

@@ -153,10 +153,9 @@ struct NestKind {
   const char* name;
   const char* decision;
 };
-constexpr NestKind kNestKinds[] = {{"scratch", "privatises"}, {"distribution", "distributed"},
-                                   {"interchange", "interchanged"}, {"fusion", "fused"},
-                                   {"packing", "packs"}, {"sweeps", "Eligible"},
-                                   {"wavefront", "wavefront"}};
+constexpr NestKind kNestKinds[] = {
+    {"scratch", "privatises"}, {"distribution", "distributed"}, {"interchange", "interchanged"}, {"fusion", "fused"},
+    {"packing", "packs"},      {"sweeps", "Eligible"},          {"wavefront", "wavefront"}};
 
 // The decisions for each generated method that was offloaded, with those for its helpers, such as kernel7_part2.
 std::map<std::string, std::string> decisions_of_offloaded(const std::string& log, const std::string& report_file,
@@ -212,6 +211,11 @@ TEST(RandomLoops, NestsOnCores) {
   for_each_seed(2, [](int seed) {
     compare_nests(seed, {vectors_for(seed), "--cpu-threads", "3"}, "no-such-driver.so", "cpu_parallel_runs");
   });
+}
+
+// This seed has an inner loop over a row that folding shows never to run.
+TEST(RandomLoops, NestsWithARowThatIsNeverLoaded) {
+  compare_nests(106, {"--cpu-threads", "3"}, "no-such-driver.so", "cpu_parallel_runs");
 }
 
 TEST(RandomLoops, Compiled) {
