@@ -2,10 +2,12 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -19,13 +21,20 @@ namespace {
 constexpr Logger kLog("jit");
 
 constexpr size_t kCacheLine = 64;
-// Launches tend to come in quick succession, and waking a thread takes about half of this.
-constexpr std::chrono::microseconds kSpinTime(100);
+// Launches tend to come in quick succession, and it takes about this long to wake a thread in a virtual machine.
+constexpr std::chrono::microseconds kSpinTimePerThread(50);
+constexpr std::chrono::microseconds kLongestSelfishSpin(100);
+constexpr std::chrono::microseconds kLongestSpin(1000);
 
-void await_change(const std::atomic<uint32_t>& word, uint32_t old) {
-  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-  while (word == old && std::chrono::steady_clock::now() < deadline) _mm_pause();
-  word.wait(old);
+// False if the word is still `old` after about the time that so many threads take to wake.
+bool spin_for_change(const std::atomic<uint32_t>& word, uint32_t old, int64_t threads) {
+  const auto began = std::chrono::steady_clock::now();
+  while (word == old) {
+    const auto spent = std::chrono::steady_clock::now() - began;
+    if (spent >= std::min(threads * kSpinTimePerThread, kLongestSpin)) return false;
+    spent < kLongestSelfishSpin ? _mm_pause() : std::this_thread::yield();
+  }
+  return true;
 }
 
 }  // namespace
@@ -54,10 +63,23 @@ struct ThreadPool::Team {
     }
   }
 
+  // The caller wakes one sleeper, and each of those two more. To wake fifteen itself would take it half a millisecond.
+  void sleep_until_job_after(uint32_t seen) {
+    ++sleepers;
+    jobs.wait(seen);
+    --sleepers;
+    wake_one();
+    wake_one();
+  }
+
+  void wake_one() {
+    if (sleepers != 0) jobs.notify_one();
+  }
+
   // A worker that comes late finds the job closed, so the caller never waits for one to wake up.
   [[noreturn]] void serve(int seat) {
     for (uint32_t seen = 0;;) {
-      await_change(jobs, seen);
+      if (!spin_for_change(jobs, seen, std::ssize(shares))) sleep_until_job_after(seen);
       seen = jobs;
       ++working;
       if (is_open) work(seat);
@@ -85,6 +107,7 @@ struct ThreadPool::Team {
   std::atomic<bool> has_failed = false;
   std::atomic<bool> is_open = false;
   alignas(kCacheLine) std::atomic<uint32_t> jobs = 0;
+  std::atomic<uint32_t> sleepers = 0;
   alignas(kCacheLine) std::atomic<uint32_t> working = 0;
 };
 
@@ -109,10 +132,12 @@ void ThreadPool::run(int64_t tasks, const Task& task, bool backwards) {
   }
   team.is_open = true;
   ++team.jobs;
-  team.jobs.notify_all();
+  team.wake_one();
   team.work(0);
   team.is_open = false;
-  for (uint32_t working = team.working; working != 0; working = team.working) await_change(team.working, working);
+  for (uint32_t working = team.working; working != 0; working = team.working) {
+    if (!spin_for_change(team.working, working, threads_)) team.working.wait(working);
+  }
   if (team.has_failed) {
     team.has_failed = false;
     std::rethrow_exception(std::exchange(team.failure, nullptr));

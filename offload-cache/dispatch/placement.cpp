@@ -52,7 +52,8 @@ std::optional<Cause> weigh_copies(const NestEntry& entry, Subrange& range) {
     if (inspection > copying) return causes::kDearInspection;
     return range.pick.target == Target::Cores ? causes::kDearPrivateCopies : causes::kDearGather;
   }
-  return trips_within_host_memory(entry, range) ? std::nullopt : std::optional(causes::kLargeCopies);
+  entry.call.lacks_memory = !trips_within_host_memory(entry, range);
+  return entry.call.lacks_memory ? std::optional(causes::kLargeCopies) : std::nullopt;
 }
 
 // Whether a launch on the device would need the host to gather rows or objects.

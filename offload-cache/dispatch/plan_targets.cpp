@@ -153,27 +153,21 @@ PlanTargets::Pick PlanTargets::weigh(const Subrange& range) {
   const std::vector<vm::PagedArray*>& residents = pick.options.residents;
   const Workload& workload = pick.workload.emplace(workload_of(range, pick.options));
 
-  const auto account_of = [&](size_t i) -> std::atomic<float>& {
-    return opportunity_cost_of(*residents[i], !binding.buffers[i].written.empty());
-  };
+  const auto writes = [&](size_t i) { return !binding.buffers[i].written.empty(); };
   std::vector<Migration> migrations(residents.size());
   for (size_t i = 0; i < migrations.size(); ++i) {
     if (residents[i] == nullptr) continue;
     migrations[i] = gpu_->residency().price_migration(*residents[i], binding.buffers[i]);
-    migrations[i].opportunity_cost = account_of(i).load(std::memory_order_relaxed);
+    Accounts::of(*residents[i]).load(migrations[i], writes(i));
   }
   const Estimate estimate = model_.choose(gpu_->rates(), workload, migrations);
   const bool is_starting = estimate.prefers_gpu && !is_ready_or_awaited(binding, estimate, pick);
-  // Until the device can act on the choice, the opportunity costs that led to it stay as they were.
+  // Until the device can act on the choice, the accounts that led to it stay as they were.
   for (size_t i = 0; i < migrations.size() && !is_starting; ++i) {
-    if (residents[i] == nullptr) continue;
-    account_of(i).store(migrations[i].opportunity_cost, std::memory_order_relaxed);
-    // What readers have lost on the device cannot pay for a fetch that each new result would need again.
-    std::atomic<float>& of_readers = opportunity_cost_of(*residents[i], false);
-    if (estimate.prefers_gpu && !binding.buffers[i].written.empty() && of_readers < 0) of_readers = 0;
+    if (residents[i] != nullptr) Accounts::of(*residents[i]).store(migrations[i], writes(i), estimate.prefers_gpu);
   }
   for (size_t i = 0; i < migrations.size() && estimate.prefers_gpu; ++i) {
-    if (migrations[i].bytes_to_migrate > 0 && !binding.buffers[i].written.empty()) ++method.migrations;
+    if (migrations[i].bytes_to_migrate > 0 && writes(i)) ++method.migrations;
   }
   pick.target = estimate.prefers_gpu && !is_starting ? Target::Device : cpu_target(range);
   found_data_on_device_ = pick.target == Target::Device && estimate.fetching > 0;

@@ -6,6 +6,7 @@
 #include "offload-cache/gpu/resident/mirror.hpp"
 #include "offload-cache/gpu/resident/residency.hpp"
 #include "offload-cache/kernels/foreign_memory.hpp"
+#include "offload-cache/kernels/populate.hpp"
 #include "offload-cache/objects/aliasing.hpp"
 #include "offload-cache/objects/increments.hpp"
 #include "offload-cache/objects/outputs.hpp"
@@ -382,7 +383,20 @@ void Columns::load(const analyzer::Binding& binding, Inputs in_place) {
   for (const Reach& reach : copied) {
     Residency::fetch(*std::ranges::find(binding.buffers, slots_[reach.input], &analyzer::Buffer::reference));
   }
+  if (pool_ != nullptr && bytes_of_copies_ > Copies::kLeastMemoryLimit) populate(*pool_, memory_of(copied));
   for_each_slice(copied, &Columns::gather);
+}
+
+std::vector<std::span<std::byte>> Columns::memory_of(const std::vector<Reach>& reaches) const {
+  std::vector<std::span<std::byte>> ranges;
+  for (const Reach& reach : reaches) {
+    const size_t size = classfile::size_of(heap_plan_.inputs[reach.input].element);
+    for (const Column* const column : {&columns_[reach.input], &as_loaded_[reach.input]}) {
+      if (*column)
+        ranges.emplace_back((*column)->data<std::byte>() + reach.elements.begin * size, reach.elements.size() * size);
+    }
+  }
+  return ranges;
 }
 
 void Columns::store(const analyzer::Binding& binding, Inputs in_place) {

@@ -94,6 +94,7 @@ class Columns {
   uint64_t range_over(const analyzer::Input& memory);
   bool copy_file(Range& file, const analyzer::Buffer& buffer);
   void fetch_ranges(const analyzer::Binding& binding) const;
+  std::vector<std::span<std::byte>> memory_of(const std::vector<Reach>& reaches) const;
   void for_each_slice(const std::vector<Reach>& reaches, void (Columns::*copy)(const Reach&));
   // Gives back the memory of the copies, if all of them together would take too much.
   void trim();

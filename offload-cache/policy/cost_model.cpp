@@ -6,6 +6,10 @@
 namespace craton::offload {
 namespace {
 
+// So a loop that is given new arrays loses at most half of what it has gained by moving them at once.
+constexpr double kShareSaved = 0.5;
+constexpr double kMovesSavedFor = 4;
+
 double kernel_nanos(const Rates& rates, const Workload& workload) {
   return std::max({rates.gpu_nanos_for(workload.operations, workload.double_operations),
                    workload.bytes_touched / rates.gpu_bytes_per_nano,
@@ -28,6 +32,18 @@ void add_opportunity_cost(std::span<Migration> migrations, double Migration::* b
   for (const Migration& migration : migrations) total += migration.*bytes;
   for (Migration& migration : migrations)
     migration.opportunity_cost += total > 0 ? nanos * migration.*bytes / total : 0;
+}
+
+// A few moves may be needed before any gain: up for reading, back after writing, and again after a touch by the host.
+double surcharge_for(const Debt& debt) {
+  constexpr double kMovesOnCredit = 3;
+  constexpr double kInterest = 16;
+  return debt.dearest_move > 0 ? 1 + kInterest * std::max(debt.unpaid / debt.dearest_move - kMovesOnCredit, 0.0) : 1;
+}
+
+Debt after_launch(const Debt& debt, double price, double gain) {
+  return {static_cast<float>(std::max(debt.unpaid + price - std::max(gain, 0.0), 0.0)),
+          std::max(debt.dearest_move, static_cast<float>(price))};
 }
 
 }  // namespace
@@ -62,15 +78,22 @@ Estimate CostModel::choose(const Rates& rates, const Workload& workload, std::sp
     estimate.bytes += migration.bytes_to_migrate;
     estimate.migrating += to_migrate;
     estimate.fetching += to_fetch;
-    migrating += to_migrate - std::clamp(migration.opportunity_cost, 0.0, to_migrate);
+    const double price = to_migrate * surcharge_for(migration.debt);
+    migrating += price - std::clamp(migration.opportunity_cost, 0.0, price);
     fetching += to_fetch - std::clamp(-migration.opportunity_cost, 0.0, to_fetch);
   }
-  estimate.prefers_gpu = gain + fetching > migrating;
+  const double shortfall = migrating - gain - fetching;
+  estimate.prefers_gpu = shortfall < (gain > 0 ? savings_.load() : 0);
 
   if (estimate.prefers_gpu) {
     nanos_since_launch_ = 0;
-    for (Migration& migration : migrations)
+    const double saved =
+        estimate.migrating == 0 && !migrations.empty() ? kShareSaved * gain : -std::max(shortfall, 0.0);
+    savings_ = std::clamp(savings_ + saved, 0.0, kMovesSavedFor * workload.bytes_touched / rates.bus_bytes_per_nano);
+    for (Migration& migration : migrations) {
       migration.opportunity_cost = gain >= 0 ? 0 : std::min(migration.opportunity_cost, 0.0);
+      migration.debt = after_launch(migration.debt, migration.bytes_to_migrate / rates.bus_bytes_per_nano, gain);
+    }
     if (gain < 0) add_opportunity_cost(migrations, &Migration::bytes_to_fetch, gain);
   } else {
     note_refusal(estimate);

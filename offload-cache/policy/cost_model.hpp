@@ -22,12 +22,19 @@ struct Workload {
   double nanos_gathering = 0;    // For the copies and comparisons that only the device needs.
 };
 
+// What the moves of one array to the device have cost, less what launches on it have gained since. In nanoseconds.
+struct alignas(8) Debt {
+  float unpaid = 0;
+  float dearest_move = 0;
+};
+
 // An array of that entry which is, or could become, resident.
 struct Migration {
   double bytes_to_migrate = 0;  // What must go to the device first, and what will newly have to come back.
   double bytes_to_fetch = 0;    // What must come back before the CPU could run it.
   // The nanoseconds lost so far by leaving it on the host; if negative, by leaving it on the device.
   double opportunity_cost = 0;
+  Debt debt = {};
 };
 
 // What a launch pays for working on copies in the host's memory.
@@ -55,7 +62,8 @@ struct Estimate {
 class CostModel {
  public:
   // Moving an array costs once and may gain on every later call, of which nobody knows the number. As in ski rental,
-  // it moves when its opportunity cost has reached the price, which at worst doubles that. Updates those costs.
+  // it moves when its opportunity cost has reached the price, which at worst doubles that. The price is lower for a
+  // loop that has gained on the device before, and higher for an array whose moves have not paid. Updates the accounts.
   Estimate choose(const Rates& rates, const Workload& workload, std::span<Migration> migrations);
 
   void observe_kernel(const Rates& rates, const Workload& workload, double nanos);
@@ -87,6 +95,7 @@ class CostModel {
   Correction kernel_{0};
   Correction overhead_{1};
   Correction cores_{1};
+  std::atomic<double> savings_ = 0;  // The share of its gains on resident arrays that may pay for moving others.
   std::atomic<double> nanos_since_launch_ = 0;  // Spent on the CPU. It is the clock of the next member.
   Backoff retry_{backoffs::kSlowDevice};
 };

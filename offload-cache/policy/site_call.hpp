@@ -42,6 +42,7 @@ class SiteCall {
   const bool is_resumed;
   bool is_in_loop = false;     // It comes from a loop's header, so the loop can be timed in place.
   bool awaits_kernel = false;  // The entry is worth one, which is not compiled yet.
+  bool lacks_memory = false;   // For the copies that the entry would need.
   bool has_launched = false;
   bool is_charged = true;           // If not, what is left of its time is no waste.
   double likely_nanos_of_trip = 0;  // In the interpreter, if one has been timed there.

@@ -26,6 +26,7 @@ struct FlatSite::Variant {
 
   // An iteration on the CPU may load or initialise what it lacks.
   bool is_provisional() const { return !flat.heap_plan.awaited.empty() || flat.heap_plan.has_unlinked; }
+  bool transposes() const { return std::ranges::any_of(flat.heap_plan.inputs, &analyzer::Input::is_transposed); }
 };
 
 FlatSite::FlatSite(const Targets& targets, MethodRecord& record, MethodLoop loop, Listener listener, std::string where)
@@ -147,6 +148,12 @@ std::optional<Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& varian
   NestStats& stats = variant.runner->stats();
   const ScopedTimer timer(stats.copy_nanos, stats.is_shown() && call.has_launched);
   columns->finish(thread, slots);
+  // A transposed copy cannot be made in blocks. The same loop may do without one, which is far better than in place.
+  if (call.lacks_memory && count_ < kMostVariants && variant.transposes()) {
+    analysis_.forbid_transposing();
+    variant.is_superseded = true;
+    if (outcome == Outcome::TooLight && call.is_in_loop) return Outcome::Interrupted;
+  }
   return outcome;
 }
 

@@ -53,7 +53,7 @@ std::optional<analyzer::FlatNest> LoopAnalysis::advance(vm::Thread& thread, cons
                                                         const vm::Slot* slots, std::optional<double> patience) {
   if (!patience) {
     analyzer::FlatNest flat = plan(draft(thread, loop, slots, {}), *nanos_);
-    if (flat.rows_to_transpose.empty()) return flat;
+    if (flat.rows_to_transpose.empty() || !may_transpose_) return flat;
     return plan(draft(thread, loop, slots, flat.rows_to_transpose), *nanos_);
   }
   if (is_in_use_.exchange(true)) return std::nullopt;
@@ -71,7 +71,7 @@ std::optional<analyzer::FlatNest> LoopAnalysis::advance(vm::Thread& thread, cons
     }
     if (job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
     analyzer::FlatNest flat = job_.get();
-    if (flat.rows_to_transpose.empty()) return flat;
+    if (flat.rows_to_transpose.empty() || !may_transpose_) return flat;
     transposed_rows = std::move(flat.rows_to_transpose);
   }
 }

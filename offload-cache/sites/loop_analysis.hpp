@@ -26,6 +26,9 @@ class LoopAnalysis {
   std::optional<analyzer::FlatNest> advance(vm::Thread& thread, const MethodLoop& loop, const vm::Slot* slots,
                                             std::optional<double> patience);
 
+  // Later analyses leave all rows as they lie.
+  void forbid_transposing() { may_transpose_ = false; }
+
   bool is_under_way() const { return is_under_way_; }
   // What analyses have taken, on any thread, since this was last asked.
   double take_nanos() { return static_cast<double>(nanos_->exchange(0)); }
@@ -35,6 +38,7 @@ class LoopAnalysis {
                             const std::vector<std::string>& transposed_rows);
   void begin(analyzer::FlatDraft draft, const MethodLoop& loop);
 
+  std::atomic<bool> may_transpose_ = true;
   std::atomic<bool> is_under_way_ = false;
   std::atomic<bool> is_in_use_ = false;  // A lock on `job_` that is never waited for, since Java code runs under it.
   std::future<analyzer::FlatNest> job_;

@@ -130,6 +130,7 @@ bool suits(const TileShape& shape, const Sizes& trips, std::span<const ir::Bits>
   const double blocks = static_cast<double>(tiles) * trips[2];
   // Points that are run twice cost nothing while there are multiprocessors to spare.
   const bool wastes = shape.moves_back && covered > kMostOverlap * trips[0] * trips[1] && blocks > multiprocessors;
+  if (shape.most_blocks && blocks > *shape.most_blocks * multiprocessors) return false;
   return !wastes && blocks >= shape.least_blocks * multiprocessors;
 }
 

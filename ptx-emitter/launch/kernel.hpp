@@ -80,6 +80,7 @@ struct TileShape {
   // A tile at the grid's end moves back to overlap its neighbour, so the grid must hold a whole one.
   bool moves_back = false;
   double least_blocks = 0;  // For each multiprocessor. With fewer, it is better to have more threads that do less.
+  std::optional<double> most_blocks = {};  // Likewise.
   // The loop whose operands go through shared memory, and the fewest trips for which that pays.
   std::optional<UniformLoop> cached = {};
   uint32_t least_cached_trips = 0;

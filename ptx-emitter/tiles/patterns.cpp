@@ -145,15 +145,17 @@ std::optional<CachedLoad> AccessPatterns::as_cached_load(ValueId load, ir::LoopI
   const std::optional<ir::Recurrence> by_trip = recurrences.of(index);
   const int64_t between_trips = spread_of(by_trip ? by_trip->stride.as_constant() : std::nullopt);
   const int64_t between_points = spread_of(stride(index, axis));
-  // With one axis only rows gain: their loads come to be coalesced. Where a row is picked by something like i / n,
-  // neighbours mostly read the same one already.
+  if (mapping.axes == 1 && between_points == 1 && between_trips == kScatteredStride)
+    return CachedLoad{load, axis, false, true};
+  // Otherwise only rows gain on one axis: their loads come to be coalesced. Where a row is picked by something like i /
+  // n, neighbours mostly read the same one already.
   const bool walks_a_row =
       step_along(index, axis) && between_points == kScatteredStride && between_trips <= kScatteredStride / 2;
   if (mapping.axes == 1 && !walks_a_row) return std::nullopt;
   return CachedLoad{load, axis, between_trips < between_points};
 }
 
-std::optional<CachedLoop> AccessPatterns::find_cached_loop() const {
+std::optional<CachedLoop> AccessPatterns::find_cached_loop(bool with_columns) const {
   for (ir::LoopId id = 0; id < loops.all().size(); ++id) {
     std::optional<CachedLoop> loop = as_uniform_loop(id);
     if (!loop) continue;
@@ -161,7 +163,8 @@ std::optional<CachedLoop> AccessPatterns::find_cached_loop() const {
     for (const BlockId block : loops[id].blocks) {
       if (loops.innermost(block) != id || !dominators.dominates(block, loops[id].latches[0])) continue;
       for (const ValueId value : fn.blocks[block].insts) {
-        if (const std::optional<CachedLoad> load = as_cached_load(value, id, recurrences)) loop->loads.push_back(*load);
+        const std::optional<CachedLoad> load = as_cached_load(value, id, recurrences);
+        if (load && (with_columns || !load->walks_a_column)) loop->loads.push_back(*load);
       }
     }
     const auto gains = [&](const CachedLoad& load) { return load.axis || mapping.axes == 1; };

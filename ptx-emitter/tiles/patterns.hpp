@@ -20,6 +20,7 @@ struct CachedLoad {
   ir::ValueId load;
   std::optional<uint32_t> axis;  // The one along which the element differs, if any.
   bool follows_trips;            // Elements lie closer from trip to trip than from point to point.
+  bool walks_a_column = false;   // Neighbours load adjacent elements already, but each trip waits for memory.
 };
 
 // A loop that every point runs once, with the same trips.
@@ -50,8 +51,9 @@ class AccessPatterns {
   // Whether a point stays on its course, and within its arrays, if its other loads give zero.
   bool can_repeat_points() const;
 
-  // The first loop with loads that gain from going through shared memory.
-  std::optional<CachedLoop> find_cached_loop() const;
+  // The first loop with loads that gain from going through shared memory. Those that walk a column gain only if there
+  // are too few points to keep the memory busy.
+  std::optional<CachedLoop> find_cached_loop(bool with_columns) const;
   // The loads that every point makes once, and whose elements lie together along y but far apart along x.
   std::vector<ir::ValueId> find_transposed_loads() const;
 

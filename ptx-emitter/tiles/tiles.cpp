@@ -31,6 +31,9 @@ constexpr int kMostFetched = 32;
 constexpr int kMostSharedBytes = 24 * 1024;
 constexpr int kShortestChunk = 4;
 
+// A point's sum cannot be split. With many loaders, even a few points keep enough loads in flight.
+constexpr TileConfig kWithLoaders = {.axes = {{{kWarp}, {}}}, .loaders = 7 * kWarp};
+
 // ptxas makes a subroutine, with registers of its own, of a division or a root.
 size_t machine_size(const ir::Function& fn, const ir::Inst& inst) {
   const bool divides = inst.op == Op::Div || inst.op == Op::Rem;
@@ -45,7 +48,8 @@ class TileChooser {
 
   std::vector<Tile> choose() && {
     if (plan_.reductions.empty() && patterns_.can_repeat_points()) {
-      if (const std::optional<CachedLoop> loop = patterns_.find_cached_loop()) offer_cached(*loop);
+      if (const std::optional<CachedLoop> loop = patterns_.find_cached_loop(true)) offer_columns(*loop);
+      if (const std::optional<CachedLoop> loop = patterns_.find_cached_loop(false)) offer_cached(*loop);
       if (tiles_.empty()) offer_transpose();
       if (tiles_.empty() && !patterns_.point.padding) offer_window();
     }
@@ -90,7 +94,12 @@ class TileChooser {
     return code;
   }
 
-  void offer_cached(const CachedLoop& loop) {
+  struct Weight {
+    bool is_light;
+    bool caches_all;
+  };
+
+  Weight weigh(const CachedLoop& loop) const {
     size_t size = 0;
     size_t accesses = 0;
     for (const ir::BlockId block : patterns_.loops[loop.id].blocks) {
@@ -99,8 +108,20 @@ class TileChooser {
         accesses += ir::is_access(fn_[value].op) ? 1 : 0;
       }
     }
-    const bool is_light = size <= kLightLoop && patterns_.loops[loop.id].children.empty();
-    const bool caches_all = accesses == loop.loads.size();
+    return {size <= kLightLoop && patterns_.loops[loop.id].children.empty(), accesses == loop.loads.size()};
+  }
+
+  void offer_columns(const CachedLoop& loop) {
+    // With more, threads that load for themselves have as many bytes in flight.
+    constexpr double kMostBlocks = 8;
+    const auto [is_light, caches_all] = weigh(loop);
+    if (std::ranges::none_of(loop.loads, &CachedLoad::walks_a_column) || !is_light || !caches_all || !loop.trips)
+      return;
+    if (offer(loop, kWithLoaders, 128, 0)) tiles_.back().shape.most_blocks = kMostBlocks;
+  }
+
+  void offer_cached(const CachedLoop& loop) {
+    const auto [is_light, caches_all] = weigh(loop);
     // Only its fetches know which trips Java makes.
     if (!loop.trips && !caches_all) return;
 
@@ -110,8 +131,7 @@ class TileChooser {
       if (is_light && caches_all) offer(loop, square(4), 16, 2);
       if (!offer(loop, square(2), 32, 0.25) && tiles_.empty()) offer(loop, square(1), 16, 1);
     } else if (std::ranges::any_of(loop.loads, [](const CachedLoad& load) { return load.axis.has_value(); })) {
-      // A row's sum cannot be split. With many loaders, even a few rows keep enough loads in flight.
-      if (is_light && caches_all && loop.trips) offer(loop, {.axes = {{{kWarp}, {}}}, .loaders = 7 * kWarp}, 128, 0);
+      if (is_light && caches_all && loop.trips) offer(loop, kWithLoaders, 128, 0);
       offer(loop, {{{{4 * kWarp}, {}}}}, 16, 0);
     } else {
       if (is_light && loop.trips) offer(loop, {{{{4 * kWarp, 4}, {}}}}, 128, 4);
@@ -243,7 +263,7 @@ std::vector<Tile> choose_tiles(const analyzer::KernelPlan& plan, const ThreadMap
 bool always_suits(const analyzer::KernelPlan& plan, const ThreadMapping& mapping, const TileShape& shape) {
   Sizes trips = {1, 1, 1};
   for (uint32_t axis = 0; axis < mapping.axes; ++axis) trips[axis] = plan.fixed_trips[mapping.dimension_of[axis]];
-  if (!shape.unchecked_arrays.empty()) return false;
+  if (!shape.unchecked_arrays.empty() || shape.most_blocks) return false;
   if (shape.cached && (shape.cached->first.scalar || shape.cached->bound.scalar)) return false;
   return suits(shape, trips, {}, kMostMultiprocessors) && trips[2] != 0;
 }

@@ -49,6 +49,16 @@ TEST(Copies, OfRowsTakeLessThanHalfOfTheirMemory) {
   }
 }
 
+// The rows take 100 MB.
+TEST(Copies, ThatWouldBeTransposedAreDoneWithoutIfTheyAreTooLarge) {
+  const Words program = {"Copying", "nearest", "100000"};
+  const Execution run(program, {.options = {"--gpu", "--gpu-admit=auto", "--gpu-rates=core=10"}, .driver = kNoDriver});
+  const harness::Outcome plain = run_on({harness::launcher(), "-Xbatch"}, program);
+  EXPECT_EQ(run.outcome.out, plain.out);
+  EXPECT_EQ(run.runs_on_cores("nearest"), 2);
+  EXPECT_LT(run.outcome.peak_resident_bytes, plain.peak_resident_bytes + (size_t{50} << 20));
+}
+
 TEST(Statistics, NameTheCopiesAsTheCause) {
   const Execution run(
       {"Copying", "columns", "3000"},

@@ -73,6 +73,34 @@ TEST(CostModel, UploadsWhenTheCallsSoFarWouldHavePaidForIt) {
   EXPECT_EQ(calls_until(true, model, kStreaming, migrations), 4);
 }
 
+TEST(CostModel, MovesNewArraysAtOnceWithHalfOfWhatTheOldOnesHaveGained) {
+  CostModel model;
+  const auto calls_until_moved = [&] {
+    Migration fresh = {.bytes_to_migrate = 8e7};
+    return calls_until(true, model, kStreaming, {&fresh, 1});
+  };
+  EXPECT_EQ(calls_until_moved(), 4);
+  Migration resident;
+  for (int call = 0; call < 14; ++call) model.choose(kRates, kStreaming, {&resident, 1});
+  EXPECT_EQ(calls_until_moved(), 0);
+  EXPECT_EQ(calls_until_moved(), 0);
+  EXPECT_GT(calls_until_moved(), 0) << "the savings are spent";
+}
+
+TEST(CostModel, MovesAnArrayEverMoreRarelyIfThatNeverPays) {
+  CostModel model;
+  Migration taken_back = {.bytes_to_migrate = 8e7};
+  int moves = 0;
+  for (int call = 0; call < 10'000; ++call) moves += model.choose(kRates, kStreaming, {&taken_back, 1}).prefers_gpu;
+  EXPECT_LT(moves, 30) << "by ski rental alone it would move on every fifth call";
+
+  taken_back.bytes_to_migrate = 0;
+  for (int call = 0; call < 100; ++call) model.choose(kRates, kStreaming, {&taken_back, 1});
+  taken_back.bytes_to_migrate = 8e7;
+  CostModel of_another_loop;
+  EXPECT_EQ(calls_until(true, of_another_loop, kStreaming, {&taken_back, 1}), 4) << "its debt is repaid";
+}
+
 TEST(CostModel, NeverPaysForWhatIsCopiedOnEveryCall) {
   CostModel model;
   Workload workload = kStreaming;

@@ -47,7 +47,7 @@ TEST(FloatingSums, HaveTheSameBitsOnEveryTarget) {
 
 TEST(FloatingSums, FollowTheirDataToTheDevice) {
   Setting setting = on_simulator();
-  setting.options = {"--gpu", "--gpu-resident-min=1k", "--gpu-rates", "core=0.1,bus=0.1"};
+  setting.options = {"--gpu", "--gpu-resident-min=1k", "--cpu-threads=2", "--gpu-rates", "core=0.1,bus=0.1"};
   const int length = 20'000;
   const Execution run({"Reductions", "chosen", std::to_string(length)}, setting);
   EXPECT_GT(run.launches("dot"), 40);

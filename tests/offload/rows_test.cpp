@@ -56,7 +56,9 @@ TEST(Rows, OneThatOutlivesTheOthersKeepsOnlyItsOwnPages) {
   EXPECT_EQ(run.launches("subtract"), 15);
   EXPECT_GT(run.details("a resident slab of"), 0);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-  EXPECT_LT(run.outcome.peak_resident_bytes, size_t{100} << 20) << "the matrices take 240 MB in all";
+  // A real driver takes over 100 MB itself.
+  const size_t with_two = run_rows("survivors", 2, {"-Xint", "-Xmx32m"}).outcome.peak_resident_bytes;
+  EXPECT_LT(run.outcome.peak_resident_bytes, with_two + (size_t{60} << 20)) << "the matrices take 240 MB in all";
 #endif
 }
 
@@ -69,6 +71,16 @@ TEST(Rows, AShortLoopFollowsThemToTheDevice) {
   EXPECT_GT(run.launches("some"), 2 * kRoundTrips);
   EXPECT_GE(run.launches("total"), run.launches("some") - kRoundTrips);
   EXPECT_LT(run.fetched(), kRoundTrips * 12'000 * 48);
+}
+
+TEST(Rows, OfATableThatTheHostWalksBackStayOnTheHost) {
+  Setting setting = resident();
+  setting.options = {"--gpu", "--gpu-admit=auto", "--gpu-resident-min=1k", "--cpu-threads=2",
+                     "--gpu-rates=core=5,launch=1,bus=1"};
+  const ResidentRun run(rows("table", 12), setting);
+  constexpr int kRows = 12 * 100;
+  EXPECT_GT(run.launches("nextRow"), 0) << "by its estimate, each row gains";
+  EXPECT_LT(run.launches("nextRow"), kRows / 20);
 }
 
 TEST(Rows, TheSearchForAPivotFollowsThemWithoutBeingForced) {

@@ -64,7 +64,7 @@ std::string library_path_for_test_driver() {
 // At these sizes a large device would run half of the loops without tiles.
 TEST(RandomLoops, InTilesOnDevice) {
   for_each_seed(1, [](int seed) {
-    constexpr int kMethods = 39;
+    constexpr int kMethods = 42;
     const GeneratedProgram program("random-loops", "TileGenerator", "Tiles", seed, kMethods);
     const std::string counts_file = program.folder / "simulator.json";
     const Environment env = {{"CRATONVM_CUDA_DRIVER", build_path("tests/random-loops/libsmall-device.so")},
@@ -81,7 +81,7 @@ TEST(RandomLoops, InTilesOnDevice) {
       EXPECT_LT(counts.at("kernels").at("java_Tiles_" + method).at(counter), std::stoll(limit))
           << counter << " of" << program.source_of(method);
     }
-    EXPECT_EQ(tiled, 22) << "two of each family's three kernels, in all but two families";
+    EXPECT_EQ(tiled, 24) << "two of each family's three kernels, in all but two families";
   });
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <vector>
 
+#include "offload-cache/kernels/populate.hpp"
 #include "vm/runtime/alignment.hpp"
 
 namespace craton::offload {
@@ -90,6 +92,10 @@ cuda::Result<void> Bus::upload_rows(cuda::DevicePtr to, const std::byte* from, s
 }
 
 cuda::Result<void> Bus::download(std::span<const Piece> pieces) {
+  std::vector<std::span<std::byte>> targets;
+  targets.reserve(pieces.size());
+  for (const Piece& piece : pieces) targets.emplace_back(piece.host, piece.bytes);
+  populate(*pool_, targets);
   std::span<std::byte> arriving;
   const auto unload = [&](Slot& slot) -> cuda::Result<void> {
     if (arriving.empty()) return {};

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kSampleBytes = size_t{16} << 20;
 constexpr int kCopiesOnDevice = 4;
+// Kernels have the cores meanwhile, so that one try may show a quarter of the true rate.
+constexpr int kTriesOnHost = 5;
 
 // The first try also allocates, and any may be disturbed.
 template <typename Step>
@@ -34,11 +36,12 @@ cuda::Result<Rates> measure(const cuda::Device& device, Bus& bus, ThreadPool& po
       return stream.synchronize();
     });
   };
-  const double host_copy = *best_nanos(2, [&]() -> cuda::Result<void> {
+  const double host_copy = *best_nanos(kTriesOnHost, [&]() -> cuda::Result<void> {
     copy_bytes(pool, host.data() + bytes, host.data(), bytes);
     return {};
   });
-  const double upload = CRATON_TRY_VALUE(on_device(2, [&] { return bus.upload(memory, host.data(), bytes); }));
+  const double upload =
+      CRATON_TRY_VALUE(on_device(kTriesOnHost, [&] { return bus.upload(memory, host.data(), bytes); }));
   const double round_trip = CRATON_TRY_VALUE(on_device(8, [&] { return stream.fill_words(memory, 0, 1); }));
   const double device_copies = CRATON_TRY_VALUE(on_device(2, [&]() -> cuda::Result<void> {
     for (int i = 0; i < kCopiesOnDevice; ++i) CRATON_TRY(stream.copy(memory + bytes, memory, bytes));

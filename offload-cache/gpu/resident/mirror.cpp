@@ -84,7 +84,7 @@ Mirror::Mirror(std::span<std::byte> original)
   if (pages() == nullptr) return;
   // The pages may have served a temporary array, of which the device has other contents than the host.
   if (ResidentArray* const resident = ResidentArray::of(pages())) resident->residency().discard(*resident, false);
-  for (const bool writes : {false, true}) opportunity_cost_of(*pages(), writes) = 0;
+  Accounts::of(*pages()).forget_opportunities();
 }
 
 // From the first page that differs to the last.

@@ -408,7 +408,7 @@ void Residency::recover() {
 void Residency::evict(ResidentArray& resident) {
   kDetails.log(LogLevel::Debug, "an array of {} bytes is evicted", resident.pages.all().size());
   bring_back(resident, {{}, all_of(resident)});
-  for (const bool writes : {false, true}) opportunity_cost_of(resident.array, writes) = 0;
+  Accounts::of(resident.array).forget_opportunities();
   free_memory_of(resident);
 }
 

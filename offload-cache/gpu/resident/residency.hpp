@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "offload-cache/gpu/resident/accounts.hpp"
 #include "offload-cache/gpu/resident/launch_log.hpp"
 #include "offload-cache/gpu/resident/ticket_lock.hpp"
 #include "offload-cache/kernels/background.hpp"
@@ -177,11 +178,5 @@ class Residency {
   std::map<ResidentArray*, std::vector<std::span<std::byte>>> unused_pages_;
   Background reaper_{"craton-reaper"};
 };
-
-// The time that has been lost so far by leaving the elements where they are. Loops that write them keep an account of
-// their own: a reader moves for less, and would otherwise spend it again and again.
-inline std::atomic<float>& opportunity_cost_of(vm::PagedArray& array, bool writes) {
-  return array.notes<std::array<std::atomic<float>, 2>>()[writes ? 1 : 0];
-}
 
 }  // namespace craton::offload

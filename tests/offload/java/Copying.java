@@ -23,6 +23,19 @@ public class Copying {
         }
     }
 
+    /** Each row is read again for every probe, so it would gain from a transposed copy. */
+    static void nearest(double[][] points, double[] probes, double[] least) {
+        for (int p = 0; p < points.length; p++) {
+            double best = Double.MAX_VALUE;
+            for (double probe : probes) {
+                double sum = 0;
+                for (double coordinate : points[p]) sum += Math.abs(coordinate - probe);
+                best = Math.min(best, sum);
+            }
+            least[p] = best;
+        }
+    }
+
     static void pixels(int size, boolean oneIsBad) throws InterruptedException {
         int[] pixels = new int[size];
         int[] palette = {1, 2, 3, 0};
@@ -47,6 +60,12 @@ public class Copying {
                 Thread.yield();
             }
             System.out.println(Arrays.deepHashCode(rows));
+        } else if (args[0].equals("nearest")) {
+            double[][] points = new double[size][128];
+            for (int p = 0; p < size; p++) points[p][p % 128] = p;
+            double[] least = new double[size];
+            for (int turn = 0; turn < 2; turn++) nearest(points, new double[] {1, turn, 3}, least);
+            System.out.println(Arrays.hashCode(least));
         } else if (args[0].equals("serial")) {
             long[] values = new long[1 << 20];
             values[0] = 3;

@@ -246,6 +246,21 @@ public class Rows {
         }
     }
 
+    static void nextRow(int[] above, int[] row, int gain) {
+        for (int j = 1; j < row.length; j++) row[j] = Math.max(above[j], above[j - 1] + gain);
+    }
+
+    /** As in dynamic programming, each row follows from the one above, and the host then looks at them all. */
+    static void table(int times) {
+        int[][] best = new int[101][8000];
+        for (int time = 0; time < times; time++) {
+            for (int i = 1; i < best.length; i++) nextRow(best[i - 1], best[i], i ^ time);
+            int path = 0;
+            for (int i = best.length - 1; i > 0; i--) path += best[i][path & 4095];
+            System.out.println(path);
+        }
+    }
+
     /** One row of each matrix outlives the others. Together the matrices are far larger than the heap. */
     static void survivors(int count) {
         List<int[]> kept = new ArrayList<>();
@@ -271,6 +286,7 @@ public class Rows {
             case "rivals" -> rivals(n);
             case "collected" -> collected(n);
             case "shrinking" -> shrinking(n);
+            case "table" -> table(n);
             case "survivors" -> survivors(n);
             default -> throw new IllegalArgumentException(args[0]);
         }

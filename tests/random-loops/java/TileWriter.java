@@ -10,7 +10,7 @@ import java.util.Random;
 final class TileWriter {
     enum Family {
         PRODUCT, ROWS, BROADCAST, WINDOW, STREAM, REDUCTION, HISTOGRAM, RECORDS, TRIANGLE, TRANSPOSE, CONDITION, CHECK,
-        CHECKED_PRODUCT
+        CHECKED_PRODUCT, COLUMNS
     }
 
     private static final String[] TYPES = {"float", "float", "double", "int", "long", "short", "char", "byte"};
@@ -46,6 +46,7 @@ final class TileWriter {
             case CONDITION -> condition();
             case CHECK -> check();
             case CHECKED_PRODUCT -> checkedProduct();
+            case COLUMNS -> columns();
         };
     }
 
@@ -166,6 +167,32 @@ final class TileWriter {
                     %s
                 }
                 """.formatted(pick("0", "b[x]", "c[x + o]"), innerLoop(), step, result("x + o"));
+    }
+
+    /** The limit is on the sectors of b, which a tile fetches once for a chunk and a warp once for each trip. */
+    private String columns() {
+        counter = "global_sectors";
+        type = pick("float", "int");
+        for (int call = 0; call < 2; call++) {
+            int w = spoiled ? size(40, 32) : 32 * between(2, 9);
+            int n = between(130, 400);
+            int p = w + (spoiled ? between(0, 9) : 8 * between(0, 2));
+            call(new int[] {(n + 1) * p, n + 1, w}, w, 1, n, p, 0, 0);
+            limit += w / 32 * n * 4.6;
+        }
+        String step = step(pick("a[k * p + x]", "a[(n - k) * p + x]", "a[k * p + w - 1 - x]"),
+                pick("b[k]", "b[n - k + o]"));
+        return random.nextInt(3) == 0 ? """
+                for (int x = 0; x < w; x++) {
+                    %s c[x + o] += a[k * p + x] * b[k];
+                }
+                """.formatted(innerLoop()) : """
+                for (int x = 0; x < w; x++) {
+                    S s = 0;
+                    %s %s
+                    %s
+                }
+                """.formatted(innerLoop(), step, result("x + o"));
     }
 
     private String broadcast() {
