@@ -102,7 +102,11 @@ std::string make_cubin(std::string_view ptx, std::string_view assembler_log, int
 Image read_image(std::string_view text, int architecture) {
   if (text.starts_with(kFatbinMagic)) return {ptx_in_fatbin(text.begin(), architecture)};
   if (text.starts_with(kNvidiaCubinMagic)) return {ptx_in_cubin(text.begin(), architecture)};
-  if (!text.starts_with(kElfMagic)) return {std::string(text)};
+  if (!text.starts_with(kElfMagic)) {
+    if (text.find(".version") == std::string_view::npos)
+      violate(CUDA_ERROR_INVALID_IMAGE, "the image is no cubin, no fatbin, and no PTX with a .version");
+    return {std::string(text)};
+  }
   if (!text.starts_with(header(architecture))) {
     throw Failure(CUDA_ERROR_NO_BINARY_FOR_GPU, "the cubin was not made for this simulated device");
   }

@@ -62,14 +62,13 @@ bool needs_gathering(const NestEntry& entry, const Subrange& range) {
 }
 
 PlanTargets::Pick choose_for_steps(const NestEntry& entry, const Subrange& range) {
-  std::optional<Subrange> sweep =
-      range.targets->has_device() ? longest_sweep(*range.targets, entry.frame) : std::nullopt;
-  if (sweep) {
-    sweep->launches_per_copy = static_cast<double>(range.trips());
-    sweep->nanos_gathering = range.nanos_gathering / sweep->launches_per_copy;
-  }
-  return {sweep && sweep->targets->choose(*sweep).target == Target::Device ? Target::Device
-                                                                           : range.targets->cpu_target(range)};
+  std::optional<Sweep> sweep = range.targets->has_device() ? longest_sweep(*range.targets, entry.frame) : std::nullopt;
+  if (!sweep || sweep->is_beside_serial_loop) return {range.targets->cpu_target(range)};
+  Subrange& longest = sweep->range;
+  longest.launches_per_copy = static_cast<double>(range.trips());
+  longest.nanos_gathering = range.nanos_gathering / longest.launches_per_copy;
+  return {longest.targets->choose(longest).target == Target::Device ? Target::Device
+                                                                    : range.targets->cpu_target(range)};
 }
 
 // The stages of a sequence all go where the longest does best.
@@ -135,14 +134,20 @@ double nanos_in_place(const Governor* governor, double operations, double likely
 void place(const NestEntry& entry, Subrange& range) {
   PlanTargets& targets = *range.targets;
   if (!targets.may_gain(range.binding.grid.points)) return;
-  // Sweeps over arrays that can be resident do as well in launches of their own.
-  if (targets.plan.is_time_loop && targets.has_device() && !needs_gathering(entry, range)) return;
+  std::optional<PlanTargets::Pick> fused;
+  // On the device, sweeps over arrays that can be resident do as well in launches of their own.
+  if (targets.plan.is_time_loop && targets.has_device() && !needs_gathering(entry, range)) {
+    const std::optional<Sweep> sweep = entry.estimates() ? longest_sweep(targets, entry.frame) : std::nullopt;
+    if (!sweep || !(fused = targets.choose_to_fuse(range, sweep->range))) return;
+  }
   // First the copies that any target needs, and then the chosen one's own.
   std::optional<Cause> objection = weigh_copies(entry, range);
   if (!objection) {
     const bool suits_cores = targets.on_cores && targets.on_cores->is_worth(range.binding, range.operations);
     if (suits_cores) targets.on_cores->earns_kernel(unseen_operations(entry, range));
-    if (analyzer::must_round_alike(targets.plan)) {
+    if (fused) {
+      range.pick = *std::move(fused);
+    } else if (analyzer::must_round_alike(targets.plan)) {
       range.pick = choose_for_sum(entry, range);
     } else {
       range.pick = entry.avoids_device ? PlanTargets::Pick{targets.cpu_target(range)} : choose(entry, range);

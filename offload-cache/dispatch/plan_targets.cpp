@@ -30,6 +30,14 @@ double nanos_to_compare(const Rates& rates, const analyzer::Buffer& buffer) {
   return static_cast<double>(bytes_moved(buffer)) / std::max(rates.host_bytes_per_nano / 2, rates.bus_bytes_per_nano);
 }
 
+void book(std::span<const Migration> migrations, const analyzer::Binding& binding,
+          std::span<vm::PagedArray* const> residents, bool is_launched) {
+  for (size_t i = 0; i < migrations.size(); ++i) {
+    if (residents[i] == nullptr) continue;
+    Accounts::of(*residents[i]).store(migrations[i], !binding.buffers[i].written.empty(), is_launched);
+  }
+}
+
 // Those that none of its kernels wants a copy of.
 std::vector<uint32_t> find_slots_in_place(const analyzer::KernelPlan& plan) {
   std::vector<uint32_t> slots;
@@ -100,11 +108,11 @@ bool PlanTargets::may_gain_on_device(uint64_t points) const {
 }
 
 bool PlanTargets::may_gain(uint64_t points) const {
-  if (plan.is_time_loop && has_device()) {
-    const auto has_tables = [](const analyzer::KernelPlan& stage) { return stage.in_place != nullptr; };
-    return targets_.cross_check == nullptr && std::ranges::any_of(plan.stages, has_tables);
-  }
-  return may_gain_on_device(points) || (on_cores && points >= on_cores->fewest_points());
+  const bool may_gain_on_cores = on_cores && points >= on_cores->fewest_points();
+  if (!plan.is_time_loop || !has_device()) return may_gain_on_device(points) || may_gain_on_cores;
+  const auto has_tables = [](const analyzer::KernelPlan& stage) { return stage.in_place != nullptr; };
+  return targets_.cross_check == nullptr &&
+         (std::ranges::any_of(plan.stages, has_tables) || (may_gain_on_cores && !targets_.min_work));
 }
 
 Target PlanTargets::cpu_target(const Subrange& range) {
@@ -147,27 +155,45 @@ Workload PlanTargets::workload_of(const Subrange& range, const DevicePlan::Launc
   return workload;
 }
 
+std::vector<Migration> PlanTargets::price_migrations(const analyzer::Binding& binding,
+                                                     std::span<vm::PagedArray* const> residents) const {
+  std::vector<Migration> migrations(residents.size());
+  for (size_t i = 0; i < migrations.size(); ++i) {
+    if (residents[i] == nullptr) continue;
+    migrations[i] = gpu_->residency().price_migration(*residents[i], binding.buffers[i]);
+    Accounts::of(*residents[i]).load(migrations[i], !binding.buffers[i].written.empty());
+  }
+  return migrations;
+}
+
+// The estimate may have missed that the host keeps taking the arrays back, but then their accounts show it.
+std::optional<PlanTargets::Pick> PlanTargets::choose_to_fuse(const Subrange& range, const Subrange& sweep) {
+  Workload workload = sweep.targets->workload_of(sweep, {on_device->choose_residents(sweep.binding)});
+  workload.repeats = range.operations / sweep.operations;
+  const std::vector<vm::PagedArray*> residents = on_device->choose_residents(range.binding);
+  std::vector<Migration> migrations = price_migrations(range.binding, residents);
+  const bool is_futile = std::ranges::any_of(
+      migrations, [](const Migration& each) { return each.debt.arrears() > 0 && each.bytes_to_fetch == 0; });
+  if (is_futile) return Pick{cpu_target(range)};
+  const Estimate estimate = model_.choose(gpu_->rates(), workload, migrations);
+  if (estimate.prefers_gpu && gpu_->earn_start(estimate.cpu - estimate.gpu)) return std::nullopt;
+  if (!estimate.prefers_gpu) book(migrations, range.binding, residents, false);
+  return Pick{.target = cpu_target(range), .workload = workload};
+}
+
 PlanTargets::Pick PlanTargets::weigh(const Subrange& range) {
   const analyzer::Binding& binding = range.binding;
   Pick pick = {.options = {on_device->choose_residents(binding)}};
   const std::vector<vm::PagedArray*>& residents = pick.options.residents;
   const Workload& workload = pick.workload.emplace(workload_of(range, pick.options));
 
-  const auto writes = [&](size_t i) { return !binding.buffers[i].written.empty(); };
-  std::vector<Migration> migrations(residents.size());
-  for (size_t i = 0; i < migrations.size(); ++i) {
-    if (residents[i] == nullptr) continue;
-    migrations[i] = gpu_->residency().price_migration(*residents[i], binding.buffers[i]);
-    Accounts::of(*residents[i]).load(migrations[i], writes(i));
-  }
+  std::vector<Migration> migrations = price_migrations(binding, residents);
   const Estimate estimate = model_.choose(gpu_->rates(), workload, migrations);
   const bool is_starting = estimate.prefers_gpu && !is_ready_or_awaited(binding, estimate, pick);
   // Until the device can act on the choice, the accounts that led to it stay as they were.
-  for (size_t i = 0; i < migrations.size() && !is_starting; ++i) {
-    if (residents[i] != nullptr) Accounts::of(*residents[i]).store(migrations[i], writes(i), estimate.prefers_gpu);
-  }
+  if (!is_starting) book(migrations, binding, residents, estimate.prefers_gpu);
   for (size_t i = 0; i < migrations.size() && estimate.prefers_gpu; ++i) {
-    if (migrations[i].bytes_to_migrate > 0 && writes(i)) ++method.migrations;
+    if (migrations[i].bytes_to_migrate > 0 && !binding.buffers[i].written.empty()) ++method.migrations;
   }
   pick.target = estimate.prefers_gpu && !is_starting ? Target::Device : cpu_target(range);
   found_data_on_device_ = pick.target == Target::Device && estimate.fetching > 0;

@@ -58,6 +58,9 @@ class PlanTargets : public NestPlan {
   void note_entry();
 
   Pick choose(const Subrange& range);
+  // For a time loop over arrays that can be resident, given its longest sweep. None if the sweeps had better have
+  // launches of their own, on the device.
+  std::optional<Pick> choose_to_fuse(const Subrange& range, const Subrange& sweep);
   Target cpu_target(const Subrange& range);
   // For a pick that has been carried out in full.
   void observe(const Pick& pick, Progress::Timing timing, double nanos);
@@ -77,6 +80,8 @@ class PlanTargets : public NestPlan {
  private:
   uint32_t moves() const { return targets_.round_trips() + method.migrations.load(std::memory_order_relaxed); }
   bool may_gain_on_device(uint64_t points) const;
+  std::vector<Migration> price_migrations(const analyzer::Binding& binding,
+                                          std::span<vm::PagedArray* const> residents) const;
   Pick weigh(const Subrange& range);
   Workload workload_of(const Subrange& range, const DevicePlan::LaunchOptions& options) const;
   bool is_ready_or_awaited(const analyzer::Binding& binding, const Estimate& estimate, Pick& pick);

@@ -89,18 +89,19 @@ Progress run_steps(PlanTargets& targets, const analyzer::Frame& frame_of_stages,
 
 }  // namespace
 
-std::optional<Subrange> longest_sweep(PlanTargets& targets, const analyzer::Frame& frame) {
+std::optional<Sweep> longest_sweep(PlanTargets& targets, const analyzer::Frame& frame) {
   const auto sequence = std::make_shared<Sequence>();
   if (!sequence->make_frame(targets, frame, 1)) return std::nullopt;
   const Result<Step> step = bind_step(targets, {sequence->slots, frame.array_length}, 0, {});
   if (!step) return std::nullopt;
   std::optional<Subrange> longest;
+  bool has_serial_loop = false;
   for (const std::shared_ptr<Pass>& pass : *step) {
     Subrange sweep = {.targets = pass->stage, .binding = pass->bound.binding, .sequence = sequence};
-    if (sweep.binding.grid.points == 1 && sweep.operations > kMostOperationsOfOnePoint) return std::nullopt;
+    has_serial_loop |= sweep.binding.grid.points == 1 && sweep.operations > kMostOperationsOfOnePoint;
     if (!longest || sweep.operations > longest->operations) longest = std::move(sweep);
   }
-  return longest;
+  return longest ? std::optional(Sweep{*std::move(longest), has_serial_loop}) : std::nullopt;
 }
 
 Progress run_steps_on_device(const Subrange& range, const analyzer::Frame& frame, std::span<const uint32_t> columns) {

@@ -12,7 +12,11 @@ Progress run_steps_on_cores(PlanTargets& targets, const analyzer::Frame& frame, 
 // The `columns` are slots. They have been gathered, and stay on the device from the first step to the last.
 Progress run_steps_on_device(const Subrange& range, const analyzer::Frame& frame, std::span<const uint32_t> columns);
 
-// That of the next step. There is none if a stage would leave a single thread of the device with a loop to run.
-std::optional<Subrange> longest_sweep(PlanTargets& targets, const analyzer::Frame& frame);
+struct Sweep {
+  Subrange range;
+  bool is_beside_serial_loop;  // Another stage would leave a single thread of the device with a loop to run.
+};
+// That of the next step, if its guards hold.
+std::optional<Sweep> longest_sweep(PlanTargets& targets, const analyzer::Frame& frame);
 
 }  // namespace craton::offload

@@ -9,6 +9,7 @@ namespace {
 // So a loop that is given new arrays loses at most half of what it has gained by moving them at once.
 constexpr double kShareSaved = 0.5;
 constexpr double kMovesSavedFor = 4;
+constexpr double kInterest = 16;
 
 double kernel_nanos(const Rates& rates, const Workload& workload) {
   return std::max({rates.gpu_nanos_for(workload.operations, workload.double_operations),
@@ -34,19 +35,18 @@ void add_opportunity_cost(std::span<Migration> migrations, double Migration::* b
     migration.opportunity_cost += total > 0 ? nanos * migration.*bytes / total : 0;
 }
 
-// A few moves may be needed before any gain: up for reading, back after writing, and again after a touch by the host.
-double surcharge_for(const Debt& debt) {
-  constexpr double kMovesOnCredit = 3;
-  constexpr double kInterest = 16;
-  return debt.dearest_move > 0 ? 1 + kInterest * std::max(debt.unpaid / debt.dearest_move - kMovesOnCredit, 0.0) : 1;
-}
-
 Debt after_launch(const Debt& debt, double price, double gain) {
   return {static_cast<float>(std::max(debt.unpaid + price - std::max(gain, 0.0), 0.0)),
           std::max(debt.dearest_move, static_cast<float>(price))};
 }
 
 }  // namespace
+
+// A few moves may be needed before any gain: up for reading, back after writing, and again after a touch by the host.
+double Debt::arrears() const {
+  constexpr double kMovesOnCredit = 3;
+  return dearest_move > 0 ? std::max(unpaid / dearest_move - kMovesOnCredit, 0.0) : 0;
+}
 
 void CostModel::Correction::observe(double ratio) {
   const int seen = seen_;
@@ -67,6 +67,8 @@ Estimate CostModel::choose(const Rates& rates, const Workload& workload, std::sp
   estimate.cpu = workload.cores > 0 ? cores_nanos(rates, workload) * cores_.factor()
                                     : workload.operations * (workload.is_interpreted ? prices::kInterpretedOperation
                                                                                      : prices::kCompiledOperation);
+  estimate.gpu *= workload.repeats;
+  estimate.cpu *= workload.repeats;
   const double gain = estimate.cpu - estimate.gpu;
 
   // What the opportunity costs have not yet paid for.
@@ -78,7 +80,7 @@ Estimate CostModel::choose(const Rates& rates, const Workload& workload, std::sp
     estimate.bytes += migration.bytes_to_migrate;
     estimate.migrating += to_migrate;
     estimate.fetching += to_fetch;
-    const double price = to_migrate * surcharge_for(migration.debt);
+    const double price = to_migrate * (1 + kInterest * migration.debt.arrears());
     migrating += price - std::clamp(migration.opportunity_cost, 0.0, price);
     fetching += to_fetch - std::clamp(-migration.opportunity_cost, 0.0, to_fetch);
   }
@@ -135,7 +137,7 @@ void CostModel::observe_resident_launch(const Rates& rates, Workload workload, b
 }
 
 void CostModel::observe_cores(const Rates& rates, const Workload& workload, double nanos) {
-  cores_.observe(nanos / cores_nanos(rates, workload));
+  cores_.observe(nanos / (workload.repeats * cores_nanos(rates, workload)));
 }
 
 int64_t trips_within_watchdog(const Rates& rates, const Work& per_point, const analyzer::Grid& grid) {

@@ -20,12 +20,16 @@ struct Workload {
   bool is_interpreted = false;
   double double_operations = 0;  // Among `operations`.
   double nanos_gathering = 0;    // For the copies and comparisons that only the device needs.
+  double repeats = 1;            // All the above is of one sweep, if the entry is to a time loop.
 };
 
 // What the moves of one array to the device have cost, less what launches on it have gained since. In nanoseconds.
 struct alignas(8) Debt {
   float unpaid = 0;
   float dearest_move = 0;
+
+  // How many more moves than are usual have yet to pay. Each makes the next one dearer.
+  double arrears() const;
 };
 
 // An array of that entry which is, or could become, resident.

@@ -189,6 +189,7 @@ TEST_F(OnDevice, GoesOnAfterPassingErrors) {
   Result<Module> refused = Module::compile(*device_, broken);
   EXPECT_TRUE(fails_with(refused, "CUDA_ERROR_INVALID_PTX"));
   EXPECT_TRUE(fails_with(refused, "frobnicate"));
+  EXPECT_TRUE(fails_with(Module::load(*device_, "no image at all"), "CUDA_ERROR_INVALID_IMAGE"));
   EXPECT_TRUE(fails_with(Module::compile(*device_, kAddPtx)->function("absent"), "CUDA_ERROR_NOT_FOUND"));
   EXPECT_TRUE(succeeds(add_on(*device_, 1)));
 }

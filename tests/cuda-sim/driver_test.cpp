@@ -593,7 +593,7 @@ TEST(SimulatorLinking, MakesACubinForOneDevice) {
 TEST(SimulatorLinking, CatchesMisuse) {
   static CUmodule module = nullptr;
   expect_refused({
-      {"byte 0xdd", CUDA_ERROR_INVALID_PTX,
+      {"is no cubin", CUDA_ERROR_INVALID_IMAGE,
        [] {
          Linked linked;
          return cuLinkDestroy(linked.link), cuModuleLoadData(&module, linked.cubin);

@@ -241,7 +241,7 @@ TEST(SimulatorLoading, RefusesBadInstructions) {
 }
 
 TEST(SimulatorLoading, RefusesBadModules) {
-  expect_refusal("", "expected '.version'");
+  expect_refusal(".target sm_75\n.version 6.3", "expected '.version'");
   expect_refusal(".version 6.3\n.target sm_75\n.entry k() {}", ".address_size 64 must follow");
   expect_refusal(".version 6.3\n.target sm_90\n", "the .version is too old for sm_90");
   expect_refusal(kernel_with("", ".entry big(.param .b8 x[4097]) {}"), "4097 bytes of parameters");

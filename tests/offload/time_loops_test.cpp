@@ -57,6 +57,18 @@ TEST(TimeLoops, LeaveTheirSweepsToTheDeviceIfNothingIsGathered) {
   for (const auto [method, sweeps] : kTimeLoops) EXPECT_EQ(run.runs_on_cores(method), 0) << method;
 }
 
+TEST(TimeLoops, AreFusedOnCoresIfTheirSweepsWouldNotGainOnTheDevice) {
+  const auto run_with = [](const std::string& rates) {
+    return ResidentRun({"TimeLoops", "300", "21"}, {.options = {"--gpu", "--gpu-admit=auto", "--gpu-resident-min=1k",
+                                                                "--cpu-threads=2", "--gpu-rates", rates}});
+  };
+  const ResidentRun slow_device = run_with("launch=1000");
+  EXPECT_EQ(slow_device.launches("turns"), 0);
+  EXPECT_GT(slow_device.runs_on_cores("turns"), 0);
+  EXPECT_LE(slow_device.runs_on_cores("turns"), 3);
+  EXPECT_GE(run_with("core=0.1").launches("turns"), 20);
+}
+
 Words fields_alone(int steps) { return {"TimeLoops", "40", std::to_string(steps), "fields"}; }
 
 TEST(TimeLoops, GatherTheirRowsOnceForTheDevice) {
