@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "bench/comparison.hpp"
@@ -12,6 +13,8 @@
 #include "bench/tables.hpp"
 #include "bench/vendor_peers.hpp"
 #include "cuda-bridge/driver.hpp"
+#include "support/machine.hpp"
+#include "support/thread_pool.hpp"
 #include "tests/harness/paths.hpp"
 
 namespace craton::bench {
@@ -98,7 +101,9 @@ class DeviceBench {
                           what, options_.size)),
         {"program", "round ms", "without the device", "HotSpot's", "speed", "MB to device", "MB to host", "process s",
          "without the device", "ratio"});
-    for (const Program& program : programs) add_row(table, program.name(), [&] { return measure_numeric(program); });
+    std::vector<std::future<Outcome>> on_hotspot = run_all_on_hotspot(programs);
+    for (size_t i = 0; i < programs.size(); ++i)
+      add_row(table, programs[i].name(), [&] { return measure_numeric(programs[i], on_hotspot[i]); });
   }
 
   // One workload's failure is no reason to go without the others' figures, so it is only thrown here.
@@ -153,12 +158,30 @@ class DeviceBench {
     return run(workload, workload.gpu_options(), driver, arguments_, deadline_.seconds_left());
   }
 
-  Outcome run_hotspot(const Program& workload, const Outcome& ours) const {
-    harness::Command command = workload.command({harness::jdk_tool("java")}, arguments_);
+  Outcome run_hotspot(const Program& program, const Words& arguments) const {
+    harness::Command command = program.command({harness::jdk_tool("java")}, arguments);
     command.timeout_seconds = deadline_.seconds_left();
-    Outcome hotspot = harness::run(command);
-    require_same_output(ours, hotspot);
-    return hotspot;
+    Outcome outcome = harness::run(command);
+    if (outcome.timed_out) throw OutOfTime("HotSpot ran out of time");
+    return outcome;
+  }
+
+  // At the size "gpu" a round takes it up to a minute on one thread. So it makes only one, and several programs at
+  // once.
+  std::vector<std::future<Outcome>> run_all_on_hotspot(const std::vector<Program>& programs) const {
+    constexpr int kCoresPerProgram = 4;
+    const bool is_long = options_.size == "gpu";
+    std::vector<std::packaged_task<Outcome()>> runs;
+    std::vector<std::future<Outcome>> outcomes;
+    outcomes.reserve(programs.size());
+    for (const Program& program : programs) {
+      const auto run_one = [&] { return run_hotspot(program, is_long ? Words{options_.size, "1"} : arguments_); };
+      outcomes.push_back(runs.emplace_back(run_one).get_future());
+    }
+    ThreadPool(is_long ? std::max(usable_processors() / kCoresPerProgram, 1) : 1).run(std::ssize(runs), [&](int64_t i) {
+      runs[i]();
+    });
+    return outcomes;
   }
 
   Words measure(const Program& workload) {
@@ -170,7 +193,12 @@ class DeviceBench {
     require_same_output(with, without);
 
     // At the size "gpu" it would use up the budget by itself.
-    const std::string hotspot_ms = options_.size == "gpu" ? "" : decimal(warm_round_ms(run_hotspot(workload, with)));
+    std::string hotspot_ms;
+    if (options_.size != "gpu") {
+      const Outcome hotspot = run_hotspot(workload, arguments_);
+      require_same_output(with, hotspot);
+      hotspot_ms = decimal(warm_round_ms(hotspot));
+    }
 
     const double rounds = options_.rounds;
     if (twin_ms) speeds_.push_back(*twin_ms / kernel_ms);
@@ -200,7 +228,7 @@ class DeviceBench {
     return {peer.name, decimal(ours.kernel_ms, 3), decimal(*vendor_ms, 3), ratio(*vendor_ms / ours.kernel_ms)};
   }
 
-  Words measure_numeric(const Program& program) const {
+  Words measure_numeric(const Program& program, std::future<Outcome>& on_hotspot) const {
     for (const std::string& jar : program.words("jars")) {
       if (!std::filesystem::exists(harness::library_jar(jar))) return {"skipped: there is no " + jar};
     }
@@ -210,7 +238,9 @@ class DeviceBench {
     const Outcome with = run(program, options, driver_path_, arguments_, deadline_.seconds_left());
     const Outcome without = run_freely(program, "no-such-driver.so");
     require_same_output(with, without);
-    const double hotspot_ms = warm_round_ms(run_hotspot(program, with));
+    const Outcome hotspot = on_hotspot.get();
+    require_same_output(with, hotspot);
+    const double hotspot_ms = warm_round_ms(hotspot);
     const nlohmann::json report = nlohmann::json::parse(harness::read_file(scratch / "report.json"));
     return {decimal(warm_round_ms(with)),
             decimal(warm_round_ms(without)),
