@@ -41,7 +41,7 @@ T must(cuda::Result<T>&& result) {
   if constexpr (!std::is_void_v<T>) return *std::move(result);
 }
 
-constexpr const char* kWorkloads[] = {"bench/workloads", "bench/vendor"};
+constexpr const char* kWorkloads[] = {"bench/workloads", "bench/vendor", "examples/decoder"};
 constexpr const char* kNumericPrograms[] = {"test_classes/numerics"};
 constexpr const char* kNumericLibraries[] = {"bench/numeric-libraries"};
 

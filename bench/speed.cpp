@@ -49,6 +49,7 @@ std::vector<Group> select_groups(const Words& names) {
       {"Third-party numeric libraries on CPU cores", Program::suite("bench/numeric-libraries")},
       {"Strict workloads on CPU cores", strict},
       {"Auto and stream workloads on CPU cores", natural},
+      {"A language model over a mapped file, on CPU cores", Program::suite("examples/decoder")},
       {"Numeric programs written apart from the optimiser", unseen_numerics},
       {"Library calls chosen apart from the optimiser", unseen_calls},
       {"Strict workloads written after the compiler", unseen_strict},
