@@ -46,6 +46,15 @@ void PolledLoop::guard_entry(const Term& condition, const void* flag) {
          {.op = Op::Guard, .operands = {holds}, .immediate = 1, .position = preheader.position, .state = state});
 }
 
+ValueId PolledLoop::add_induction(Type type, Bits step) {
+  const ValueId phi = fn.add(loop.header, {Op::Phi, type});
+  const ValueId zero = fn.add_constant(type, 0);
+  const ValueId next = fn.add(loop.latches[0], {Op::Add, type, {phi, fn.add_constant(type, step)}});
+  for (const BlockId way : fn.blocks[loop.header].predecessors)
+    fn[phi].operands.push_back(way == loop.preheader ? zero : next);
+  return phi;
+}
+
 std::optional<Counter> PolledLoop::count() {
   const std::optional<CountedLoop> counted = find_counted_loop(fn, dominators, loops, id);
   if (!counted || counted->tested != counted->counter.phi || fn[counted->tested].type != Type::Int) return std::nullopt;

@@ -37,6 +37,8 @@ class PolledLoop {
   ValueId entry_state(const void* flag = nullptr);
   void guard_entry(const Term& condition, const void* flag);
   Term term(ValueId value) const { return {preheader, value}; }
+  // A new phi that starts from zero.
+  ValueId add_induction(Type type, Bits step);
   // May guard the entry, to rule out that the counter wraps or passes its bound.
   std::optional<Counter> count();
 

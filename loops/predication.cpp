@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ir/passes/passes.hpp"
+#include "loops/raw_accesses.hpp"
 #include "loops/strides.hpp"
 
 namespace craton::ir {
@@ -128,10 +129,12 @@ void predicate_loops(Function& fn, std::span<const LoopProfile> profiles) {
 
     if (loop.profile.has_failed == nullptr) continue;
     hoist_from_branches(loop);
+    const bool is_raw = prepare_raw_loop(loop);
     std::optional<Counter> counter = loop.count();
     if (!counter) continue;
     hoist_from(fn, loops, id, loop.loop.blocks, loop.entry_state(loop.profile.has_failed), &dominators);
     remove_range_checks(loop, *counter);
+    if (is_raw) predicate_raw_loop(loop, *counter);
   }
 }
 

@@ -186,6 +186,9 @@ class Binder {
       case Kind::Window: return window_range(step, operand(0).low, operand(1), operand(2).low);
       case Kind::Sweep: return sweep_range(step, operand(0), operand(1), operand(2).low);
       case Kind::Arithmetic: return apply(step.op, operand(0), operand(1));
+      case Kind::LongArithmetic: return apply_to_longs(step.op, operand(0), operand(1));
+      case Kind::Trips: return operand(0).low < 0 ? Interval::any_long() : operand(0);
+      case Kind::LowWords: return low_words(operand(0));
       case Kind::Refine: return refine(operand(0), step.condition, operand(1));
       case Kind::Violations: return violations(operand(0), step.condition, operand(1), operand(2));
       case Kind::Hull: return hull(operand(0), operand(1));

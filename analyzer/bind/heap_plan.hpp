@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,27 @@ using InputId = uint32_t;  // A slot of that frame.
 inline constexpr PathId kStatics = 0;
 inline constexpr InputId kNoInput = UINT32_MAX;
 
+// The most bytes that a kernel can index as one array. A longer raw range is seen through windows of this size.
+inline constexpr int64_t kBytesOfWindow = INT32_MAX;
+
+// A raw range is memory that Java reaches by address: that of a segment, a direct buffer or a view of bytes.
+struct RangeKind {
+  bool is_segment = false;
+  bool maps_file = false;
+  bool needs_windows = false;
+
+  bool operator==(const RangeKind&) const = default;
+};
+
+// What a ValueLayout says of an access to a segment.
+struct ValueLayout {
+  ir::Element carrier;
+  int64_t alignment;
+  bool is_big_endian = false;
+
+  bool operator==(const ValueLayout&) const = default;
+};
+
 // What the members of a path are at one entry to the loop. Absent ones do not count.
 struct Inspection {
   static constexpr size_t kMostClasses = 6;
@@ -25,9 +47,10 @@ struct Inspection {
   std::vector<ClassId> classes;  // The commonest. There are none if nothing is running.
   bool has_other_classes = false;
   bool is_rectangular = true;  // Those that are arrays have one length.
-  // Of an NIO buffer that is no table's.
-  uint8_t alignment = 8;  // The largest size of element that its address suits.
-  bool maps_file = false;
+  // The rest is of an object that is no table's.
+  RangeKind range = {};
+  uint8_t alignment = 8;  // The largest size of element that the range's address suits.
+  std::optional<ValueLayout> layout = {};
 };
 
 // A way from the frame to the same object in every iteration, or to a table of objects that are told apart by position.
@@ -47,8 +70,9 @@ struct Path {
     bool is_null = false;
     bool only_known_classes = false;
     bool is_rectangular = false;
-    uint8_t alignment = 0;  // At the least. Unless it is 0, `maps_file` counts too.
-    bool maps_file = false;
+    uint8_t alignment = 0;  // At the least. Unless it is 0, `range` counts too.
+    RangeKind range = {};
+    std::optional<ValueLayout> layout = {};
   };
 
   Step step = Step::Statics;
@@ -69,6 +93,7 @@ struct Input {
   enum class Kind : uint8_t {
     Slot,     // A primitive in the method's frame.
     Counter,  // Zero, and carried: the iterations made since the loop was entered.
+    Derived,  // What `subscript` comes to when the loop is entered. It may be carried.
     // For a table, each of these three is a column: an array with an element for each position.
     Field,
     Identity,  // A long that only the same object has.
@@ -77,7 +102,9 @@ struct Input {
     Array,
     // Never for tables.
     Element,  // The one at `subscript` of a primitive array, as a scalar.
-    Memory,   // That of an NIO buffer, as an array.
+    // A raw range as an array, from the byte that the Derived input in `slot` names, if there is one. It is empty if
+    // Java would refuse the accesses whatever their offsets, so that each fails a bounds check and the CPU throws.
+    Memory,
     // Zeros, for the kernel to add to in place of atomic counters: one for `field` of each member, or without a field
     // for each element of the array. They go to the counters in the order of `slot`.
     Increments,
@@ -95,7 +122,7 @@ struct Input {
 
   Kind kind = Kind::Slot;
   PathId path = kStatics;
-  uint32_t slot = 0;  // For Element, Output and Scratch, any number that tells them apart.
+  uint32_t slot = 0;  // For Derived, Element, Output and Scratch, any number that tells them apart.
   Field field = {};
   ir::Element element = ir::Element::Void;  // Of a scalar too. Void for an Array that is only measured.
   HostCode subscript_code = {};             // Over the inputs.
@@ -104,7 +131,9 @@ struct Input {
   bool is_used = false;
   bool is_written = false;  // A scalar that is written is carried from iteration to iteration.
   bool is_transposed = false;
-  bool is_kept = false;  // Scratch from which the host makes arrays.
+  bool is_kept = false;              // Scratch from which the host makes arrays.
+  int64_t alignment = 1;             // The most that a layout asks of a Memory.
+  std::optional<bool> is_zero = {};  // What the code takes for granted of a Derived input.
 };
 
 // How the host makes a value from Output columns, at one position.
@@ -140,6 +169,7 @@ struct HeapPlan {
   // The code uses these, which were still being initialised by the thread that asked.
   std::vector<ClassId> borrowed;
   bool has_unlinked = false;  // It does without a class or member that may yet turn up.
+  bool is_of_stream = false;  // Java may give its iterations to any threads.
 };
 
 // A thread at an entry to the loop.
@@ -151,6 +181,7 @@ class Inspector {
 
   // The heap plan only ever grows between calls.
   virtual Inspection inspect(const HeapPlan& heap_plan, PathId path) = 0;
+  virtual uint64_t inspect_scalar(const HeapPlan& heap_plan, InputId input) = 0;
   virtual Readiness readiness_of(ClassId klass) = 0;
 };
 

@@ -71,8 +71,7 @@ std::optional<Value> Translator::call_shared_atomic(const Method& target, Values
   // Such a method calls `add`, which a subclass may override.
   const ClassId exact = arguments[0].exact_class();
   if (!target.is(classfile::kFinal) && exact != target.holder && exact != ClassId::None) return std::nullopt;
-  const Source root = {*world_.file_of(root_method_.holder), *root_method_.info};
-  if (root.where(0) != kTheStream) return std::nullopt;
+  if (!members_.heap_plan.is_of_stream) return std::nullopt;
   const std::string call = "it calls " + flat::name_of(world_, target);
   if (code_.depth > 1)
     code_.abandon(Reason::Invoke, call + " in a loop", "count in a local variable, and add that once");

@@ -45,12 +45,14 @@ bool is_harmless_if_local(std::string_view name) {
          name == "java/util/concurrent/atomic/AtomicLong";
 }
 
-// What a collection or a buffer most likely is, when there is none to look at.
+// What a collection, a buffer or a segment most likely is, when there is none to look at.
 std::string likely_class(std::string_view interface) {
   constexpr std::string_view kNio = "java/nio/";
   if (interface.starts_with(kNio) && interface.ends_with("Buffer")) {
     return fmt::format("{}Heap{}", kNio, interface.substr(kNio.size()));
   }
+  if (interface == "java/lang/foreign/MemorySegment") return "jdk/internal/foreign/NativeMemorySegmentImpl";
+  if (interface == "java/lang/foreign/MemoryLayout") return "jdk/internal/foreign/layout/ValueLayouts$OfIntImpl";
   if (interface == "java/util/Iterator") return "java/util/ArrayList$Itr";
   const bool is_list =
       interface == "java/util/List" || interface == "java/util/Collection" || interface == "java/lang/Iterable";
@@ -71,6 +73,7 @@ Value Translator::call_named(ClassId from, uint16_t index, ReferenceKind kind, V
     return call(*method, arguments);
   }
 
+  if (std::optional<Value> result = call_for_segment(named, arguments)) return *std::move(result);
   std::vector<Value> checked(arguments.begin(), arguments.end());
   checked[0] = code_.non_null(checked[0]);
   const ClassId named_class = world_.resolve_class(from, named.class_index);

@@ -50,7 +50,7 @@ std::vector<InputId> column_inputs(const HeapPlan& heap_plan) {
     const Input& input = heap_plan.inputs[id];
     const bool is_in_heap = input.kind == Input::Kind::Array || input.kind == Input::Kind::Memory;
     const bool is_copied = !is_in_heap || heap_plan.paths[input.path].is_table;
-    if (is_copied || heap_plan.paths[input.path].expects.maps_file) inputs.push_back(id);
+    if (is_copied || heap_plan.paths[input.path].expects.range.maps_file) inputs.push_back(id);
   }
   return inputs;
 }

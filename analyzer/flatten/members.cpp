@@ -208,9 +208,9 @@ void Members::store(InputId array, ValueId index, ValueId value) {
   if (element == Element::Boolean) value = code_.narrowed(code_.primitive(value), element).id;
   // The file may be mapped twice, so a store could reach another iteration's element at another address.
   if (const Input& input = heap_plan.inputs[array];
-      input.kind == Kind::Memory && heap_plan.paths[input.path].expects.maps_file) {
+      input.kind == Kind::Memory && heap_plan.paths[input.path].expects.range.maps_file) {
     code_.abandon(Reason::Unsupported, fmt::format("it writes {}, which maps a file", heap_plan.paths[input.path].name),
-                  "write a direct buffer, and then put that into the file");
+                  "write a direct buffer or a native segment, and then copy that into the file");
   }
   heap_plan.inputs[array].is_written = true;
   code_.emit(Op::Store, Type::Void, {parameter(array), index, value}, static_cast<int64_t>(element));
@@ -375,15 +375,40 @@ ValueId Members::identity_of(const Referent& member) {
   return member.number == kNoValue ? parameter(input) : load(input, member.number);
 }
 
-InputId Members::memory_of(PathId buffer, Element wanted) {
-  const Inspection& seen = inspect(buffer);
+InputId Members::memory_of(PathId range, bool is_segment, Element wanted, InputId origin) {
+  const Inspection& seen = inspect(range);
   if (classfile::size_of(wanted) > seen.alignment) wanted = Element::Byte;
-  Element& element = buffer_elements_.try_emplace(buffer, wanted).first->second;
-  if (element != wanted && std::exchange(element, Element::Byte) != Element::Byte) code_.retry();
-  Path::Expectation& expects = heap_plan.paths[buffer].expects;
-  expects.maps_file = seen.maps_file;
+  Element& element = range_elements_.try_emplace(range, wanted).first->second;
+  if (classfile::size_of(wanted) < classfile::size_of(element)) {
+    element = wanted;
+    code_.retry();
+  }
+  Path::Expectation& expects = heap_plan.paths[range].expects;
+  expects.range = seen.range;
+  expects.range.is_segment = is_segment;
   expects.alignment = classfile::size_of(element);
-  return about(buffer, Kind::Memory, element);
+  return use({.kind = Kind::Memory, .path = range, .slot = origin, .element = element}, heap_plan.paths[range].name);
+}
+
+std::optional<ValueLayout> Members::layout_of(PathId layout) {
+  return heap_plan.paths[layout].expects.layout = inspect(layout).layout;
+}
+
+bool Members::is_zero_at_entry(ValueId host_value) {
+  if (!is_live()) return true;
+  const InputId id = derive(code_.fn, host_value, "the alignment of an offset");
+  std::optional<bool>& is_zero = heap_plan.inputs[id].is_zero;
+  if (!is_zero) is_zero = inspector_->inspect_scalar(heap_plan, id) == 0;
+  return *is_zero;
+}
+
+InputId Members::derive(const ir::Function& fn, ValueId value, const std::string& name) {
+  const InputId id = use({.kind = Kind::Derived, .slot = value, .element = element_for(fn[value].type)}, name);
+  Input& input = heap_plan.inputs[id];
+  input.is_used = true;
+  input.subscript_code = {};
+  input.subscript = input.subscript_code.import(fn, value);
+  return id;
 }
 
 void Members::increment(PathId path, const Field& field, ValueId position, ValueId amount) {

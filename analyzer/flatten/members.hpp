@@ -52,8 +52,15 @@ class Members {
   Value get_element(const Referent& member, ir::ValueId index, ir::Element element, bool in_jdk);
   void put_element(const Referent& member, ir::ValueId index, ir::Element element, ir::ValueId primitive);
   ir::ValueId identity_of(const Referent& member);
-  // The memory of an NIO buffer as an array. It has bytes if `wanted` does not suit its address or its other uses.
-  InputId memory_of(PathId buffer, ir::Element wanted);
+  // A raw range as an array, or its window at the input `origin`. It has narrower elements than those `wanted` if its
+  // address or its other uses need that.
+  InputId memory_of(PathId range, bool is_segment, ir::Element wanted, InputId origin);
+  bool needs_windows(PathId range) { return inspect(range).range.needs_windows; }
+  // The code then depends on what these two have found.
+  std::optional<ValueLayout> layout_of(PathId layout);
+  bool is_zero_at_entry(ir::ValueId host_value);
+  // An input that keeps what a host value of `fn` is when the loop is entered.
+  InputId derive(const ir::Function& fn, ir::ValueId value, const std::string& name);
   // Adds to an atomic counter: a field of the member at `position`, or without a field an array's element there.
   void increment(PathId path, const Field& field, ir::ValueId position, ir::ValueId amount);
 
@@ -122,7 +129,7 @@ class Members {
   std::map<PathId, ElementUses> element_uses_;
   std::set<std::pair<PathId, ir::ValueId>> scalar_elements_;  // Each with its subscript.
   int element_rounds_ = 0;
-  std::map<PathId, ir::Element> buffer_elements_;
+  std::map<PathId, ir::Element> range_elements_;
 };
 
 }  // namespace craton::analyzer::flat

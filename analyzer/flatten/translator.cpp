@@ -36,7 +36,11 @@ ir::Function Translator::flatten() {
     }
     attempt();
   }
-  if (code_.finish(code_.fn.blocks[ir::kEntry].successors[0])) return code_.fn;
+  if (code_.finish(code_.fn.blocks[ir::kEntry].successors[0])) {
+    ir::Function fn = code_.fn;
+    simplify_divisions(fn);
+    return fn;
+  }
 
   // Throws are mostly on side branches, so the last obstacle of another kind is the likeliest to be in the way.
   const std::vector<Rejected>& obstacles = code_.obstacles;
@@ -50,6 +54,7 @@ void Translator::attempt() {
   begin_attempt();
   members_.begin_attempt();
   unknown_calls_.clear();
+  divisions_.clear();
   Activation root = {nullptr, root_method_, root_body_};
   top_ = &root;
   enter_root();
@@ -64,6 +69,7 @@ void Translator::enter_root() {
   const BlockId header = root_body_.loops[root_loop_].header;
   const ValueId state = find_state(fn, header);
   code_.source.emplace(source());
+  members_.heap_plan.is_of_stream = source().where(0) == kTheStream;
   locate(state);
   if (root_body_.loops.irreducible())
     code_.give_up(Reason::Unsupported, "a loop has two ways in", "compile it with javac");

@@ -8,6 +8,7 @@
 
 #include "analyzer/flatten/heap.hpp"
 #include "ir/inlining/inliner.hpp"
+#include "loops/exact_division.hpp"
 
 namespace craton::analyzer::flat {
 
@@ -63,6 +64,17 @@ class Translator final : public ir::Inliner {
   std::optional<Value> access_buffer(const Method& accessor, Values arguments);
   bool is_buffer(ClassId klass);
 
+  // segments.cpp
+  std::optional<Value> call_for_segment(const classfile::MemberRef& method, Values arguments);
+  Value slice_segment(Values arguments);
+  Value access_segment(std::string_view accessor, ir::Element carrier, Values arguments);
+  // Of an object that must be the same in every iteration.
+  PathId fixed_path_of(const Value& reference, const std::string& what, const std::string& fix);
+  InputId window_for(PathId segment, ir::ValueId offset);
+  // The quotient, after a check that there is no remainder.
+  ir::ValueId divide_aligned(ir::ValueId offset, int64_t alignment);
+  void simplify_divisions(ir::Function& fn);
+
   // lambdas.cpp
   struct LambdaSite {
     ClassId from;
@@ -87,6 +99,7 @@ class Translator final : public ir::Inliner {
   std::map<const classfile::MethodInfo*, std::unique_ptr<ir::Body>> bodies_;
   std::map<SiteId, LambdaSite> lambdas_;
   std::vector<std::string> unknown_calls_;
+  std::vector<ir::ExactDivision> divisions_;
 };
 
 }  // namespace craton::analyzer::flat

@@ -41,6 +41,9 @@ struct RangeStep {
     Window,      // The same for a Window loop; operands: its distance, bound and step.
     Sweep,       // The values of a loop's variable; operands: its start, bound and step.
     Arithmetic,  // `op`
+    LongArithmetic,
+    Trips,       // A Counter or a Window as a Long. Where that is any Int, the true number may be larger.
+    LowWords,    // Of a range of Longs.
     Refine,      // The first operand, given that it stands in `condition` to the second.
     Violations,  // Likewise. The third operand bounds their difference, in which terms may have cancelled.
     Hull,

@@ -39,6 +39,12 @@ Interval combine_bits(Op op, Interval a, Interval b) {
   return {0, static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max(a.high, b.high)) + 1)) - 1};
 }
 
+Interval spanning_longs(std::initializer_list<__int128> corners) {
+  const auto [low, high] = std::minmax(corners);
+  if (low < INT64_MIN || high > INT64_MAX) return Interval::any_long();
+  return {static_cast<int64_t>(low), static_cast<int64_t>(high)};
+}
+
 }  // namespace
 
 Interval hull(Interval a, Interval b) {
@@ -70,17 +76,57 @@ Interval apply(Op op, Interval a, Interval b) {
   }
 }
 
+Interval apply_to_longs(Op op, Interval a, Interval b) {
+  if (a.empty() || b.empty()) return Interval::none();
+  const __int128 low = a.low;
+  const __int128 high = a.high;
+  const int64_t count = b.low & 63;
+  switch (op) {
+    case Op::Add: return spanning_longs({low + b.low, high + b.high});
+    case Op::Sub: return spanning_longs({low - b.high, high - b.low});
+    case Op::Mul: return spanning_longs({low * b.low, low * b.high, high * b.low, high * b.high});
+    case Op::Neg: return spanning_longs({-low, -high});
+    case Op::Min:
+    case Op::Max: return apply(op, a, b);
+    case Op::Div:
+      if (b.low > 0) return spanning_longs({low / b.low, low / b.high, high / b.low, high / b.high});
+      break;
+    case Op::Rem:
+      if (b.low > 0) return divide(op, a, b);
+      break;
+    case Op::Shl:
+      if (b.low == b.high) return spanning_longs({low * (__int128{1} << count), high * (__int128{1} << count)});
+      break;
+    case Op::Shr:
+    case Op::Ushr:
+      if (b.low == b.high && (op == Op::Shr || a.low >= 0)) return {a.low >> count, a.high >> count};
+      break;
+    case Op::And:
+      if (a.low < 0 && b.low < 0) break;
+      return {0, std::min(a.low >= 0 ? a.high : INT64_MAX, b.low >= 0 ? b.high : INT64_MAX)};
+    default: break;
+  }
+  return Interval::any_long();
+}
+
+Interval low_words(Interval longs) {
+  if (longs.empty()) return Interval::none();
+  const Interval ints = {static_cast<int32_t>(longs.low), static_cast<int32_t>(longs.high)};
+  return __int128{longs.high} - longs.low == ints.high - ints.low ? ints : Interval{};
+}
+
 Interval refine(Interval a, Condition condition, Interval b) {
   if (b.empty()) return Interval::none();
   switch (condition) {
     case Condition::Eq: return intersection(a, b);
-    case Condition::Lt: return intersection(a, {INT32_MIN, b.high - 1});
-    case Condition::Le: return intersection(a, {INT32_MIN, b.high});
-    case Condition::Gt: return intersection(a, {b.low + 1, INT32_MAX});
-    case Condition::Ge: return intersection(a, {b.low, INT32_MAX});
+    case Condition::Lt: return b.high > a.low ? intersection(a, {a.low, b.high - 1}) : Interval::none();
+    case Condition::Le: return intersection(a, {a.low, b.high});
+    case Condition::Gt: return b.low < a.high ? intersection(a, {b.low + 1, a.high}) : Interval::none();
+    case Condition::Ge: return intersection(a, {b.low, a.high});
     case Condition::Ne: break;
   }
   if (b.low != b.high) return a;
+  if (a.low == a.high && a.low == b.low) return Interval::none();
   return {a.low == b.low ? a.low + 1 : a.low, a.high == b.low ? a.high - 1 : a.high};
 }
 

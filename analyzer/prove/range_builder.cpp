@@ -13,9 +13,10 @@ using ir::ValueId;
 using Kind = RangeStep::Kind;
 
 constexpr RangeId kAnyInt = 0;
+constexpr RangeId kAnyLong = 1;
 constexpr uint32_t kNothingKnown = 0;
 
-// Past these, a value may be any int.
+// Past these, a value may be anything.
 constexpr size_t kMaxRanges = 16384;
 constexpr int kMaxDepth = 48;
 
@@ -27,6 +28,7 @@ RangeBuilder::RangeBuilder(LoopNest& nest, Footprint& footprint)
       contexts_{{kNothingKnown, ir::kNoValue, true, ir::kEntry}},
       block_contexts_(nest.fn.blocks.size(), kNothingKnown) {
   add({}, {});
+  add({.interval = Interval::any_long()}, {});
   // No edge is critical, so the way into a block with one predecessor says how a branch went.
   for (const BlockId block : nest.dominators.order()) {
     const BlockId above = nest.dominators.parent(block);
@@ -119,7 +121,7 @@ RangeId RangeBuilder::host(ValueId value) {
   return at->second;
 }
 
-RangeId RangeBuilder::arithmetic(Op op, RangeId a, RangeId b) {
+RangeId RangeBuilder::arithmetic(Op op, RangeId a, RangeId b, ir::Type type) {
   const Bounds x = bounds_[a];
   const Bounds y = bounds_[b];
   Bounds bounds = {x.both() && y.both(), x.both() && y.both()};
@@ -128,7 +130,12 @@ RangeId RangeBuilder::arithmetic(Op op, RangeId a, RangeId b) {
   if (op == Op::And) bounds = {x.low || y.low, x.both() || y.both()};
   if (op == Op::Rem) bounds = {x.low && y.both(), y.both()};
   if (op == Op::Ushr) bounds.low = true;
-  return add({.kind = Kind::Arithmetic, .operands = {a, b}, .op = op}, bounds);
+  return add({.kind = type == ir::Type::Int ? Kind::Arithmetic : Kind::LongArithmetic, .operands = {a, b}, .op = op},
+             bounds);
+}
+
+RangeId RangeBuilder::low_words(RangeId longs) {
+  return bounds_[longs].both() ? add({.kind = Kind::LowWords, .operands = {longs}}, {true, true}) : kAnyInt;
 }
 
 RangeId RangeBuilder::either(RangeId a, RangeId b) {
@@ -137,13 +144,17 @@ RangeId RangeBuilder::either(RangeId a, RangeId b) {
 }
 
 RangeId RangeBuilder::range(ValueId value, ContextId context) {
-  if (nest_.fn[value].type != ir::Type::Int) return kAnyInt;
+  return nest_.fn[value].type == ir::Type::Int ? range_of_integer(value, context) : kAnyInt;
+}
+
+RangeId RangeBuilder::range_of_integer(ValueId value, ContextId context) {
+  const bool is_long = nest_.fn[value].type == ir::Type::Long;
   if (nest_.host.contains(value)) return host(value);
   if (const auto found = known_.find({value, context}); found != known_.end()) return found->second;
-  if (known_.size() > kMaxRanges || depth_ == kMaxDepth) return kAnyInt;
+  if (known_.size() > kMaxRanges || depth_ == kMaxDepth) return is_long ? kAnyLong : kAnyInt;
 
   ++depth_;
-  RangeId result = range_by_definition(value, context);
+  RangeId result = is_long ? range_of_long(value, context) : range_by_definition(value, context);
   for (ContextId at = context; at != kNothingKnown; at = contexts_[at].parent) {
     const ir::Inst compare = nest_.fn[contexts_[at].condition];
     if (compare.op != Op::Compare || std::ranges::count(compare.operands, value) != 1) continue;
@@ -151,7 +162,7 @@ RangeId RangeBuilder::range(ValueId value, ContextId context) {
     Condition condition = contexts_[at].holds ? compare.condition() : ir::negated(compare.condition());
     if (!is_left) condition = ir::swapped(condition);
     // The other side is bounded by earlier facts only, or the two would ask each other for ever.
-    const RangeId other = range(compare.operands[is_left ? 1 : 0], contexts_[at].parent);
+    const RangeId other = range_of_integer(compare.operands[is_left ? 1 : 0], contexts_[at].parent);
     Bounds bounds = bounds_[result];
     bounds.low |= bounds_[other].low && condition != Condition::Ne && !ir::ascends(condition);
     bounds.high |= bounds_[other].high && (condition == Condition::Eq || ir::ascends(condition));
@@ -165,8 +176,12 @@ RangeId RangeBuilder::range_by_definition(ValueId value, ContextId context) {
   const ir::Inst inst = nest_.fn[value];
   switch (inst.op) {
     case Op::Phi: return range_of_phi(value, context);
-    case Op::Convert:
-      return nest_.fn[inst.operands[0]].type == ir::Type::Long ? range_of_form(nest_.forms[value], context) : kAnyInt;
+    case Op::Convert: {
+      if (nest_.fn[inst.operands[0]].type != ir::Type::Long) return kAnyInt;
+      const RangeId of_form = range_of_form(nest_.forms[value], context);
+      const RangeId of_long = low_words(range_of_integer(inst.operands[0], context));
+      return of_long == kAnyInt ? of_form : add({.kind = Kind::Refine, .operands = {of_form, of_long}}, {true, true});
+    }
     case Op::Load:
     case Op::Narrow:
       return inst.element() == ir::Element::Char ? add({.interval = {0, UINT16_MAX}}, {.low = true}) : kAnyInt;
@@ -213,6 +228,43 @@ RangeId RangeBuilder::range_of_phi(ValueId phi, ContextId context) {
              {bounded, bounded});
 }
 
+RangeId RangeBuilder::range_of_long(ValueId value, ContextId context) {
+  using enum Op;
+  const ir::Inst inst = nest_.fn[value];
+  if (inst.op == Phi) return range_of_long_phi(value, context);
+  if (inst.op == Convert && nest_.fn[inst.operands[0]].type == ir::Type::Int) return range(inst.operands[0], context);
+  if (inst.op == Select)
+    return either(range_of_integer(inst.operands[1], context), range_of_integer(inst.operands[2], context));
+  if (std::ranges::count(std::array{Add, Sub, Mul, Div, Rem, Neg, Shl, Shr, Ushr, And, Min, Max}, inst.op) == 0)
+    return kAnyLong;
+  const RangeId left = range_of_integer(inst.operands[0], context);
+  return arithmetic(inst.op, left, range_of_integer(inst.operands.back(), context), ir::Type::Long);
+}
+
+RangeId RangeBuilder::range_of_long_phi(ValueId phi, ContextId context) {
+  const LoopId loop = nest_.loops.innermost(nest_.fn[phi].block);
+  if (loop == ir::kNoLoop) return kAnyLong;
+  const std::optional<ir::Induction> induction = ir::find_induction(nest_.fn, nest_.loops, loop, phi);
+  if (!induction) return kAnyLong;
+  const ContextId before = block_contexts_[nest_.loops[loop].preheader];
+  const RangeId start = range_of_integer(induction->start, before);
+  const RangeId step = range_of_integer(induction->step, before);
+  const LoopLimit& limit = nest_.limits[loop];
+  if (limit.kind != LoopLimit::Kind::Unknown) {
+    const RangeId trips =
+        add({.kind = Kind::Trips, .operands = {range_of_variable(Variable::counter(loop), context)}}, {true, true});
+    const RangeId travel = arithmetic(Op::Mul, step, trips, ir::Type::Long);
+    return arithmetic(induction->subtracts ? Op::Sub : Op::Add, start, travel, ir::Type::Long);
+  }
+  // It stops within a step of its bound. If that step can wrap, so does the sum here.
+  const ir::Bits stride = nest_.fn.constant(induction->step).value_or(0);
+  if (!limit.counted || limit.counted->tested != phi || limit.counted->condition == Condition::Ne || stride == 0 ||
+      (stride > 0) != ir::ascends(limit.counted->condition)) {
+    return kAnyLong;
+  }
+  return either(start, arithmetic(Op::Add, range_of_integer(limit.counted->bound, before), step, ir::Type::Long));
+}
+
 RangeId RangeBuilder::range_of_form(const Form& form, ContextId context) {
   RangeId sum = host(nest_.materialize(form.base));
   for (const auto& [variable, coefficient] : form.terms) {
@@ -223,7 +275,10 @@ RangeId RangeBuilder::range_of_form(const Form& form, ContextId context) {
 }
 
 RangeId RangeBuilder::range_of_variable(Variable variable, ContextId context) {
-  if (variable.kind == Variable::Kind::Opaque) return range(variable.id, context);
+  if (variable.kind == Variable::Kind::Opaque) {
+    const RangeId whole = range_of_integer(variable.id, context);
+    return nest_.fn[variable.id].type == ir::Type::Long ? low_words(whole) : whole;
+  }
   const LoopId loop = variable.id;
   // The root's last, partial pass is the interpreter's.
   const bool to_exit = loop != kRoot && !nest_.is_past_test(loop, contexts_[context].block);

@@ -48,9 +48,15 @@ class RangeBuilder {
   ContextId assume(ContextId parent, ir::ValueId condition, bool holds, ir::BlockId block);
   RangeId add(const RangeStep& step, Bounds bounds);
   RangeId host(ir::ValueId value);
-  RangeId arithmetic(ir::Op op, RangeId a, RangeId b);
+  RangeId arithmetic(ir::Op op, RangeId a, RangeId b, ir::Type type = ir::Type::Int);
+  RangeId low_words(RangeId longs);
   RangeId either(RangeId a, RangeId b);
+  // Any Int, if the value is of another type.
   RangeId range(ir::ValueId value, ContextId context);
+  // For an Int or a Long.
+  RangeId range_of_integer(ir::ValueId value, ContextId context);
+  RangeId range_of_long(ir::ValueId value, ContextId context);
+  RangeId range_of_long_phi(ir::ValueId phi, ContextId context);
   RangeId range_by_definition(ir::ValueId value, ContextId context);
   RangeId range_of_phi(ir::ValueId phi, ContextId context);
   RangeId range_of_form(const Form& form, ContextId context);

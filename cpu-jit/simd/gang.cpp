@@ -92,7 +92,7 @@ class Gang {
   }
 
   void declare_transposer(ValueId load, const TransposedLoad& transposed) {
-    transposers_.try_emplace(load, lanes_, body_[load].element());
+    transposers_.try_emplace(load, lanes_, body_[load].element(), body_[transposed.counted.tested].type);
     declare_use(body_[load].block, transposed.counted.counter.phi);
     for (const auto& [factors, coefficient] : transposed.first.monomials()) {
       for (const ValueId factor : factors) declare_use(body_[load].block, factor);

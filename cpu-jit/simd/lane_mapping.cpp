@@ -41,9 +41,17 @@ double weight_of(const ir::Loops& loops, ir::BlockId block) {
   return loop == ir::kNoLoop ? 1 : std::pow(kTripsOfInnerLoop, loops[loop].depth);
 }
 
+// A Long that no element goes into, around the loop that does the work, is too rare to set the number of lanes.
+bool is_only_an_offset(const ir::Inst& inst, const ir::Loops& loops, bool is_data) {
+  const ir::LoopId loop = loops.innermost(inst.block);
+  const bool surrounds_a_loop = loop == ir::kNoLoop ? !loops.all().empty() : !loops[loop].children.empty();
+  return inst.type == ir::Type::Long && !is_data && surrounds_a_loop;
+}
+
 Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Divergence& divergence,
                    const TransposedLoads& transposed) {
   Profile profile;
+  const std::vector<bool> is_data = ir::reached_from(body, [&](ValueId value) { return body[value].op == Op::Load; });
   for (ValueId value = 0; value < body.insts.size(); ++value) {
     const ir::Inst& inst = body[value];
     if (inst.op == Op::Const || inst.op == Op::Param || inst.op == Op::Array || inst.op == Op::Phi ||
@@ -52,7 +60,9 @@ Profile profile_of(const ir::Function& body, const ir::Loops& loops, const Diver
     const double weight = weight_of(loops, inst.block);
     profile.operations += weight;
     if (inst.op == Op::Fma) profile.fmas += weight;
-    if (ir::is_wide(inst.type) && divergence.shape(value).is_varying()) profile.widest_bytes = 8;
+    if (ir::is_wide(inst.type) && divergence.shape(value).is_varying() &&
+        !is_only_an_offset(inst, loops, is_data[value]))
+      profile.widest_bytes = 8;
     if (!ir::is_access(inst.op)) continue;
     const std::optional<int32_t> stride = divergence.shape_in(inst.block, inst.operands[1]).stride;
     const bool is_far_apart = divergence.is_far_apart(inst);

@@ -17,8 +17,7 @@ bool is_steady(const ir::Function& body, const ir::Loop& loop, const ir::Counted
                                [&](ValueId value) { return body[value].effect() == ir::Effect::Throws; });
   };
   return loop.children.empty() && loop.exits.size() == 1 && ir::counts_by_one(body, counted) &&
-         body[counted.tested].type == Type::Int && counted.condition == ir::Condition::Lt &&
-         divergence.shape(counted.tested).is_uniform() &&
+         counted.condition == ir::Condition::Lt && divergence.shape(counted.tested).is_uniform() &&
          divergence.shape_in(counted.test, counted.bound).is_uniform() && std::ranges::none_of(loop.blocks, has_check);
 }
 
@@ -46,6 +45,10 @@ TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Di
                                       VectorSet vectors) {
   TransposedLoads found;
   if (vectors < VectorSet::Avx2) return found;
+  // Only AVX-512 can mask a load of narrow elements.
+  const auto is_wanted = [&](ir::Element element) {
+    return classfile::size_of(element) >= 4 || vectors == VectorSet::Avx512;
+  };
   const ir::Function& body = plan.body;
   const ir::Dominators dominators(body);
   const ir::Loops loops(body, dominators);
@@ -58,7 +61,7 @@ TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Di
       if (!dominators.dominates(counted->body, block) || !dominators.dominates(block, loop.latches[0])) continue;
       for (const ValueId value : body.blocks[block].insts) {
         const ir::Inst& load = body[value];
-        if (load.op != Op::Load || classfile::size_of(load.element()) < 4 || !divergence.is_far_apart(load)) continue;
+        if (load.op != Op::Load || !is_wanted(load.element()) || !divergence.is_far_apart(load)) continue;
         if (load.type == Type::Ref || loops.contains(id, body[load.operands[0]].block)) continue;
         const std::optional<ir::Recurrence> index = recurrences.of(load.operands[1]);
         if (!index || index->stride.as_constant() != 1 || may_change(plan, loop, load)) continue;
@@ -70,11 +73,11 @@ TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Di
 }
 
 // With AVX-512 a piece is a cache line's worth, which rows that compete for one set of the cache need only once.
-Transposer::Transposer(const Lanes& lanes, ir::Element element)
+Transposer::Transposer(const Lanes& lanes, ir::Element element, Type counter)
     : lanes_(lanes),
       element_(element),
       piece_(std::min(lanes.count, (lanes.vectors == VectorSet::Avx512 ? 64 : 16) / classfile::size_of(element))),
-      start_(lanes.out.variable("i32")),
+      start_(lanes.out.variable(type_name(counter))),
       columns_(lanes.out.variable(fmt::format("[{} x {}]", piece_, element_name(element, lanes.count)))) {}
 
 std::string Transposer::load(std::string firsts, const std::string& counter, const std::string& bound,
@@ -84,7 +87,10 @@ std::string Transposer::load(std::string firsts, const std::string& counter, con
   const auto column = [&](const std::string& number) {
     return Variable{out.value("getelementptr {}, ptr {}, i32 {}", vector, columns_.address, number), vector};
   };
-  const std::string made = out.value("sub i32 {}, {}", counter, out.get(start_));
+  const auto as_int = [&](const std::string& trips) {
+    return start_.type == "i32" ? trips : out.value("trunc i64 {} to i32", trips);
+  };
+  const std::string made = as_int(out.value("sub {} {}, {}", start_.type, counter, out.get(start_)));
   const std::string phase = out.value("and i32 {}, {}", made, piece_ - 1);
   const std::string ready = out.new_label();
   out.jump_if(out.value("icmp ne i32 {}, 0", phase), ready);
@@ -97,12 +103,13 @@ std::string Transposer::load(std::string firsts, const std::string& counter, con
     const std::string choices[] = {mask, firsts, lanes_.splat(Type::Ref, safe)};
     firsts = write_arithmetic(out, {Op::Select, Type::Ref, Type::Bool}, choices, lanes_.count);
   }
-  const std::vector<std::string> columns =
-      transpose(load_pieces(firsts, made, out.value("sub i32 {}, {}", bound, counter)));
+  // A loop that stays within an array has fewer trips left than an Int can count.
+  const std::string left = as_int(out.value("sub {} {}, {}", start_.type, bound, counter));
+  const std::vector<std::string> columns = transpose(load_pieces(firsts, made, left));
   for (int i = 0; i < piece_; ++i) out.set(column(std::to_string(i)), columns[i]);
   out.jump(ready);
   out.begin_block(ready);
-  return out.get(column(phase));
+  return widen(out, element_, out.get(column(phase)), lanes_.count);
 }
 
 std::vector<std::string> Transposer::load_pieces(const std::string& firsts, const std::string& made,

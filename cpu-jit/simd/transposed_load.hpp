@@ -29,7 +29,7 @@ TransposedLoads find_transposed_loads(const analyzer::KernelPlan& plan, const Di
 // Writes one such Load.
 class Transposer {
  public:
-  Transposer(const Lanes& lanes, ir::Element element);
+  Transposer(const Lanes& lanes, ir::Element element, ir::Type counter);
 
   // In the preheader.
   void begin(const std::string& start) const { lanes_.out.set(start_, start); }

@@ -149,6 +149,31 @@ Term ieee_remainder(const Term& x, const Term& y) {
   return nearest * with_sign_of(1.0, x);
 }
 
+// A half has 5 bits of exponent and 10 of significand, where a float has 8 and 23.
+constexpr int32_t kBitsHalfLacks = 13;
+constexpr int32_t kBiasHalfLacks = (127 - 15) << 23;
+constexpr int32_t kInfiniteHalf = 0x7C00;
+
+Term half_to_float(const Term& half) {
+  const Term magnitude = half & 0x7FFF;
+  const Term widened = magnitude << kBitsHalfLacks;
+  const Term subnormal = to_bits(magnitude.to(Type::Float) * 0x1p-24);
+  const Term finite = select(magnitude < 0x400, subnormal, widened + kBiasHalfLacks);
+  return from_bits(select(magnitude < kInfiniteHalf, finite, widened | 0x7F800000) | (half & 0x8000) << 16);
+}
+
+Term float_to_half(const Term& x) {
+  const Term bits = to_bits(abs(x));
+  // Beside 0.5, a float's last digit is worth a subnormal half's, so the sum is rounded as that must be.
+  const Term subnormal = to_bits(abs(x) + 0.5) - 0x3F000000;
+  const Term to_even = (bits >> kBitsHalfLacks & 1) + 0xFFF;
+  const Term normal = min((bits - kBiasHalfLacks + to_even) >> kBitsHalfLacks, kInfiniteHalf);
+  // Each bit of a NaN's payload leaves a trace, so that it stays a NaN.
+  const Term nan = kInfiniteHalf | (bits >> kBitsHalfLacks & 0x3FF) | (bits >> 4 & 0x1FF) | (bits & 0xF);
+  const Term magnitude = select(is_nan(x), nan, select(abs(x) < 0x1p-14, subnormal, normal));
+  return magnitude | select(to_bits(x) < 0, -0x8000, 0);
+}
+
 // A method and its overloads. In the descriptor, T stands for each of `types`, and W for T's counterpart.
 struct Method {
   std::string_view name;
@@ -236,6 +261,8 @@ constexpr Method kBoxMethods[] = {
     {"floatToIntBits", "(T)W", "F", CRATON_GIVES(canonical_bits(a))},
     {"floatToRawIntBits", "(T)W", "F", CRATON_GIVES(to_bits(a)), Kind::Formula},
     {"intBitsToFloat", "(W)T", "F", CRATON_GIVES(from_bits(a)), Kind::Formula},
+    {"float16ToFloat", "(S)T", "F", CRATON_GIVES(half_to_float(a)), Kind::Formula},
+    {"floatToFloat16", "(T)S", "F", CRATON_GIVES(float_to_half(a)), Kind::Formula},
     {"doubleToLongBits", "(T)W", "D", CRATON_GIVES(canonical_bits(a))},
     {"doubleToRawLongBits", "(T)W", "D", CRATON_GIVES(to_bits(a)), Kind::Formula},
     {"longBitsToDouble", "(W)T", "D", CRATON_GIVES(from_bits(a)), Kind::Formula},

@@ -8,11 +8,23 @@
 namespace craton::ir {
 namespace {
 
+// One at an address, or into an array of primitives. Native code can learn the address of elements, but of no field.
+bool writes_no_field(const Function& fn, const Inst& inst) {
+  if (inst.op != Op::Write || fn.symbol_of(inst).ordering != Ordering::Plain) return false;
+  const Inst& base = fn[inst.operands[0]];
+  const std::string_view klass = base.op == Op::Cast ? fn.symbol_of(base).name : "";
+  return fn.constant(inst.operands[0]) == 0 || (klass.size() == 2 && klass[0] == '[');
+}
+
 std::bitset<kAliasClasses> classes_written_in(const Function& fn, const Loop& loop) {
   std::bitset<kAliasClasses> written;
   for (const BlockId block : loop.blocks) {
     for (const ValueId value : fn.blocks[block].insts) {
-      if (fn[value].effect() == Effect::Runtime) return written.set();
+      if (writes_no_field(fn, fn[value])) {
+        for (const char element : std::string_view("BCSIJFD")) written.set(alias_class(static_cast<Element>(element)));
+      } else if (fn[value].effect() == Effect::Runtime) {
+        return written.set();
+      }
       if (fn[value].effect() == Effect::Writes) written.set(alias_class(fn[value]));
     }
   }

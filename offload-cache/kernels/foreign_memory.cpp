@@ -8,11 +8,6 @@
 #include "vm/faults/lost_pages.hpp"
 
 namespace craton::offload {
-namespace {
-
-constexpr int64_t kBytesOfPiece = int64_t{128} << 10;
-
-}  // namespace
 
 std::vector<analyzer::Extent> pieces_of(const analyzer::Buffer& buffer) {
   const analyzer::Extent elements = touched(buffer);

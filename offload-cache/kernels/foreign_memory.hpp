@@ -10,7 +10,9 @@
 // Reads a buffer's memory, which may map a file and so lose a page at any moment. A kernel could not survive that.
 namespace craton::offload {
 
-// The bytes that a launch may touch, cut into tasks.
+inline constexpr int64_t kBytesOfPiece = int64_t{128} << 10;
+
+// The bytes that a launch may touch, cut into tasks at the multiples of that.
 std::vector<analyzer::Extent> pieces_of(const analyzer::Buffer& buffer);
 
 // These two share out the pieces, and fail if one has a lost page. `pool` may be null. `access` may end at any

@@ -74,8 +74,9 @@ std::vector<Access> collect_accesses(const analyzer::HeapPlan& heap_plan, Object
       accesses.push_back(
           {nullptr, input.element, input.path, graph.found(input.path), input.is_written, false, graph.place_of(id)});
     } else if (input.kind == Input::Kind::Memory && graph.found_memory(input.path).array != nullptr) {
+      Object* const& array = graph.found_memory(input.path).array;
       accesses.push_back(
-          {nullptr, ir::Element::Byte, input.path, {&graph.found_memory(input.path).array, 1}, input.is_written, true});
+          {nullptr, vm::header_of(array).klass().element_type, input.path, {&array, 1}, input.is_written, true});
     }
     if (input.kind != Input::Kind::Field && input.kind != Input::Kind::Array) continue;
     const bool is_table = heap_plan.paths[input.path].is_table;
@@ -185,7 +186,7 @@ Result<void> check_ranges(const analyzer::Binding& binding) {
         return !intersection(addresses(a, a.written), addresses(b, touched(b))).empty();
       };
       if (&other != &range && (writes_into(range, other) || writes_into(other, range))) {
-        return Error{"a buffer shares memory that is written with another buffer or an array"};
+        return Error{"a buffer or a segment shares memory that is written with another, or with an array"};
       }
     }
   }

@@ -87,6 +87,7 @@ void for_each_place(const Input& input, const ObjectGraph& graph, Extent element
 Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan& heap_plan, ThreadPool* pool,
                  const Residency* residency)
     : heap_plan_(heap_plan),
+      thread_(thread),
       graph_(thread, slots, &heap_plan),
       pool_(pool),
       residency_(residency),
@@ -124,31 +125,55 @@ bool Columns::prepare(InputId id) {
   return static_cast<bool>(as_loaded_[id]);
 }
 
-// Buffers over the very same elements are one array to the plan, whose guards then know what may overlap.
+bool Columns::pin(Object* scope) {
+  if (scope == nullptr) return true;
+  pins_.emplace_back(*scope);
+  return is_open_to(scope, heap_plan_.is_of_stream ? nullptr : thread_.object);
+}
+
+bool Columns::pin_again() {
+  return std::ranges::all_of(ranges_,
+                             [&](const Range& each) { return each.header.length == 0 || pin(each.memory.scope); });
+}
+
+std::span<std::byte> Columns::accessible_bytes(const Input& memory) {
+  const RawMemory& found = graph_.found_memory(memory.path);
+  if (!pin(found.scope) || (memory.is_written && found.is_read_only) || found.alignment() < memory.alignment) return {};
+  if (memory.slot == analyzer::kNoInput) return found.bytes;
+  prepare(memory.slot);
+  const std::span<std::byte> rest = found.bytes.subspan(std::min(slots_[memory.slot], found.bytes.size()));
+  return rest.first(std::min<size_t>(rest.size(), analyzer::kBytesOfWindow));
+}
+
+// Ranges over the very same elements are one array to the plan, whose guards then know what may overlap.
 uint64_t Columns::range_over(const Input& memory) {
-  const BufferMemory& found = graph_.found_memory(memory.path);
-  const std::span<std::byte> bytes = found.bytes;
+  RawMemory found = graph_.found_memory(memory.path);
+  const std::span<std::byte> bytes = found.bytes = accessible_bytes(memory);
   auto range = std::ranges::find_if(ranges_, [&](const Range& each) {
     return each.memory.bytes.data() == bytes.data() && each.memory.bytes.size() == bytes.size() &&
-           each.memory.maps_file == found.maps_file && each.element == memory.element;
+           each.memory.kind.maps_file == found.kind.maps_file && each.element == memory.element;
   });
   if (range == ranges_.end()) {
-    const bool may_stay = residency_ != nullptr && !memory.is_written && residency_->is_large_enough(bytes.size());
-    range = ranges_.emplace(range, found, memory.element, may_stay ? Mirror::of(bytes, *found.owner) : nullptr);
+    const bool may_stay = residency_ != nullptr && !bytes.empty() && residency_->is_large_enough(bytes.size());
+    const bool is_worth_watching = found.kind.maps_file && std::ssize(bytes) >= kBytesOfPiece;
+    const bool is_mirrored = !memory.is_written && (may_stay || is_worth_watching);
+    range = ranges_.emplace(range, found, memory.element,
+                            is_mirrored ? Mirror::of(bytes, *found.owner, found.kind.maps_file) : nullptr, may_stay);
   }
   return reinterpret_cast<uint64_t>(&range->header);
 }
 
-Columns::Range::Range(const BufferMemory& memory, ir::Element element, std::shared_ptr<Mirror> mirror)
+Columns::Range::Range(const RawMemory& memory, ir::Element element, std::shared_ptr<Mirror> mirror, bool may_stay)
     : memory(memory),
       element(element),
       mirror(std::move(mirror)),
       header(memory.bytes.data(), static_cast<int32_t>(memory.bytes.size() / classfile::size_of(element))) {
-  header.mirror = this->mirror.get();
+  if (may_stay && this->mirror != nullptr && this->mirror->pages() != nullptr) header.mirror = this->mirror.get();
 }
 
-const analyzer::Buffer* Columns::Range::as_file_in(const analyzer::Binding& binding) const {
-  if (!memory.maps_file) return nullptr;
+bool Columns::Range::is_watched() const { return mirror != nullptr && mirror->is_watched(); }
+
+const analyzer::Buffer* Columns::Range::buffer_in(const analyzer::Binding& binding) const {
   const auto buffer =
       std::ranges::find(binding.buffers, reinterpret_cast<uint64_t>(&header), &analyzer::Buffer::reference);
   return buffer != binding.buffers.end() ? &*buffer : nullptr;
@@ -157,8 +182,8 @@ const analyzer::Buffer* Columns::Range::as_file_in(const analyzer::Binding& bind
 double Columns::bytes_of_mirrored_files(const analyzer::Binding& binding) const {
   double bytes = 0;
   for (const Range& range : ranges_) {
-    if (const analyzer::Buffer* const file = range.as_file_in(binding); file != nullptr && range.mirror != nullptr)
-      bytes += bytes_touched(*file);
+    const analyzer::Buffer* const file = range.as_file_in(binding);
+    if (file != nullptr && range.header.mirror != nullptr && !range.is_watched()) bytes += bytes_touched(*file);
   }
   return bytes;
 }
@@ -167,7 +192,7 @@ bool Columns::read_files(const analyzer::Binding& binding, bool for_device) {
   return std::ranges::all_of(ranges_, [&](Range& range) {
     const analyzer::Buffer* const file = range.as_file_in(binding);
     if (file == nullptr) return true;
-    if (!for_device || range.mirror == nullptr) return copy_file(range, *file);
+    if (!(for_device && range.header.mirror != nullptr) && !range.is_watched()) return copy_file(range, *file);
     range.header.first = range.mirror->elements();
     return range.mirror->refresh(*file, pool_);
   });
@@ -188,24 +213,23 @@ bool Columns::copy_file(Range& file, const analyzer::Buffer& buffer) {
 
 // No target can tell that a range lies in an array, which may be resident.
 void Columns::fetch_ranges(const analyzer::Binding& binding) const {
-  for (InputId id = 0; id < slots_.size(); ++id) {
-    const Input& input = heap_plan_.inputs[id];
-    if (input.kind != Kind::Memory || !input.is_used) continue;
-    const BufferMemory& memory = graph_.found_memory(input.path);
-    const auto range = std::ranges::find(binding.buffers, slots_[id], &analyzer::Buffer::reference);
-    vm::Array* const array = ObjectGraph::as_array(memory.array);
-    if (array == nullptr || range == binding.buffers.end()) continue;
-    const auto in_array = [&](Extent elements) -> Extent {
-      const int64_t first = memory.bytes.data() - array->data<std::byte>();
-      const int64_t size = classfile::size_of(input.element);
-      return {first + elements.begin * size, first + elements.end * size};
-    };
+  for (const Range& range : ranges_) {
+    const analyzer::Buffer* const part = range.buffer_in(binding);
+    vm::Array* const array = ObjectGraph::as_array(range.memory.array);
+    if (array == nullptr || part == nullptr) continue;
     analyzer::Buffer whole;
     whole.reference = vm::Slot::of(array).bits;
-    whole.length = array->length;
-    whole.element = ir::Element::Byte;
-    whole.read = in_array(range->read);
-    whole.written = in_array(range->written);
+    whole.length = array_length(whole.reference);
+    whole.element = vm::header_of(array).klass().element_type;
+    const auto in_array = [&](Extent elements) -> Extent {
+      if (elements.empty()) return {};
+      const int64_t first = range.memory.bytes.data() - array->data<std::byte>();
+      const int64_t size = classfile::size_of(range.element);
+      const int64_t unit = classfile::size_of(whole.element);
+      return {(first + elements.begin * size) / unit, (first + elements.end * size + unit - 1) / unit};
+    };
+    whole.read = in_array(part->read);
+    whole.written = in_array(part->written);
     Residency::fetch(whole);
   }
 }
@@ -222,6 +246,7 @@ bool Columns::prepare_all() {
 }
 
 void Columns::finish(vm::Thread& thread, vm::Slot* slots) {
+  pins_.clear();
   for (InputId id = 0; id < slots_.size(); ++id) {
     const Input& input = heap_plan_.inputs[id];
     if (slots_[id] == at_entry_[id]) continue;
@@ -291,8 +316,8 @@ Copies Columns::copies(const analyzer::Binding& binding, Inputs in_place) const 
   }
   for (const Range& range : ranges_) {
     const analyzer::Buffer* const file = range.as_file_in(binding);
-    const double bytes = file != nullptr ? bytes_touched(*file) : 0;
-    total = total + Copies{bytes * prices::kCopiedByte, range.mirror != nullptr ? 0 : bytes};
+    const double bytes = file != nullptr && !range.is_watched() ? bytes_touched(*file) : 0;
+    total = total + Copies{bytes * prices::kCopiedByte, range.header.mirror != nullptr ? 0 : bytes};
   }
   return total;
 }
@@ -397,7 +422,8 @@ std::span<const uint64_t> Columns::observe(const vm::Slot* slots, const analyzer
     const Input& input = heap_plan_.inputs[id];
     if (columns_[id] && is_kernels_own(input.kind)) take_from_kernel(slots_[id]);
     if (!input.is_used || columns_[id]) continue;
-    if (input.kind == Kind::Counter || input.kind == Kind::Increments) slots_[id] = kernel_slots[id];
+    if (input.kind == Kind::Counter || input.kind == Kind::Derived || input.kind == Kind::Increments)
+      slots_[id] = kernel_slots[id];
     if (input.kind == Kind::Slot) slots_[id] = slots[input.slot].bits;
     if (input.kind == Kind::Field || input.kind == Kind::Element) slots_[id] = graph_.value_of(id);
   }

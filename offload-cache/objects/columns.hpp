@@ -11,6 +11,7 @@
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/policy/cost_model.hpp"
 #include "support/thread_pool.hpp"
+#include "vm/jdk/scope_pins.hpp"
 
 namespace craton::offload {
 
@@ -59,6 +60,9 @@ class Columns {
   // Puts into the heap whatever has changed in the copies since they were loaded for that binding.
   void store(const analyzer::Binding& binding, Inputs in_place);
 
+  // The arenas of the raw ranges are pinned from `prepare` until `finish`. This pins them again, and fails if one has
+  // been closed since.
+  bool pin_again();
   // For Java code under --gpu-verify, once the CPU has made a binding's iterations. Rebuilds the copies and the plans'
   // frame from the heap and the method's `slots`, and returns that frame. What has no counterpart there is the
   // kernel's: its counters are in `kernel_slots`, and `take_from_kernel` fetches a column.
@@ -74,23 +78,31 @@ class Columns {
     analyzer::Extent positions;
   };
 
-  // The memory of one or more buffers.
+  // The memory of one or more raw ranges, or a window on it.
   struct Range {
-    Range(const BufferMemory& memory, ir::Element element, std::shared_ptr<Mirror> mirror);
+    Range(const RawMemory& memory, ir::Element element, std::shared_ptr<Mirror> mirror, bool may_stay);
 
-    BufferMemory memory;
+    RawMemory memory;
     ir::Element element;
-    std::shared_ptr<Mirror> mirror;  // May be null.
+    std::shared_ptr<Mirror> mirror;  // May be null. The header names it only if it may stay on a device.
     MemoryRange header;
     Column copy;              // Of a mapped file, unless its mirror serves.
     double bytes_copied = 0;  // Since that was last discarded.
 
-    // Null unless it is a mapped file that the binding has.
-    const analyzer::Buffer* as_file_in(const analyzer::Binding& binding) const;
+    // Whether it is a file that seems not to change, so that its mirror serves any target at no cost.
+    bool is_watched() const;
+    // Null unless the binding has it,
+    const analyzer::Buffer* buffer_in(const analyzer::Binding& binding) const;
+    // and it is a mapped file.
+    const analyzer::Buffer* as_file_in(const analyzer::Binding& binding) const {
+      return memory.kind.maps_file ? buffer_in(binding) : nullptr;
+    }
   };
 
   // Those of a binding's buffers that are copies of something in the heap.
   std::vector<Reach> reaches(const analyzer::Binding& binding, bool only_written, Inputs left_out = {}) const;
+  bool pin(vm::Object* scope);
+  std::span<std::byte> accessible_bytes(const analyzer::Input& memory);
   uint64_t range_over(const analyzer::Input& memory);
   bool copy_file(Range& file, const analyzer::Buffer& buffer);
   void fetch_ranges(const analyzer::Binding& binding) const;
@@ -101,6 +113,7 @@ class Columns {
   void scatter(const Reach& reach);
 
   const analyzer::HeapPlan& heap_plan_;
+  const vm::Thread& thread_;
   ObjectGraph graph_;
   ThreadPool* const pool_;
   const Residency* const residency_;
@@ -108,6 +121,7 @@ class Columns {
   double bytes_of_copies_ = 0;  // If they were filled whole.
   double bytes_loaded_ = 0;     // Since they were trimmed.
   std::list<Range> ranges_;
+  std::vector<vm::ScopePin> pins_;
   // By input.
   std::vector<bool> is_prepared_;
   std::vector<uint64_t> at_entry_;

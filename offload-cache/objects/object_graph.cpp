@@ -54,7 +54,7 @@ SlabTable find_in_slab(ObjectGraph::Members members) {
   return table;
 }
 
-uint8_t alignment_of(const BufferMemory& memory) {
+uint8_t alignment_of(const RawMemory& memory) {
   return 1U << std::countr_zero(reinterpret_cast<uintptr_t>(memory.bytes.data()) | sizeof(int64_t));
 }
 
@@ -228,6 +228,7 @@ std::optional<SlabTable> ObjectGraph::slab_table(const Input& rows) {
 uint64_t ObjectGraph::value_of(analyzer::InputId id) {
   const Input& input = heap_plan_->inputs[id];
   if (input.kind == Input::Kind::Slot) return slots_[input.slot].bits;
+  if (input.kind == Input::Kind::Derived) return evaluate(input.subscript_code, input.subscript);
   const Members all = members(input.path);
   switch (input.kind) {
     case Input::Kind::Field: {
@@ -255,10 +256,12 @@ Inspection ObjectGraph::inspect(const analyzer::HeapPlan& heap_plan, PathId path
   const Members all = members(path);
   stride(path);
   Inspection inspection = {.nulls = nulls_in(path), .classes = {}, .is_rectangular = paths_[path].facts.is_rectangular};
-  if (const auto memory =
-          heap_plan.paths[path].is_table || as_array(all[0]) != nullptr ? std::nullopt : memory_of_buffer(all[0])) {
-    inspection.alignment = alignment_of(*memory);
-    inspection.maps_file = memory->maps_file;
+  if (!heap_plan.paths[path].is_table && as_array(all[0]) == nullptr) {
+    inspection.layout = value_layout_of(all[0]);
+    if (const std::optional<RawMemory> memory = raw_memory_of(all[0])) {
+      inspection.range = memory->kind;
+      inspection.alignment = alignment_of(*memory);
+    }
   }
   // Absence counts as null where there is nothing else to go by.
   if (!heap_plan.paths[path].is_table && !is_object(all[0])) inspection.nulls = Nulls::Anywhere;
@@ -282,6 +285,11 @@ Inspection ObjectGraph::inspect(const analyzer::HeapPlan& heap_plan, PathId path
     count = 0;
   }
   return inspection;
+}
+
+uint64_t ObjectGraph::inspect_scalar(const analyzer::HeapPlan& heap_plan, analyzer::InputId input) {
+  heap_plan_ = &heap_plan;
+  return value_of(input);
 }
 
 ObjectGraph::Readiness ObjectGraph::readiness_of(analyzer::ClassId id) {
@@ -316,9 +324,10 @@ bool ObjectGraph::is_as_expected(PathId id) {
   const Members all = members(id);
   if (!path.is_table && id != analyzer::kStatics && is_object(all[0]) == expects.is_null) return false;
   if (expects.alignment != 0) {
-    const std::optional<BufferMemory>& memory = paths_[id].memory = memory_of_buffer(all[0]);
-    if (!memory || alignment_of(*memory) < expects.alignment || memory->maps_file != expects.maps_file) return false;
+    const std::optional<RawMemory>& memory = paths_[id].memory = raw_memory_of(all[0]);
+    if (!memory || alignment_of(*memory) < expects.alignment || memory->kind != expects.range) return false;
   }
+  if (expects.layout && value_layout_of(all[0]) != expects.layout) return false;
   if (expects.nulls != Nulls::Anywhere && nulls_in(id) > expects.nulls) return false;
   if (expects.is_rectangular && (stride(id), !paths_[id].facts.is_rectangular)) return false;
   const auto is_known = [&](const vm::Class* klass) { return std::ranges::count(path.known_classes, id_of(*klass)); };
@@ -329,6 +338,10 @@ bool ObjectGraph::meets_expectations(bool of_tables) {
   for (PathId id = 0; id < heap_plan_->paths.size(); ++id) {
     const Path& path = heap_plan_->paths[id];
     if (path.is_used && path.is_table == of_tables && !is_as_expected(id)) return false;
+  }
+  for (analyzer::InputId id = 0; !of_tables && id < heap_plan_->inputs.size(); ++id) {
+    const Input& input = heap_plan_->inputs[id];
+    if (input.is_used && input.is_zero && *input.is_zero != (value_of(id) == 0)) return false;
   }
   return true;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analyzer/bind/heap_plan.hpp"
-#include "offload-cache/objects/nio_buffers.hpp"
+#include "offload-cache/objects/raw_memory.hpp"
 #include "offload-cache/objects/table_cache.hpp"
 #include "vm/heap/heap.hpp"
 
@@ -23,9 +23,10 @@ class ObjectGraph final : public analyzer::Inspector {
   ~ObjectGraph() override;
 
   analyzer::Inspection inspect(const analyzer::HeapPlan& heap_plan, analyzer::PathId path) override;
+  uint64_t inspect_scalar(const analyzer::HeapPlan& heap_plan, analyzer::InputId input) override;
   Readiness readiness_of(analyzer::ClassId klass) override;
 
-  // Whether the paths that are tables, or else the others, are what the heap plan expects.
+  // Whether the paths that are tables, or else the others and the scalars, are what the heap plan expects.
   bool meets_expectations(bool of_tables);
   // A lower bound on the positions of all tables, for which it goes through none.
   int64_t least_positions();
@@ -49,8 +50,8 @@ class ObjectGraph final : public analyzer::Inspector {
   uint64_t value_of(analyzer::InputId input);
   // Where an Element lies, or null if its array has no such one. It stays there, whatever becomes of its subscript.
   void* place_of(analyzer::InputId element);
-  // Of a path that has been expected to be an NIO buffer, and is.
-  const BufferMemory& found_memory(analyzer::PathId buffer) const { return *paths_[buffer].memory; }
+  // Of a path that has been expected to be a raw range, and is.
+  const RawMemory& found_memory(analyzer::PathId range) const { return *paths_[range].memory; }
 
   // Neither null nor absent.
   static bool is_object(const vm::Object* member) { return member != nullptr && member != absent_; }
@@ -65,7 +66,7 @@ class ObjectGraph final : public analyzer::Inspector {
     bool is_found = false;
     TableKey key = {};
     TableFacts facts = {};
-    std::optional<BufferMemory> memory = {};
+    std::optional<RawMemory> memory = {};
   };
 
   vm::Object* find_one(const analyzer::Path& path);

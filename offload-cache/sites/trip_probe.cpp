@@ -20,11 +20,13 @@ constinit const vm::KnownField<int32_t> kLimit{"java/nio/Buffer", "limit"};
 constexpr int64_t kMostTrips = int64_t{1} << 40;
 
 // A guess at what size() or hasNext() goes by: an int field of the object or of what it walks, if one is named so;
-// a buffer's limit; otherwise the longest array there.
+// a buffer's limit; a segment's bytes; otherwise the longest array there.
 int64_t size_of(Object* object, int depth) {
   if (object == nullptr) return 0;
   if (const vm::Array* array = ObjectGraph::as_array(object)) return vm::header_of(array).length;
   if (vm::is_instance(object, *kLimit->holder)) return kLimit.get(object);
+  if (const std::optional<RawMemory> segment = object->klass().is_jdk ? raw_memory_of(object) : std::nullopt)
+    return std::ssize(segment->bytes);
   int64_t size = 0;
   for (const vm::Field& field : object->klass().fields) {
     if (field.is_static()) continue;

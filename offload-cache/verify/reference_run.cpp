@@ -48,6 +48,7 @@ std::optional<Outcome> ReferenceRun::intercept(const void* site, const vm::Threa
 std::optional<Difference> ReferenceRun::compare(const vm::Slot* slots) const {
   const bool alone = subject_.cross_check.is_single_threaded();
   if (columns_ == nullptr) return dry_run_->compare(&slots->bits, alone);
+  if (!columns_->pin_again()) return std::nullopt;
   const auto copy_back = [&](uint64_t reference) { dry_run_->copy_back(reference); };
   const auto observed = columns_->observe(slots, dry_run_->real_binding(), dry_run_->frame().slots, copy_back);
   return dry_run_->compare(observed.data(), alone);

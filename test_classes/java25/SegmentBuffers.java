@@ -1,17 +1,11 @@
 // The buffer of a memory segment may belong to one thread, or have been closed.
 // needs: auto
-// offloads: SegmentBuffers.fillDirect
-// stays: SegmentBuffers.fill
+// offloads: SegmentBuffers.fill
 import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 
 public class SegmentBuffers {
     static void fill(IntBuffer buffer) {
-        for (int i = 0; i < buffer.limit(); i++) buffer.put(i, i);
-    }
-
-    static void fillDirect(IntBuffer buffer) {
         for (int i = 0; i < buffer.limit(); i++) buffer.put(i, i);
     }
 
@@ -25,9 +19,6 @@ public class SegmentBuffers {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        IntBuffer direct = ByteBuffer.allocateDirect(8000).asIntBuffer();
-        fillDirect(direct);
-        System.out.println(direct.hashCode());
         for (Arena arena : new Arena[] {Arena.ofConfined(), Arena.ofShared()}) {
             IntBuffer buffer = arena.allocate(8000, 8).asByteBuffer().asIntBuffer();
             tryToFill(buffer);

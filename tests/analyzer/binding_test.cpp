@@ -192,6 +192,34 @@ TEST(Intervals, HoldEveryResult) {
   }
 }
 
+TEST(Intervals, HoldEveryResultOfLongs) {
+  using enum ir::Op;
+  Dice dice;
+  const auto corner = [&] {
+    const uint64_t centres[] = {0, 0, uint64_t{1} << 32, uint64_t{1} << 62, uint64_t{1} << 63};
+    return static_cast<int64_t>(centres[dice.between(0, 4)] + dice.corner());
+  };
+  const auto around = [&](int64_t member) {
+    const auto end = [&] { return dice.between(0, 1) == 0 ? member ^ dice.between(0, 31) : corner(); };
+    return dice.between(0, 2) == 0 ? Interval{member, member} : hull(Interval{member, member}, {end(), end()});
+  };
+  const auto holds = [](Interval interval, int64_t value) { return interval.low <= value && value <= interval.high; };
+  for (int round = 0; round < 20000; ++round) {
+    const ir::Bits operands[] = {corner(), corner()};
+    const Interval a = around(operands[0]);
+    const Interval b = around(operands[1]);
+    for (const ir::Op op : {Add, Sub, Mul, Div, Rem, Neg, Shl, Shr, Ushr, And, Min, Max}) {
+      ASSERT_TRUE(holds(apply_to_longs(op, a, b), ir::evaluate({op, ir::Type::Long, ir::Type::Long}, operands)))
+          << info(op).text << " " << operands[0] << " " << operands[1];
+    }
+    ASSERT_TRUE(holds(low_words(a), static_cast<int32_t>(operands[0])));
+    const int64_t condition = dice.between(0, 5);
+    if (ir::evaluate({Compare, ir::Type::Bool, ir::Type::Long, condition}, operands) != 0) {
+      ASSERT_TRUE(holds(refine(a, static_cast<ir::Condition>(condition), b), operands[0]));
+    }
+  }
+}
+
 TEST(Trips, AreThoseOfRunningTheLoop) {
   Dice dice;
   for (int round = 0; round < 20000; ++round) {

@@ -10,5 +10,5 @@ endif()
 add_library(refusing-system MODULE system/refusing_system.cpp)
 target_link_libraries(refusing-system PRIVATE ${CMAKE_DL_LIBS})
 
-add_dependencies(offload-tests refusing-system java-offload java-workloads java-numerics java-poisson cratonvm-cli cuda-sim
+add_dependencies(offload-tests refusing-system java-offload java-workloads java-numerics java-poisson java-decoder cratonvm-cli cuda-sim
                  nvtx-tool)

@@ -3,7 +3,7 @@ add_dependencies(programs-tests cratonvm-cli cuda-sim java-churn)
 
 # CTest lists a program's tests anew only when it is relinked, so a change to a suite must relink it.
 foreach(suite annotations hazards idioms natural streams programs java21 java25 compiled libraries life poisson startup
-              applications workloads benchmarks unseen numeric-libraries numerics unseen-numerics vendor)
+              decoder applications workloads benchmarks unseen numeric-libraries numerics unseen-numerics vendor)
   if(NOT TARGET java-${suite} AND suite MATCHES ^java)
     continue()
   endif()

@@ -184,6 +184,16 @@ void add_tests_on_jdks(const Case& test, const std::function<bool(int)>& is_want
 void add_suite_since(int first_feature) {
   for (const Program& program : Program::suite("test_classes/java" + std::to_string(first_feature))) {
     add_tests_on_jdks({program, {}}, [=](int feature) { return feature >= first_feature; });
+    const auto add_on_first = [&](const std::string& mode, void (*check)(const Case&)) {
+      add_test({program, {}}, mode, [=](const Case& test) {
+        CRATON_USE_JDK(first_feature);
+        check(test);
+      });
+    };
+    if (!program.header("compiles").empty()) add_on_first("compiled", check_compiled);
+    if (program.header("needs").empty()) continue;
+    add_on_first("cores", check_on_cores);
+    add_on_first("resident", check_resident);
   }
 }
 
@@ -222,7 +232,7 @@ void add_suites() {
   add_suite_since(25);
   add_suite("test_classes/compiled", Compiled | Stressed);
   add_suite("test_classes/libraries", Compiled);
-  for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen"})
+  for (const char* folder : {"bench/workloads", "bench/benchmarks", "bench/unseen", "examples/decoder"})
     add_suite(folder, Compiled, {"tiny", "2"});
   add_suite("test_classes/numerics", Compiled, {"tiny", "1"});
   for (const char* folder : {"bench/numeric-libraries", "bench/unseen-numerics", "bench/vendor"})

@@ -63,8 +63,9 @@ bool is_settled(const vm::Field& field) {
   }
   if (is_call_site_target(field)) return false;
   // Reflection can change the final fields of other classes.
-  return field.is_trusted_final() || (is_boot && (holder.name.starts_with("java/lang/") ||
-                                                  holder.name.starts_with("java/util/concurrent/atomic/")));
+  return field.is_trusted_final() ||
+         (is_boot && (holder.name.starts_with("java/lang/") || holder.name.starts_with("jdk/internal/foreign/") ||
+                      holder.name.starts_with("java/util/concurrent/atomic/")));
 }
 
 bool is_call_site_target(const vm::Field& field) {

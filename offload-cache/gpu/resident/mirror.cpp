@@ -20,24 +20,31 @@ constexpr size_t kShareOfMemory = 8;
 constexpr size_t kMostMirrors = 256;
 // One that has been asked for more recently keeps its room, so that buffers which take turns do not evict each other.
 constexpr uint64_t kRequestsUntilIdle = 4 * kMostMirrors;
+constexpr int64_t kMostRequestsBetweenTries = 4096;
 
 class Mirrors {
  public:
-  std::shared_ptr<Mirror> find_or_make(std::span<std::byte> original, vm::Object& owner) {
+  std::shared_ptr<Mirror> find_or_make(std::span<std::byte> original, vm::Object& owner, bool maps_file) {
     const std::scoped_lock lock(mutex_);
     ++requests_;
-    drop([](const Entry& entry) { return entry.owner.is_cleared(); });
+    const auto is_there = [&](const Entry& entry) {
+      return entry.original.data() == original.data() && entry.original.size() == original.size();
+    };
+    // Something else may have been mapped in the place of a file that is being watched.
+    drop([&](const Entry& entry) {
+      return entry.owner.is_cleared() || (is_there(entry) && entry.mapper != (maps_file ? &owner : nullptr));
+    });
     for (Entry& entry : entries_) {
-      if (entry.original.data() != original.data() || entry.original.size() != original.size()) continue;
+      if (!is_there(entry)) continue;
       entry.last_request = requests_;
       return entry.mirror;
     }
     if (!has_room_for(original))
       drop([&](const Entry& entry) { return entry.last_request + kRequestsUntilIdle < requests_; });
     if (!has_room_for(original)) return nullptr;
-    auto mirror = std::make_shared<Mirror>(original);
-    if (mirror->pages() == nullptr) return nullptr;
-    entries_.push_back({original, vm::WeakHandle(owner), mirror, requests_});
+    auto mirror = std::make_shared<Mirror>(original, maps_file);
+    if (maps_file ? !mirror->exists() : mirror->pages() == nullptr) return nullptr;
+    entries_.push_back({original, vm::WeakHandle(owner), maps_file ? &owner : nullptr, mirror, requests_});
     bytes_ += original.size();
     return mirror;
   }
@@ -46,6 +53,7 @@ class Mirrors {
   struct Entry {
     std::span<std::byte> original;
     vm::WeakHandle owner;
+    const vm::Object* mapper;  // The same, if it is a file's.
     std::shared_ptr<Mirror> mirror;
     uint64_t last_request;
   };
@@ -73,14 +81,14 @@ Mirrors& mirrors = *new Mirrors;
 
 }  // namespace
 
-std::shared_ptr<Mirror> Mirror::of(std::span<std::byte> original, vm::Object& owner) try {
-  return mirrors.find_or_make(original, owner);
+std::shared_ptr<Mirror> Mirror::of(std::span<std::byte> original, vm::Object& owner, bool maps_file) try {
+  return mirrors.find_or_make(original, owner, maps_file);
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-Mirror::Mirror(std::span<std::byte> original)
-    : original_(original), copy_(classfile::Type::Byte, std::ssize(original), true) {
+Mirror::Mirror(std::span<std::byte> original, bool maps_file)
+    : original_(original), copy_(classfile::Type::Byte, std::ssize(original), true), maps_file_(maps_file) {
   if (pages() == nullptr) return;
   // The pages may have served a temporary array, of which the device has other contents than the host.
   if (ResidentArray* const resident = ResidentArray::of(pages())) resident->residency().discard(*resident, false);
@@ -110,13 +118,44 @@ void Mirror::open(Extent bytes) const {
   Residency::fetch(part);
 }
 
+// The tries grow rarer, since a file that has a writer mostly keeps it.
+void Mirror::renew_watch() {
+  if (!maps_file_ || (watch_ && watch_->is_unchanged())) return;
+  watch_.reset();
+  if (++requests_ <= next_try_) return;
+  next_try_ = std::min(2 * requests_ - 1, requests_ + kMostRequestsBetweenTries);
+  is_current_.assign(original_.size() / kBytesOfPiece + 1, false);
+  watch_ = FileWatch::of(original_);
+  if (watch_) kDetails.log(LogLevel::Debug, "a mapped file of {} bytes is watched", original_.size());
+}
+
+bool Mirror::is_watched() {
+  const std::scoped_lock lock(refreshing_);
+  if (!watch_) renew_watch();
+  return watch_.has_value();
+}
+
 bool Mirror::refresh(const analyzer::Buffer& buffer, ThreadPool* pool) {
   const std::scoped_lock lock(refreshing_);
-  std::vector<Extent> stale = pieces_of(buffer);
+  renew_watch();
+  std::vector<Extent> pieces = pieces_of(buffer);
+  if (watch_) {
+    std::erase_if(pieces, [&](Extent bytes) { return is_current_[bytes.begin / kBytesOfPiece]; });
+    for (Extent& bytes : pieces) {
+      bytes.begin -= bytes.begin % kBytesOfPiece;
+      bytes.end = std::min(bytes.begin + kBytesOfPiece, std::ssize(original_));
+    }
+  }
+  if (pieces.empty()) return true;
+  if (maps_file_)
+    kDetails.log(LogLevel::Debug, "a mapped file is compared with its mirror in {} pieces", pieces.size());
+  std::vector<Extent> stale = pieces;
   if (!try_each_piece(pool, stale, [this](Extent& bytes) { bytes = stale_part_of(bytes); })) return false;
   std::erase_if(stale, [](Extent bytes) { return bytes.empty(); });
   for (const Extent bytes : stale) open(bytes);
-  return try_to_copy(pool, stale, original_.data(), elements());
+  if (!try_to_copy(pool, stale, original_.data(), elements())) return false;
+  for (size_t i = 0; watch_ && i < pieces.size(); ++i) is_current_[pieces[i].begin / kBytesOfPiece] = true;
+  return true;
 }
 
 }  // namespace craton::offload

@@ -9,6 +9,7 @@
 #include "vm/faults/lost_pages.hpp"
 #include "vm/heap/move_bytes.hpp"
 #include "vm/jdk/java_threads.hpp"
+#include "vm/jdk/scope_pins.hpp"
 #include "vm/natives/exports.hpp"
 #include "vm/reflection/members.hpp"
 #include "vm/sync/waiting.hpp"
@@ -224,6 +225,7 @@ bool may_use_scope(const Thread& stopped, const Class& accessors, const Object* 
 // Waits for the accesses under way. The scope already refuses new ones, so each thread need be seen clear of it only
 // once.
 void close_scope(Thread& thread, Object* /*access*/, Object* scope) {
+  wait_until_unpinned(thread, *scope);
   const Class& accessors = *kScopedMemoryAccess;
   for (std::vector<Thread*> suspects = attached_threads(); !suspects.empty(); std::this_thread::yield()) {
     const StoppedWorld world(thread);

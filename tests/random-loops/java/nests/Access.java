@@ -63,18 +63,37 @@ record Access(Operand operand, List<String> subscripts) {
     }
 
     boolean isInPrimitiveArray() {
-        return operand.storage() != Operand.Storage.BUFFER && operand.storage() != Operand.Storage.CELLS;
+        return !operand.storage().isBuffer() && operand.storage() != Operand.Storage.CELLS;
+    }
+
+    /** The call up to its value. One operand goes by index, and the next by offset. */
+    private String callOnSegment(String verb, Map<String, String> locals) {
+        String layout = "java.lang.foreign.ValueLayout.JAVA_".concat(operand.type().toUpperCase());
+        if (!operand.type().equals("byte")) layout += "_UNALIGNED";
+        int size = switch (operand.type()) {
+            case "byte" -> 1;
+            case "short", "char" -> 2;
+            case "int", "float" -> 4;
+            default -> 8;
+        };
+        return operand.name().charAt(0) % 2 == 0
+                ? "%s.%sAtIndex(%s, %s".formatted(operand.name(), verb, layout, index(locals))
+                : "%s.%s(%s, %dL * (%s)".formatted(operand.name(), verb, layout, size, index(locals));
     }
 
     String load(Map<String, String> locals) {
         return switch (operand.storage()) {
             case BUFFER -> "%s.get(%s)".formatted(operand.name(), index(locals));
+            case SEGMENT -> callOnSegment("get", locals) + ")";
             case CELLS -> "%s.%sValue".formatted(prefix(operand.rank(), locals), operand.type());
             default -> "%s[%s]".formatted(array(locals), index(locals));
         };
     }
 
     String store(String value, Map<String, String> locals) {
+        if (operand.storage() == Operand.Storage.SEGMENT) {
+            return "%s, %s);".formatted(callOnSegment("set", locals), value);
+        }
         return operand.storage() == Operand.Storage.BUFFER
                 ? "%s.put(%s, %s);".formatted(operand.name(), index(locals), value)
                 : "%s = %s;".formatted(load(locals), value);

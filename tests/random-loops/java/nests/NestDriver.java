@@ -59,7 +59,8 @@ final class NestDriver {
         try {
             out.append(kernel.invoke(null, inputs.toArray()));
         } catch (InvocationTargetException e) {
-            out.append(e.getCause());
+            // A segment's message has its address.
+            out.append(e.getCause().toString().replaceAll("0x\\w+|@\\w+", ""));
             for (StackTraceElement frame : e.getCause().getStackTrace()) {
                 out.append(" at ").append(frame.getMethodName()).append(':').append(frame.getLineNumber());
                 if (frame.getMethodName().equals(kernel.getName())) break;

@@ -23,13 +23,15 @@ final class NestGenerator {
     private static final int LONGEST = 100;
 
     private final List<NestShapes.Shape> shapes;
+    private final boolean hasSegments;
     private final Random random;
     private final StringBuilder methods = new StringBuilder();
     private final StringBuilder runs = new StringBuilder();
     private final List<String> kinds = new ArrayList<>();
 
-    private NestGenerator(List<NestShapes.Shape> shapes, Random random) {
+    private NestGenerator(List<NestShapes.Shape> shapes, boolean hasSegments, Random random) {
         this.shapes = shapes;
+        this.hasSegments = hasSegments;
         this.random = random;
     }
 
@@ -38,7 +40,19 @@ final class NestGenerator {
     }
 
     static void generate(List<NestShapes.Shape> shapes, String[] args) throws IOException {
-        NestGenerator generator = new NestGenerator(shapes, new Random(Long.parseLong(args[0]) * 0x9E3779B97F4A7C15L));
+        generate(shapes, false, args);
+    }
+
+    /** Keeps most operands in memory segments. */
+    static final class OverSegments {
+        public static void main(String[] args) throws IOException {
+            generate(NestShapes.ALL, true, args);
+        }
+    }
+
+    private static void generate(List<NestShapes.Shape> shapes, boolean hasSegments, String[] args) throws IOException {
+        Random random = new Random(Long.parseLong(args[0]) * 0x9E3779B97F4A7C15L);
+        NestGenerator generator = new NestGenerator(shapes, hasSegments, random);
         for (int i = 0; i < Integer.parseInt(args[1]); i++) generator.add(i);
         Files.write(Path.of(args[2], "kinds.txt"), generator.kinds);
         Generator.compile(Path.of(args[2], "Nests.java"), """
@@ -115,15 +129,17 @@ final class NestGenerator {
             };
             if (!isPossible || extents.size() == 1 && random.nextInt(3) > 0) storage = Operand.Storage.FLAT;
             boolean isPlain = storage == Operand.Storage.FLAT || storage == Operand.Storage.BUFFER;
+            if (hasSegments && isPlain && !type.equals("boolean")) storage = Operand.Storage.SEGMENT;
             operands.add(new Operand(name.toLowerCase(), type, storage, hasPitch && isPlain, slack, extents));
         }
         return operands;
     }
 
     private Operand.Storage storage() {
+        if (hasSegments && random.nextInt(4) > 0) return Operand.Storage.FLAT;
         int draw = random.nextInt(20);
         return draw < 7 ? Operand.Storage.ROWS : draw < 10 ? Operand.Storage.FLAT : draw < 11 ? Operand.Storage.BUFFER
-                : draw < 12 ? Operand.Storage.CELLS : pick(List.of(Operand.Storage.values()));
+                : draw < 12 ? Operand.Storage.CELLS : pick(Operand.Storage.ON_ANY_JDK);
     }
 
     /** One extent stays long for as long as the others can shrink. */

@@ -53,7 +53,7 @@ final class NestInputs {
         int length = argument.pitch;
         for (int i = 0; i < lengths.length - 1; i++) length *= lengths[i];
         argument.length = length += argument.offset;
-        if (operand.storage() == Operand.Storage.BUFFER) {
+        if (operand.storage().isBuffer()) {
             argument.whole = memory.buffer(operand, length + 2 * MARGIN, bufferKind);
             argument.value = argument.whole.slice(MARGIN, length);
         } else {
@@ -83,10 +83,20 @@ final class NestInputs {
         return grid;
     }
 
+    private static Object segmentOver(Buffer buffer) {
+        try {
+            Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
+            return segment.getMethod("ofBuffer", Buffer.class).invoke(null, buffer);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     Object[] toArray() {
         List<Object> all = new ArrayList<>();
         for (Argument argument : arguments) {
-            all.add(argument.value);
+            boolean isSegment = argument.operand.storage() == Operand.Storage.SEGMENT && argument.value != null;
+            all.add(isSegment ? segmentOver((Buffer) argument.value) : argument.value);
             if (argument.operand.hasPitch()) all.addAll(List.of(argument.offset, argument.pitch));
             if (argument.value instanceof ArrayHolder holder) {
                 holder.offset = argument.offset;

@@ -78,7 +78,9 @@ final class NestMemory {
         int start = kind == 5 ? 1 : 0;
         int size = length * BYTES[TYPES.indexOf(type)];
         ByteBuffer bytes = kind == 3 || kind == 4 ? ByteBuffer.allocate(size) : ByteBuffer.allocateDirect(start + size);
-        bytes = bytes.slice(start, size).order(kind % 2 == 0 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        // In another order than its segment's, the digest would see the bits of a NaN.
+        boolean isReversed = kind % 2 == 0 && operand.storage() != Operand.Storage.SEGMENT;
+        bytes = bytes.slice(start, size).order(isReversed ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
         Buffer buffer = type == byte.class ? bytes
                 : (Buffer) invoke(ByteBuffer.class, "as".concat(operand.bufferName()), bytes);
         buffers.add(new TypedBuffer(buffer, operand));

@@ -167,7 +167,7 @@ final class NestWriter {
     private String store(Access access, String operator, String value, Names names) {
         String own = access.operand().type();
         if (!operator.isEmpty()) {
-            boolean isVariable = access.operand().storage() != Operand.Storage.BUFFER && !usesAccessors;
+            boolean isVariable = !access.operand().storage().isBuffer() && !usesAccessors;
             if (isVariable && !own.equals("boolean") && chance(80)) {
                 return "%s %s= %s;".formatted(access.load(names.locals), operator, value);
             }

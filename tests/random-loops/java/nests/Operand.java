@@ -19,10 +19,18 @@ record Operand(String name, String type, Storage storage, boolean hasPitch, int 
         /** {@code a[i].doubles[j]} */
         ROW_HOLDERS,
         /** {@code a[i][j].doubleValue} */
-        CELLS;
+        CELLS,
+        /** {@code a.getAtIndex(JAVA_DOUBLE, i * m + j)}, on a segment over a buffer. It needs JDK 22. */
+        SEGMENT;
+
+        static final List<Storage> ON_ANY_JDK = List.of(values()).subList(0, SEGMENT.ordinal());
+
+        boolean isBuffer() {
+            return this == BUFFER || this == SEGMENT;
+        }
 
         boolean isFlat() {
-            return this == FLAT || this == BUFFER || this == HOLDER;
+            return this == FLAT || isBuffer() || this == HOLDER;
         }
     }
 
@@ -48,6 +56,7 @@ record Operand(String name, String type, Storage storage, boolean hasPitch, int 
         return switch (storage) {
             case FLAT -> type + "[]";
             case BUFFER -> "java.nio." + bufferName();
+            case SEGMENT -> "java.lang.foreign.MemorySegment";
             case HOLDER -> "ArrayHolder";
             case ROWS -> type + "[]".repeat(left);
             case PLANE -> type + "[]".repeat(subscripts == 0 ? left + 1 : left);
