@@ -31,7 +31,7 @@ add_executable(cratonvm-bench ceiling_table.cpp chart.cpp cost_table.cpp device_
 target_link_libraries(cratonvm-bench PRIVATE craton-comparison craton-cuda-bridge CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(cratonvm-bench java-applications java-benchmarks java-unseen java-costs java-numeric-libraries
                  java-numerics java-unseen-numerics java-startup java-launches java-class-path java-heaps java-library
-                 java-vendor)
+                 java-vendor java-decoder)
 
 # These programs spend their time waiting for others, and optimising them would double the time they take to build.
 target_compile_options(craton-comparison PRIVATE -O0)
@@ -41,3 +41,9 @@ craton_add_java(calls calls)
 add_library(idle-driver MODULE calls/idle_driver.cpp)
 target_link_libraries(idle-driver PRIVATE cuda-sim ${CMAKE_DL_LIBS})
 target_link_options(idle-driver PRIVATE LINKER:--no-as-needed)
+
+craton_add_java(embedding embedding)
+add_executable(embedding-bench embedding/main.cpp)
+target_include_directories(embedding-bench SYSTEM PRIVATE ${CRATONVM_JNI_INCLUDE_DIRS})
+target_link_libraries(embedding-bench PRIVATE cratonvm craton-harness)
+add_dependencies(embedding-bench java-embedding)

@@ -46,6 +46,7 @@ void drop(Root* root) noexcept {
 }
 
 void destroy_dropped_roots() {
+  if (dropped.load(std::memory_order_relaxed) == nullptr) return;
   for (Root* root = dropped.exchange(nullptr); root != nullptr;) delete std::exchange(root, root->next_dropped);
 }
 

@@ -81,10 +81,10 @@ bool is_as_specific(const Overload& first, const Overload& second) {
   return std::ranges::equal(first.types, second.types, [](auto* one, auto* other) { return is_subtype(*one, *other); });
 }
 
+constexpr std::string_view kNoneFits[] = {"no instance method", "no static method", "no constructor"};
+
 [[noreturn]] void throw_no_choice(std::string_view problem, const vm::Class& owner, std::string_view name,
-                                  std::span<const Value> arguments, const Methods& candidates) {
-  std::vector<std::string> types;
-  for (const Value& argument : arguments) types.push_back(type_name_of(argument));
+                                  const std::vector<std::string>& types, const Methods& candidates) {
   std::string message =
       fmt::format("{} {}.{} for the arguments ({})", problem, name_of(owner), name, fmt::join(types, ", "));
   for (const vm::Method* method : candidates) {
@@ -105,17 +105,33 @@ Overload choose_overload(vm::Thread& thread, vm::Class& owner, Target target, st
                          std::span<const Value> arguments) {
   const Methods candidates = candidates_in(owner, target, MethodName(name));
   std::vector<Overload> fitting = applicable(thread, candidates, arguments);
-  if (fitting.empty()) {
-    constexpr std::string_view kProblems[] = {"no instance method", "no static method", "no constructor"};
-    throw_no_choice(kProblems[static_cast<size_t>(target)], owner, name, arguments, candidates);
-  }
   Methods rivals;
   for (Overload& overload : fitting) {
     const auto is_beaten = [&](const Overload& other) { return is_as_specific(overload, other); };
     if (std::ranges::all_of(fitting, is_beaten)) return std::move(overload);
     rivals.push_back(overload.method);
   }
-  throw_no_choice("more than one", owner, name, arguments, rivals);
+  std::vector<std::string> types;
+  for (const Value& argument : arguments) types.push_back(type_name_of(argument));
+  if (rivals.empty()) throw_no_choice(kNoneFits[static_cast<size_t>(target)], owner, name, types, candidates);
+  throw_no_choice("more than one", owner, name, types, rivals);
+}
+
+vm::Method& choose_by_letters(vm::Class& owner, Target target, std::string_view name,
+                              std::span<const char> parameters) {
+  const Methods candidates = candidates_in(owner, target, MethodName(name));
+  Methods fitting = candidates;
+  std::erase_if(fitting, [&](const vm::Method* method) {
+    return !std::ranges::equal(classfile::split_method_descriptor(method->descriptor).parameters, parameters, {},
+                               [](std::string_view each) { return static_cast<char>(classfile::type_of(each)); });
+  });
+  if (fitting.size() == 1) return *fitting[0];
+  std::vector<std::string> types;
+  for (const char letter : parameters) {
+    types.emplace_back(letter == cratonvm::detail::kReference ? "a reference" : classfile::keyword(vm::Type(letter)));
+  }
+  if (fitting.empty()) throw_no_choice(kNoneFits[static_cast<size_t>(target)], owner, name, types, candidates);
+  throw_no_choice("more than one", owner, name, types, fitting);
 }
 
 }  // namespace craton::embed

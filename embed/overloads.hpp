@@ -33,4 +33,7 @@ struct Overload {
 Overload choose_overload(vm::Thread& thread, vm::Class& owner, Target target, std::string_view name,
                          std::span<const Value> arguments);
 
+// The same for the method whose parameters have exactly those letters.
+vm::Method& choose_by_letters(vm::Class& owner, Target target, std::string_view name, std::span<const char> parameters);
+
 }  // namespace craton::embed

@@ -59,6 +59,7 @@ bool is_subtype(const vm::Class& narrow, const vm::Class& wide) {
 }
 
 Slot to_slot(vm::Thread& thread, const Value& value, vm::Class& type) {
+  if (type.is_primitive() && type_of(value) == type.type) return widen(value, type.type);
   if (conversion_of(thread, value, type) == Conversion::Impossible) throw_mismatch(value, type);
   if (type_of(value) != Type::Reference) {
     return type.is_primitive() ? widen(value, type.type) : Slot::of(box(thread, value));

@@ -1,15 +1,21 @@
-import craton.gpu.GpuKernel;
+import java.nio.FloatBuffer;
 
 /** The Java half of mixer.cpp. */
 public final class Mixer {
+    private static FloatBuffer latestMix;
+
     private Mixer() {}
 
     /** Fades from the first track into the second. */
-    @GpuKernel
-    public static void crossfade(float[] first, float[] second, float[] mix) {
-        for (int i = 0; i < mix.length; i++) {
-            float position = (float) i / mix.length;
-            mix[i] = first[i] * (1 - position) + second[i] * position;
+    public static void crossfade(FloatBuffer first, float[] second, FloatBuffer mix) {
+        for (int i = 0; i < second.length; i++) {
+            float position = (float) i / second.length;
+            mix.put(i, first.get(i) * (1 - position) + second[i] * position);
         }
+        latestMix = mix;
+    }
+
+    public static float sampleOfLatestMix(int index) {
+        return latestMix.get(index);
     }
 }

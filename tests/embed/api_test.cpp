@@ -66,6 +66,46 @@ TEST(Api, AppliesOptions) {
   EXPECT_ERROR(Vm(), "this process has already started a VM, and can start only one");
 }
 
+TEST(Api, CallsAMethodThatItHasLookedUp) {
+  const Class math = vm().find_class("java.lang.Math");
+  EXPECT_EQ(math.static_method<double(double, int32_t)>("scalb")(1.5, 3), 12.0);
+  EXPECT_EQ(math.static_method<int64_t(int64_t, int64_t)>("max")(-1, int64_t{1} << 40), int64_t{1} << 40);
+  const auto add_exact = math.static_method<void(int32_t, int32_t)>("addExact");
+  EXPECT_EQ(thrown_by<JavaException>([&] { add_exact(INT32_MAX, 1); }).class_name(), "java.lang.ArithmeticException");
+
+  const Class list = vm().find_class("java.util.List");
+  const auto add = list.method<bool(Object, std::string)>("add");
+  const auto get = list.method<std::string(Object, int32_t)>("get");
+  for (const char* name : {"java.util.ArrayList", "java.util.LinkedList"}) {
+    const Object words = vm().find_class(name).create();
+    std::thread([&] { EXPECT_TRUE(add(words, name)); }).join();
+    EXPECT_EQ(get(words, 0), name);
+  }
+  EXPECT_ERROR(get(Object(), 0), "expected java.util.List, but got null");
+  EXPECT_ERROR(get(math, 0), "expected java.util.List, but got java.lang.Class");
+  const auto parse = vm().find_class("java.lang.Long").static_method<int64_t(Object)>("parseLong");
+  EXPECT_ERROR(parse(math), "expected java.lang.String, but got java.lang.Class");
+}
+
+TEST(Api, LooksUpOnlyAMethodWhoseTypesFit) {
+  const Class math = vm().find_class("java.lang.Math");
+  const auto problem_of = [](const auto& look_up) {
+    const std::string message = thrown_by(look_up).what();
+    return message.substr(0, message.find('\n'));
+  };
+  EXPECT_EQ(problem_of([&] { math.static_method<double(float)>("sqrt"); }),
+            "no static method java.lang.Math.sqrt for the arguments (float)");
+  EXPECT_TRUE(problem_of([&] { math.static_method<float(double)>("sqrt"); }).ends_with("has another type of result"));
+  EXPECT_ERROR(math.method<int32_t()>("hashCode"),
+               "the first parameter of the instance method hashCode must be its receiver");
+
+  const Class string = vm().find_class("java.lang.String");
+  EXPECT_EQ(problem_of([&] { string.static_method<std::string(Object)>("valueOf"); }),
+            "more than one java.lang.String.valueOf for the arguments (a reference)");
+  EXPECT_EQ(string.static_method<std::string(Object)>("valueOf(Ljava/lang/Object;)Ljava/lang/String;")(math),
+            "class java.lang.Math");
+}
+
 TEST(Api, PassesEveryPrimitiveType) {
   EXPECT_EQ(
       guest().call_static<std::string>("all", true, int8_t{-1}, u'€', int16_t{-2}, -3, -(int64_t{1} << 40), 0.1F, 0.1),

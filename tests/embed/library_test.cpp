@@ -104,9 +104,10 @@ TEST(Installation, WorksAfterBeingMoved) {
         "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror " + flags});
   step({CMAKE_PROGRAM, "--build", folder / "build"});
   const Environment simulated{{"CRATONVM_CUDA_DRIVER", prefix + "/lib/cratonvm/sim/libcuda.so.1"}};
-  EXPECT_EQ(step({folder / "build/mixer"}, simulated), "start 1, middle 2\ncrossfade ran on the GPU\n");
+  const std::string mixed = "start 1, middle 2\nafter the loan: java.lang.IllegalStateException\n";
+  EXPECT_EQ(step({folder / "build/mixer"}, simulated), mixed + "crossfade ran on the GPU\n");
   EXPECT_EQ(step({folder / "build/mixer"}, {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}),
-            "start 1, middle 2\ncrossfade ran on the CPU\n");
+            mixed + "crossfade ran on the CPU\n");
 
   // The shell's eval undoes pkg-config's quoting.
   write_file(folder / "tiny.c",

@@ -35,10 +35,13 @@ namespace cratonvm {
 
 namespace detail {
 struct Access;
+struct Callee;
 struct Root;
 }  // namespace detail
 
 class Class;
+template <typename Signature>
+class Method;
 
 // A reference to a Java object, or null. The object lives, and stays in place, for as long as any copy does.
 //
@@ -83,6 +86,13 @@ class Class : public Object {
   template <typename Result = void, typename... Args>
   Result call_static(std::string_view method, const Args&... arguments) const;
 
+  // Look a method up once, as in static_method<double(double, int32_t)>("scalb"). Primitive parameters and results must
+  // have exactly the declared types, though any result may be void. An instance method takes its receiver first.
+  template <typename Signature>
+  Method<Signature> static_method(std::string_view name) const;
+  template <typename Signature>
+  Method<Signature> method(std::string_view name) const;
+
   template <typename T>
   T get_static(std::string_view field) const;
   template <typename T>
@@ -95,6 +105,19 @@ class Class : public Object {
 
   // Runs main(String[]) as `java` does: an exception goes to the thread's handler, and makes the result 1 and not 0.
   int run_main(const std::vector<std::string>& arguments = {}) const;
+};
+
+// A method that has been looked up. It keeps its class alive, and a call runs the receiver's override.
+template <typename Result, typename... Args>
+class Method<Result(Args...)> {
+ public:
+  Result operator()(const Args&... arguments) const;
+
+ private:
+  friend Class;
+  Method(const Class& owner, bool is_static, std::string_view name);
+
+  std::shared_ptr<const detail::Callee> callee_;
 };
 
 // An array of a primitive type. Its elements are Java's own, not a copy.
@@ -117,6 +140,32 @@ class Array : public Object {
 
  private:
   std::span<T> elements_;
+};
+
+// The host's own memory, which Java may use in place until the loan ends. Whatever Java has kept or made of it then
+// throws an IllegalStateException.
+class Loan {
+ public:
+  Loan(Loan&& other) noexcept = default;
+  Loan& operator=(Loan&& other) = delete;
+  ~Loan() { end(); }
+
+  // A new direct buffer in the native byte order: a FloatBuffer for floats, and so on. It can hold less than 2 GB.
+  Object buffer() const;
+  // A java.lang.foreign.MemorySegment, of any size. It needs JDK 21 or later.
+  Object segment() const;
+
+  // Waits for the accesses, kernels and I/O under way on any thread. The memory then holds all that Java has written,
+  // and the VM never touches it again. Other threads must not use this object meanwhile.
+  void end() noexcept;
+
+ private:
+  friend class Vm;
+  Loan(std::span<const std::byte> bytes, char element, bool is_read_only);
+
+  Object segment_;
+  Object scope_;
+  char element_;
 };
 
 // The VM could not start, a member does not exist, or a value has the wrong type. Also the base of the next two.
@@ -226,6 +275,10 @@ class Vm {
   // Filled with zeros.
   template <typename T>
   Array<T> new_array(size_t length) const;
+
+  // The elements are primitives other than bool, or std::byte. If they are const, Java can only read them.
+  template <typename T, size_t Extent>
+  [[nodiscard]] Loan lend(std::span<T, Extent> memory) const;
 
   // What has been decided and done so far. Empty unless offload, its decisions or its report was asked for.
   OffloadReport offload_report() const;

@@ -30,6 +30,9 @@ enum class Target : uint8_t { Instance, Static, Constructor };
 using Native = std::function<Value(std::span<const Value> arguments)>;
 
 Value invoke(Target target, const Object& self, std::string_view method, std::span<const Value> arguments);
+std::shared_ptr<const Callee> look_up(Target target, const Class& owner, std::string_view method,
+                                      std::span<const Letter> parameters, Letter result);
+Value invoke(const Callee& callee, std::span<const Value> arguments);
 Value read_field(Target target, const Object& self, std::string_view field);
 void write_field(Target target, const Object& self, std::string_view field, const Value& value);
 void define_native(const Class& owner, std::string_view method, std::span<const Letter> parameters, Native function);
@@ -239,6 +242,29 @@ Result Class::call_static(std::string_view method, const Args&... arguments) con
   return detail::call<Result>(detail::Target::Static, *this, method, arguments...);
 }
 
+template <typename Signature>
+Method<Signature> Class::static_method(std::string_view name) const {
+  return {*this, true, name};
+}
+
+template <typename Signature>
+Method<Signature> Class::method(std::string_view name) const {
+  return {*this, false, name};
+}
+
+template <typename Result, typename... Args>
+Method<Result(Args...)>::Method(const Class& owner, bool is_static, std::string_view name)
+    : callee_(detail::look_up(
+          is_static ? detail::Target::Static : detail::Target::Instance, owner, name,
+          std::array<detail::Letter, sizeof...(Args)>{detail::letter_of<std::remove_cvref_t<Args>>()...},
+          std::is_void_v<Result> ? detail::kVoid : detail::letter_of<Result>())) {}
+
+template <typename Result, typename... Args>
+Result Method<Result(Args...)>::operator()(const Args&... arguments) const {
+  const std::array<detail::Value, sizeof...(Args)> values{detail::to_java(arguments)...};
+  return detail::from_java<Result>(detail::invoke(*callee_, values));
+}
+
 template <typename T>
 T Class::get_static(std::string_view field) const {
   return detail::from_java<T>(detail::read_field(detail::Target::Static, *this, field));
@@ -270,6 +296,13 @@ std::span<T> Array<T>::span() const {
 template <typename T>
 Array<T> Vm::new_array(size_t length) const {
   return Array<T>(detail::new_array(detail::JavaType<T>::descriptor(), length));
+}
+
+template <typename T, size_t Extent>
+Loan Vm::lend(std::span<T, Extent> memory) const {
+  using Element = std::conditional_t<std::is_same_v<const T, const std::byte>, int8_t, std::remove_const_t<T>>;
+  static_assert(detail::Primitive<Element> && !std::is_same_v<Element, bool>, "Java has no buffer of this type.");
+  return {std::as_bytes(memory), detail::letter_of<Element>(), std::is_const_v<T>};
 }
 
 }  // namespace cratonvm
