@@ -42,7 +42,7 @@ void prepare_bytecode(Thread& thread, Method& method) {
   method.entry.store(winner->code.data(), std::memory_order_release);
 }
 
-Method::Kind prepare(Thread& thread, Method& method, const Slot* arguments) {
+[[gnu::noinline]] Method::Kind prepare(Thread& thread, Method& method, const Slot* arguments) {
   if (method.is(classfile::kAbstract)) throw_abstract_method(thread, arguments[0].as<Object*>()->klass(), method);
   link(thread, *method.holder);
   prepare_leaf(thread, method);
@@ -89,7 +89,7 @@ EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls) : thread_(thread
   --thread.frame;
 }
 
-Outcome run_until_entry_frame(Thread& thread) {
+[[gnu::noinline]] Outcome run_until_entry_frame(Thread& thread) {
   for (;;) {
     clear_dead_stack_if_exhausted();
     try {
@@ -104,14 +104,16 @@ Outcome run_until_entry_frame(Thread& thread) {
   return {{}, Outcome::Status::Threw};
 }
 
-Outcome call_into_java(Thread& thread, Method& method, const Slot* arguments, const CallRecord* calls) {
+// Compiled code calls each native method through here.
+[[gnu::flatten]] Outcome call_into_java(Thread& thread, Method& method, const Slot* arguments,
+                                        const CallRecord* calls) {
   const EntryFrame entry_frame(thread, calls);
   Slot* slots = thread.frame->slots;
   if (!has_room(thread.frame, slots + 1, method)) throw_stack_overflow(thread);
   check_native_stack(thread);
   Method& callee = find_callee(thread, method, arguments);
   if (!has_room(thread.frame, slots + 1, callee)) throw_stack_overflow(thread);
-  std::copy_n(arguments, callee.argument_slots, slots);
+  for (size_t i = 0; i < callee.argument_slots; ++i) slots[i] = arguments[i];
 
   const Insn* entry = callee.entry.load(std::memory_order_acquire);
   if (entry == nullptr) return {call_outside(thread, callee, slots), Outcome::Status::Returned};

@@ -1,58 +1,40 @@
 #include "vm/jni/local_references.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace craton::vm::jni {
-namespace {
 
-constexpr size_t kSmallestFrame = 32;
-
-}  // namespace
-
-LocalReferences::CallFrame::CallFrame(LocalReferences& references) : references_(references) {
-  references.push_frame();
-  outer_call_depth_ = std::exchange(references.call_depth_, references.frames_.size());
-}
-
-LocalReferences::CallFrame::~CallFrame() {
-  references_.frames_.resize(std::exchange(references_.call_depth_, outer_call_depth_));
-  references_.pop_frame();
-}
-
-Object** LocalReferences::add(Object* object) {
-  Object*& cell = cells_[free_cell()];
-  cell = object;
-  return &cell;
-}
-
-size_t LocalReferences::free_cell() {
-  Frame& frame = frames_.back();
+Object*& LocalReferences::find_free_cell() {
   while (true) {
-    while (frame.cursor < top_) {
-      if (cells_[frame.cursor++] == nullptr) return frame.cursor - 1;
+    while (frame_.cursor < top_) {
+      if (Object*& place = cell(frame_.cursor++); place == nullptr) return place;
     }
-    if (top_ < frame.limit) break;
-    const size_t holes = std::count(cells_.begin() + frame.base, cells_.begin() + top_, nullptr);
-    frame.limit = frame.base + std::max(kSmallestFrame, 2 * (top_ - frame.base - holes));
-    frame.cursor = frame.base;
+    if (top_ < frame_.limit) break;
+    size_t used = 0;
+    for (size_t i = frame_.base; i < top_; ++i) used += cell(i) != nullptr ? 1 : 0;
+    frame_.limit = frame_.base + std::max(kSmallestFrame, 2 * used);
+    frame_.cursor = frame_.base;
   }
-  if (top_ == cells_.size()) cells_.push_back(nullptr);
-  frame.cursor = ++top_;
-  return top_ - 1;
+  if (top_ == first_cells_.size() + more_cells_.size()) more_cells_.push_back(nullptr);
+  frame_.cursor = ++top_;
+  return cell(top_ - 1);
 }
 
-void LocalReferences::push_frame() { frames_.push_back({top_, top_, top_ + kSmallestFrame}); }
+void LocalReferences::push_frame() {
+  pushed_.push_back(frame_);
+  frame_ = empty_frame();
+}
 
 void LocalReferences::pop_frame() {
-  if (frames_.size() == call_depth_) return;
-  top_ = frames_.back().base;
-  frames_.pop_back();
+  if (pushed_.size() == call_depth_) return;
+  top_ = frame_.base;
+  frame_ = pushed_.back();
+  pushed_.pop_back();
 }
 
-void LocalReferences::for_each(const std::function<void(Object*)>& visit) const {
+void LocalReferences::for_each(const std::function<void(Object*)>& visit) {
   for (size_t i = 0; i < top_; ++i) {
-    if (cells_[i] != nullptr) visit(cells_[i]);
+    if (cell(i) != nullptr) visit(cell(i));
   }
 }
 

@@ -106,8 +106,8 @@ template <size_t kStackWords>
   {
     const SafeRegion region(thread);
     result = arguments.pass_to(function, method.result);
-    kJavaFloatingPoint.apply();
   }
+  kJavaFloatingPoint.apply();
   if (thread.exception != nullptr) throw JavaThrow();
   return to_slot(method.result, result);
 }
