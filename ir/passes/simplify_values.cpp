@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <memory_resource>
 #include <tuple>
 #include <utility>
 
@@ -181,7 +182,7 @@ class ValueSimplifier {
 
   // An equal instruction that always runs before `value`, or else `value`.
   ValueId share(const Key& key, ValueId value) {
-    std::vector<ValueId>& equals = known_[key];
+    std::pmr::vector<ValueId>& equals = known_[key];
     for (const ValueId other : equals) {
       if (dominators_.dominates(fn_[other].block, fn_[value].block)) return other;
     }
@@ -190,7 +191,7 @@ class ValueSimplifier {
   }
 
   ValueId constant(Type type, Bits bits) {
-    std::vector<ValueId>& equals = known_[key_of({.op = Op::Const, .type = type, .immediate = bits})];
+    std::pmr::vector<ValueId>& equals = known_[key_of({.op = Op::Const, .type = type, .immediate = bits})];
     if (equals.empty()) equals.push_back(fn_.add_constant(type, bits));
     return equals[0];
   }
@@ -205,9 +206,9 @@ class ValueSimplifier {
 
   // Returns an earlier value that equals `value`, or else `value`, perhaps rewritten.
   ValueId simplify(ValueId value) {
+    if (fn_[value].op == Op::Predicated && fn_.constant(fn_[value].operands[0]) == 1) return fn_[value].operands[1];
+    if (!is_arithmetic(fn_[value].op)) return value;
     const Inst inst = fn_[value];
-    if (inst.op == Op::Predicated && fn_.constant(inst.operands[0]) == 1) return inst.operands[1];
-    if (!is_arithmetic(inst.op)) return value;
     std::vector<Bits> constants;
     for (const ValueId operand : inst.operands) {
       if (const std::optional<Bits> bits = fn_.constant(operand)) constants.push_back(*bits);
@@ -320,7 +321,8 @@ class ValueSimplifier {
   Function& fn_;
   Dominators dominators_;
   Replacements replacements_;
-  std::map<Key, std::vector<ValueId>> known_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::map<Key, std::pmr::vector<ValueId>> known_{&arena_};
   Memory memory_ = {};
   std::vector<Memory> memory_after_;
   uint32_t last_version_ = 0;
