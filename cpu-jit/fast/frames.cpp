@@ -62,8 +62,7 @@ Generator::Frame Generator::lay_out_frame() const {
   frame.slots = frame.loader + (unit_.code->point.method->holder->mortal_loader != nullptr ? 8 : 0);
   frame.saved = frame.slots + int64_t{allocation_.slots} * 8;
   frame.size = frame.saved + int64_t{std::popcount(allocation_.used)} * 8;
-  const int64_t pushed = 1 + std::popcount(allocation_.used & kCalleeSaved);
-  frame.size += (frame.size + pushed * 8) % 16;
+  frame.size |= 8;  // With the return address, a multiple of 16.
   return frame;
 }
 
@@ -75,7 +74,8 @@ Place Generator::saved_place(Place reg) const {
 size_t Generator::write_entry() {
   const int64_t slots = unit_.starts_at_loop() ? 0 : unit_.code->point.method->argument_slots;
   const int64_t in_memory = std::max<int64_t>(slots + kFirstJavaArgument - kRegisterArguments, 0);
-  if (in_memory > 0) sub(rsp, (in_memory | 1) * 8);
+  for_each_register(kSavedByC, [&](Place reg) { push(Reg64(static_cast<int>(reg.at))); });
+  sub(rsp, (in_memory | 1) * 8);
   if (unit_.starts_at_loop()) mov(rcx, rsi);
   for (int64_t slot = 0; slot < slots; ++slot) {
     const Place to = argument_place(kFirstJavaArgument + slot);
@@ -85,18 +85,18 @@ size_t Generator::write_entry() {
   }
   xor_(esi, esi);
   Label& body = new_label();
-  if (in_memory > 0) {
-    call(body);
-    add(rsp, (in_memory | 1) * 8);
-    ret();
+  call(body);
+  add(rsp, (in_memory | 1) * 8);
+  for (int reg = kFirstXmm; reg-- > 0;) {
+    if ((kSavedByC >> reg & 1) != 0) pop(Reg64(reg));
   }
+  ret();
   nop(-getSize() % 16);
   L(body);
   return getSize();
 }
 
 void Generator::write_prologue() {
-  for_each_register(allocation_.used & kCalleeSaved, [&](Place reg) { push(Reg64(static_cast<int>(reg.at))); });
   sub(rsp, frame_.size);
   mov(qword[rsp + frame_.thread], rdi);
   mov(qword[rsp + frame_.record + kCallerOfRecord], rsi);
@@ -107,7 +107,7 @@ void Generator::write_prologue() {
 }
 
 void Generator::receive_parameters() {
-  const int64_t beyond_frame = frame_.size + int64_t{1 + std::popcount(allocation_.used & kCalleeSaved)} * 8;
+  const int64_t beyond_frame = frame_.size + 8;
   Moves moves;
   for (const ValueId value : fn_.blocks[ir::kEntry].insts) {
     const ir::Inst& parameter = fn_[value];
@@ -128,9 +128,6 @@ void Generator::receive_parameters() {
 
 void Generator::write_epilogue() {
   add(rsp, frame_.size);
-  for (int reg = kFirstXmm; reg-- > 0;) {
-    if (((allocation_.used & kCalleeSaved) >> reg & 1) != 0) pop(Reg64(reg));
-  }
   ret();
 }
 
@@ -158,14 +155,14 @@ void Generator::write_exits() {
   L(leave);
   for_each_register(allocation_.used, [&](Place reg) { move(saved_place(reg), reg, Type::Long); });
   // They would keep their objects alive for as long as the interpreter runs.
-  for_each_register(allocation_.used & kCalleeSaved, [&](Place reg) { move(reg, Place::constant(0), Type::Int); });
+  for_each_register(kSavedByC, [&](Place reg) { move(reg, Place::constant(0), Type::Int); });
   mov(rdi, qword[rsp + frame_.thread]);
   mov(rsi, qword[rsp + frame_.record + kCallerOfRecord]);
   mov(rdx, reinterpret_cast<uintptr_t>(unit_.code));
-  lea(r8, ptr[rsp + frame_.slots]);
+  mov(r8d, (frame_.size - frame_.slots) / 8);
+  lea(r9, ptr[rsp + frame_.slots]);
   call_function(&vm::compiled::deoptimize);
   jmp(finish);
-  unit_.code->exit_words = (frame_.size - frame_.slots) / 8;
 
   for (const ValueId state : exits_) {
     L(*exit_labels_[state]);
@@ -175,14 +172,13 @@ void Generator::write_exits() {
 }
 
 void Generator::preserving(RegisterSet live, const std::function<void()>& call) {
-  live &= ~kCalleeSaved;
   for_each_register(live, [&](Place reg) { move(saved_place(reg), reg, Type::Long); });
   call();
   for_each_register(live, [&](Place reg) { move(reg, saved_place(reg), Type::Long); });
 }
 
 void Generator::call_with_words(const void* helper, std::initializer_list<Place> arguments) {
-  preserving(allocation_.live_before(current_), [&] {
+  preserving(allocation_.live_before(current_) & ~kSavedByC, [&] {
     Moves moves;
     for (const Place argument : arguments) moves.push_back({argument_place(std::ssize(moves)), argument});
     move_all(std::move(moves));
@@ -220,7 +216,7 @@ void Generator::write_call() {
 void Generator::write_native_call() {
   const ir::Inst& inst = this->inst();
   const bool is_floating = ir::is_floating(inst.type);
-  preserving(allocation_.live_through(current_), [&] {
+  preserving(allocation_.live_through(current_) & ~kSavedByC, [&] {
     Moves moves;
     int64_t words = 0;
     int64_t next_xmm = kFirstXmm;
@@ -238,7 +234,7 @@ void Generator::write_native_call() {
 
 void Generator::write_offer() {
   fill_outgoing(inst().operands);
-  preserving(allocation_.live_through(current_), [&] {
+  preserving(allocation_.live_through(current_) & ~kSavedByC, [&] {
     mov(rdi, qword[rsp + frame_.thread]);
     fill_record(rsi);
     mov(rdx, reinterpret_cast<uintptr_t>(fn_.symbol_of(inst()).address));

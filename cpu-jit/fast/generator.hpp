@@ -24,7 +24,7 @@ class Generator final : public Assembler {
     int64_t loader;
     int64_t slots;  // An exit's buffer starts here.
     int64_t saved;  // A word for each register in use, for the time of a call or an exit.
-    int64_t size;   // The callee's saved registers lie beyond.
+    int64_t size;
   };
   using Moves = std::vector<Move>;
 
@@ -77,7 +77,7 @@ class Generator final : public Assembler {
   Label& exit_through(ir::ValueId state);
   Label& exit() { return exit_through(inst().state); }
   void write_exits();
-  // The caller's saved registers among `live` survive `call`, and so do rax, rdx, xmm15 and the flags that it leaves.
+  // The registers of `live` survive `call`, and so do rax, rdx, xmm15 and the flags that it leaves.
   void preserving(RegisterSet live, const std::function<void()>& call);
   // Of a C function whose arguments are words, in a slow path. They may be in any register but rax.
   template <typename Function>

@@ -8,6 +8,7 @@
 #include "cpu-jit/methods/front/facts.hpp"
 #include "cpu-jit/methods/front/layout.hpp"
 #include "vm/heap/heap.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/sync/thin_lock.hpp"
 
@@ -188,14 +189,17 @@ void Generator::jump_on_class(ValueId question, bool when, const Label& target) 
 void Generator::jump_on_store(ValueId question, bool when, const Label& target) {
   Label& onward = new_label();
   const Label& yes = when ? target : onward;
+  // Most arrays hold Object, and then the value's header, which may not be in the cache, is not read.
+  mov(edx, dword[general(fn_[question].operands[0], rdx)]);
+  mov(rdx, qword[rdx + layout::kComponent]);
+  cmp(edx, word_of(*vm::kObjectClass));
+  je(yes);
   const Xbyak::Reg32e value = general(fn_[question].operands[1], rcx);
   if (selection_.may_meet_null[question]) {
     test(value, value);
     jz(yes);
   }
   mov(ecx, dword[value]);
-  mov(edx, dword[general(fn_[question].operands[0], rdx)]);
-  mov(rdx, qword[rdx + layout::kComponent]);
   cmp(ecx, edx);
   je(yes);
   movzx(eax, byte[rdx + layout::kDisplayIndex]);
@@ -260,9 +264,7 @@ void Generator::write_monitor() {
   mov(mine, dword[rax + layout::kThreadId]);
   shl(mine, vm::kOwnerShift);
   xor_(free, free);
-  lock();
-  cmpxchg(dword[object + layout::kLockWord], ecx);
-  jne(out_of_line([this, locks, &done] {
+  const Label& slow = out_of_line([this, locks, &done] {
     const Place thread = Place::in_frame(frame_.thread);
     if (locks) fill_record(rcx);
     locks ? call_helper(&vm::compiled::lock, {thread, Place::of(rcx), in(0)})
@@ -270,7 +272,13 @@ void Generator::write_monitor() {
     test(al, al);
     jnz(done);
     jmp(exit());
-  }));
+  });
+  // A swap that fails takes as long as one that succeeds.
+  cmp(dword[object + layout::kLockWord], eax);
+  jne(slow);
+  lock();
+  cmpxchg(dword[object + layout::kLockWord], ecx);
+  jne(slow);
   L(done);
 }
 

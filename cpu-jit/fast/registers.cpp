@@ -13,8 +13,6 @@ using ir::BlockId;
 using ir::Op;
 using ir::ValueId;
 
-// In accesses to memory for each entry. It takes a push and a pop, but other values may then have it for nothing.
-constexpr float kCostOfCalleeSaved = 1.5F;
 // Slots are shared as registers are, as far as one word can keep track of them.
 constexpr uint32_t kSharedSlots = 64;
 
@@ -30,9 +28,13 @@ struct Bundle {
   float weight = 0;           // The accesses to memory that a register spares it.
 };
 
-bool calls_out(Op op) {
-  return op == Op::Call || op == Op::CallNative || op == Op::CallPure || op == Op::Offer || op == Op::BytesEqual;
-}
+// How often each kind is made.
+struct Calls {
+  double of_java = 0;
+  double of_c = 0;
+};
+
+bool calls_c(Op op) { return op == Op::CallNative || op == Op::CallPure || op == Op::Offer || op == Op::BytesEqual; }
 
 bool overlap(std::span<const Range> a, std::span<const Range> b) {
   while (!a.empty() && !b.empty()) {
@@ -78,16 +80,18 @@ class Allocator {
   // Phis and parameters are written together, where their block starts.
   void number_points() {
     out_.points.resize(fn_.insts.size());
-    calls_before_ = {0};
+    calls_before_.resize(1);
+    Calls calls;
     for (const BlockId block : schedule_.order) {
-      const auto add_points = [&](float calls) {
-        calls_before_.insert(calls_before_.end(), 2, calls_before_.back() + calls);
+      const auto add_points = [&] {
+        calls_before_.insert(calls_before_.end(), 2, calls);
         return static_cast<uint32_t>(calls_before_.size() - 3);
       };
-      const uint32_t start = add_points(0);
+      const uint32_t start = add_points();
       for (const ValueId value : fn_.blocks[block].insts) {
-        const float calls = calls_out(fn_[value].op) ? schedule_.frequency[block] : 0;
-        out_.points[value] = selection_.is_emitted(fn_, value) ? add_points(calls) : start;
+        if (fn_[value].op == Op::Call) calls.of_java += schedule_.frequency[block];
+        if (calls_c(fn_[value].op)) calls.of_c += schedule_.frequency[block];
+        out_.points[value] = selection_.is_emitted(fn_, value) ? add_points() : start;
       }
       extents_[block] = {start, static_cast<uint32_t>(calls_before_.size() - 1)};
     }
@@ -230,14 +234,16 @@ class Allocator {
   RegisterSet best_registers(ValueId value) const {
     const Bundle& bundle = bundles_[value];
     const RegisterSet free = ~taken_during(bundle, out_.occupied);
-    double calls = 0;
-    for (const auto [from, to] : bundle.ranges) calls += calls_before_[to - 1] - calls_before_[from];
-    const auto cost_of_saving = static_cast<float>(2 * calls);
+    Calls calls;
+    for (const auto [from, to] : bundle.ranges) {
+      calls.of_java += calls_before_[to - 1].of_java - calls_before_[from].of_java;
+      calls.of_c += calls_before_[to - 1].of_c - calls_before_[from].of_c;
+    }
+    // Each call that it lives through takes a store and a load.
     const bool is_floating = ir::is_floating(fn_[value].type);
     const std::pair<RegisterSet, float> choices[] = {
-        {is_floating ? kFloating : kCallerSaved, cost_of_saving},
-        {is_floating ? 0 : kCalleeSaved & out_.used, 0},
-        {is_floating ? 0 : kCalleeSaved, kCostOfCalleeSaved},
+        {is_floating ? kFloating : kOtherGeneral, static_cast<float>(2 * (calls.of_java + calls.of_c))},
+        {is_floating ? 0 : kSavedByC, static_cast<float>(2 * calls.of_java)},
     };
     std::pair<RegisterSet, float> best = {0, bundle.weight};
     for (const auto& [registers, cost] : choices) {
@@ -274,7 +280,7 @@ class Allocator {
   const Selection& selection_;
   Allocation out_;
   std::vector<Range> extents_;            // By block.
-  std::vector<double> calls_before_;      // By point: how often calls that read at earlier points are made.
+  std::vector<Calls> calls_before_;       // By point: those that read at earlier points.
   std::vector<uint64_t> occupied_slots_;  // By point.
   std::vector<Bundle> bundles_;           // By their leaders.
   std::vector<ValueId> leaders_;

@@ -15,9 +15,9 @@ using RegisterSet = uint32_t;
 inline constexpr int kFirstXmm = 16;
 
 // rax, rcx, rdx and xmm15 are left to the code of each instruction.
-inline constexpr RegisterSet kCalleeSaved = 0b1111'0000'0010'1000;  // rbx, rbp, r12 to r15
-inline constexpr RegisterSet kCallerSaved = 0b0000'1111'1100'0000;  // rsi, rdi, r8 to r11
-inline constexpr RegisterSet kFloating = 0x7FFFU << kFirstXmm;      // The caller saves these too.
+inline constexpr RegisterSet kSavedByC = 0b1111'0000'0010'1000;  // rbx, rbp, r12 to r15. A compiled method saves none.
+inline constexpr RegisterSet kOtherGeneral = 0b0000'1111'1100'0000;  // rsi, rdi, r8 to r11
+inline constexpr RegisterSet kFloating = 0x7FFFU << kFirstXmm;
 
 struct Home {
   enum class Kind : uint8_t { None, Register, Slot };

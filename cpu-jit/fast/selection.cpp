@@ -42,10 +42,7 @@ class Knowledge {
     learn(compared.op == Op::ClassOf ? compared.operands[0] : inst.operands[0], true);
   }
 
-  bool is_non_null(ValueId object) const {
-    return unit_.is_receiver(object) || fn_[object].op == Op::Allocate || fn_.constant(object).value_or(0) != 0 ||
-           has_fact(object, true);
-  }
+  bool is_non_null(ValueId object) const { return unit_.is_never_null(object) || has_fact(object, true); }
 
   // A cast passes where an instanceof has.
   bool holds(ValueId condition, bool truth) const {

@@ -68,6 +68,11 @@ LLVMOrcLLJITRef linker() {
         "-unroll-runtime-multi-exit",
         "-unroll-partial-threshold=64",
         "-unroll-max-count=4",
+        // An address is cheaper to load again than to keep in a register, or on the stack across a call.
+        "-disable-constant-hoisting",
+        // These take a tenth of the time, and a processor that runs out of order gains nothing by them.
+        "-disable-post-ra",
+        "-grow-region-complexity-budget=1000",
     };
     LLVMParseCommandLineOptions(std::ssize(options), options, nullptr);
     LLVMInitializeNativeTarget();

@@ -13,7 +13,8 @@
 namespace craton::jit {
 namespace {
 
-constexpr size_t kLinesOfLargeCode = 700;
+constexpr size_t kLinesOfLargeCode = 500;
+constexpr size_t kBytesOfLargeFastCode = 3000;
 
 Result<MachineText> generate_with_llvm(Unit unit, const Order& order) {
   Lowered lowered = CRATON_TRY_VALUE(lower_unit(std::move(unit)));
@@ -35,6 +36,7 @@ Result<MachineText> generate_with_llvm(Unit unit, const Order& order) {
 Result<MachineText> Compilations::generate_quickly(Unit unit, const Order& order) {
   const CompilerActivity activity;
   const fast::Text text = CRATON_TRY_VALUE(fast::compile(std::move(unit), !order.is_top_tier));
+  if (text.bytes.size() > kBytesOfLargeFastCode) order.point.has_large_code = true;
   const std::span<uint8_t> placed = CRATON_TRY_VALUE(space_.place(text.bytes));
   return MachineText{reinterpret_cast<vm::EntryPoint::Code>(placed.data()), &placed[text.body], placed,
                      [this, placed] { space_.free(placed); }};

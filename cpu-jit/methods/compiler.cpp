@@ -13,6 +13,7 @@
 #include "support/kernel_activity.hpp"
 #include "support/machine.hpp"
 #include "support/service_thread.hpp"
+#include "vm/interpreter/profile.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/runtime/code.hpp"
@@ -67,6 +68,7 @@ class TieredCompiler final : public Compiler {
 
   [[gnu::no_sanitize("thread")]] void notice(vm::Thread& thread, EntryPoint& point) override try {
     point.notice_at = point.ticks + (options_.eager && !is_started_ ? 1 : kNoticeInterval);
+    if (point.ticks == kNoticeInterval && !is_loop(point)) vm::forget_rare_events(*point.method->translation);
     if (!is_started_) return;
     std::unique_lock lock(mutex_);
     History& history = history_of(point);

@@ -15,27 +15,10 @@ namespace {
 
 constexpr size_t kMaxLines = 40'000;
 
-// A frame does not grow, and a callee that runs for long polls. So does a loop around a call.
-void drop_stack_checks(ir::Function& fn) {
-  const ir::Dominators dominators(fn);
-  std::vector<bool> has_checked(fn.blocks.size());
-  for (const ir::BlockId block : dominators.order()) {
-    has_checked[block] = block != ir::kEntry && has_checked[dominators.parent(block)];
-    const std::vector<ir::ValueId>& insts = fn.blocks[block].insts;
-    for (size_t i = 0; i < insts.size(); ++i) {
-      if (fn[insts[i]].op != ir::Op::CheckStack) continue;
-      if (has_checked[block] && fn[insts[i + 1]].op == ir::Op::Call) fn[insts[i]].block = ir::kNoBlock;
-      has_checked[block] = true;
-    }
-  }
-  ir::remove_dead_code(fn);
-}
-
 // Returns LLVM's passes, which are far fewer than in its own pipelines: much has been done here, and time is short.
 std::string optimize(Unit& unit) {
   ir::Function& fn = unit.fn;
   simplify_unit(unit);
-  ir::step("drop_stack_checks", fn, drop_stack_checks);
   const bool has_loops = std::ranges::count(fn.insts, ir::Op::Poll, &ir::Inst::op) != 0;
   bool has_counted_loops = false;
   if (has_loops) {
@@ -68,9 +51,8 @@ std::string add_entry_from_interpreter(Module& module, const vm::Method& method)
         fmt::format("  %p{0} = getelementptr i64, ptr %slots, i64 {0}\n  %a{0} = load {1}, ptr %p{0}\n", i, name);
     parameters += fmt::format(", {} %a{}", name, i++);
   }
-  module.text +=
-      fmt::format("  %result = tail call %outcome @{}(ptr %thread, ptr null{})\n  ret %outcome %result\n}}\n",
-                  module.symbols[1], parameters);
+  module.text += fmt::format("  %result = call %outcome @{}(ptr %thread, ptr null{}) {}\n  ret %outcome %result\n}}\n",
+                             module.symbols[1], parameters, kSavesNothing);
   return parameters;
 }
 
@@ -92,9 +74,10 @@ Result<Lowered> lower_unit(Unit unit) {
     prologue.clear();
   }
   Lowering lowering(unit);
-  // Null is an address like any other to Unsafe.
-  module.text += fmt::format("define %outcome @{}({}) nounwind null_pointer_is_valid {{\n{}{}", module.symbols.back(),
-                             signature, prologue, lowering.write_body());
+  // Null is an address like any other to Unsafe. A realigned frame would be reached through rbp, which no callee saves.
+  constexpr std::string_view kAttributes = R"(nounwind null_pointer_is_valid "no-realign-stack")";
+  module.text += fmt::format("define %outcome @{}({}) {} {} {{\n{}{}", module.symbols.back(), signature, kAttributes,
+                             unit.starts_at_loop() ? "" : kSavesNothing, prologue, lowering.write_body());
   if (lowering.lines() > kMaxLines) return Error{"it is too large"};
   return Lowered{std::move(module), lowering.lines()};
 }

@@ -117,9 +117,15 @@ Value Objects::new_object(const Origin& origin, ClassId klass) {
   if (emitter_.escapes(site) || fields.size() >= kMostParts || !may_be_virtual(klass) || is_known_to_vm(klass)) {
     return allocate(klass);
   }
+  std::vector<classfile::Type> parts(fields.size());
+  std::ranges::transform(fields, parts.begin(), &Field::type);
+  return new_local(site, klass, parts);
+}
+
+Value Objects::new_local(SiteId site, ClassId klass, std::span<const classfile::Type> parts) {
   std::map<VariableId, Value>& variables = emitter_.flow.variables;
-  sites_[site].parts = fields.size();
-  for (uint32_t i = 0; i < fields.size(); ++i) variables[site * kMostParts + i] = emitter_.zero(fields[i].type());
+  sites_[site].parts = parts.size();
+  for (uint32_t i = 0; i < parts.size(); ++i) variables[site * kMostParts + i] = emitter_.zero(parts[i]);
   variables[(site + 1) * kMostParts - 1] = emitter_.zero(classfile::Type::Int);
   return Value::of({Kind::Local, site, klass});
 }

@@ -83,6 +83,8 @@ class Objects {
   virtual std::optional<Value> cast(const Value& reference, ClassId klass) = 0;
 
   SiteId begin_object(const Origin& origin, uint32_t ordinal = 0);
+  // A virtual object whose parts, of these types, are zero.
+  Value new_local(SiteId site, ClassId klass, std::span<const classfile::Type> parts);
   Value& variable(SiteId site, uint32_t part);
   Value& writable_variable(SiteId site, uint32_t part);
 

@@ -37,7 +37,7 @@ TEST_P(Generated, MethodsDoWhatTheInterpreterDoes) {
 }
 
 TEST_P(Generated, NearMissesKeepTheirChecksAndTheirObjects) {
-  for_each_seed(1, [](int seed) { check("NearMissGenerator", "NearMisses", seed, for_tier(120, 42)); });
+  for_each_seed(1, [](int seed) { check("NearMissGenerator", "NearMisses", seed, for_tier(160, 56)); });
 }
 
 TEST_P(Generated, ValuesSurviveAWantOfRegisters) {
@@ -108,6 +108,17 @@ TEST(Compiler, UsesOnlyTheTierThatIsAskedFor) {
     EXPECT_EQ(tiers_of("hot", run_warm_and_hot({launcher(), "--jit-tier", tier})), Words{tier});
   const Outcome refused = run({{launcher(), "--jit-tier=c2", "-version"}});
   EXPECT_NE(refused.err.find("expected fast, llvm or both"), std::string::npos) << refused.describe();
+}
+
+TEST(Compiler, RunsLlvmOnSeveralThreadsWhereThereAreCores) {
+  const TempDir folder;
+  const std::string log = folder / "log";
+  const Outcome outcome = run({{"sh", "-c", R"(exec "$@" "$0" 2>"$0")", log, launcher(), "-XX:ActiveProcessorCount=12",
+                                "-verbose:jit", "-cp", classes("jit-programs"), "ManyHot"}});
+  ASSERT_TRUE(outcome.ok()) << read_file(log);
+  expect_no_compiler_error(read_file(log));
+  EXPECT_GE(std::stoi(outcome.out), 2);
+  EXPECT_LE(std::stoi(outcome.out), 4);
 }
 
 TEST(Compiler, WorksWithoutThePlugInOrWithADamagedOne) {

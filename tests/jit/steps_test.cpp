@@ -33,7 +33,7 @@ TEST(Steps, WriteTheGoldenIr) {
 }
 
 TEST(Steps, RemoveTheObjectsLocksAndAtomicsThatNothingElseSees) {
-  for (const char* method : {"nested", "atomic", "iterates"}) {
+  for (const char* method : {"nested", "atomic", "iterates", "varargs"}) {
     const std::string code = steps_of(method).back();
     for (const char* op : {"allocate", "lock", "fetch_add", "compare_exchange", "read_ordered", "call"}) {
       EXPECT_EQ(count(code, op), 0) << op << " in " << code;
@@ -42,6 +42,12 @@ TEST(Steps, RemoveTheObjectsLocksAndAtomicsThatNothingElseSees) {
   const std::string escaping = steps_of("escapes").back();
   EXPECT_EQ(count(escaping, "allocate"), 2) << escaping;
   EXPECT_EQ(count(escaping, "lock"), 1) << escaping;
+  EXPECT_EQ(count(steps_of("indexes").back(), "allocate"), 1);
+}
+
+TEST(Steps, PruneWhatOnlyTheFirstCallsDo) {
+  EXPECT_EQ(count(steps_of("initialises").back(), "allocate"), 0);
+  EXPECT_EQ(count(steps_of("recurs").back(), "allocate"), 1);
 }
 
 TEST(Steps, LockAnObjectOnceHoweverOftenItIsReentered) {

@@ -9,9 +9,10 @@
 
 // What compiled code and the VM agree on.
 //
-// A compiled method is a C function `Outcome (Thread*, const CallRecord* caller, one word for each argument slot)`,
-// found at Method::compiled, and gets that Method in r10. It stops for a collection only inside a call; anything else
-// that it cannot do, polls included, it leaves to the interpreter by deoptimising.
+// A compiled method is called as a C function `Outcome (Thread*, const CallRecord* caller, one word for each argument
+// slot)`, found at Method::compiled, and gets that Method in r10. But it saves no register for its caller, so that a
+// short way through it costs nothing for the sake of a long one. It stops for a collection only inside a call; anything
+// else that it cannot do, polls included, it leaves to the interpreter by deoptimising.
 namespace craton::vm {
 
 class LoopSite;
@@ -26,7 +27,6 @@ struct CompiledCode {
   EntryPoint& point;
   // Cleared when something that it has assumed changes. It looks before it relies on that, if it may have stopped.
   std::atomic<bool> is_valid = true;
-  uint32_t exit_words = 0;     // The size of the buffer that its exits hand over.
   std::vector<uint8_t> exits;  // See exit.hpp.
   std::forward_list<CallSite> sites;
 };
@@ -38,7 +38,10 @@ enum class Offer : uint32_t { Done, Awaited, Threw };
 namespace compiled {
 
 // Finishes the activation in the interpreter, or hands it back if `caller` is null and so the interpreter called it.
-Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code, uint32_t exit, Slot* buffer) noexcept;
+Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code, uint32_t exit, uint32_t words,
+                   Slot* buffer) noexcept asm("craton_deoptimize");
+// The same, where the buffer is the arguments on the stack. The sixth argument is ignored, and no register is saved.
+extern "C" void craton_deoptimize_with_arguments();
 
 // These fail by returning null or false, having changed nothing: the interpreter then tries again, and throws.
 Object* new_object(Thread& thread, Class& klass) noexcept;

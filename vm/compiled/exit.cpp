@@ -6,22 +6,25 @@
 #include "support/assert.hpp"
 #include "vm/compiled/catching.hpp"
 #include "vm/heap/heap.hpp"
+#include "vm/heap/memory.hpp"
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/sync/frame_monitors.hpp"
 #include "vm/sync/monitor.hpp"
 
 // An encoded exit is a sequence of LEB128 numbers, in which each list starts with its length:
-//   kind, is_planned, [class], for each of those ([field, value], locks), [reentered value],
+//   kind, is_planned, [class, parts], for each of those ([field, value], locks), [reentered value],
 //   [method, instruction, [slot], locked, awaited_loops]
 // It is read without allocating, since the system may have no memory left.
 namespace craton::vm {
 namespace {
 
-// A value's first number. From kFirstIndex on, an even one is a word and an odd one an object.
+// A value's first number. From kFirstIndex on, each index has three: for a word, a half word and an object.
 constexpr uint64_t kZero = 0;
 constexpr uint64_t kConstantFollows = 1;
 constexpr uint64_t kFirstIndex = 2;
+constexpr ValueSource::Kind kIndexedKinds[] = {ValueSource::Kind::Word, ValueSource::Kind::HalfWord,
+                                               ValueSource::Kind::Object};
 
 class Encoder {
  public:
@@ -36,7 +39,8 @@ class Encoder {
   void value(const ValueSource& named) {
     const auto [kind, payload] = named.kind == ValueSource::Kind::Word ? words_[named.payload] : named;
     if (kind != ValueSource::Kind::Constant)
-      return number(kFirstIndex + 2 * payload + (kind == ValueSource::Kind::Object ? 1 : 0));
+      return number(kFirstIndex + std::size(kIndexedKinds) * payload +
+                    (std::ranges::find(kIndexedKinds, kind) - kIndexedKinds));
     number(payload == 0 ? kZero : kConstantFollows);
     if (payload != 0) number(payload);
   }
@@ -71,8 +75,12 @@ class Decoder {
   Slot value() {
     const uint64_t first = number();
     if (first < kFirstIndex) return {first == kZero ? 0 : number()};
-    const uint64_t index = (first - kFirstIndex) / 2;
-    return first % 2 == 0 ? words_[index] : Slot::of(objects[index]);
+    const uint64_t index = (first - kFirstIndex) / std::size(kIndexedKinds);
+    switch (kIndexedKinds[(first - kFirstIndex) % std::size(kIndexedKinds)]) {
+      case ValueSource::Kind::Word: return words_[index];
+      case ValueSource::Kind::HalfWord: return Slot::of(words_[index].as<uint32_t>());
+      default: return Slot::of(objects[index]);
+    }
   }
 
   std::span<Object*> objects;
@@ -82,25 +90,41 @@ class Decoder {
   const Slot* words_;
 };
 
-// Calls `set(object, field, value)` for each field of each object, and `lock(object)` as often as that is locked.
+// Calls `set(object, field, index, value)` for each part of each object, and `lock(object)` as often as that is locked.
 template <typename Set, typename Lock>
 void read_objects(Decoder& in, Set set, Lock lock) {
   for (Object* object : in.objects) {
-    for (uint64_t fields = in.number(); fields > 0; --fields) {
-      const Field& field = in.referent<Field>();
-      set(object, field, in.value());
+    for (uint64_t index = 0, parts = in.number(); index < parts; ++index) {
+      const auto* const field = reinterpret_cast<const Field*>(in.number());
+      set(object, field, index, in.value());
     }
     for (int32_t locks = in.value().as<int32_t>(); locks > 0; --locks) lock(object);
   }
 }
 
+Object* make_object(Thread& thread, Class& klass, int32_t parts) {
+  if (!klass.is_array()) return allocate_beyond_limit(thread, klass);
+  auto* const array = reinterpret_cast<Array*>(take_memory(thread, array_size(klass, parts), Placement::BeyondLimit));
+  array->class_word = reinterpret_cast<uintptr_t>(&klass);
+  array->length = parts;
+  return array;
+}
+
+void set_part(Object* object, const Field* field, size_t index, Slot value) {
+  if (field != nullptr) return store_value(field->type, field->address(object), value);
+  const Class& klass = object->klass();
+  store_value(klass.element_type, static_cast<Array*>(object)->data<std::byte>() + (index << klass.element_shift),
+              value);
+}
+
 // The program has allocated these objects already, as far as it can tell, so a full heap is no reason to fail. They may
 // refer to each other, so none is filled before all exist, and none is handed on unless all do.
 void make_objects(Thread& thread, Decoder in) try {
-  for (Object*& object : in.objects) object = allocate_beyond_limit(thread, in.referent<Class>());
-  read_objects(
-      in, [](Object* object, const Field& field, Slot value) { store_value(field.type, field.address(object), value); },
-      [&](Object* object) { monitor_enter(thread, object); });
+  for (Object*& object : in.objects) {
+    auto& klass = in.referent<Class>();
+    object = make_object(thread, klass, static_cast<int32_t>(in.number()));
+  }
+  read_objects(in, set_part, [&](Object* object) { monitor_enter(thread, object); });
 } catch (...) {
   std::ranges::fill(in.objects, nullptr);
   throw;
@@ -108,9 +132,9 @@ void make_objects(Thread& thread, Decoder in) try {
 
 // Returns whether any is locked.
 bool skip_objects(Decoder& in) {
-  for (size_t i = 0; i < in.objects.size(); ++i) in.number();
+  for (size_t i = 0; i < 2 * in.objects.size(); ++i) in.number();
   bool is_any_locked = false;
-  read_objects(in, [](Object*, const Field&, Slot) {}, [&](Object*) { is_any_locked = true; });
+  read_objects(in, [](Object*, const Field*, size_t, Slot) {}, [&](Object*) { is_any_locked = true; });
   return is_any_locked;
 }
 
@@ -132,10 +156,13 @@ uint32_t encode(const Exit& exit, std::span<const ValueSource> words, std::vecto
   out.number(static_cast<uint64_t>(exit.kind));
   out.number(exit.is_planned ? 1 : 0);
   out.number(exit.objects.size());
-  for (const ObjectImage& image : exit.objects) out.pointer(image.klass);
   for (const ObjectImage& image : exit.objects) {
-    out.number(image.fields.size());
-    for (const auto& [field, source] : image.fields) {
+    out.pointer(image.klass);
+    out.number(image.parts.size());
+  }
+  for (const ObjectImage& image : exit.objects) {
+    out.number(image.parts.size());
+    for (const auto& [field, source] : image.parts) {
       out.pointer(field);
       out.value(source);
     }

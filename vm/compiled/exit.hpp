@@ -13,8 +13,9 @@ namespace craton::vm {
 struct ValueSource {
   enum class Kind : uint8_t {
     Constant,
-    Word,    // Of the buffer that the code hands over.
-    Object,  // One of the exit's.
+    Word,      // Of the buffer that the code hands over.
+    HalfWord,  // The lower half of one.
+    Object,    // One of the exit's.
   };
   Kind kind = Kind::Constant;
   uint64_t payload = 0;  // The value, or an index.
@@ -23,8 +24,8 @@ struct ValueSource {
 // An object that compiled code kept in registers.
 struct ObjectImage {
   Class* klass;
-  std::vector<std::pair<const Field*, ValueSource>> fields;
-  ValueSource locks;  // How often the thread has locked it.
+  std::vector<std::pair<const Field*, ValueSource>> parts;  // Those of an array are its elements, and have no field.
+  ValueSource locks;                                        // How often the thread has locked it.
 };
 
 struct FrameImage {

@@ -8,7 +8,8 @@
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/sync/monitor.hpp"
 
-// It gathers the argument registers and passes them on.
+// The first gathers the argument registers and passes them on. The second clears those that the interpreter would
+// save, since they would keep their objects alive for as long as it runs.
 asm(R"(
   .pushsection .text
   .globl craton_call_interpreter
@@ -27,6 +28,17 @@ craton_call_interpreter:
   addq $40, %rsp
   ret
   .size craton_call_interpreter, . - craton_call_interpreter
+
+  .globl craton_deoptimize_with_arguments
+  .hidden craton_deoptimize_with_arguments
+  .type craton_deoptimize_with_arguments, @function
+craton_deoptimize_with_arguments:
+  leaq 8(%rsp), %r9
+  .irp saved, %ebx, %ebp, %r12d, %r13d, %r14d, %r15d
+  xorl \saved, \saved
+  .endr
+  jmp craton_deoptimize
+  .size craton_deoptimize_with_arguments, . - craton_deoptimize_with_arguments
   .popsection
 )");
 
@@ -49,11 +61,11 @@ Array* attempt_array(Thread& thread, Allocate allocate) noexcept {
 }
 
 // Leaving to let the world stop, or for want of stack, says nothing against the code.
-[[gnu::no_sanitize("thread")]] void leave(Thread& thread, CompiledCode& code, uint32_t exit, Slot* buffer) {
+[[gnu::no_sanitize("thread")]] void leave(Thread& thread, CompiledCode& code, uint32_t exit, std::span<Slot> buffer) {
   constexpr uint32_t kTicksForExit = 16;
-  const bool is_planned = push_frames(thread, &code.exits[exit], buffer);
+  const bool is_planned = push_frames(thread, &code.exits[exit], buffer.data());
   // This stack may stay while the interpreter runs, and must not keep alive what the frames drop.
-  std::fill_n(buffer, code.exit_words, Slot{});
+  std::ranges::fill(buffer, Slot{});
   if (code.point.countdown < 0) return options().compiler->notice_countdown(thread, code.point);
   if (is_planned || !code.is_valid || !may_run_compiled(thread)) return;
   code.point.ticks += kTicksForExit - 1;
@@ -75,14 +87,15 @@ extern "C" [[gnu::used]] Outcome craton_interpret_call(Thread& thread, const Cal
 
 namespace compiled {
 
-Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code, uint32_t exit, Slot* buffer) noexcept {
+Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code, uint32_t exit, uint32_t words,
+                   Slot* buffer) noexcept {
   return catching(thread, [&]() -> Outcome {
     if (caller == nullptr) {
-      leave(thread, code, exit, buffer);
+      leave(thread, code, exit, {buffer, words});
       return {{}, thread.exception != nullptr ? Outcome::Status::Threw : Outcome::Status::Deoptimized};
     }
     const EntryFrame entry(thread, caller);
-    leave(thread, code, exit, buffer);
+    leave(thread, code, exit, {buffer, words});
     if (thread.exception != nullptr && !unwind(thread)) return {{}, Outcome::Status::Threw};
     return run_until_entry_frame(thread);
   });

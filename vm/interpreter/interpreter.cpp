@@ -6,6 +6,7 @@
 #include "maths/java_arithmetic.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/heap/heap.hpp"
+#include "vm/heap/quick_allocation.hpp"
 #include "vm/interpreter/linker.hpp"
 #include "vm/interpreter/profile.hpp"
 #include "vm/loader/call_sites.hpp"
@@ -293,9 +294,7 @@ PutStatic:
 
 New: {
   Class& klass = *ip->constant.as<Class*>();
-  if (std::byte* memory = klass.has_finalizer ? nullptr : thread.buffer.take(klass.allocation_size())) [[likely]] {
-    auto* object = reinterpret_cast<Object*>(memory);
-    object->class_word = ip->constant.as<uint32_t>();
+  if (Object* object = try_allocate_object(thread, klass)) [[likely]] {
     COMPUTE(object);
   }
   SAVE();

@@ -43,4 +43,10 @@ struct CallProfile {
   }
 };
 
+struct Translation;
+
+// Forgets the branches and receivers that have been rare so far. A method's first calls do much that it never does
+// again, such as lazy initialisation, and whatever does come again is noted again.
+void forget_rare_events(const Translation& translation);
+
 }  // namespace craton::vm

@@ -7,6 +7,7 @@
 #include "cpu-jit/methods/front/facts.hpp"
 #include "cpu-jit/methods/front/layout.hpp"
 #include "vm/heap/heap.hpp"
+#include "vm/jdk/known.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/sync/thin_lock.hpp"
 
@@ -58,7 +59,7 @@ std::string Lowering::lower_heap_access(const ir::Inst& inst) {
     case Op::Fence: out_.line("fence {}", spelling_of(symbol.ordering, Element::Void)); return {};
     case Op::IsInstance:
       return unless_null(inst.operands[0], in(1), [&] { return test_class(in(0), named<vm::Class>()); });
-    case Op::CanStore: return unless_null(inst.operands[1], "true", [&] { return can_store(); });
+    case Op::CanStore: return can_store();
     case Op::BytesEqual: return bytes_equal();
     case Op::Dispatch: return dispatch(named<vm::Method>());
     case Op::Lock:
@@ -125,7 +126,7 @@ std::string Lowering::update_atomically(const Text& address) {
 
 bool Lowering::is_non_null(ir::ValueId object) const {
   const ir::Inst& made = fn_[object];
-  if (unit_.is_receiver(object) || made.op == Op::Allocate || fn_.constant(object).value_or(0) != 0) return true;
+  if (unit_.is_never_null(object)) return true;
   const auto [first, last] = null_checks_.equal_range(object);
   return std::any_of(first, last,
                      [&](const auto& check) { return dominators_.dominates(check.second, inst_->block); }) ||
@@ -181,13 +182,13 @@ std::string Lowering::test_subtype(const Text& klass, const Text& other) {
                 [&] { return call_is_subtype(klass, other); });
 }
 
-// Most arrays hold Object, or exactly the class of the value.
+// Most arrays hold Object, and then the value's header, which may not be in the cache, is not read.
 std::string Lowering::can_store() {
   const Text component = load("ptr", offset(class_of(in(0)), layout::kComponent), "metadata");
-  const Text actual = class_of(in(1));
-  const Text root = load("ptr", offset(actual, layout::kDisplay), "metadata");
-  const Text is_root = out_.value("icmp eq ptr {}, {}", component, root);
-  return test_subtype(actual, out_.value("select i1 {}, ptr {}, ptr {}", is_root, actual, component));
+  const Text holds_anything = out_.value("icmp eq ptr {}, {}", component, address_of(&*vm::kObjectClass));
+  return either(holds_anything, 1, "i1", "true", [&] {
+    return unless_null(inst_->operands[1], "true", [&] { return test_subtype(class_of(in(1)), component); });
+  });
 }
 
 std::string Lowering::bytes_equal() {
@@ -250,13 +251,19 @@ std::string Lowering::allocate_array(const vm::Class& array_class) {
   return array;
 }
 
-// Swaps the lock word between free and held once by this thread, or has a helper do more.
+// Swaps the lock word between free and held once by this thread, or has a helper do more. A swap that fails takes as
+// long as one that succeeds, so the word is read first.
 void Lowering::use_monitor(bool locks) {
   const Text mine =
       out_.value("shl i32 {}, {}", load("i32", offset("%thread", layout::kThreadId), "metadata"), vm::kOwnerShift);
-  const Text swap = out_.value("cmpxchg ptr {}, i32 {}, i32 {} seq_cst seq_cst", offset(in(0), layout::kLockWord),
-                               locks ? "0" : mine, locks ? mine : "0");
-  either(out_.value("extractvalue {{i32, i1}} {}, 1", swap), 50, {}, {}, [&] {
+  const Text word = offset(in(0), layout::kLockWord);
+  const Text expected = locks ? "0" : mine;
+  const Text differs = out_.value("icmp ne i32 {}, {}", load("i32", word, {}, "monotonic"), expected);
+  const Text has_swapped = either(differs, 1.0 / 50, "i1", "false", [&] {
+    return out_.value("extractvalue {{i32, i1}} {}, 1",
+                      out_.value("cmpxchg ptr {}, i32 {}, i32 {} seq_cst seq_cst", word, expected, locks ? mine : "0"));
+  });
+  either(has_swapped, 50, {}, {}, [&] {
     if (locks) fill_record(false);
     guard(locks ? out_.value("call zeroext i1 {}(ptr %thread, ptr %record, ptr {}) nounwind",
                              address_of(&vm::compiled::lock), in(0))

@@ -49,7 +49,6 @@ std::string Lowering::write_body() {
     bodies[block] = out_.take();
   }
   write_exits();
-  unit_.code->exit_words = buffer_size_;
 
   Text text = fmt::format("  %record = alloca [2 x ptr]\n  %buffer = alloca [{} x i64]\n", buffer_size_);
   // A frame keeps its class loaded, and the collector sees only the C++ stack of compiled code.
@@ -80,6 +79,9 @@ std::string Lowering::lower(const ir::Inst& inst) {
     std::vector<Text> operands;
     operands.reserve(inst.operands.size());
     for (const ValueId operand : inst.operands) operands.push_back(names_[operand]);
+    // LLVM's code tests the sign of the first, which is slow for a value that a loop carries round.
+    if ((inst.op == Op::Min || inst.op == Op::Max) && fn_[inst.operands[0]].op == Op::Phi)
+      std::swap(operands[0], operands[1]);
     return write_arithmetic(out_, ir::operation_of(fn_, inst), operands);
   }
   const auto limit = [&] { return out_.value("load volatile i64, ptr {}", offset("%thread", layout::kCompiledLimit)); };
@@ -159,13 +161,13 @@ void Lowering::lower_terminator(const ir::Inst& inst) {
 std::string Lowering::lower_call(const ir::Inst& inst) {
   Text passed;
   for (const ValueId argument : std::span(inst.operands).subspan(1)) {
-    passed += ir::is_floating(fn_[argument].type) ? ", i64 " + to_word(argument) : ", " + typed(argument);
+    passed += ", " + as_argument(argument);
     if (ir::is_wide(fn_[argument].type)) passed += ", i64 undef";
   }
   fill_record();
   const Text code = load("ptr", offset(in(0), layout::kCompiled), "code", "unordered");
-  const Text& outcome = outcomes_[&inst - fn_.insts.data()] =
-      out_.value("call %outcome {}(ptr nest {}, ptr %thread, ptr %record{}) nounwind", code, in(0), passed);
+  const Text& outcome = outcomes_[&inst - fn_.insts.data()] = out_.value(
+      "call %outcome {}(ptr nest {}, ptr %thread, ptr %record{}) nounwind {}", code, in(0), passed, kSavesNothing);
   return inst.type != Type::Void ? from_word(inst.type, out_.value("extractvalue %outcome {}, 0", outcome)) : Text();
 }
 
@@ -195,6 +197,10 @@ std::string Lowering::to_word(ValueId value) {
     case Type::Ref: return out_.value("ptrtoint ptr {} to i64", name);
     default: return name;
   }
+}
+
+std::string Lowering::as_argument(ValueId value) {
+  return ir::is_floating(fn_[value].type) ? "i64 " + to_word(value) : typed(value);
 }
 
 std::string Lowering::from_word(Type type, const Text& word) {
@@ -249,8 +255,8 @@ const std::string& Lowering::exit_through(ValueId state) {
   return names_[state];
 }
 
+// An exit's words are the arguments of one call, which costs LLVM far less than a store of each would.
 void Lowering::write_exits() {
-  Text ways;
   for (const ValueId value : exits_) {
     const ir::Inst& state = fn_[value];
     out_.begin_block(names_[value]);
@@ -259,20 +265,18 @@ void Lowering::write_exits() {
       out_.line("br label %{}", names_[state.operands[0]]);
       continue;
     }
-    std::vector<ValueId> words;
+    Text words;
+    size_t count = 0;
     const uint32_t exit = unit_.encode_exit(value, [&](ValueId word) {
-      words.push_back(word);
-      return words.size() - 1;
+      words += ", " + as_argument(word);
+      return count++;
     });
-    fill_buffer(words);
-    out_.line("br label %leave");
-    ways += fmt::format("{} [{}, %{}]", ways.empty() ? "" : ",", exit, out_.block());
+    out_.line(
+        "ret %outcome {}",
+        out_.value("call %outcome {}(ptr %thread, ptr %caller, ptr {}, i32 {}, i32 {}, ptr poison{}) nounwind cold {}",
+                   address_of(&vm::compiled::craton_deoptimize_with_arguments), address_of(unit_.code), exit, count,
+                   words, kSavesNothing));
   }
-  if (ways.empty()) return;
-  out_.begin_block("leave");
-  out_.line("ret %outcome {}",
-            out_.value("call %outcome {}(ptr %thread, ptr %caller, ptr {}, i32 {}, ptr %buffer) nounwind cold",
-                       address_of(&vm::compiled::deoptimize), address_of(unit_.code), out_.value("phi i32{}", ways)));
 }
 
 }  // namespace craton::jit

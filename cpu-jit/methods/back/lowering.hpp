@@ -5,6 +5,9 @@
 
 namespace craton::jit {
 
+// The attribute of a compiled method, and of each call of one.
+inline constexpr std::string_view kSavesNothing = R"("no_callee_saved_registers")";
+
 // Prints a unit as the body of one LLVM function, where %thread and %caller are the first two parameters. Then come
 // %a0, %a1 and so on, one for each slot; or, at a loop, the frame is at %slots.
 class Lowering {
@@ -36,6 +39,7 @@ class Lowering {
     return *static_cast<T*>(const_cast<void*>(fn_.symbol_of(*inst_).address));
   }
   Text to_word(ir::ValueId value);
+  Text as_argument(ir::ValueId value);  // With its type, for a general register or a word of the stack.
   Text from_word(ir::Type type, const Text& word);
   void fill_buffer(std::span<const ir::ValueId> values);
   void fill_record(bool is_certain = true);

@@ -22,11 +22,14 @@ using Kind = vm::Method::Kind;
 
 // Sizes of callees are in bytes of bytecode, and budgets in instructions of the IR.
 struct InliningLimits {
-  size_t small_size;
   size_t hot_size;
   size_t budget;
+  size_t frequent_budget;  // For small callees on the usual path, which may come after the budget is spent.
+  int recursions;          // Of a short method. A longer one is inlined into itself once.
 };
-constexpr InliningLimits kLimitsOfTier[] = {{35, 100, 500}, {35, 325, 1500}};
+constexpr InliningLimits kLimitsOfTier[] = {{100, 700, 0, 1}, {325, 1500, 3000, 2}};
+constexpr size_t kShortRecursion = 70;
+constexpr size_t kSmallSize = 35;
 constexpr size_t kTrivialSize = 12;
 constexpr size_t kHardBudget = 4800;
 constexpr int kMaxDepth = 12;
@@ -34,6 +37,9 @@ constexpr int kHardMaxDepth = 40;
 // A call is hot if it has been made this often, or for a good share of the ticks that the interpreter has had.
 constexpr uint32_t kHotCalls = 200;
 constexpr uint32_t kTicksPerHotCall = 16;
+// In calls for each call of the root. A call in a loop counts for no more than a few.
+constexpr double kFrequent = 0.5;
+constexpr double kMostPerEntry = 4;
 
 constinit const vm::KnownField<vm::Object*> kForm{"java/lang/invoke/MethodHandle", "form"};
 constinit const vm::KnownField<vm::Object*> kFormEntry{"java/lang/invoke/LambdaForm", "vmentry"};
@@ -43,6 +49,19 @@ constinit const vm::KnownField<vm::Object*> kParentLoader{"java/lang/ClassLoader
 bool is_accessor_of_permanent_class(const vm::Class& klass) {
   if (!klass.skips_checks || klass.loader->is_unloaded()) return false;
   return vm::Loader::of(kParentLoader.get(klass.mortal_loader)).mortal_object() == nullptr;
+}
+
+const InliningLimits& limits_of(const Strategy& strategy) { return kLimitsOfTier[static_cast<size_t>(strategy.tier)]; }
+
+// Null for a call that a handle makes.
+const vm::CallProfile* profile_of(const vm::Insn& call) {
+  const vm::Op op = op_of(call);
+  return op == vm::Op::InvokeVirtual || op == vm::Op::InvokeInterface ? call.constant.as<vm::CallProfile*>() : nullptr;
+}
+
+[[gnu::no_sanitize("thread")]] uint32_t count_calls(const vm::Insn& call) {
+  const vm::CallProfile* profile = profile_of(call);
+  return profile != nullptr ? profile->counts[0] + profile->counts[1] + profile->others : call.c;
 }
 
 size_t count_slots(std::span<const Value> values) {
@@ -77,18 +96,28 @@ Value Translator::invoke(const ir::Inst& inst, Values operands) {
   }
 }
 
-// Null for a call that a handle makes.
-const vm::CallProfile* Translator::profile_here() const {
-  const vm::Op op = op_of(insn());
-  return op == vm::Op::InvokeVirtual || op == vm::Op::InvokeInterface ? insn().constant.as<vm::CallProfile*>()
-                                                                      : nullptr;
+const vm::CallProfile* Translator::profile_here() const { return profile_of(insn()); }
+
+// Counts stop at a ceiling, and those of a rare path grow while it deoptimises, so this is too rough to refuse a call
+// by.
+[[gnu::no_sanitize("thread")]] bool Translator::is_frequent() const {
+  double product = 1;
+  for (const Activation* each = top_; each != nullptr; each = each->caller) {
+    const vm::Method& caller = method_of(each->method);
+    const vm::Translation& profiled = *caller.translation;
+    const vm::Insn& call = profiled.insn_for(each->inst().position.bci);
+    if (caller.is_lambda_form || op_of(call) == vm::Op::InvokeAdapter) continue;
+    const uint32_t calls = count_calls(call);
+    const double share = static_cast<double>(calls) / std::max(profiled.entry_points[0]->ticks, 1U);
+    product *= std::min(calls >= vm::kMaxCallCount ? std::max(share, 1.0) : share, kMostPerEntry);
+  }
+  return product >= kFrequent;
 }
 
 [[gnu::no_sanitize("thread")]] bool Translator::is_hot() const {
   if (method().is_lambda_form || op_of(insn()) == vm::Op::InvokeAdapter) return true;
-  const vm::CallProfile* profile = profile_here();
-  const uint32_t calls = profile != nullptr ? profile->counts[0] + profile->counts[1] + profile->others : insn().c;
-  return calls >= std::clamp(translation().entry_points[0]->ticks / kTicksPerHotCall, kHotCalls / 8, kHotCalls);
+  return count_calls(insn()) >=
+         std::clamp(translation().entry_points[0]->ticks / kTicksPerHotCall, kHotCalls / 8, kHotCalls);
 }
 
 Value Translator::call_dispatched(vm::Method& resolved, Values unchecked) {
@@ -98,17 +127,17 @@ Value Translator::call_dispatched(vm::Method& resolved, Values unchecked) {
   if (resolved.vtable_index >= 0 && exact_class_of(arguments[0]) == nullptr) {
     vm::Method* const inherited = bound != nullptr ? known_target(*bound, resolved) : nullptr;
     vm::Method& target = inherited != nullptr ? *inherited : resolved;
-    if (is_only_target(&target)) return call(target, arguments);
+    if (is_only_target(target)) return call(target, arguments);
   }
   if (std::optional<Value> result = call_inherited(resolved, arguments)) return *std::move(result);
   return call_virtual(*describe(&resolved), arguments);
 }
 
 // Whether every subclass of its holder has this very method. The code may come to depend on that.
-bool Translator::is_only_target(const vm::Method* target) {
-  if (target == nullptr || target->is(classfile::kAbstract) || target->holder->is_interface()) return false;
-  if (target->is(classfile::kFinal) || target->holder->is(classfile::kFinal)) return true;
-  return !target->is_overridden && code_.assume(target) && !target->is_overridden;
+bool Translator::is_only_target(const vm::Method& target) {
+  if (target.is(classfile::kAbstract) || target.holder->is_interface()) return false;
+  if (target.is(classfile::kFinal) || target.holder->is(classfile::kFinal)) return true;
+  return !target.is_overridden && code_.assume(&target) && !target.is_overridden;
 }
 
 // Where the receivers are of many classes but seem to share one method, a test for its holder covers them all.
@@ -120,7 +149,8 @@ bool Translator::is_only_target(const vm::Method* target) {
   vm::Method* const target = target_for(profile.classes[0]);
   if (target == nullptr || target != target_for(profile.classes[1])) return std::nullopt;
   vm::Class& holder = *target->holder;
-  if (!holder.is_subtype_of(*resolved.holder) || !may_depend_on(holder) || !is_only_target(target)) return std::nullopt;
+  if (!holder.is_subtype_of(*resolved.holder) || !may_depend_on(holder) || !is_only_target(*target))
+    return std::nullopt;
 
   const ValueId inherits =
       code_.compare(ir::Condition::Ne, heap_.is_instance(arguments[0], id_of(holder)).id, code_.integer(0));
@@ -245,6 +275,19 @@ Value Translator::call_unknown_member(vm::Method& intrinsic, Values arguments) {
   return call_out_of_line(target, intrinsic, arguments);
 }
 
+bool Translator::is_worth_inlining(const vm::Method& callee, Values arguments) const {
+  const InliningLimits& limits = limits_of(strategy_);
+  const auto is_virtual = [](const Value& value) { return !value.cases.empty(); };
+  const bool may_spare_objects = strategy_.tier == Tier::Llvm && std::ranges::any_of(arguments, is_virtual);
+  if (callee.translation.load()->entry_points[0]->has_large_code && !may_spare_objects) return false;
+  const size_t size = callee.info->code->bytecode.size();
+  if (code_.size() >= limits.budget)
+    return size <= kSmallSize && code_.size() < limits.frequent_budget && is_frequent();
+  // However rare the call, making it would put the object into the heap for all its life.
+  const bool constructs_virtual = callee.is_constructor() && is_virtual(arguments[0]);
+  return size <= (is_hot() || constructs_virtual ? limits.hot_size : kSmallSize);
+}
+
 const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments) {
   if (callee.kind != Kind::Bytecode || must_be_interpreted(callee)) return nullptr;
   int depth = 0;
@@ -263,14 +306,10 @@ const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments)
 
   const size_t size = callee.info->code->bytecode.size();
   if (!callee.is_lambda_form && !has_vm_annotation(callee, callee.info->attributes, "ForceInline")) {
-    const InliningLimits& limits = kLimitsOfTier[static_cast<size_t>(strategy_.tier)];
-    const bool is_large = callee.translation.load()->entry_points[0]->has_large_code;
-    const bool has_room = code_.size() < limits.budget && visible_depth < kMaxDepth && !is_large;
     const bool makes_an_exception = callee.is_constructor() && callee.holder->is_subtype_of(*vm::kThrowableClass);
-    // However rare the call, making it would put the object into the heap for all its life.
-    const bool constructs_virtual = callee.is_constructor() && !arguments[0].cases.empty();
-    const size_t largest = is_hot() || constructs_virtual ? limits.hot_size : limits.small_size;
-    if (recursions > 1 || makes_an_exception || size > (has_room ? largest : kTrivialSize)) return nullptr;
+    if (recursions > (size <= kShortRecursion ? limits_of(strategy_).recursions : 1) || makes_an_exception)
+      return nullptr;
+    if (size > kTrivialSize && (visible_depth >= kMaxDepth || !is_worth_inlining(callee, arguments))) return nullptr;
   }
   const auto [body, is_new] = bodies_.try_emplace(&callee);
   if (!is_new) return body->second.get();
@@ -281,7 +320,7 @@ const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments)
 
 Value Translator::call_out_of_line(ValueId method, const vm::Method& signature, Values arguments) {
   // Too little stack, or a request to stop: either way the interpreter makes this call.
-  if (strategy_.tier == Tier::Llvm) code_.emit(Op::CheckStack, Type::Void, {});
+  code_.emit(Op::CheckStack, Type::Void, {});
   std::vector<ValueId> operands = {method};
   for (const Value& argument : arguments) operands.push_back(code_.real(argument));
   const ValueId result = code_.emit(Op::Call, ir::type_of(signature.result), std::move(operands));

@@ -14,6 +14,7 @@ using ir::Type;
 using ir::ValueId;
 
 constexpr uint32_t kLargestVirtual = 256;  // In bytes.
+constexpr ir::Bits kLongestVirtual = 8;
 // Each is copied at every branch, and has a phi in every loop.
 constexpr size_t kMostVariables = 200;
 
@@ -87,15 +88,30 @@ Value Heap::allocate(ir::ClassId klass) {
   return fresh(code_.emit_named(Op::Allocate, Type::Ref, {}, jit::symbol_of(class_of(klass))), klass);
 }
 
-Value Heap::new_array(const ir::Origin& /*origin*/, ir::ClassId klass, std::string_view /*descriptor*/,
+Value Heap::new_array(const ir::Origin& origin, ir::ClassId klass, std::string_view /*descriptor*/,
                       std::span<const Value> lengths) {
   if (klass == ir::ClassId::None) code_.deoptimize();
+  const ir::Bits length = lengths.size() == 1 ? code_.fn.constant(lengths[0].id).value_or(-1) : -1;
+  if (makes_virtual_arrays && length >= 0 && length <= kLongestVirtual && may_be_virtual(klass)) {
+    const ir::SiteId site = begin_object(origin);
+    const std::vector<Element> parts(length, class_of(klass).element_type);
+    if (!code_.escapes(site)) return new_local(site, klass, parts);
+  }
   std::vector<ValueId> ids(lengths.size());
   std::ranges::transform(lengths, ids.begin(), &Value::id);
   return fresh(code_.emit_named(Op::Allocate, Type::Ref, std::move(ids), jit::symbol_of(class_of(klass))), klass);
 }
 
+// Null unless the array is virtual, and the index a constant within it.
+Value* Heap::virtual_element(const Value& array, ValueId index) {
+  const ir::Bits position = code_.fn.constant(index).value_or(-1);
+  if (array.is_real() || position < 0 || position >= sites_[array.cases[0].id].parts) return nullptr;
+  return &variable(array.cases[0].id, position);
+}
+
 Value Heap::length_of(const Value& array) {
+  if (!array.is_real() && exact_class_of(array)->is_array())
+    return code_.constant_value(Type::Int, sites_[array.cases[0].id].parts);
   if (const vm::Object* known = code_.constant_object(array); known != nullptr && known->klass().is_array()) {
     return code_.constant_value(Type::Int, static_cast<const vm::Array*>(known)->length);
   }
@@ -106,6 +122,7 @@ Value Heap::length_of(const Value& array) {
 }
 
 Value Heap::get_element(const Value& array, ValueId index, Element element, bool /*in_jdk*/) {
+  if (const Value* held = virtual_element(array, index)) return *held;
   auto* known = static_cast<vm::Array*>(code_.constant_object(array));
   const ir::Bits position = code_.fn.constant(index).value_or(-1);
   if (known != nullptr && array.facts.has_stable_elements && known->klass().element_type == element && position >= 0 &&
@@ -120,6 +137,10 @@ Value Heap::get_element(const Value& array, ValueId index, Element element, bool
 }
 
 void Heap::store_element(const Value& array, ValueId index, Element element, ValueId value) {
+  if (Value* held = virtual_element(array, index)) {
+    *held = code_.narrowed(code_.primitive(value), exact_class_of(array)->element_type);
+    return;
+  }
   code_.emit(Op::Store, Type::Void, {code_.real(array), index, value}, static_cast<int64_t>(element));
   code_.note_effect();
 }
@@ -127,6 +148,16 @@ void Heap::store_element(const Value& array, ValueId index, Element element, Val
 void Heap::put_element(const ir::Origin& /*origin*/, const Value& array, ValueId index, Element element,
                        const Value& value) {
   const vm::Class* known = exact_class_of(array);
+  if (Value* held = element == Element::Reference ? virtual_element(array, index) : nullptr) {
+    if (value.is_real()) {
+      code_.require(ask_class(value, *known->component, true));
+    } else if (!exact_class_of(value)->is_subtype_of(*known->component)) {
+      code_.deoptimize();
+    }
+    if (code_.escapes(array.cases[0].id)) code_.real(value);
+    *held = value;
+    return;
+  }
   ValueId stored = code_.real(value);
   if (element == Element::Byte) {
     const ValueId type = known != nullptr ? code_.integer(static_cast<int32_t>(known->element_type))
@@ -181,7 +212,7 @@ Value Heap::with_exact_class(const Value& object, const vm::Class& klass) {
 }
 
 void Heap::use_real_monitor(Op op, const Value& object) {
-  code_.emit(op, Type::Void, {object.id});
+  code_.emit(op, Type::Void, {code_.real(object)});
   code_.note_effect();
 }
 

@@ -183,7 +183,7 @@ std::optional<Value> Translator::access_unsafely(Kind kind, const vm::Method& ca
   const classfile::MethodDescriptor parts = classfile::split_method_descriptor(callee.descriptor);
   const Element element = parts.parameters.size() > 2 ? classfile::type_of(parts.parameters[2]) : callee.result;
   if (element == Element::Boolean || vm::find_builtin(callee) == nullptr) return std::nullopt;
-  if (!in[0].cases.empty()) {
+  if (!in[0].cases.empty() && !exact_class_of(in[0])->is_array()) {
     for (const ir::Field& field : heap_.fields_of(in[0].exact_class())) {
       if (field.type() == element && code_.fn.constant(in[1].id) == field_of(field).offset) {
         return ir::access_virtual_field(code_, heap_, origin(), kind, in[0], field, in.subspan(2));

@@ -53,7 +53,8 @@ class ExitBuilder {
     vm::ObjectImage image = {&class_of(object.klass), {}, source_of(heap_.locks_of(object.id))};
     const std::vector<Value> parts = heap_.parts_of(object);
     for (size_t i = 0; i < parts.size(); ++i) {
-      image.fields.emplace_back(&field_of(heap_.fields_of(object.klass)[i]), source_of(parts[i]));
+      const vm::Field* field = image.klass->is_array() ? nullptr : &field_of(heap_.fields_of(object.klass)[i]);
+      image.parts.emplace_back(field, source_of(parts[i]));
     }
     exit_.objects[index] = std::move(image);
     return index;

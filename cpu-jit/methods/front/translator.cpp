@@ -59,6 +59,8 @@ Translator::Translator(const Strategy& strategy, ir::World& world, const ir::Bod
       heap_(code_, world) {}
 
 Unit Translator::finish() {
+  // Most escape, and finding that out takes another attempt.
+  heap_.makes_virtual_arrays = strategy_.tier == Tier::Llvm;
   for (int attempts = 1; attempts == 1 || !code_.is_final(); ++attempts) {
     heap_.makes_virtual_objects = attempts < kMaxAttempts;
     attempt();
@@ -86,7 +88,7 @@ void Translator::attempt() {
   const vm::Insn* ip =
       must_lock ? translation().lock_instruction() : translation().body_of_label(std::max(strategy_.point().bci, 0));
   code_.flow.state = make_state({ip, vm::Exit::Kind::At, slots}).id;
-  // This one counts the entry, and serves all the calls.
+  // This one counts the entry.
   if (strategy_.tier == Tier::Fast) code_.emit(Op::CheckStack, Type::Void, {});
   run(ir::kEntry);
 
@@ -147,6 +149,14 @@ Value Translator::translate(const ir::Inst& inst, Values in) {
   switch (inst.op) {
     case Op::LoadConstant: return code_.constant_value(inst.type, ir::truncated(inst.type, insn().constant.bits));
     case Op::Store: heap_.store_element(in[0], in[1].id, inst.element(), in[2].id); return {};
+    case Op::GetField: {
+      // That of a virtual object may have been through a phi, which forgets its class.
+      Value value = Inliner::translate(inst, in);
+      if (!value.is_real() || bound_of(value) != nullptr || in[0].is_real()) return value;
+      const vm::Field& field = field_of(link_field(inst));
+      vm::Class* const bound = bound_for(*field.holder, field.descriptor);
+      return bound != nullptr ? narrowed(value, *bound) : value;
+    }
     case Op::Rem: return inst.type == Type::Double ? call_remainder(in[0].id, in[1].id) : Inliner::translate(inst, in);
     case Op::Caught: {
       Value exception = code_.primitive(code_.load(code_.thread(), layout::kException));

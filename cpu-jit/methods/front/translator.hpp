@@ -75,7 +75,7 @@ class Translator final : public ir::Inliner {
   // calls.cpp
   Value invoke(const ir::Inst& inst, Values operands);
   Value call_dispatched(vm::Method& resolved, Values arguments);
-  bool is_only_target(const vm::Method* target);
+  bool is_only_target(const vm::Method& target);
   std::optional<Value> call_inherited(vm::Method& resolved, Values arguments);
   Value for_each_receiver(const Value& receiver, const ir::Method& resolved,
                           const std::function<Value(const Value&)>& arm) override;
@@ -86,6 +86,8 @@ class Translator final : public ir::Inliner {
   Value call_unknown_member(vm::Method& intrinsic, Values arguments);
   Value call_out_of_line(ir::ValueId method, const vm::Method& signature, Values arguments);
   const vm::CallProfile* profile_here() const;
+  bool is_frequent() const;
+  bool is_worth_inlining(const vm::Method& callee, Values arguments) const;
   bool is_hot() const;
   bool may_depend_on(const vm::Class& klass);
   const ir::Body* body_to_inline(vm::Method& callee, Values arguments);

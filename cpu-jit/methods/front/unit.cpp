@@ -7,10 +7,31 @@
 #include "ir/passes/pipeline.hpp"
 
 namespace craton::jit {
+namespace {
 
-bool Unit::is_receiver(ir::ValueId value) const {
-  return fn[value].op == ir::Op::Param && fn[value].immediate == 0 && !code->point.method->is_static() &&
-         !starts_at_loop();
+// A frame does not grow, and a callee that runs for long polls. So does a loop around a call.
+void drop_stack_checks(ir::Function& fn) {
+  const ir::Dominators dominators(fn);
+  std::vector<bool> has_checked(fn.blocks.size());
+  for (const ir::BlockId block : dominators.order()) {
+    has_checked[block] = block != ir::kEntry && has_checked[dominators.parent(block)];
+    const std::vector<ir::ValueId>& insts = fn.blocks[block].insts;
+    for (size_t i = 0; i < insts.size(); ++i) {
+      if (fn[insts[i]].op != ir::Op::CheckStack) continue;
+      if (has_checked[block] && fn[insts[i + 1]].op == ir::Op::Call) fn[insts[i]].block = ir::kNoBlock;
+      has_checked[block] = true;
+    }
+  }
+  fn.sweep();
+}
+
+}  // namespace
+
+bool Unit::is_never_null(ir::ValueId object) const {
+  const ir::Inst& made = fn[object];
+  const bool is_receiver =
+      made.op == ir::Op::Param && made.immediate == 0 && !code->point.method->is_static() && !starts_at_loop();
+  return is_receiver || made.op == ir::Op::Allocate || fn.constant(object).value_or(0) != 0;
 }
 
 // Not for null, nor in an object that is still young because nothing since its allocation can have collected.
@@ -41,7 +62,9 @@ uint32_t Unit::encode_exit(ir::ValueId state, const std::function<size_t(ir::Val
   words.reserve(fn[state].operands.size());
   for (const ir::ValueId operand : fn[state].operands) {
     const std::optional<ir::Bits> bits = fn.constant(operand);
-    words.push_back({bits ? Kind::Constant : Kind::Word, bits ? static_cast<uint64_t>(*bits) : word_of(operand)});
+    const ir::Type type = fn[operand].type;
+    const Kind kind = type == ir::Type::Int || type == ir::Type::Float ? Kind::HalfWord : Kind::Word;
+    words.push_back({bits ? Kind::Constant : kind, bits ? static_cast<uint64_t>(*bits) : word_of(operand)});
   }
   return vm::encode(exits[fn[state].immediate], words, code->exits);
 }
@@ -51,6 +74,7 @@ void simplify_unit(Unit& unit) {
   ir::after_step("inline", fn);
   ir::step("drop_validity_checks", fn, drop_validity_checks);
   ir::simplify(fn);
+  ir::step("drop_stack_checks", fn, drop_stack_checks);
   ir::step("elide_nested_locks", fn, [&](ir::Function&) { elide_nested_locks(unit); });
 }
 

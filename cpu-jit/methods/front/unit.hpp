@@ -40,7 +40,8 @@ struct Unit {
   std::map<ir::Position, const vm::CallSite*> sites = {};
 
   bool starts_at_loop() const { return code->point.bci != vm::EntryPoint::kMethodStart; }
-  bool is_receiver(ir::ValueId value) const;
+  // Wherever it is used, whatever has been checked.
+  bool is_never_null(ir::ValueId object) const;
   // Whether a store of a reference must mark its card.
   bool needs_barrier(const ir::Inst& store) const;
 

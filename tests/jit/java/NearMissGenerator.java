@@ -6,9 +6,11 @@ import javax.tools.ToolProvider;
 
 /**
  * Usage: NearMissGenerator SEED METHODS FOLDER. Writes and compiles FOLDER/NearMisses.java, whose methods tempt the
- * compiler to hoist a check or to keep an object in registers where that is only just wrong.
+ * compiler to hoist a check or to keep an object or an array in registers where that is only just wrong.
  */
 final class NearMissGenerator {
+    private static final String SEEN = "s.observe(p, links[0], links[1]) + observeArrays(links, any, rows, bytes, chars, shorts, flags, floats, longs)";
+
     private final Random random;
 
     private NearMissGenerator(long seed) {
@@ -101,6 +103,51 @@ final class NearMissGenerator {
                 """.formatted(objectStatements(1), objectStatements(2), objectStatements(2));
     }
 
+    private String arrayStatement(int depth) {
+        String at = pick("0", "1", "0", "1", "0", "1", "0", "1", "0", "1", "0", "1", "s.offset");
+        return switch (random.nextInt(depth > 0 ? 10 : 6)) {
+            case 0, 1 -> pick("bytes[#] += 50 * s.n;", "chars[#] -= s.n;", "shorts[#] += 9000 * s.n;", "flags[#] ^= s.low > 0;",
+                    "floats[#] += 0.3f * s.n;", "longs[#] -= (long) s.stride << 20;", "sum += bytes[#] + chars[#] + shorts[#];",
+                    "sum += flags[#] ? floats[#] : longs[#];", "bytes[#] = (byte) s.a[s.offset];").replace("#", at);
+            case 2 -> pick("links[#] = p;", "links[#] = new Link(s.n);", "links[#] = s.next == null ? null : links[0];",
+                    "if (links[#] == p) sum++;", "links[#].value += s.n;", "any[#] = links;", "any[#] = any;", "any[#] = bytes;",
+                    "any[#] = s.any;", "rows[#] = s.any;", "rows[#] = s.other;", "if (any[#] instanceof Link[] same) sum += same.length;")
+                    .replace("#", at);
+            case 3 -> "if (s.mutation " + pick("== " + random.nextInt(Situation.MUTATIONS), "% 3 == 1") + ") "
+                    + pick("rows[0] = p;", "rows[1] = bytes;", "bytes[2] = 1;", "sum += longs[-1];", "sum += new int[-1].length;",
+                            "sum += ((int[]) any[0]).length;", "sum += " + SEEN + ";");
+            case 4 -> pick("sum += bytes.clone()[1];", "System.arraycopy(chars, 0, chars, 1, 1);", "s.other = longs;",
+                    "sum += (long) LONGS.getAndAdd(longs, 1, 3L);", "sum += links.getClass().getName().length();");
+            case 5 -> "{ long[] fresh = {longs[1], s.n}; " + pick("sum += fresh[1];", "longs = fresh;", "any[1] = fresh;") + " }";
+            case 6 -> "synchronized (" + pick("links", "bytes") + ") {\n" + arrayStatements(depth - 1) + "}";
+            case 7 -> "for (int i# = 0; i# < s.few; i#++) {\n".replace("#", "" + depth) + arrayStatements(depth - 1) + "}";
+            case 8 -> "if ((s.round & " + depth + ") == 0) {\n" + arrayStatements(depth - 1) + "}";
+            default -> "try {\n" + arrayStatements(depth - 1) + "} catch (RuntimeException e" + depth + ") { sum += " + SEEN + "; }";
+        };
+    }
+
+    private String arrayStatements(int depth) {
+        StringBuilder body = new StringBuilder();
+        for (int i = random.nextInt(4); i >= 0; i--) body.append(arrayStatement(depth)).append('\n');
+        return body.toString();
+    }
+
+    private String arrays() {
+        return """
+                Link p = new Link(1);
+                Link[] links = {p, new Link(s.n)};
+                Object[] any = new Object[2], rows = new int[2][];
+                byte[] bytes = {1, (byte) s.n};
+                char[] chars = new char[2];
+                short[] shorts = new short[2];
+                boolean[] flags = new boolean[2];
+                float[] floats = {-0f, s.n};
+                long[] longs = {s.n, -1};
+                %s%s%sif (s.mutation != 0) sum += %s;
+                sum += bytes[0] + chars[1] + shorts[0] + longs[1];
+                """.formatted(arrayStatements(1), arrayStatements(2), arrayStatements(2), SEEN);
+    }
+
     public static void main(String[] args) throws IOException {
         NearMissGenerator generator = new NearMissGenerator(Long.parseLong(args[0]));
         int count = Integer.parseInt(args[1]);
@@ -108,7 +155,7 @@ final class NearMissGenerator {
         StringBuilder cases = new StringBuilder();
         for (int i = 0; i < count; i++) {
             methods.append("static long method%d(Situation s) {\nlong sum = 0;\n%sreturn sum;\n}\n\n"
-                    .formatted(i, i % 3 == 2 ? generator.objects() : generator.loop()));
+                    .formatted(i, i % 4 == 3 ? generator.arrays() : i % 4 == 2 ? generator.objects() : generator.loop()));
             cases.append("case %d -> NearMisses::method%d;\n".formatted(i, i));
         }
         Path source = Path.of(args[2], "NearMisses.java");

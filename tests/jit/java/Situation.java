@@ -9,6 +9,7 @@ import java.util.function.ToLongFunction;
 class Situation {
     static final int MUTATIONS = 26;
     static final VarHandle FIELD_A;
+    static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
     private static final int WARM_CALLS = 6500;
     private static final List<Integer> NUMBERS = new ArrayList<>(List.of(0, 1, 2, 3, 4, 5, 6, 7, 8, 9));
 
@@ -77,6 +78,20 @@ class Situation {
             seen = seen * 31 + each.value + each.small + (Thread.holdsLock(each) ? 1000 : 0);
             for (Link another : links) seen = seen * 5 + (each == another ? 1 : 0) + (each.link == another ? 2 : 0);
             if (each.link != null) seen += each.link.value;
+        }
+        return seen;
+    }
+
+    /** The same for arrays, which may hold each other. */
+    static long observeArrays(Object... arrays) {
+        long seen = 0;
+        for (Object each : arrays) {
+            seen = seen * 31 + each.getClass().getName().hashCode() + (Thread.holdsLock(each) ? 1000 : 0);
+            if (each instanceof Object[] elements) {
+                for (Object element : elements) seen = seen * 11 + (element == null ? -2 : Arrays.asList(arrays).indexOf(element));
+            } else {
+                seen += Arrays.deepHashCode(new Object[] {each});
+            }
         }
         return seen;
     }

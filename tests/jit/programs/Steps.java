@@ -120,6 +120,31 @@ final class Steps {
         for (int i = 0; i < out.length; i++) out[i] = new Cell(i).add(cells.get(i).value);
     }
 
+    static int sumOf(Cell... both) {
+        return both[0].value + both[both.length - 1].value;
+    }
+
+    static int varargs(int x) {
+        byte[] low = {(byte) x};
+        return sumOf(new Cell(low[0]), new Cell(2));
+    }
+
+    static int indexes(int x) {
+        return new int[] {x, 2}[x & 1];
+    }
+
+    static Cell lazy;
+
+    static int initialises(int x) {
+        if (lazy == null) lazy = new Cell(x);
+        return lazy.value;
+    }
+
+    static int recurs(int x) {
+        if (x % 100 == 0) kept = new Cell(x);
+        return x;
+    }
+
     public static void main(String[] args) throws Throwable {
         Steps steps = new Steps();
         List<int[]> rows = new ArrayList<>(List.of(new int[1], new int[2], new int[3]));
@@ -127,6 +152,7 @@ final class Steps {
         for (int round = 0; round < 7000; round++) {
             total += nested(round & 3) + escapes(round) + atomic(round & 3) + steps.differences(5) + iterates(rows);
         }
+        for (int round = 0; round < 7000; round++) total += varargs(round) + indexes(round) + initialises(round) + recurs(round);
         int[][] two = {{1, 2}, {3}};
         for (int round = 0; round < 20_000; round++) total += triangle(two, 3);
         int[][] table = new int[2][4];
