@@ -8,9 +8,15 @@
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/sync/monitor.hpp"
 
-// The first gathers the argument registers and passes them on. The second clears those that the interpreter would
-// save, since they would keep their objects alive for as long as it runs.
+// The first gathers the argument registers and passes them on. Both clear the registers that C++ would save, which are
+// dead, and would keep their objects alive for as long as the interpreter runs.
 asm(R"(
+  .macro craton_clear_registers
+  .irp saved, %ebx, %ebp, %r12d, %r13d, %r14d, %r15d
+  xorl \saved, \saved
+  .endr
+  .endm
+
   .pushsection .text
   .globl craton_call_interpreter
   .hidden craton_call_interpreter
@@ -24,6 +30,7 @@ craton_call_interpreter:
   movq %r10, %rdx
   movq %rsp, %rcx
   leaq 48(%rsp), %r8
+  craton_clear_registers
   call craton_interpret_call
   addq $40, %rsp
   ret
@@ -34,9 +41,7 @@ craton_call_interpreter:
   .type craton_deoptimize_with_arguments, @function
 craton_deoptimize_with_arguments:
   leaq 8(%rsp), %r9
-  .irp saved, %ebx, %ebp, %r12d, %r13d, %r14d, %r15d
-  xorl \saved, \saved
-  .endr
+  craton_clear_registers
   jmp craton_deoptimize
   .size craton_deoptimize_with_arguments, . - craton_deoptimize_with_arguments
   .popsection
@@ -87,8 +92,8 @@ extern "C" [[gnu::used]] Outcome craton_interpret_call(Thread& thread, const Cal
 
 namespace compiled {
 
-Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code, uint32_t exit, uint32_t words,
-                   Slot* buffer) noexcept {
+[[gnu::used]] Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code, uint32_t exit,
+                                 uint32_t words, Slot* buffer) noexcept {
   return catching(thread, [&]() -> Outcome {
     if (caller == nullptr) {
       leave(thread, code, exit, {buffer, words});

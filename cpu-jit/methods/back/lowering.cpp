@@ -27,6 +27,7 @@ Lowering::Lowering(Unit& unit)
     : unit_(unit),
       fn_(unit.fn),
       dominators_(fn_),
+      loops_(fn_, dominators_),
       names_(fn_.insts.size()),
       outcomes_(fn_.insts.size()),
       last_labels_(fn_.blocks.size()) {}
@@ -75,13 +76,12 @@ std::string Lowering::write_phi(ValueId phi) const {
 }
 
 std::string Lowering::lower(const ir::Inst& inst) {
+  if ((inst.op == Op::Min || inst.op == Op::Max) && ir::is_floating(inst.type) && !may_be_vectorized(inst.block))
+    return lower_extremum(inst);
   if (ir::is_arithmetic(inst.op)) {
     std::vector<Text> operands;
     operands.reserve(inst.operands.size());
     for (const ValueId operand : inst.operands) operands.push_back(names_[operand]);
-    // LLVM's code tests the sign of the first, which is slow for a value that a loop carries round.
-    if ((inst.op == Op::Min || inst.op == Op::Max) && fn_[inst.operands[0]].op == Op::Phi)
-      std::swap(operands[0], operands[1]);
     return write_arithmetic(out_, ir::operation_of(fn_, inst), operands);
   }
   const auto limit = [&] { return out_.value("load volatile i64, ptr {}", offset("%thread", layout::kCompiledLimit)); };
@@ -124,6 +124,32 @@ std::string Lowering::lower(const ir::Inst& inst) {
     default: return lower_heap_access(inst);
   }
   return {};
+}
+
+// Whether it is in an innermost loop that has no checks left.
+bool Lowering::may_be_vectorized(ir::BlockId block) const {
+  const ir::LoopId loop = loops_.innermost(block);
+  const auto leaves = [&](ValueId value) { return ir::needs_state(fn_[value].op) || fn_[value].op == Op::Call; };
+  return loop != ir::kNoLoop && loops_[loop].children.empty() &&
+         std::ranges::none_of(loops_[loop].blocks,
+                              [&](ir::BlockId each) { return std::ranges::any_of(fn_.blocks[each].insts, leaves); });
+}
+
+// LLVM's scalar code for its intrinsics takes a sign into a byte register. Any other use of that register then waits
+// for this one, which can chain a loop's iterations end to end.
+std::string Lowering::lower_extremum(const ir::Inst& inst) {
+  const bool is_max = inst.op == Op::Max;
+  const Text type = type_name(inst.type);
+  const auto choose = [&](std::string_view test, const Text& other, const Text& if_true, const Text& if_false) {
+    return out_.value("select i1 {0}, {1} {2}, {1} {3}", out_.value("fcmp {} {} {}, {}", test, type, in(0), other),
+                      type, if_true, if_false);
+  };
+  const Text first = to_word(inst.operands[0]);
+  const Text second = to_word(inst.operands[1]);
+  // Equal values differ at most in the sign of zero.
+  const Text if_equal = from_word(inst.type, out_.value("{} i64 {}, {}", is_max ? "and" : "or", first, second));
+  const Text if_unequal = choose(is_max ? "ogt" : "olt", in(1), in(0), in(1));
+  return choose("uno", in(0), in(0), choose("oeq", in(1), if_equal, if_unequal));
 }
 
 // Floating-point arguments travel as words.

@@ -24,6 +24,8 @@ class Lowering {
   // lowering.cpp
   Text lower(const ir::Inst& inst);
   void lower_terminator(const ir::Inst& inst);
+  bool may_be_vectorized(ir::BlockId block) const;
+  Text lower_extremum(const ir::Inst& inst);
   Text lower_parameter(const ir::Inst& inst);
   Text lower_call(const ir::Inst& inst);
   Text call_native(const ir::Inst& inst, std::string_view attributes);
@@ -91,6 +93,7 @@ class Lowering {
   Unit& unit_;
   const ir::Function& fn_;
   const ir::Dominators dominators_;
+  const ir::Loops loops_;
   Writer out_;
   const ir::Inst* inst_ = nullptr;
   std::vector<Text> names_;        // By value. A state's is the label of its exit, once something leaves through it.

@@ -98,8 +98,7 @@ Value Translator::invoke(const ir::Inst& inst, Values operands) {
 
 const vm::CallProfile* Translator::profile_here() const { return profile_of(insn()); }
 
-// Counts stop at a ceiling, and those of a rare path grow while it deoptimises, so this is too rough to refuse a call
-// by.
+// Counts stop at a ceiling, and those of a rare path grow while it deoptimises, so this is only a rough guide.
 [[gnu::no_sanitize("thread")]] bool Translator::is_frequent() const {
   double product = 1;
   for (const Activation* each = top_; each != nullptr; each = each->caller) {

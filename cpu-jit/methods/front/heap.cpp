@@ -102,11 +102,13 @@ Value Heap::new_array(const ir::Origin& origin, ir::ClassId klass, std::string_v
   return fresh(code_.emit_named(Op::Allocate, Type::Ref, std::move(ids), jit::symbol_of(class_of(klass))), klass);
 }
 
-// Null unless the array is virtual, and the index a constant within it.
-Value* Heap::virtual_element(const Value& array, ValueId index) {
+// Null unless the array is virtual, and the index a constant within it. On a path that is never taken, a method handle
+// may pass any object for an array.
+Value* Heap::virtual_element(const Value& array, ValueId index, Element element) {
+  if (array.is_real() || ir::type_of(exact_class_of(array)->element_type) != ir::type_of(element)) return nullptr;
+  const ir::SiteId site = array.cases[0].id;
   const ir::Bits position = code_.fn.constant(index).value_or(-1);
-  if (array.is_real() || position < 0 || position >= sites_[array.cases[0].id].parts) return nullptr;
-  return &variable(array.cases[0].id, position);
+  return position >= 0 && position < sites_[site].parts ? &variable(site, position) : nullptr;
 }
 
 Value Heap::length_of(const Value& array) {
@@ -122,7 +124,7 @@ Value Heap::length_of(const Value& array) {
 }
 
 Value Heap::get_element(const Value& array, ValueId index, Element element, bool /*in_jdk*/) {
-  if (const Value* held = virtual_element(array, index)) return *held;
+  if (const Value* held = virtual_element(array, index, element)) return *held;
   auto* known = static_cast<vm::Array*>(code_.constant_object(array));
   const ir::Bits position = code_.fn.constant(index).value_or(-1);
   if (known != nullptr && array.facts.has_stable_elements && known->klass().element_type == element && position >= 0 &&
@@ -137,7 +139,7 @@ Value Heap::get_element(const Value& array, ValueId index, Element element, bool
 }
 
 void Heap::store_element(const Value& array, ValueId index, Element element, ValueId value) {
-  if (Value* held = virtual_element(array, index)) {
+  if (Value* held = virtual_element(array, index, element)) {
     *held = code_.narrowed(code_.primitive(value), exact_class_of(array)->element_type);
     return;
   }
@@ -148,7 +150,7 @@ void Heap::store_element(const Value& array, ValueId index, Element element, Val
 void Heap::put_element(const ir::Origin& /*origin*/, const Value& array, ValueId index, Element element,
                        const Value& value) {
   const vm::Class* known = exact_class_of(array);
-  if (Value* held = element == Element::Reference ? virtual_element(array, index) : nullptr) {
+  if (Value* held = element == Element::Reference ? virtual_element(array, index, element) : nullptr) {
     if (value.is_real()) {
       code_.require(ask_class(value, *known->component, true));
     } else if (!exact_class_of(value)->is_subtype_of(*known->component)) {

@@ -34,7 +34,7 @@ class Heap final : public ir::Objects {
   Value test_class(const Value& reference, ir::ClassId klass) override;
   void use_real_monitor(ir::Op op, const Value& object) override;
   std::optional<Value> cast(const Value& reference, ir::ClassId klass) override;
-  Value* virtual_element(const Value& array, ir::ValueId index);
+  Value* virtual_element(const Value& array, ir::ValueId index, ir::Element element);
   ir::ValueId ask_class(const Value& object, const vm::Class& klass, bool if_null);
   std::optional<Value> settled_value(ir::Element type, const void* address, bool is_final);
 
