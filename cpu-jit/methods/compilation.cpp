@@ -61,7 +61,7 @@ Compiled Compilations::run(vm::Thread& thread, const Order& order) {
   if (!text) {
     kLog.log(LogLevel::Info, "{} is refused by {}: {}", title, is_fast ? "the fast tier" : "LLVM",
              text.error().message);
-    return Compiled::Refused;
+    return {Compiled::Outcome::Refused};
   }
   if (is_fast) {
     const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
@@ -69,7 +69,9 @@ Compiled Compilations::run(vm::Thread& thread, const Order& order) {
     kLog.log(LogLevel::Info, "compiled {}: {} bytes in {:.2f} ms, by the fast tier", title, text->extent.size(),
              elapsed.count());
   }
-  return cache.install(*code.release(), *std::move(text)) ? Compiled::Installed : Compiled::Invalidated;
+  const size_t bytes = text->extent.size();
+  const bool is_valid = cache.install(*code.release(), *std::move(text));
+  return {is_valid ? Compiled::Outcome::Installed : Compiled::Outcome::Invalidated, bytes};
 }
 
 }  // namespace craton::jit

@@ -17,7 +17,11 @@ struct Order {
   bool is_hurried;  // LLVM is not to optimise it.
 };
 
-enum class Compiled : uint8_t { Installed, Invalidated, Refused };
+struct Compiled {
+  enum class Outcome : uint8_t { Installed, Invalidated, Refused };
+  Outcome outcome = Outcome::Refused;
+  size_t bytes = 0;
+};
 
 // Takes an entry point through either tier, into the cache. Any number of threads may use it at once.
 class Compilations {

@@ -38,6 +38,7 @@ constexpr int kDoublingsOfPatience = 6;
 
 constexpr uint32_t kNoticeInterval = 256;
 constexpr uint32_t kHeatOfFailingCode = 1024;  // It doubles with each compilation.
+constexpr uint32_t kHeatPerByteOfLlvm = 2;     // Large code takes long to make again, so it may fail more often first.
 constexpr uint32_t kIterationsPerCall = 8;     // What a loop's ticks count for towards its method.
 constexpr uint32_t kLongLoop = 2000;           // A shorter loop waits for its method's next call.
 constexpr uint32_t kNever = UINT32_MAX;
@@ -128,6 +129,7 @@ class TieredCompiler final : public Compiler {
     int32_t countdown = INT32_MAX;  // What the point's was last set to.
     std::array<int, 2> compilations = {};
     std::optional<Tier> installed = {};
+    size_t installed_bytes = 0;
     std::optional<Tier> wanted = {};  // It is in that queue, or being compiled.
 
     [[gnu::no_sanitize("thread")]] uint64_t total() const {
@@ -167,7 +169,8 @@ class TieredCompiler final : public Compiler {
     const EntryPoint& point = *history.point;
     if (history.installed) {
       const int doublings = std::min(history.compilations[index_of(*history.installed)], kDoublingsOfPatience);
-      return history.heat >= uint64_t{kHeatOfFailingCode} << doublings;
+      const uint64_t for_size = history.installed == Tier::Llvm ? kHeatPerByteOfLlvm * history.installed_bytes : 0;
+      return history.heat >= std::max(uint64_t{kHeatOfFailingCode} << doublings, for_size);
     }
     if (options_.eager) return true;
     const TierPolicy& policy = kPolicies[index_of(tier)];
@@ -290,15 +293,17 @@ class TieredCompiler final : public Compiler {
             .is_hurried = is_hurried};
   }
 
-  [[gnu::no_sanitize("thread")]] void record(History& history, const Order& order, Compiled outcome) {
+  [[gnu::no_sanitize("thread")]] void record(History& history, const Order& order, Compiled compiled) {
     const std::scoped_lock lock(mutex_);
     history.heat = history.counted = history.total_when_seen = 0;
     history.wanted.reset();
     int& compilations = history.compilations[index_of(order.tier)];
-    if (outcome == Compiled::Refused) compilations = kPolicies[index_of(order.tier)].most_compilations;
-    if (outcome != Compiled::Installed) return;
+    if (compiled.outcome == Compiled::Outcome::Refused)
+      compilations = kPolicies[index_of(order.tier)].most_compilations;
+    if (compiled.outcome != Compiled::Outcome::Installed) return;
     ++compilations;
     history.installed = order.tier;
+    history.installed_bytes = compiled.bytes;
     // Fast code that is still running makes way: at once, or at the end of its countdown if it overwrites this.
     if (order.is_top_tier) history.countdown = order.point.countdown = 0;
   }
@@ -306,12 +311,12 @@ class TieredCompiler final : public Compiler {
   // Afterwards the history may be gone, with its class.
   void compile(vm::Thread& thread, History& history, Tier tier) try {
     const Order order = order_for(history, tier);
-    Compiled outcome = Compiled::Refused;
+    Compiled compiled;
     try {
-      outcome = compilations_.run(thread, order);
+      compiled = compilations_.run(thread, order);
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): this tier has had its try.
     }
-    record(history, order, outcome);
+    record(history, order, compiled);
     compilations_.cache.free_dead_code(thread);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the next compilation frees it.
   }
