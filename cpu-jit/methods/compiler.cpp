@@ -74,13 +74,17 @@ class TieredCompiler final : public Compiler {
     std::unique_lock lock(mutex_);
     History& history = history_of(point);
     warm(history, kNoticeInterval);
-    if (history.wanted) return;
+    // LLVM's queue may be seconds long, so code that fails meanwhile does not wait for it.
+    std::vector<History*>& for_llvm = queue_of(Tier::Llvm).waiting;
+    if (history.wanted && (next_tier(history) != Tier::Fast || std::ranges::count(for_llvm, &history) == 0)) return;
     // Invalidation is no failure of the profile.
     if (history.installed && point.code == nullptr)
       --history.compilations[index_of(*std::exchange(history.installed, std::nullopt))];
     const std::optional<Tier> tier = next_tier(history);
     if (!tier) point.notice_at = kNever;
-    if (tier && is_hot(history, *tier)) ask(thread, history, *tier, lock);
+    if (!tier || !is_hot(history, *tier)) return;
+    if (std::exchange(history.wanted, std::nullopt)) std::erase(for_llvm, &history);
+    ask(thread, history, *tier, lock);
   } catch (const std::bad_alloc&) {
     point.notice_at = kNever;
   }
