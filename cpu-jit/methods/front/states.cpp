@@ -16,6 +16,8 @@ using ir::Type;
 using ir::ValueId;
 using ExitKind = vm::Exit::Kind;
 
+constexpr size_t kMostBlocksToGuessFor = 64;
+
 // Says where an exit finds each value, and gathers the words that it must store.
 class ExitBuilder {
  public:
@@ -99,6 +101,8 @@ void Translator::note_state(const ir::Inst& state) {
   const ir::Inst& test = body.fn.terminator(state.block);
   const ir::LoopId loop = body.loops.innermost(state.block);
   if (loop == ir::kNoLoop) return;
+  // An iteration skips most of a loop with many blocks, such as an interpreter's, and compiling that again takes long.
+  profile.is_early &= body.loops[loop].blocks.size() <= kMostBlocksToGuessFor;
   // An outer loop has little to gain, and the middle one of a triangular nest fails its checks when it makes no trip.
   if (strategy_.prunes && !has_failed && body.loops[loop].children.empty()) profile.has_failed = &has_failed;
 
