@@ -13,7 +13,8 @@
 namespace craton::jit {
 namespace {
 
-constexpr size_t kLinesOfLargeCode = 700;
+constexpr size_t kLinesOfLargeCode = 500;
+constexpr size_t kBytesOfLargeFastCode = 3000;
 
 Result<MachineText> generate_with_llvm(Unit unit, const Order& order) {
   Lowered lowered = CRATON_TRY_VALUE(lower_unit(std::move(unit)));
@@ -35,6 +36,7 @@ Result<MachineText> generate_with_llvm(Unit unit, const Order& order) {
 Result<MachineText> Compilations::generate_quickly(Unit unit, const Order& order) {
   const CompilerActivity activity;
   const fast::Text text = CRATON_TRY_VALUE(fast::compile(std::move(unit), !order.is_top_tier));
+  if (text.bytes.size() > kBytesOfLargeFastCode) order.point.has_large_code = true;
   const std::span<uint8_t> placed = CRATON_TRY_VALUE(space_.place(text.bytes));
   return MachineText{reinterpret_cast<vm::EntryPoint::Code>(placed.data()), &placed[text.body], placed,
                      [this, placed] { space_.free(placed); }};
@@ -59,7 +61,7 @@ Compiled Compilations::run(vm::Thread& thread, const Order& order) {
   if (!text) {
     kLog.log(LogLevel::Info, "{} is refused by {}: {}", title, is_fast ? "the fast tier" : "LLVM",
              text.error().message);
-    return Compiled::Refused;
+    return {Compiled::Outcome::Refused};
   }
   if (is_fast) {
     const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
@@ -67,7 +69,9 @@ Compiled Compilations::run(vm::Thread& thread, const Order& order) {
     kLog.log(LogLevel::Info, "compiled {}: {} bytes in {:.2f} ms, by the fast tier", title, text->extent.size(),
              elapsed.count());
   }
-  return cache.install(*code.release(), *std::move(text)) ? Compiled::Installed : Compiled::Invalidated;
+  const size_t bytes = text->extent.size();
+  const bool is_valid = cache.install(*code.release(), *std::move(text));
+  return {is_valid ? Compiled::Outcome::Installed : Compiled::Outcome::Invalidated, bytes};
 }
 
 }  // namespace craton::jit

@@ -27,6 +27,7 @@ Lowering::Lowering(Unit& unit)
     : unit_(unit),
       fn_(unit.fn),
       dominators_(fn_),
+      loops_(fn_, dominators_),
       names_(fn_.insts.size()),
       outcomes_(fn_.insts.size()),
       last_labels_(fn_.blocks.size()) {}
@@ -49,7 +50,6 @@ std::string Lowering::write_body() {
     bodies[block] = out_.take();
   }
   write_exits();
-  unit_.code->exit_words = buffer_size_;
 
   Text text = fmt::format("  %record = alloca [2 x ptr]\n  %buffer = alloca [{} x i64]\n", buffer_size_);
   // A frame keeps its class loaded, and the collector sees only the C++ stack of compiled code.
@@ -76,6 +76,8 @@ std::string Lowering::write_phi(ValueId phi) const {
 }
 
 std::string Lowering::lower(const ir::Inst& inst) {
+  if ((inst.op == Op::Min || inst.op == Op::Max) && ir::is_floating(inst.type) && !may_be_vectorized(inst.block))
+    return lower_extremum(inst);
   if (ir::is_arithmetic(inst.op)) {
     std::vector<Text> operands;
     operands.reserve(inst.operands.size());
@@ -124,6 +126,32 @@ std::string Lowering::lower(const ir::Inst& inst) {
   return {};
 }
 
+// Whether it is in an innermost loop that has no checks left.
+bool Lowering::may_be_vectorized(ir::BlockId block) const {
+  const ir::LoopId loop = loops_.innermost(block);
+  const auto leaves = [&](ValueId value) { return ir::needs_state(fn_[value].op) || fn_[value].op == Op::Call; };
+  return loop != ir::kNoLoop && loops_[loop].children.empty() &&
+         std::ranges::none_of(loops_[loop].blocks,
+                              [&](ir::BlockId each) { return std::ranges::any_of(fn_.blocks[each].insts, leaves); });
+}
+
+// LLVM's scalar code for its intrinsics takes a sign into a byte register. Any other use of that register then waits
+// for this one, which can chain a loop's iterations end to end.
+std::string Lowering::lower_extremum(const ir::Inst& inst) {
+  const bool is_max = inst.op == Op::Max;
+  const Text type = type_name(inst.type);
+  const auto choose = [&](std::string_view test, const Text& other, const Text& if_true, const Text& if_false) {
+    return out_.value("select i1 {0}, {1} {2}, {1} {3}", out_.value("fcmp {} {} {}, {}", test, type, in(0), other),
+                      type, if_true, if_false);
+  };
+  const Text first = to_word(inst.operands[0]);
+  const Text second = to_word(inst.operands[1]);
+  // Equal values differ at most in the sign of zero.
+  const Text if_equal = from_word(inst.type, out_.value("{} i64 {}, {}", is_max ? "and" : "or", first, second));
+  const Text if_unequal = choose(is_max ? "ogt" : "olt", in(1), in(0), in(1));
+  return choose("uno", in(0), in(0), choose("oeq", in(1), if_equal, if_unequal));
+}
+
 // Floating-point arguments travel as words.
 std::string Lowering::lower_parameter(const ir::Inst& inst) {
   if (unit_.starts_at_loop()) return load(type_name(inst.type), offset("%slots", inst.immediate * 8), {});
@@ -159,13 +187,13 @@ void Lowering::lower_terminator(const ir::Inst& inst) {
 std::string Lowering::lower_call(const ir::Inst& inst) {
   Text passed;
   for (const ValueId argument : std::span(inst.operands).subspan(1)) {
-    passed += ir::is_floating(fn_[argument].type) ? ", i64 " + to_word(argument) : ", " + typed(argument);
+    passed += ", " + as_argument(argument);
     if (ir::is_wide(fn_[argument].type)) passed += ", i64 undef";
   }
   fill_record();
   const Text code = load("ptr", offset(in(0), layout::kCompiled), "code", "unordered");
-  const Text& outcome = outcomes_[&inst - fn_.insts.data()] =
-      out_.value("call %outcome {}(ptr nest {}, ptr %thread, ptr %record{}) nounwind", code, in(0), passed);
+  const Text& outcome = outcomes_[&inst - fn_.insts.data()] = out_.value(
+      "call %outcome {}(ptr nest {}, ptr %thread, ptr %record{}) nounwind {}", code, in(0), passed, kSavesNothing);
   return inst.type != Type::Void ? from_word(inst.type, out_.value("extractvalue %outcome {}, 0", outcome)) : Text();
 }
 
@@ -195,6 +223,10 @@ std::string Lowering::to_word(ValueId value) {
     case Type::Ref: return out_.value("ptrtoint ptr {} to i64", name);
     default: return name;
   }
+}
+
+std::string Lowering::as_argument(ValueId value) {
+  return ir::is_floating(fn_[value].type) ? "i64 " + to_word(value) : typed(value);
 }
 
 std::string Lowering::from_word(Type type, const Text& word) {
@@ -249,8 +281,8 @@ const std::string& Lowering::exit_through(ValueId state) {
   return names_[state];
 }
 
+// An exit's words are the arguments of one call, which costs LLVM far less than a store of each would.
 void Lowering::write_exits() {
-  Text ways;
   for (const ValueId value : exits_) {
     const ir::Inst& state = fn_[value];
     out_.begin_block(names_[value]);
@@ -259,20 +291,18 @@ void Lowering::write_exits() {
       out_.line("br label %{}", names_[state.operands[0]]);
       continue;
     }
-    std::vector<ValueId> words;
+    Text words;
+    size_t count = 0;
     const uint32_t exit = unit_.encode_exit(value, [&](ValueId word) {
-      words.push_back(word);
-      return words.size() - 1;
+      words += ", " + as_argument(word);
+      return count++;
     });
-    fill_buffer(words);
-    out_.line("br label %leave");
-    ways += fmt::format("{} [{}, %{}]", ways.empty() ? "" : ",", exit, out_.block());
+    out_.line(
+        "ret %outcome {}",
+        out_.value("call %outcome {}(ptr %thread, ptr %caller, ptr {}, i32 {}, i32 {}, ptr poison{}) nounwind cold {}",
+                   address_of(&vm::compiled::craton_deoptimize_with_arguments), address_of(unit_.code), exit, count,
+                   words, kSavesNothing));
   }
-  if (ways.empty()) return;
-  out_.begin_block("leave");
-  out_.line("ret %outcome {}",
-            out_.value("call %outcome {}(ptr %thread, ptr %caller, ptr {}, i32 {}, ptr %buffer) nounwind cold",
-                       address_of(&vm::compiled::deoptimize), address_of(unit_.code), out_.value("phi i32{}", ways)));
 }
 
 }  // namespace craton::jit

@@ -5,6 +5,9 @@
 
 namespace craton::jit {
 
+// The attribute of a compiled method, and of each call of one.
+inline constexpr std::string_view kSavesNothing = R"("no_callee_saved_registers")";
+
 // Prints a unit as the body of one LLVM function, where %thread and %caller are the first two parameters. Then come
 // %a0, %a1 and so on, one for each slot; or, at a loop, the frame is at %slots.
 class Lowering {
@@ -21,6 +24,8 @@ class Lowering {
   // lowering.cpp
   Text lower(const ir::Inst& inst);
   void lower_terminator(const ir::Inst& inst);
+  bool may_be_vectorized(ir::BlockId block) const;
+  Text lower_extremum(const ir::Inst& inst);
   Text lower_parameter(const ir::Inst& inst);
   Text lower_call(const ir::Inst& inst);
   Text call_native(const ir::Inst& inst, std::string_view attributes);
@@ -36,6 +41,7 @@ class Lowering {
     return *static_cast<T*>(const_cast<void*>(fn_.symbol_of(*inst_).address));
   }
   Text to_word(ir::ValueId value);
+  Text as_argument(ir::ValueId value);  // With its type, for a general register or a word of the stack.
   Text from_word(ir::Type type, const Text& word);
   void fill_buffer(std::span<const ir::ValueId> values);
   void fill_record(bool is_certain = true);
@@ -87,6 +93,7 @@ class Lowering {
   Unit& unit_;
   const ir::Function& fn_;
   const ir::Dominators dominators_;
+  const ir::Loops loops_;
   Writer out_;
   const ir::Inst* inst_ = nullptr;
   std::vector<Text> names_;        // By value. A state's is the label of its exit, once something leaves through it.

@@ -16,6 +16,8 @@ using ir::Type;
 using ir::ValueId;
 using ExitKind = vm::Exit::Kind;
 
+constexpr size_t kMostBlocksToGuessFor = 64;
+
 // Says where an exit finds each value, and gathers the words that it must store.
 class ExitBuilder {
  public:
@@ -53,7 +55,8 @@ class ExitBuilder {
     vm::ObjectImage image = {&class_of(object.klass), {}, source_of(heap_.locks_of(object.id))};
     const std::vector<Value> parts = heap_.parts_of(object);
     for (size_t i = 0; i < parts.size(); ++i) {
-      image.fields.emplace_back(&field_of(heap_.fields_of(object.klass)[i]), source_of(parts[i]));
+      const vm::Field* field = image.klass->is_array() ? nullptr : &field_of(heap_.fields_of(object.klass)[i]);
+      image.parts.emplace_back(field, source_of(parts[i]));
     }
     exit_.objects[index] = std::move(image);
     return index;
@@ -98,6 +101,8 @@ void Translator::note_state(const ir::Inst& state) {
   const ir::Inst& test = body.fn.terminator(state.block);
   const ir::LoopId loop = body.loops.innermost(state.block);
   if (loop == ir::kNoLoop) return;
+  // An iteration skips most of a loop with many blocks, such as an interpreter's, and compiling that again takes long.
+  profile.is_early &= body.loops[loop].blocks.size() <= kMostBlocksToGuessFor;
   // An outer loop has little to gain, and the middle one of a triangular nest fails its checks when it makes no trip.
   if (strategy_.prunes && !has_failed && body.loops[loop].children.empty()) profile.has_failed = &has_failed;
 
