@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <map>
 
 #include "ir/passes/passes.hpp"
 #include "loops/strides.hpp"
@@ -63,8 +64,18 @@ class Predicator {
   }
 
   void run() {
-    for (const ValueId value : instructions_of(loop_)) {
+    const std::vector<ValueId> insts = instructions_of(loop_);
+    bool are_all_consecutive = true;
+    for (const ValueId value : insts) {
       if (fn_[value].op == Op::Guard && is_always_made(value) && predicate(Inst(fn_[value]))) fn_.erase(value);
+      if (is_raw_access(fn_, fn_[value])) are_all_consecutive &= make_consecutive(value);
+    }
+    // Nothing else keeps the loop from being vectorised. A gather could not be resumed at a lost page of a file.
+    for (const ValueId value : insts) {
+      const auto is_invariant = [&](ValueId object) { return !is_inside(object); };
+      if (are_all_consecutive && fn_[value].op == Op::KeepAlive &&
+          std::ranges::all_of(fn_[value].operands, is_invariant))
+        fn_.move(value, loop_.loop.preheader);
     }
   }
 
@@ -155,12 +166,28 @@ class Predicator {
     return line.has_value();
   }
 
+  // Spells the address of each next element as an invariant plus a counter, which is what a vectoriser looks for.
+  bool make_consecutive(ValueId access) {
+    const std::optional<Line> line =
+        is_past_test(access) && !is_inside(fn_[access].operands[0]) ? line_of(fn_[access].operands[1]) : std::nullopt;
+    const Bits size = classfile::size_of(fn_.symbol_of(fn_[access]).element);
+    if (!line || fn_.constant(line->stride.value(loop_.preheader)) != size) return false;
+    guard_if_entered(line->room);
+    const auto [counter, is_new] = counters_.try_emplace(size);
+    if (is_new) counter->second = loop_.add_induction(Type::Long, size);
+    const ValueId offset =
+        fn_.add_before(access, {Op::Add, Type::Long, {line->first.value(loop_.preheader), counter->second}});
+    fn_[access].operands[1] = offset;
+    return true;
+  }
+
   PolledLoop& loop_;
   Function& fn_;
   const Counter& counter_;
   const Recurrences recurrences_;
   Term span_ = 0;  // Negative if the loop makes no trip.
   Term last_trip_ = 0;
+  std::map<Bits, ValueId> counters_;  // By their steps.
 };
 
 }  // namespace

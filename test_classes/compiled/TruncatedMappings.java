@@ -57,12 +57,12 @@ public class TruncatedMappings {
                 StandardOpenOption.DELETE_ON_CLOSE)) {
             ByteBuffer buffer = channel.map(FileChannel.MapMode.READ_WRITE, 0, SIZE).order(ByteOrder.LITTLE_ENDIAN);
             channel.truncate(PAGE);
-            useAll(buffer, PAGE - 64, PAGE + 64);
+            useAll(buffer, PAGE - 1024, PAGE + 1024);
             for (int round = 0; round < 20_000; round++) {
                 fill(buffer, 0, 128);
                 sink = sumBytes(buffer, 0, 128) + sumLongs(buffer, 0, 128);
             }
-            useAll(buffer, PAGE - 64, PAGE + 64);
+            useAll(buffer, PAGE - 1024, PAGE + 1024);
 
             channel.write(ByteBuffer.wrap(new byte[] {9}), SIZE - 1);
             fill(buffer, PAGE, PAGE + 64);

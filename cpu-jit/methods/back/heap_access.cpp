@@ -34,6 +34,11 @@ std::string Lowering::lower_heap_access(const ir::Inst& inst) {
   const ir::Symbol symbol = info(inst.op).immediate == ir::Immediate::Symbol ? fn_.symbol_of(inst) : ir::Symbol{};
   // The base may be null, and a static field lies outside its base, so this is plain arithmetic.
   const auto raw_address = [&] {
+    // LLVM follows a pointer from trip to trip, but not a number that becomes one.
+    if (const ir::Inst& sum = fn_[inst.operands[1]]; sum.op == Op::Add && fn_[sum.operands[1]].op == Op::Phi) {
+      const Text first = out_.value("add i64 {}, {}", to_word(inst.operands[0]), names_[sum.operands[0]]);
+      return out_.value("getelementptr i8, ptr {}, i64 {}", from_word(Type::Ref, first), names_[sum.operands[1]]);
+    }
     return from_word(Type::Ref, out_.value("add i64 {}, {}", to_word(inst.operands[0]), in(1)));
   };
   switch (inst.op) {
