@@ -94,4 +94,9 @@ ContainerLimits read_container_limits(const std::string& root) {
   return limits;
 }
 
+int widest_vector_bytes() {
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) return 64;
+  return __builtin_cpu_supports("avx2") ? 32 : 16;
+}
+
 }  // namespace craton

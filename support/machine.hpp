@@ -36,4 +36,7 @@ struct ContainerLimits {
 // is the folder that holds proc and sys.
 ContainerLimits read_container_limits(const std::string& root);
 
+// Of the widest registers in which the processor has arithmetic on lanes of every size.
+int widest_vector_bytes();
+
 }  // namespace craton

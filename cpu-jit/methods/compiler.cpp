@@ -8,6 +8,7 @@
 
 #include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/compilation.hpp"
+#include "cpu-jit/methods/front/vectors.hpp"
 #include "cpu-jit/methods/title.hpp"
 #include "ir/passes/pipeline.hpp"
 #include "support/kernel_activity.hpp"
@@ -53,6 +54,8 @@ constexpr uint64_t kBusyHeat = 320'000;
 constexpr double kLoopPriority = 4;
 // A method of this many bytes takes LLVM twice as long as a tiny one.
 constexpr double kBytesOfOverhead = 200;
+// Only LLVM's code keeps vectors in registers, so until then such a tick is far longer than others.
+constexpr int32_t kHeatOfTickWithVectors = 16;
 constexpr int kCoresPerLlvmThread = 3;
 constexpr int kMostLlvmThreads = 6;
 
@@ -91,11 +94,12 @@ class TieredCompiler final : public Compiler {
 
   [[gnu::no_sanitize("thread")]] void notice_countdown(vm::Thread& thread, EntryPoint& point) override try {
     std::unique_lock lock(mutex_);
-    point.countdown = kLaterCountdown;
+    point.countdown = kLaterCountdown;  // Also if there is no memory for a history.
     History& history = history_of(point);
-    const int32_t counted = std::exchange(history.countdown, kLaterCountdown);
+    point.countdown = kLaterCountdown / history.heat_of_tick;
+    const int32_t counted = std::exchange(history.countdown, kLaterCountdown / history.heat_of_tick);
     if (history.installed != Tier::Fast) return;
-    history.counted += counted;
+    history.counted += int64_t{counted} * history.heat_of_tick;
     warm(history, 0);
     if (!history.wanted && may_use(history, Tier::Llvm)) ask(thread, history, Tier::Llvm, lock);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the code asks again.
@@ -126,6 +130,7 @@ class TieredCompiler final : public Compiler {
  private:
   struct History {
     EntryPoint* point;
+    int32_t heat_of_tick = Vectors::are_used_by(*point->method) ? kHeatOfTickWithVectors : 1;
     // Since it was last compiled.
     uint64_t heat = 0;     // In the interpreter, or from exits.
     uint64_t counted = 0;  // By the countdowns that have run out.
@@ -137,7 +142,7 @@ class TieredCompiler final : public Compiler {
     std::optional<Tier> wanted = {};  // It is in that queue, or being compiled.
 
     [[gnu::no_sanitize("thread")]] uint64_t total() const {
-      return heat + counted + std::max<int64_t>(int64_t{countdown} - point->countdown, 0);
+      return heat + counted + heat_of_tick * std::max<int64_t>(int64_t{countdown} - point->countdown, 0);
     }
   };
 
@@ -152,7 +157,7 @@ class TieredCompiler final : public Compiler {
   Queue& queue_of(Tier tier) { return queues_[index_of(tier)]; }
 
   void warm(History& history, uint32_t ticks) {
-    history.heat += ticks;
+    history.heat += uint64_t{ticks} * history.heat_of_tick;
     if (history.heat + history.counted >= kBusyHeat && !std::exchange(is_busy_, true))
       queue_of(Tier::Llvm).work_arrived.notify_all();
   }
@@ -284,7 +289,7 @@ class TieredCompiler final : public Compiler {
   [[gnu::no_sanitize("thread")]] Order order_for(History& history, Tier tier) {
     const std::scoped_lock lock(mutex_);
     // Before the code runs, since its own stores would then overwrite this one.
-    if (tier == Tier::Fast) history.countdown = history.point->countdown = kFirstCountdown;
+    if (tier == Tier::Fast) history.countdown = history.point->countdown = kFirstCountdown / history.heat_of_tick;
     const int earlier = history.compilations[index_of(tier)];
     // Those of -Xcomp are thousands, and are there to be tested, not to be fast.
     const bool is_hurried = options_.eager && !history.installed && history.point->method->holder->is_jdk;

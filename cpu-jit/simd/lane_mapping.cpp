@@ -7,6 +7,7 @@
 #include "cpu-jit/simd/divergence.hpp"
 #include "cpu-jit/simd/transposed_load.hpp"
 #include "loops/strides.hpp"
+#include "support/machine.hpp"
 
 namespace craton::jit {
 namespace {
@@ -159,8 +160,8 @@ void choose_rows(const analyzer::KernelPlan& plan, const ir::Loops& loops, LaneM
 }  // namespace
 
 VectorSet host_vector_set() {
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) return VectorSet::Avx512;
-  return __builtin_cpu_supports("avx2") ? VectorSet::Avx2 : VectorSet::Sse;
+  const int bytes = widest_vector_bytes();
+  return bytes == 64 ? VectorSet::Avx512 : bytes == 32 ? VectorSet::Avx2 : VectorSet::Sse;
 }
 
 LaneMapping map_lanes(const analyzer::KernelPlan& plan, VectorSet vectors, bool is_scalar) {

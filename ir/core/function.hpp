@@ -26,7 +26,7 @@ using Element = classfile::Type;
 // The type of a Java value on the operand stack.
 Type type_of(classfile::Type java_type);
 // The element that holds a value of that type.
-constexpr Element element_for(Type type) { return static_cast<Element>("VZIJFDL"[static_cast<size_t>(type)]); }
+constexpr Element element_for(Type type) { return static_cast<Element>("VZIJFDLX"[static_cast<size_t>(type)]); }
 
 // Whether storing an Int in such an element, and loading it again, is a Narrow.
 constexpr bool is_narrow(Element element) {

@@ -6,8 +6,9 @@
 
 namespace craton::ir {
 
-// Java's narrow types, boolean too, are Int. A Bool is the answer to a question that the IR asks.
-enum class Type : uint8_t { Void, Bool, Int, Long, Float, Double, Ref };
+// Java's narrow types, boolean too, are Int. A Bool is the answer to a question that the IR asks. The op that
+// makes a Vector says what its lanes are.
+enum class Type : uint8_t { Void, Bool, Int, Long, Float, Double, Ref, Vector };
 
 constexpr bool is_integer(Type type) { return type == Type::Int || type == Type::Long; }
 constexpr bool is_floating(Type type) { return type == Type::Float || type == Type::Double; }
@@ -57,10 +58,11 @@ enum class Immediate : uint8_t {
   Pool,    // An index in the constant pool of the method's class.
   Symbol,  // An index in Function::symbols.
   Skew,    // A double's bits: how much more often a condition is true than false, or 0 if that is not known.
+  Lanes,   // See ir/core/lanes.hpp.
 };
 
 // X(name, text, signature, effect, immediate). A signature is "operands>result", with a letter for each type:
-//   V Z I J F D L  Void, Bool, Int, Long, Float, Double, Ref      n i f  any number, integer or floating type
+//   V Z I J F D L X  Void, Bool, Int, Long, Float, Double, Ref, Vector      n i f  any number, integer or floating type
 //   T  the result's      E  the element's      =  the first's      ?  any but Void      _  any, or kNoValue
 // A * lets the last operand come any number of times.
 // Arithmetic is Java's for the instruction's type: integers wrap, shifts take their Int count modulo the width,
@@ -160,6 +162,23 @@ enum class Immediate : uint8_t {
   X(CallNative, "call_native", "?*>_", Runtime, Symbol)     /* One that neither throws nor collects. */                \
   X(Offer, "offer", "_*>I", Runtime, Symbol)                /* Hands a frame's slots to a loop's site. */              \
   X(Offered, "offered", "I>?", Pinned, Index)               /* A slot as that Offer has left it. */                    \
+  /* On vectors, in a method that LLVM compiles. A lane's number must be in range. */                                  \
+  X(Splat, "splat", "?>X", Pure, Lanes)                                                                                \
+  X(Lanewise, "lanewise", "X*>X", Pure, Lanes)              /* Arithmetic. Only a Select has narrow lanes. */          \
+  X(Extend, "extend", "X>X", Pure, Lanes)                   /* Or truncates. A mask's lanes are unsigned. */           \
+  X(Reinterpret, "reinterpret", "X>X", Pure, Lanes)         /* The same bits. */                                       \
+  X(Resize, "resize", "X>X", Pure, Lanes)                   /* Its first lanes, and then zeroes. */                    \
+  X(ExtractLane, "extract_lane", "XI>n", Pure, Lanes)                                                                  \
+  X(InsertLane, "insert_lane", "XI?>X", Pure, Lanes)        /* vector, a constant number, the value */                 \
+  X(ReduceLanes, "reduce_lanes", "X>n", Pure, Lanes)        /* In order. */                                            \
+  X(Permute, "permute", "XX>X", Pure, Lanes)                /* vector, the numbers of its lanes */                     \
+  X(Compress, "compress", "XX>X", Pure, Lanes)              /* The lanes that a mask picks, and then zeroes. */        \
+  X(Expand, "expand", "XX>X", Pure, Lanes)                  /* Its first lanes, to those that a mask picks. */         \
+  X(BitsOfMask, "bits_of_mask", "X>J", Pure, Lanes)                                                                    \
+  X(MaskOfBits, "mask_of_bits", "J>X", Pure, Lanes)                                                                    \
+  X(LoadLanes, "load_lanes", "LJX*>X", Pinned, Lanes)       /* As Read. A mask may follow, and then indices. */        \
+  X(StoreLanes, "store_lanes", "LJX*>V", Writes, Lanes)     /* Likewise after the value. It is to an array. */         \
+  X(WriteLanes, "write_lanes", "LJX*>V", Runtime, Lanes)    /* It is to any memory. */                                 \
   /* In kernels. */                                                                                                    \
   X(Array, "array", ">L", Pure, Index)                      /* An array argument. */                                   \
   X(Update, "update", "LIE>V", Writes, Element)             /* Folds a value in, by the array's operator. */           \
@@ -216,6 +235,7 @@ constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 
 // What ir::evaluate computes from its operands alone.
 constexpr bool is_arithmetic(Op op) { return op >= Op::Add && op <= Op::Select; }
+constexpr bool is_on_vectors(Op op) { return info(op).immediate == Immediate::Lanes; }
 // What a kernel's target supplies, and may differ from point to point or from launch to launch.
 constexpr bool is_builtin(Op op) { return op >= Op::GridIndex && op <= Op::Accumulator; }
 constexpr bool checks_nonzero(Op op) { return op == Op::CheckZero || op == Op::Require || op == Op::ExitUnless; }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "ir/core/lanes.hpp"
+
 namespace craton::ir {
 namespace {
 
@@ -22,6 +24,12 @@ bool is_named(const Inst& inst) {
   return inst.type != Type::Void || inst.op == Op::FrameState || inst.op == Op::FlaggedState || inst.op == Op::Call;
 }
 
+std::string lanes_text(const LaneOp& how) {
+  const std::string op = how.op != Op::Const ? fmt::format(".{}", info(how.op).text) : "";
+  return how.result.count != 0 ? fmt::format("{}.{}x{}", op, classfile::keyword(how.result.element), how.result.count)
+                               : op;
+}
+
 std::string immediate_text(const Function& fn, const Inst& inst) {
   switch (info(inst.op).immediate) {
     case Immediate::Index: return fmt::format(".{}", inst.immediate);
@@ -30,6 +38,7 @@ std::string immediate_text(const Function& fn, const Inst& inst) {
       return fmt::format(".{}", inst.element() == Element::Reference ? "ref" : classfile::keyword(inst.element()));
     case Immediate::Pool: return fmt::format(".#{}", inst.immediate);
     case Immediate::Symbol: return fmt::format(".{}", fn.symbol_of(inst).name);
+    case Immediate::Lanes: return lanes_text(LaneOp::of(inst));
     default: return "";
   }
 }
@@ -54,7 +63,7 @@ std::string line_of(const Function& fn, ValueId value, const std::vector<std::st
 }  // namespace
 
 std::string_view name_of(Type type) {
-  constexpr std::string_view kNames[] = {"void", "bool", "int", "long", "float", "double", "ref"};
+  constexpr std::string_view kNames[] = {"void", "bool", "int", "long", "float", "double", "ref", "vector"};
   return kNames[static_cast<size_t>(type)];
 }
 

@@ -33,7 +33,7 @@ void Emitter::begin_attempt() {
   fn.sweep();
   first_of_attempt_ = fn.insts.size();
   flow = {};
-  if (!keeps_shapes_) shapes.clear();
+  if (!keeps_shapes_ && !has_references) shapes.clear();
   is_final_ = keeps_shapes_ = true;
 }
 
@@ -120,6 +120,7 @@ Value Emitter::narrowed(const Value& value, classfile::Type type) {
 // What an escaping object holds escapes with it. Finding that now saves attempts.
 ValueId Emitter::real(const Value& value) {
   if (value.cases.empty()) return value.id;
+  if (is_vector(value)) return boxing->box(value.cases[0]).id;
   const SiteId site = value.cases[0].id;
   if (escaping_.insert(site).second) {
     retry();
@@ -189,7 +190,8 @@ Value Emitter::make_phis(const Value& shape, BlockId block) {
   if (shape.cases.empty() && shape.type != Type::Void) phis.id = phi(shape.type);
   if (shape.cases.size() > 1) phis.id = phi(Type::Int);
   for (Referent& referent : phis.cases) {
-    if (referent.number != kNoValue) referent.number = phi(Type::Int);
+    if (referent.number != kNoValue)
+      referent.number = phi(referent.kind == Referent::Kind::Vector ? Type::Vector : Type::Int);
     for (Value& part : referent.parts) part = make_phis(part, block);
   }
   return phis;
@@ -198,7 +200,8 @@ Value Emitter::make_phis(const Value& shape, BlockId block) {
 // Whatever the value is not, or if there is none, is zero.
 void Emitter::feed(const Value& phis, const Value* value) {
   if (value != nullptr && value->type != phis.type) value = nullptr;
-  if (has_references && !phis.cases.empty()) {
+  if (is_vector(phis) && value == nullptr) value = &phis;
+  if (has_references && !phis.cases.empty() && !is_vector(phis)) {
     if (value == nullptr || *value == phis) return;
     real(phis);
     real(*value);
@@ -224,7 +227,8 @@ Value Emitter::join(std::span<const Value* const> incoming) {
   if (std::ranges::all_of(incoming, [&](const Value* each) { return each != nullptr && *each == *incoming[0]; })) {
     return *incoming[0];
   }
-  if (has_references) return join_real(incoming);
+  const auto is_lanes = [](const Value* each) { return each != nullptr && is_vector(*each); };
+  if (has_references && !std::ranges::all_of(incoming, is_lanes)) return join_real(incoming);
   Value shape;
   for (const Value* value : incoming) {
     if (value != nullptr) widen(shape, *value);
@@ -263,6 +267,7 @@ std::vector<Value> Emitter::merge(std::vector<Arrival> arrivals) {
     flow = std::move(arrivals[0].flow);
     return std::move(arrivals[0].values);
   }
+  if (boxing != nullptr) align_vectors(arrivals);
   Flow merged = {fn.add_block(), {}, arrivals[0].flow.non_null, arrivals[0].flow.state};
   for (const Arrival& arrival : arrivals) {
     flow.block = arrival.flow.block;
@@ -314,7 +319,8 @@ Value Emitter::for_each_case(const Value& reference, const std::function<Value(c
       [&](size_t i) { return arm(reference.cases[i]); });
 }
 
-Arrival Emitter::open_loop(const std::vector<Value>& values, LoopShapes& seen) {
+Arrival Emitter::open_loop(std::vector<Value> values, LoopShapes& seen) {
+  if (boxing != nullptr) align_vectors_at_entry(values, seen);
   const BlockId header = fn.add_block();
   jump_to(header);
   flow.block = header;
@@ -334,7 +340,8 @@ Arrival Emitter::open_loop(const std::vector<Value>& values, LoopShapes& seen) {
   return {flow, std::move(phis)};
 }
 
-void Emitter::close_loop(const Arrival& header, const std::vector<Value>& values, LoopShapes& seen) {
+void Emitter::close_loop(const Arrival& header, std::vector<Value> values, LoopShapes& seen) {
+  if (boxing != nullptr) align_vectors_at_latch(header, values, seen);
   jump_to(header.flow.block);
   const auto repeat = [&](const Value& phis, Value& shape, const Value* value) {
     if (!has_references && value != nullptr && widen(shape, *value)) is_final_ = false;

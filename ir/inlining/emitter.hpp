@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <tuple>
 #include <vector>
 
+#include "ir/inlining/boxing.hpp"
 #include "ir/inlining/value.hpp"
 
 namespace craton::ir {
@@ -43,10 +45,20 @@ struct Arrival {
   std::vector<Value> values;
 };
 
+// One of an arrival's values or variables.
+struct Place {
+  bool is_variable;
+  size_t index;
+
+  auto operator<=>(const Place&) const = default;
+};
+
 // The shapes that a loop's values and variables have been seen to take at its header.
 struct LoopShapes {
   std::vector<Value> values;
   std::map<VariableId, Value> variables;
+  // In a compiled method: a vector like those that come round to that place; or none, if they differ.
+  std::map<Place, std::optional<Referent>> vectors;
 };
 
 // Writes the function that inlining makes, in SSA form, and folds as it goes. Inlining guesses, and starts again when a
@@ -59,7 +71,7 @@ class Emitter {
   virtual ~Emitter() = default;
 
   virtual void begin_attempt();
-  // Asks for another attempt, which forgets the shapes of loops.
+  // Asks for another attempt, which in a kernel forgets the shapes of loops.
   void retry() { is_final_ = keeps_shapes_ = false; }
   bool is_final() const { return is_final_; }
   size_t size() const { return fn.insts.size() - first_of_attempt_; }
@@ -97,13 +109,14 @@ class Emitter {
   Value for_each_case(const Value& reference, const std::function<Value(const Referent&)>& arm);
 
   // Starts a loop, and returns its header with the phis for the values and all variables.
-  Arrival open_loop(const std::vector<Value>& values, LoopShapes& seen);
+  Arrival open_loop(std::vector<Value> values, LoopShapes& seen);
   // Goes back to the header. `values` and the variables may widen the shapes, for the next attempt.
-  void close_loop(const Arrival& header, const std::vector<Value>& values, LoopShapes& seen);
+  void close_loop(const Arrival& header, std::vector<Value> values, LoopShapes& seen);
 
   // Whether the code can hold references, as a method can and a kernel cannot. If so, null and each object that exists
   // are real, and a virtual object has a single case.
   const bool has_references;
+  Boxing* boxing = nullptr;  // If there may be vectors.
   Function fn;
   Flow flow;
   Position position;
@@ -125,6 +138,13 @@ class Emitter {
   void feed(const Value& phis, const Value* value);
   Value join(std::span<const Value* const> incoming);
   Value join_real(std::span<const Value* const> incoming);
+
+  // vector_merges.cpp. The first says whether the value is now a vector like the model.
+  bool make_like(Value& value, const Referent& model, bool may_guess);
+  void make_object(Value& value);
+  void align_vectors(std::vector<Arrival>& arrivals);
+  void align_vectors_at_entry(std::vector<Value>& values, const LoopShapes& seen);
+  void align_vectors_at_latch(const Arrival& header, std::vector<Value>& values, LoopShapes& seen);
 
   bool is_final_ = true;
   bool keeps_shapes_ = true;

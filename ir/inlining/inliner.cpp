@@ -221,7 +221,7 @@ void Inliner::repeat(BlockId header, std::vector<Value> values) {
   for (auto& [id, value] : emitter_->flow.variables) {
     if (loop.header.flow.variables.contains(id)) objects_->carry_round(value, loop.began, loops);
   }
-  emitter_->close_loop(loop.header, values, emitter_->shapes[context_of(*top_, header)]);
+  emitter_->close_loop(loop.header, std::move(values), emitter_->shapes[context_of(*top_, header)]);
 }
 
 Value Inliner::inline_call(const Method& method, const Body& body, Values arguments) {

@@ -158,6 +158,7 @@ void Objects::keep_mutable(ClassId klass) {
 }
 
 Value Objects::get_field(const Value& object, const Field& field) {
+  if (is_vector(object)) return load(emitter_.boxing->box(object.cases[0]), field);
   if (object.is_real()) return load(emitter_.non_null(object), field);
   return emitter_.for_each_case(emitter_.non_null(object), [&](const Referent& referent) {
     if (!is_virtual(referent)) return load(Value::of(referent), field);
@@ -203,7 +204,8 @@ ValueId Objects::are_same(const Value& a, const Value& b) {
 Value Objects::is_instance(const Value& reference, ClassId klass) {
   if (reference.is_real()) return test_class(reference, klass);
   return emitter_.for_each_case(reference, [&](const Referent& referent) {
-    if (referent.kind != Kind::Null && !is_virtual(referent)) return test_class(Value::of(referent), klass);
+    if (referent.kind != Kind::Null && referent.kind != Kind::Vector && !is_virtual(referent))
+      return test_class(Value::of(referent), klass);
     return emitter_.primitive(
         emitter_.integer(referent.kind != Kind::Null && world_.is_subtype(referent.klass, klass)));
   });
@@ -222,6 +224,7 @@ Value Objects::check_cast(const Value& reference, ClassId klass) {
 
 // No other thread can reach a virtual object, so its lock orders nothing. An immutable one has no count to keep.
 void Objects::use_monitor(Op op, const Value& object) {
+  if (is_vector(object)) return emitter_.boxing->box_all();
   if (object.is_real()) return use_real_monitor(op, emitter_.non_null(object));
   emitter_.for_each_case(emitter_.non_null(object), [&](const Referent& referent) {
     if (!is_virtual(referent) || is_box(referent) || world_.file_of(referent.klass) == nullptr) {

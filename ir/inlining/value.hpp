@@ -36,6 +36,7 @@ struct Value {
       Null,
       Local,      // The latest object or short array from the site `id`. Its parts are variables.
       Immutable,  // An object that nothing changes or compares once it is constructed, so its `parts` travel with it.
+      Vector,     // See boxing.hpp. Only a compiled method has any.
       // What these mean is for the flattener to say.
       Member,   // Of the path `id`, and not null. `number` is its position in a table.
       Lambda,   // From the site `id`; `parts` are its captures.

@@ -18,8 +18,11 @@ namespace craton::harness {
 // static long method that it is about.
 class GeneratedProgram {
  public:
-  GeneratedProgram(std::string_view suite, const std::string& generator, std::string main, int seed, int methods)
-      : main_(std::move(main)), class_path_(fmt::format("{}:{}:{}", classes(suite), api_jar(), folder.path())) {
+  GeneratedProgram(std::string_view suite, const std::string& generator, std::string main, int seed, int methods,
+                   std::vector<std::string> options = {})
+      : main_(std::move(main)),
+        options_(std::move(options)),
+        class_path_(fmt::format("{}:{}:{}", classes(suite), api_jar(), folder.path())) {
     const Outcome generated =
         harness::run({{jdk_tool("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", class_path_, generator,
                        std::to_string(seed), std::to_string(methods), folder.path()}});
@@ -51,6 +54,7 @@ class GeneratedProgram {
  private:
   Outcome run(std::vector<std::string> args, const Environment& env = {}) const {
     args.insert(args.begin(), launcher());
+    args.insert(args.end(), options_.begin(), options_.end());
     args.insert(args.end(), {"-cp", class_path_, main_});
     const Outcome outcome = harness::run({args, env});
     EXPECT_TRUE(outcome.ok() && !outcome.out.empty()) << outcome.describe();
@@ -58,6 +62,7 @@ class GeneratedProgram {
   }
 
   const std::string main_;
+  const std::vector<std::string> options_;  // For every run.
   const std::string class_path_;
   std::string interpreted_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "support/assert.hpp"
 #include "vm/compiled/catching.hpp"
@@ -13,7 +14,7 @@
 #include "vm/sync/monitor.hpp"
 
 // An encoded exit is a sequence of LEB128 numbers, in which each list starts with its length:
-//   kind, is_planned, [class, parts], for each of those ([field, value], locks), [reentered value],
+//   kind, is_planned, [class, length], for each of those ([field, value], locks), [reentered value],
 //   [method, instruction, [slot], locked, awaited_loops]
 // It is read without allocating, since the system may have no memory left.
 namespace craton::vm {
@@ -90,31 +91,32 @@ class Decoder {
   const Slot* words_;
 };
 
-// Calls `set(object, field, index, value)` for each part of each object, and `lock(object)` as often as that is locked.
+// Calls `set(object, field, index, parts, value)` for each part of each object, and `lock(object)` as often as that is
+// locked.
 template <typename Set, typename Lock>
 void read_objects(Decoder& in, Set set, Lock lock) {
   for (Object* object : in.objects) {
     for (uint64_t index = 0, parts = in.number(); index < parts; ++index) {
       const auto* const field = reinterpret_cast<const Field*>(in.number());
-      set(object, field, index, in.value());
+      set(object, field, index, parts, in.value());
     }
     for (int32_t locks = in.value().as<int32_t>(); locks > 0; --locks) lock(object);
   }
 }
 
-Object* make_object(Thread& thread, Class& klass, int32_t parts) {
+Object* make_object(Thread& thread, Class& klass, int32_t length) {
   if (!klass.is_array()) return allocate_beyond_limit(thread, klass);
-  auto* const array = reinterpret_cast<Array*>(take_memory(thread, array_size(klass, parts), Placement::BeyondLimit));
+  auto* const array = reinterpret_cast<Array*>(take_memory(thread, array_size(klass, length), Placement::BeyondLimit));
   array->class_word = reinterpret_cast<uintptr_t>(&klass);
-  array->length = parts;
+  array->length = length;
   return array;
 }
 
-void set_part(Object* object, const Field* field, size_t index, Slot value) {
+void set_part(Object* object, const Field* field, size_t index, size_t parts, Slot value) {
   if (field != nullptr) return store_value(field->type, field->address(object), value);
-  const Class& klass = object->klass();
-  store_value(klass.element_type, static_cast<Array*>(object)->data<std::byte>() + (index << klass.element_shift),
-              value);
+  auto* const array = static_cast<Array*>(object);
+  const Type type = std::cmp_less(parts, array->length) ? Type::Long : array->klass().element_type;
+  store_value(type, array->data<std::byte>() + index * classfile::size_of(type), value);
 }
 
 // The program has allocated these objects already, as far as it can tell, so a full heap is no reason to fail. They may
@@ -134,7 +136,7 @@ void make_objects(Thread& thread, Decoder in) try {
 bool skip_objects(Decoder& in) {
   for (size_t i = 0; i < 2 * in.objects.size(); ++i) in.number();
   bool is_any_locked = false;
-  read_objects(in, [](Object*, const Field*, size_t, Slot) {}, [&](Object*) { is_any_locked = true; });
+  read_objects(in, [](Object*, const Field*, size_t, size_t, Slot) {}, [&](Object*) { is_any_locked = true; });
   return is_any_locked;
 }
 
@@ -158,7 +160,7 @@ uint32_t encode(const Exit& exit, std::span<const ValueSource> words, std::vecto
   out.number(exit.objects.size());
   for (const ObjectImage& image : exit.objects) {
     out.pointer(image.klass);
-    out.number(image.parts.size());
+    out.number(image.length);
   }
   for (const ObjectImage& image : exit.objects) {
     out.number(image.parts.size());

@@ -26,6 +26,7 @@ struct ObjectImage {
   Class* klass;
   std::vector<std::pair<const Field*, ValueSource>> parts;  // Those of an array are its elements, and have no field.
   ValueSource locks;                                        // How often the thread has locked it.
+  int32_t length = 0;  // Of an array. If it has fewer parts, each is a word of its elements.
 };
 
 struct FrameImage {

@@ -32,15 +32,6 @@ std::string_view spelling_of(Ordering ordering, Element element) {
 
 std::string Lowering::lower_heap_access(const ir::Inst& inst) {
   const ir::Symbol symbol = info(inst.op).immediate == ir::Immediate::Symbol ? fn_.symbol_of(inst) : ir::Symbol{};
-  // The base may be null, and a static field lies outside its base, so this is plain arithmetic.
-  const auto raw_address = [&] {
-    // LLVM follows a pointer from trip to trip, but not a number that becomes one.
-    if (const ir::Inst& sum = fn_[inst.operands[1]]; sum.op == Op::Add && fn_[sum.operands[1]].op == Op::Phi) {
-      const Text first = out_.value("add i64 {}, {}", to_word(inst.operands[0]), names_[sum.operands[0]]);
-      return out_.value("getelementptr i8, ptr {}, i64 {}", from_word(Type::Ref, first), names_[sum.operands[1]]);
-    }
-    return from_word(Type::Ref, out_.value("add i64 {}, {}", to_word(inst.operands[0]), in(1)));
-  };
   switch (inst.op) {
     case Op::Length: return length_of(header_of(inst.operands[0]));
     case Op::ClassOf: return class_of(header_of(inst.operands[0]));
@@ -49,7 +40,7 @@ std::string Lowering::lower_heap_access(const ir::Inst& inst) {
       const Text elements = offset(in(0), sizeof(vm::Array));
       const Text address = out_.value("getelementptr inbounds {}, ptr {}, i64 {}", element_name(inst.element()),
                                       elements, out_.value("zext nneg i32 {} to i64", in(1)));
-      return access(inst.element(), address, fmt::format("element{}", ir::alias_class(inst)), Ordering::Plain);
+      return access(inst.element(), address, element_kind(inst), Ordering::Plain);
     }
     case Op::LoadField:
     case Op::StoreField:
@@ -82,12 +73,28 @@ std::string Lowering::offset(const Text& base, int64_t bytes) {
   return bytes == 0 ? base : out_.value("getelementptr inbounds i8, ptr {}, i64 {}", base, bytes);
 }
 
+std::string Lowering::element_kind(const ir::Inst& access) { return fmt::format("element{}", ir::alias_class(access)); }
+
+// The base may be null, and a static field lies outside its base, so this is plain arithmetic.
+std::string Lowering::raw_address() {
+  // LLVM follows a pointer from trip to trip, but not a number that becomes one.
+  if (const ir::Inst& sum = fn_[inst_->operands[1]]; sum.op == Op::Add && fn_[sum.operands[1]].op == Op::Phi) {
+    const Text first = out_.value("add i64 {}, {}", to_word(inst_->operands[0]), names_[sum.operands[0]]);
+    return out_.value("getelementptr i8, ptr {}, i64 {}", from_word(Type::Ref, first), names_[sum.operands[1]]);
+  }
+  return from_word(Type::Ref, out_.value("add i64 {}, {}", to_word(inst_->operands[0]), in(1)));
+}
+
+std::string Lowering::tag_of(const Text& kind) {
+  return alias_tag(kinds_.try_emplace(kind, kinds_.size() + 1).first->second);
+}
+
 std::string Lowering::access_tags(const Text& kind, std::string_view type, std::string_view ordering) {
   int size = 8;
   if (type == "i32" || type == "float") size = 4;
   if (type == "i16" || type == "i8") size = type == "i8" ? 1 : 2;
   Text tags = fmt::format(" {}, align {}", ordering, kind.empty() && ordering.empty() ? 1 : size);
-  if (!kind.empty()) tags += alias_tag(kinds_.try_emplace(kind, kinds_.size() + 1).first->second);
+  if (!kind.empty()) tags += tag_of(kind);
   return tags;
 }
 

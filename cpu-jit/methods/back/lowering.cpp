@@ -29,6 +29,7 @@ Lowering::Lowering(Unit& unit)
       dominators_(fn_),
       loops_(fn_, dominators_),
       names_(fn_.insts.size()),
+      lanes_(fn_.insts.size()),
       outcomes_(fn_.insts.size()),
       last_labels_(fn_.blocks.size()) {}
 
@@ -67,7 +68,7 @@ std::string Lowering::write_body() {
 
 std::string Lowering::write_phi(ValueId phi) const {
   const ir::Inst& inst = fn_[phi];
-  Text text = fmt::format("  {} = phi {}", names_[phi], type_name(inst.type));
+  Text text = fmt::format("  {} = phi {}", names_[phi], type_of(phi));
   for (size_t i = 0; i < inst.operands.size(); ++i) {
     text += fmt::format("{} [{}, %{}]", i == 0 ? "" : ",", names_[inst.operands[i]],
                         last_labels_[fn_.blocks[inst.block].predecessors[i]]);
@@ -78,6 +79,7 @@ std::string Lowering::write_phi(ValueId phi) const {
 std::string Lowering::lower(const ir::Inst& inst) {
   if ((inst.op == Op::Min || inst.op == Op::Max) && ir::is_floating(inst.type) && !may_be_vectorized(inst.block))
     return lower_extremum(inst);
+  if (inst.type == Type::Vector || ir::is_on_vectors(inst.op)) return lower_vector_op(inst);
   if (ir::is_arithmetic(inst.op)) {
     std::vector<Text> operands;
     operands.reserve(inst.operands.size());
@@ -293,8 +295,10 @@ void Lowering::write_exits() {
     }
     Text words;
     size_t count = 0;
+    std::map<ValueId, size_t> words_of_vectors;
     const uint32_t exit = unit_.encode_exit(value, [&](ValueId word) {
-      words += ", " + as_argument(word);
+      words += ", " + (fn_[word].type == Type::Vector ? "i64 " + word_of_vector(word, words_of_vectors[word]++)
+                                                      : as_argument(word));
       return count++;
     });
     out_.line(

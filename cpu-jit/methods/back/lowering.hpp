@@ -35,7 +35,7 @@ class Lowering {
   void write_exits();
 
   const Text& in(size_t operand) const { return names_[inst_->operands[operand]]; }
-  Text typed(ir::ValueId value) const { return type_name(fn_[value].type) + ' ' + names_[value]; }
+  Text typed(ir::ValueId value) const { return type_of(value) + ' ' + names_[value]; }
   template <typename T>
   T& named() const {
     return *static_cast<T*>(const_cast<void*>(fn_.symbol_of(*inst_).address));
@@ -70,6 +70,9 @@ class Lowering {
   Text load(std::string_view type, const Text& address, const Text& kind, std::string_view ordering = {});
   void store(std::string_view type, const Text& value, const Text& address, const Text& kind,
              std::string_view ordering = {});
+  static Text element_kind(const ir::Inst& access);
+  Text raw_address();  // From the first two operands.
+  Text tag_of(const Text& kind);
   Text access_tags(const Text& kind, std::string_view type, std::string_view ordering);
   Text access(ir::Element element, const Text& address, const Text& kind, ir::Ordering ordering);
   Text update_atomically(const Text& address);
@@ -90,6 +93,15 @@ class Lowering {
   void use_monitor(bool locks);
   Text dispatch(const vm::Method& resolved);
 
+  // vectors.cpp
+  Text type_of(ir::ValueId value) const;
+  Text lower_vector_op(const ir::Inst& inst);
+  Text put_in_buffer(ir::ValueId vector);
+  Text take_lane(ir::ValueId vector, const Text& stored, const Text& typed_index);
+  Text permute(ir::Lanes lanes);
+  Text access_lanes(ir::Lanes lanes);
+  Text word_of_vector(ir::ValueId vector, size_t nth);
+
   Unit& unit_;
   const ir::Function& fn_;
   const ir::Dominators dominators_;
@@ -97,6 +109,7 @@ class Lowering {
   Writer out_;
   const ir::Inst* inst_ = nullptr;
   std::vector<Text> names_;        // By value. A state's is the label of its exit, once something leaves through it.
+  std::vector<ir::Lanes> lanes_;   // By value.
   std::vector<Text> outcomes_;     // By Call.
   std::vector<Text> last_labels_;  // By block.
   std::vector<ir::ValueId> exits_;

@@ -32,6 +32,8 @@ constexpr size_t kShortRecursion = 70;
 constexpr size_t kSmallSize = 35;
 constexpr size_t kTrivialSize = 12;
 constexpr size_t kHardBudget = 4800;
+constexpr size_t kHardBudgetWithVectors = 16'000;
+constexpr size_t kLargestPassingVectors = 650;
 constexpr int kMaxDepth = 12;
 constexpr int kHardMaxDepth = 40;
 // A call is hot if it has been made this often, or for a good share of the ticks that the interpreter has had.
@@ -220,6 +222,7 @@ Value Translator::call(vm::Method& callee, Values arguments) {
 
   std::vector<Value> passed(arguments.begin(), arguments.end());
   if (!callee.is_static()) passed[0] = narrowed(passed[0], *callee.holder);
+  if (code_.boxing != nullptr && Vectors::owns(callee.holder->name)) Vectors::learn_array_types(callee, passed);
   const ValueId before = code_.flow.state;
   Value result = inline_call(*describe(&callee), *body, passed);
   // A state within the callee would keep its values alive.
@@ -300,7 +303,10 @@ const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments)
     recursions += &caller == &callee ? 1 : 0;
     slots += caller.frame_slots + 2 * sizeof(vm::Frame) / sizeof(vm::Slot);
   }
-  if (depth >= kHardMaxDepth || slots >= vm::kMaxDeoptimizedSlots || code_.size() > kHardBudget) return nullptr;
+  // A vector that passes through a call has to be allocated.
+  const bool passes_vectors = code_.boxing != nullptr && Vectors::are_passed_by(callee);
+  const size_t budget = passes_vectors || vectors_.has_any() ? kHardBudgetWithVectors : kHardBudget;
+  if (depth >= kHardMaxDepth || slots >= vm::kMaxDeoptimizedSlots || code_.size() > budget) return nullptr;
   if (has_vm_annotation(callee, callee.info->attributes, "DontInline")) return nullptr;
 
   const size_t size = callee.info->code->bytecode.size();
@@ -308,13 +314,19 @@ const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments)
     const bool makes_an_exception = callee.is_constructor() && callee.holder->is_subtype_of(*vm::kThrowableClass);
     if (recursions > (size <= kShortRecursion ? limits_of(strategy_).recursions : 1) || makes_an_exception)
       return nullptr;
-    if (size > kTrivialSize && (visible_depth >= kMaxDepth || !is_worth_inlining(callee, arguments))) return nullptr;
+    const size_t always = passes_vectors ? kLargestPassingVectors : kTrivialSize;
+    if (size > always && (visible_depth >= kMaxDepth || !is_worth_inlining(callee, arguments))) return nullptr;
   }
   const auto [body, is_new] = bodies_.try_emplace(&callee);
-  if (!is_new) return body->second.get();
-  Result<ir::Function> fn = ir::build_resumable_function(*callee.holder->file, *callee.info);
-  if (fn) body->second = std::make_unique<ir::Body>(*std::move(fn));
-  return body->second.get();
+  if (is_new) {
+    Result<ir::Function> fn = ir::build_resumable_function(*callee.holder->file, *callee.info);
+    if (fn) body->second = std::make_unique<ir::Body>(*std::move(fn));
+  }
+  // The API's loops take one lane at a time, from objects. They are long, and would gain little here.
+  const bool goes_by_lanes = body->second != nullptr && !body->second->loops.all().empty() &&
+                             Vectors::owns(callee.holder->name) &&
+                             !Vectors::owns(strategy_.point().method->holder->name);
+  return goes_by_lanes ? nullptr : body->second.get();
 }
 
 Value Translator::call_out_of_line(ValueId method, const vm::Method& signature, Values arguments) {

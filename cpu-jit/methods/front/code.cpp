@@ -60,6 +60,14 @@ void Code::fence(ir::Ordering ordering) {
   emit_named(Op::Fence, Type::Void, {}, {.name = "order", .ordering = ordering});
 }
 
+ValueId Code::call_pure(const maths::Function& function, ValueId x, ValueId y) {
+  const std::optional<ir::Bits> bits[] = {fn.constant(x), fn.constant(y)};
+  if (bits[0] && bits[1])
+    return constant(Type::Double, ir::bits_of(function.fastest(ir::as_double(*bits[0]), ir::as_double(*bits[1]))));
+  return emit_named(Op::CallPure, Type::Double, {x, y},
+                    {function.name, reinterpret_cast<const void*>(function.fastest)});
+}
+
 Value narrowed(Value reference, vm::Class& klass) {
   const vm::Class* bound = bound_of(reference);
   if (reference.exact_class() != ir::ClassId::None || (bound != nullptr && bound->is_subtype_of(klass)) ||

@@ -3,6 +3,7 @@
 #include "cpu-jit/methods/front/linked_world.hpp"
 #include "cpu-jit/methods/front/unit.hpp"
 #include "ir/inlining/emitter.hpp"
+#include "maths/functions.hpp"
 
 namespace craton::jit {
 
@@ -41,6 +42,8 @@ class Code final : public ir::Emitter {
   ir::ValueId load(ir::ValueId base, const ir::Symbol& field);
   void store(ir::ValueId base, const ir::Symbol& field, ir::ValueId value);
   void fence(ir::Ordering ordering);
+  // One of one argument ignores `y`.
+  ir::ValueId call_pure(const maths::Function& function, ir::ValueId x, ir::ValueId y);
 
   std::vector<vm::Object*> constants;
 
@@ -60,6 +63,9 @@ inline vm::Class* exact_class_of(const Value& value) { return reinterpret_cast<v
 Value narrowed(Value reference, vm::Class& klass);
 
 inline ir::Symbol symbol_of(const vm::Class& klass) { return {klass.name, &klass}; }
+inline ir::Symbol symbol_of(const vm::Field& field) {
+  return {field.name, &field, field.is_static() ? 0 : field.offset, field.type};
+}
 
 // Far beyond any skew that a profile gives.
 inline constexpr double kAlmostAlways = 1 << 20;

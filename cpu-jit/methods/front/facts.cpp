@@ -63,9 +63,10 @@ bool is_settled(const vm::Field& field) {
   }
   if (is_call_site_target(field)) return false;
   // Reflection can change the final fields of other classes.
-  return field.is_trusted_final() ||
-         (is_boot && (holder.name.starts_with("java/lang/") || holder.name.starts_with("jdk/internal/foreign/") ||
-                      holder.name.starts_with("java/util/concurrent/atomic/")));
+  constexpr std::string_view kTrustedPackages[] = {"java/lang/", "java/util/concurrent/atomic/",
+                                                   "jdk/internal/foreign/", "jdk/incubator/vector/"};
+  const auto holds_it = [&](std::string_view package) { return holder.name.starts_with(package); };
+  return field.is_trusted_final() || (is_boot && std::ranges::any_of(kTrustedPackages, holds_it));
 }
 
 bool is_call_site_target(const vm::Field& field) {

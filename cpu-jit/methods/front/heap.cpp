@@ -20,9 +20,6 @@ constexpr size_t kMostVariables = 200;
 
 Value fresh(ValueId id, ir::ClassId klass) { return {Type::Ref, id, {}, {klass, true, true}}; }
 
-ir::Symbol symbol_of(const vm::Field& field) {
-  return {field.name, &field, field.is_static() ? 0 : field.offset, field.type};
-}
 ir::Symbol volatile_access(const vm::Field& field) {
   return {"volatile", nullptr, 0, field.type, ir::Ordering::Volatile};
 }

@@ -53,6 +53,8 @@ const void* copier_for(const vm::Class* source, const vm::Class* target) {
 }  // namespace
 
 std::optional<Value> Translator::call_known(vm::Method& callee, Values in) {
+  if (code_.boxing != nullptr && callee.holder->loader->is_boot() && Vectors::owns(callee.holder->name))
+    return vectors_.expand(*describe(&callee), in);
   const std::optional<ir::Intrinsic> intrinsic =
       callee.holder->loader->is_boot() ? ir::find_intrinsic({0, callee.holder->name, callee.name, callee.descriptor})
                                        : std::nullopt;
@@ -63,7 +65,8 @@ std::optional<Value> Translator::call_known(vm::Method& callee, Values in) {
     return value;
   };
   switch (const Kind kind = intrinsic->kind) {
-    case Kind::Transcendental: return call_transcendental(callee, in);
+    case Kind::Transcendental:
+      return code_.primitive(code_.call_pure(*maths::find_function(callee.name), in.front().id, in.back().id));
     // A program may catch its exception as a matter of course, and the method's own code throws without an exit.
     case Kind::CheckIndex: return strategy_.is_early ? call_intrinsic(*intrinsic, in) : std::nullopt;
     case Kind::ArrayCopy: return copy_array(callee, in);
@@ -139,16 +142,6 @@ Value Translator::ask_kind_of_class(Kind kind, const Value& mirror) {
   return differ(code_.emit(Op::And, Type::Int, {access, code_.integer(classfile::kInterface)}), code_.integer(0));
 }
 
-Value Translator::call_transcendental(const vm::Method& callee, Values in) {
-  const maths::Function& function = *maths::find_function(callee.name);
-  const std::optional<ir::Bits> x = code_.fn.constant(in.front().id);
-  const std::optional<ir::Bits> y = code_.fn.constant(in.back().id);
-  if (x && y)
-    return code_.constant_value(Type::Double, ir::bits_of(function.fastest(ir::as_double(*x), ir::as_double(*y))));
-  return code_.primitive(code_.emit_named(Op::CallPure, Type::Double, {in.front().id, in.back().id},
-                                          {function.name, reinterpret_cast<const void*>(function.fastest)}));
-}
-
 Value Translator::call_remainder(ValueId x, ValueId y) {
   if (code_.fn.constant(x) && code_.fn.constant(y)) return code_.primitive(code_.emit(Op::Rem, Type::Double, {x, y}));
   return code_.primitive(code_.emit_named(Op::CallPure, Type::Double, {x, y},
@@ -183,7 +176,7 @@ std::optional<Value> Translator::access_unsafely(Kind kind, const vm::Method& ca
   const classfile::MethodDescriptor parts = classfile::split_method_descriptor(callee.descriptor);
   const Element element = parts.parameters.size() > 2 ? classfile::type_of(parts.parameters[2]) : callee.result;
   if (element == Element::Boolean || vm::find_builtin(callee) == nullptr) return std::nullopt;
-  if (!in[0].cases.empty() && !exact_class_of(in[0])->is_array()) {
+  if (!in[0].cases.empty() && !is_vector(in[0]) && !exact_class_of(in[0])->is_array()) {
     for (const ir::Field& field : heap_.fields_of(in[0].exact_class())) {
       if (field.type() == element && code_.fn.constant(in[1].id) == field_of(field).offset) {
         return ir::access_virtual_field(code_, heap_, origin(), kind, in[0], field, in.subspan(2));

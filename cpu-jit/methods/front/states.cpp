@@ -25,6 +25,7 @@ class ExitBuilder {
 
   vm::ValueSource source_of(const Value& value) {
     if (value.type == Type::Void) return {};
+    if (is_vector(value)) return {vm::ValueSource::Kind::Object, index_of_vector(value.cases[0])};
     if (!value.cases.empty()) return {vm::ValueSource::Kind::Object, index_of(value.cases[0])};
     if (const std::optional<ir::Bits> bits = code_.fn.constant(value.id))
       return {vm::ValueSource::Kind::Constant, static_cast<uint64_t>(*bits)};
@@ -48,12 +49,13 @@ class ExitBuilder {
 
   // Objects may refer to each other, so each has its place before its fields are described.
   size_t index_of(const ir::Referent& object) {
-    const size_t index = std::ranges::find(sites_, object.id) - sites_.begin();
-    if (index < sites_.size()) return index;
-    sites_.push_back(object.id);
+    const auto [place, is_new] = indices_.try_emplace({object.kind, object.id}, exit_.objects.size());
+    const size_t index = place->second;
+    if (!is_new) return index;
     exit_.objects.emplace_back();
     vm::ObjectImage image = {&class_of(object.klass), {}, source_of(heap_.locks_of(object.id))};
     const std::vector<Value> parts = heap_.parts_of(object);
+    image.length = static_cast<int32_t>(parts.size());
     for (size_t i = 0; i < parts.size(); ++i) {
       const vm::Field* field = image.klass->is_array() ? nullptr : &field_of(heap_.fields_of(object.klass)[i]);
       image.parts.emplace_back(field, source_of(parts[i]));
@@ -62,10 +64,27 @@ class ExitBuilder {
     return index;
   }
 
+  // The state has the vector once for each word of its array.
+  size_t index_of_vector(const ir::Referent& vector) {
+    const ir::Lanes lanes = ir::lanes_of(vector);
+    const auto [array, is_new] = indices_.try_emplace({vector.kind, vector.number}, exit_.objects.size());
+    if (is_new) {
+      vm::ObjectImage& image =
+          exit_.objects.emplace_back(vm::ObjectImage{&Vectors::payload_class(lanes), {}, {}, lanes.count});
+      for (int i = 0; i < lanes.words(); ++i) {
+        image.parts.emplace_back(nullptr, vm::ValueSource{vm::ValueSource::Kind::Word, words.size()});
+        words.push_back(vector.number);
+      }
+    }
+    const vm::ValueSource payload = {vm::ValueSource::Kind::Object, array->second};
+    exit_.objects.push_back({&class_of(vector.klass), {{&Vectors::payload_field(), payload}}, {}});
+    return exit_.objects.size() - 1;
+  }
+
   Code& code_;
   Heap& heap_;
   vm::Exit& exit_;
-  std::vector<ir::SiteId> sites_;  // Of the exit's objects.
+  std::map<std::pair<ir::Referent::Kind, uint32_t>, size_t> indices_;  // Of the exit's objects, by site or by value.
 };
 
 }  // namespace

@@ -56,7 +56,10 @@ Translator::Translator(const Strategy& strategy, ir::World& world, const ir::Bod
       root_body_(body),
       entry_(std::move(entry)),
       code_(strategy),
-      heap_(code_, world) {}
+      heap_(code_, world),
+      vectors_(code_, heap_, world, strategy.is_early) {
+  if (strategy.tier == Tier::Llvm) code_.boxing = &vectors_;
+}
 
 Unit Translator::finish() {
   // Most escape, and finding that out takes another attempt.

@@ -5,6 +5,7 @@
 #include "cpu-jit/methods/front/heap.hpp"
 #include "cpu-jit/methods/front/osr.hpp"
 #include "cpu-jit/methods/front/unit.hpp"
+#include "cpu-jit/methods/front/vectors.hpp"
 #include "vm/interpreter/profile.hpp"
 #include "vm/runtime/code.hpp"
 
@@ -96,7 +97,6 @@ class Translator final : public ir::Inliner {
   std::optional<Value> call_known(vm::Method& callee, Values in);
   std::optional<Value> ask_constant_class(ir::Intrinsic::Kind kind, Values in);
   Value ask_kind_of_class(ir::Intrinsic::Kind kind, const Value& mirror);
-  Value call_transcendental(const vm::Method& callee, Values in);
   Value call_remainder(ir::ValueId x, ir::ValueId y);
   std::optional<Value> find_caller_class();
   Value copy_array(vm::Method& callee, Values in);
@@ -120,6 +120,7 @@ class Translator final : public ir::Inliner {
   const LoopEntry entry_;
   Code code_;
   Heap heap_;
+  Vectors vectors_;
   std::vector<vm::Exit> exits_;
   std::vector<ir::LoopProfile> loops_;
   Value awaited_loops_;  // Of the root, as in vm::Frame. Void for none.

@@ -1,6 +1,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "support/machine.hpp"
 #include "vm/jdk/upcalls.hpp"
 #include "vm/natives/exports.hpp"
 
@@ -40,8 +41,13 @@ void attach_to_counters(Thread& thread) {
 int64_t counter_ticks(Thread& /*thread*/) { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 int64_t counter_frequency(Thread& /*thread*/) { return std::chrono::steady_clock::period::den; }
 
-// With no vector instructions to offer, the Vector API runs its Java code.
-int32_t max_lane_count(Thread& /*thread*/) { return -1; }
+int32_t max_lane_count(Thread& /*thread*/, Object* element) {
+  return widest_vector_bytes() / classfile::size_of(Class::of_mirror(element).type);
+}
+
+// The JDK then leaves the lanes to `Math`, whose results do not depend on the tier. It asks for the processor's
+// features only to choose among the library's routines.
+void load_vector_maths(Thread& thread) { throw_new(thread, kUnsupportedOperation, "cratonvm has its own maths"); }
 Object* vector_features(Thread& thread) { return new_string(thread, ""); }
 
 }  // namespace
@@ -63,6 +69,7 @@ void register_small_class_builtins() {
                         {"highResFrequency", {}, builtin<counter_frequency>},
                     });
   register_builtins("jdk/internal/vm/vector/VectorSupport", {{"getMaxLaneCount", {}, builtin<max_lane_count>},
+                                                             {"loadNativeLibrary", {}, builtin<load_vector_maths>},
                                                              {"getCPUFeatures", {}, builtin<vector_features>}});
 }
 
