@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "analyzer/flatten/raw_range.hpp"
+#include "analyzer/flatten/objects/raw_range.hpp"
 #include "analyzer/flatten/translator.hpp"
 
 namespace craton::analyzer::flat {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/flatten/translator.hpp"
+#include "analyzer/flatten/vector_lanes.hpp"
 #include "analyzer/hints/annotations.hpp"
 #include "ir/build/builder.hpp"
 
@@ -35,7 +36,8 @@ bool is_beyond_kernels(std::string_view name) {
                                             "java/util/Formatter",
                                             "java/util/logging/",
                                             "java/util/regex/",
-                                            "java/util/Random"};
+                                            "java/util/Random",
+                                            kVectorApi};
   return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
@@ -68,6 +70,8 @@ Value Translator::call_named(ClassId from, uint16_t index, ReferenceKind kind, V
   if (!method || method->is(classfile::kStatic) != (kind == ReferenceKind::InvokeStatic)) {
     members_.abandon_unlinked(fmt::format("{}.{}", named.class_name, named.name));
   }
+  if (named.class_name.starts_with(kVectorApi) && world_.is_jdk(method->holder))
+    return call_for_vector(*method, arguments);
   if (kind == ReferenceKind::InvokeStatic) {
     members_.require_initialized(method->holder);
     return call(*method, arguments);
@@ -113,9 +117,11 @@ Value Translator::call_unknown(const Method& resolved, Values arguments) {
   if (!resolved.is(classfile::kAbstract) || is_beyond_kernels(world_.file_of(resolved.holder)->name)) {
     return call(resolved, arguments);
   }
-  if (const std::string name = name_of(world_, resolved); std::ranges::count(unknown_calls_, name) == 0) {
-    unknown_calls_.push_back(name);
-  }
+  return suppose_harmless(resolved, name_of(world_, resolved), arguments);
+}
+
+Value Translator::suppose_harmless(const Method& resolved, const std::string& name, Values arguments) {
+  if (std::ranges::count(unknown_calls_, name) == 0) unknown_calls_.push_back(name);
   Value result = members_.unknown(classfile::call_shape(resolved.info->descriptor).result,
                                   fmt::format("{}()", resolved.info->name));
   if (result.type == Type::Ref || result.type == Type::Void) return result;

@@ -92,6 +92,12 @@ bool transpose(flat::Members& members, const std::vector<std::string>& names) {
   return has_any;
 }
 
+void note_own_lanes(KernelPlan& plan) {
+  plan.has_own_lanes = true;
+  if (plan.in_place != nullptr) note_own_lanes(*plan.in_place);
+  std::ranges::for_each(plan.stages, note_own_lanes);
+}
+
 // The loop of an unrolled function that was `loop`.
 ir::LoopId find_unrolled(const ir::Body& unrolled, const ir::Body& body, ir::LoopId loop) {
   const auto place_of = [](const ir::Body& within, const ir::Loop& each) {
@@ -161,6 +167,7 @@ FlatNest FlatDraft::plan(ir::World& world) && {
     return {std::move(heap_plan_), plans.error().cause == kHasNoResult && rejection_ ? *rejection_ : plans.error()};
   }
   nest_.plans = *std::move(plans);
+  if (heap_plan_.has_own_lanes) std::ranges::for_each(nest_.plans, note_own_lanes);
   std::vector<std::string> rows;
   if (may_transpose_) rows = rows_to_transpose(nest_.plans[0], heap_plan_);
   mark_named_values(source_, body_, loop_, &heap_plan_, nest_.plans);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "analyzer/flatten/raw_range.hpp"
 #include "analyzer/flatten/translator.hpp"
 #include "analyzer/prove/loop_nest.hpp"
 
@@ -157,10 +156,46 @@ Value Translator::slice_segment(Values arguments) {
   return Slice{outer->whole, code_.emit(Op::Add, Type::Long, {outer->offset, offset}), length}.as_value(code_);
 }
 
+RawPlace Translator::place_in_segment(const Value& whole_or_slice, ValueLayout layout, ValueId where, bool is_indexed,
+                                      int32_t count) {
+  const std::optional<Slice> slice = Slice::of(whole_or_slice);
+  const PathId segment = slice ? slice->whole : fixed_path_of(whole_or_slice, kSegment, kUseOneSegment);
+  const int32_t size = classfile::size_of(layout.carrier);
+  heap_.use_shared_memory();
+
+  const auto arithmetic = [&](Op op, ValueId value, int64_t constant) {
+    return constant == 1 ? value : code_.emit(op, Type::Long, {value, code_.constant(Type::Long, constant)});
+  };
+  ValueId offset = arithmetic(Op::Mul, where, is_indexed ? size : 1);
+  if (slice) {
+    check_within(code_, offset, code_.constant(Type::Long, int64_t{size} * count), slice->length);
+    offset = code_.emit(Op::Add, Type::Long, {slice->offset, offset});
+  }
+  int64_t unit = layout.alignment;
+  ValueId units = is_indexed && !slice ? where
+                  : unit < size        ? quotient_at_entry(code_, members_, offset, size)
+                                       : kNoValue;
+  if (units != kNoValue) {
+    unit = size;
+  } else {
+    units = arithmetic(Op::Mul, divide_aligned(offset, unit), std::max<int64_t>(unit / size, 1));
+    unit = std::min<int64_t>(unit, size);
+  }
+
+  const InputId window = window_for(segment, offset);
+  const ValueId origin = window != kNoInput ? members_.parameter(window) : code_.constant(Type::Long, 0);
+  check_fits_int(code_, code_.emit(Op::Sub, Type::Long, {offset, origin}));
+  units = code_.emit(Op::Sub, Type::Long, {units, arithmetic(Op::Div, origin, unit)});
+  RawPlace place(code_, members_, {segment, true, window},
+                 {code_.emit(Op::Convert, Type::Int, {units}), static_cast<int32_t>(unit)},
+                 layout.carrier == Element::Boolean ? Element::Byte : layout.carrier);
+  int64_t& strictest = members_.heap_plan.inputs[place.memory()].alignment;
+  strictest = std::max(strictest, layout.alignment);
+  return place;
+}
+
 // The arguments are the segment, a layout, an offset or an index, and a value to set.
 Value Translator::access_segment(std::string_view accessor, Element carrier, Values arguments) {
-  const std::optional<Slice> slice = Slice::of(arguments[0]);
-  const PathId segment = slice ? slice->whole : fixed_path_of(arguments[0], kSegment, kUseOneSegment);
   const PathId of_layout = fixed_path_of(arguments[1], "a layout", "keep it in a constant");
   const int32_t size = classfile::size_of(carrier);
   const std::optional<ValueLayout> layout =
@@ -169,36 +204,7 @@ Value Translator::access_segment(std::string_view accessor, Element carrier, Val
   if (!layout || layout->carrier != carrier || layout->alignment > (is_indexed ? size : kBytesBetweenWindows)) {
     code_.abandon(Reason::Unsupported, "a layout is aligned too strictly", "align it to its size");
   }
-  heap_.use_shared_memory();
-
-  const auto arithmetic = [&](Op op, ValueId value, int64_t constant) {
-    return constant == 1 ? value : code_.emit(op, Type::Long, {value, code_.constant(Type::Long, constant)});
-  };
-  ValueId offset = arithmetic(Op::Mul, arguments[2].id, is_indexed ? size : 1);
-  if (slice) {
-    check_within(code_, offset, code_.constant(Type::Long, size), slice->length);
-    offset = code_.emit(Op::Add, Type::Long, {slice->offset, offset});
-  }
-  int64_t unit = layout->alignment;
-  ValueId count = is_indexed && !slice ? arguments[2].id
-                  : unit < size        ? quotient_at_entry(code_, members_, offset, size)
-                                       : kNoValue;
-  if (count != kNoValue) {
-    unit = size;
-  } else {
-    count = arithmetic(Op::Mul, divide_aligned(offset, unit), std::max<int64_t>(unit / size, 1));
-    unit = std::min<int64_t>(unit, size);
-  }
-
-  const InputId window = window_for(segment, offset);
-  const ValueId origin = window != kNoInput ? members_.parameter(window) : code_.constant(Type::Long, 0);
-  check_fits_int(code_, code_.emit(Op::Sub, Type::Long, {offset, origin}));
-  count = code_.emit(Op::Sub, Type::Long, {count, arithmetic(Op::Div, origin, unit)});
-  RawPlace place(code_, members_, {segment, true, window},
-                 {code_.emit(Op::Convert, Type::Int, {count}), static_cast<int32_t>(unit)},
-                 carrier == Element::Boolean ? Element::Byte : carrier);
-  int64_t& strictest = members_.heap_plan.inputs[place.memory()].alignment;
-  strictest = std::max(strictest, layout->alignment);
+  RawPlace place = place_in_segment(arguments[0], *layout, arguments[2].id, is_indexed);
   place.check_bounds();
 
   const ValueId is_big_endian = code_.integer(layout->is_big_endian ? 1 : 0);

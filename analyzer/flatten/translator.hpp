@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/flatten/heap.hpp"
+#include "analyzer/flatten/objects/heap.hpp"
+#include "analyzer/flatten/objects/raw_range.hpp"
 #include "ir/inlining/inliner.hpp"
 #include "loops/exact_division.hpp"
 
@@ -53,6 +54,7 @@ class Translator final : public ir::Inliner {
   Value for_each_receiver(const Value& receiver, const Method& resolved,
                           const std::function<Value(const Value&)>& arm) override;
   Value call_unknown(const Method& resolved, Values arguments);
+  Value suppose_harmless(const Method& resolved, const std::string& name, Values arguments);
   std::optional<Value> call_known(const classfile::MemberRef& method, Values arguments);
   const ir::Body& body_to_inline(const Method& method, Values arguments);
 
@@ -68,12 +70,19 @@ class Translator final : public ir::Inliner {
   std::optional<Value> call_for_segment(const classfile::MemberRef& method, Values arguments);
   Value slice_segment(Values arguments);
   Value access_segment(std::string_view accessor, ir::Element carrier, Values arguments);
+  // Checks all but the bounds of the memory, for `count` accesses one after another, and gives the first one's place.
+  RawPlace place_in_segment(const Value& whole_or_slice, ValueLayout layout, ir::ValueId where, bool is_indexed,
+                            int32_t count = 1);
   // Of an object that must be the same in every iteration.
   PathId fixed_path_of(const Value& reference, const std::string& what, const std::string& fix);
   InputId window_for(PathId segment, ir::ValueId offset);
   // The quotient, after a check that there is no remainder.
   ir::ValueId divide_aligned(ir::ValueId offset, int64_t alignment);
   void simplify_divisions(ir::Function& fn);
+
+  // vector_calls.cpp
+  class VectorCall;
+  Value call_for_vector(const Method& method, Values arguments);
 
   // lambdas.cpp
   struct LambdaSite {

@@ -112,6 +112,7 @@ struct KernelPlan {
   std::vector<uint32_t> compensated_sums;
 
   bool has_inner_loop = false;  // Within a point, as the program has it.
+  bool has_own_lanes = false;   // A point is made of the Vector API's operations, a lane at a time.
   bool may_fault = false;       // The body has a check.
   bool may_leave = false;       // One of them is an ExitUnless.
   // A written argument may be the same array as another argument. When false, the guards rule that out.

@@ -188,10 +188,20 @@ class Gang {
     return sum;
   }
 
-  Access access_of(const ir::Inst& inst) {
-    const ValueId index = inst.operands[1];
-    return {inst.element(),
-            use(inst.operands[0]),
+  Access access_of(const ir::Inst& inst) { return access_of(inst, inst.element(), use(inst.operands[0])); }
+
+  // At the same subscript, in another array.
+  Access access_of(const ir::Inst& inst, ir::Element element, std::string array) {
+    ValueId index = inst.operands[1];
+    // A sum that is within the array has not wrapped. As part of the address, its constant shows LLVM which lanes of
+    // the program's vectors are adjacent.
+    if (const ir::Inst& sum = body_[index];
+        context_.plan.has_own_lanes && sum.op == Op::Add && body_.constant(sum.operands[1]) > 0) {
+      array = lanes_.addresses(element, array, true, use(sum.operands[1]));
+      index = sum.operands[0];
+    }
+    return {element,
+            std::move(array),
             shape(inst.operands[0]).is_uniform(),
             use(index),
             shape(index),
@@ -222,11 +232,11 @@ class Gang {
   }
 
   void store(const ir::Inst& inst) {
-    Access access = access_of(inst);
+    const Access access = access_of(inst);
     write_store(lanes_, access, use_vector(inst.operands[2]));
-    access.element = ir::Element::Byte;
-    access.array = context_.marks[analyzer::array_of(body_, inst)];
-    if (!access.array.empty()) write_store(lanes_, access, literal(Type::Int, 1, lanes_.count));
+    const std::string& marks = context_.marks[analyzer::array_of(body_, inst)];
+    if (!marks.empty())
+      write_store(lanes_, access_of(inst, ir::Element::Byte, marks), literal(Type::Int, 1, lanes_.count));
   }
 
   void check(ValueId value) {

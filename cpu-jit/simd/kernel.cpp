@@ -25,6 +25,10 @@ constexpr std::string_view kGangPasses =
 constexpr std::string_view kPointPasses =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm,indvars),"
     "simplifycfg,loop-vectorize,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+// Where the program had vectors, LLVM puts their lanes together again.
+constexpr std::string_view kOwnLanePasses =
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm,indvars),"
+    "simplifycfg,slp-vectorizer,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
 constexpr std::string_view kUnrollingPasses =
     ",function(loop(indvars,loop-unroll-full),sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 
@@ -243,7 +247,7 @@ Result<Kernel> compile_kernel(analyzer::KernelPlan plan, VectorSet vectors, std:
   const std::string symbol(kSharedSymbol);
   Module module;
   module.text = TileLoops(plan, mapping, divergence).write(symbol) + write_alias_tags(plan);
-  module.passes = mapping.lane_dimension ? kGangPasses : kPointPasses;
+  module.passes = mapping.lane_dimension ? kGangPasses : plan.has_own_lanes ? kOwnLanePasses : kPointPasses;
   if (style.unrolls) module.passes += kUnrollingPasses;
   module.symbols = {symbol};
   const std::string name = fmt::format("{} (kernel of {} x {} points)", title, mapping.rows(), mapping.lanes());

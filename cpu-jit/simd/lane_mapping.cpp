@@ -168,13 +168,13 @@ LaneMapping map_lanes(const analyzer::KernelPlan& plan, VectorSet vectors, bool 
   const ir::Loops loops(plan.body, ir::Dominators(plan.body));
   LaneMapping mapping = {vectors, ir::Schedule(plan.dimensions)};
   if (plan.is_wavefront) return mapping;
-  if (!is_scalar) choose_lanes(plan, loops, mapping);
+  if (!is_scalar && !plan.has_own_lanes) choose_lanes(plan, loops, mapping);
   if (analyzer::SumGrouping::of(plan)) {
     int& lanes = mapping.schedule.step[plan.contiguous_dimension];
     lanes = std::min(lanes, analyzer::SumGrouping::kLanes);
     return mapping;
   }
-  choose_rows(plan, loops, mapping);
+  if (!plan.has_own_lanes) choose_rows(plan, loops, mapping);
   // A fault is found before any later point can hold it up only if points run in Java's order.
   if (plan.may_fault) return mapping;
   mapping.schedule.move_innermost(plan.contiguous_dimension);

@@ -42,6 +42,7 @@ struct Value {
       Lambda,   // From the site `id`; `parts` are its captures.
       Scratch,  // The latest long array from the site `id`. `number` is its length.
       Opaque,   // A constant that can only be passed around.
+      Lanes,    // A vector or a mask of the Vector API, whose `parts` are its lanes.
     };
 
     Kind kind = Kind::Null;

@@ -9,7 +9,16 @@ Element as_in_memory(Element element) { return element == Element::Boolean ? Ele
 
 Vec LaneWriter::emit(Op op, Lanes result, std::vector<ValueId> operands, LaneOp how) {
   how.result = result;
+  if (result.count == 1) return {emit_for_one_lane(op, std::move(operands), how), result};
   return {code_.emit(op, Type::Vector, std::move(operands), how.immediate()), result};
+}
+
+ValueId LaneWriter::emit_for_one_lane(Op op, std::vector<ValueId> operands, LaneOp how) {
+  const Type type = how.result.type();
+  if (op == Op::Lanewise) return code_.emit(how.op, type, std::move(operands), how.detail);
+  if (op == Op::Splat) return operands[0];
+  const ValueId sized = code_.fn[operands[0]].type == type ? operands[0] : code_.emit(Op::Convert, type, {operands[0]});
+  return code_.narrowed(code_.primitive(sized), how.result.element).id;
 }
 
 Vec LaneWriter::constant(Lanes lanes, const std::function<Bits(int)>& bits) {

@@ -17,6 +17,7 @@ struct Vec {
 };
 
 // Writes ops on vectors. Arithmetic is on lanes of Java's stack types, so narrow ones are widened first.
+// A vector of one lane is a plain number, for which only what goes lane by lane can be written.
 class LaneWriter {
  public:
   explicit LaneWriter(Emitter& code) : code_(code) {}
@@ -56,6 +57,8 @@ class LaneWriter {
   void store(Vec vector, ValueId base, ValueId offset, Element array, std::vector<ValueId> more = {});
 
  private:
+  ValueId emit_for_one_lane(Op op, std::vector<ValueId> operands, LaneOp how);
+
   Emitter& code_;
 };
 

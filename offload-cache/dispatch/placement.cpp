@@ -143,7 +143,7 @@ void place(const NestEntry& entry, Subrange& range) {
   // First the copies that any target needs, and then the chosen one's own.
   std::optional<Cause> objection = weigh_copies(entry, range);
   if (!objection) {
-    const bool suits_cores = targets.on_cores && targets.on_cores->is_worth(range.binding, range.operations);
+    const bool suits_cores = targets.suits_cores(range);
     if (suits_cores) targets.on_cores->earns_kernel(unseen_operations(entry, range));
     if (fused) {
       range.pick = *std::move(fused);

@@ -107,8 +107,17 @@ bool PlanTargets::may_gain_on_device(uint64_t points) const {
   return has_device() && points >= (follows_its_data() ? kFewestPoints : fewest_points_);
 }
 
+// A kernel has nothing to add to code that uses both the cores and their lanes.
+bool PlanTargets::may_use_cores() const {
+  return on_cores && (targets_.min_work || !targets_.has_java_pool || !plan.has_own_lanes);
+}
+
+bool PlanTargets::suits_cores(const Subrange& range) const {
+  return may_use_cores() && on_cores->is_worth(range.binding, range.operations);
+}
+
 bool PlanTargets::may_gain(uint64_t points) const {
-  const bool may_gain_on_cores = on_cores && points >= on_cores->fewest_points();
+  const bool may_gain_on_cores = may_use_cores() && points >= on_cores->fewest_points();
   if (!plan.is_time_loop || !has_device()) return may_gain_on_device(points) || may_gain_on_cores;
   const auto has_tables = [](const analyzer::KernelPlan& stage) { return stage.in_place != nullptr; };
   return targets_.cross_check == nullptr &&
@@ -116,8 +125,7 @@ bool PlanTargets::may_gain(uint64_t points) const {
 }
 
 Target PlanTargets::cpu_target(const Subrange& range) {
-  const bool is_worth = on_cores && on_cores->is_worth(range.binding, range.operations);
-  return is_worth && on_cores->earns_kernel(range.operations) ? Target::Cores : Target::InPlace;
+  return suits_cores(range) && on_cores->earns_kernel(range.operations) ? Target::Cores : Target::InPlace;
 }
 
 PlanTargets::Pick PlanTargets::choose(const Subrange& range) {

@@ -23,6 +23,7 @@ struct Targets {
   std::optional<uint64_t> min_work;   // Replaces every estimate.
   bool is_repeatable;                 // As in Options. The cost model then learns nothing from the clock.
   CrossCheck* cross_check = nullptr;  // Set under --gpu-verify.
+  bool has_java_pool = false;         // What stays in place is a parallel stream, and has all the cores as it is.
 
   uint32_t round_trips() const { return gpu != nullptr ? gpu->residency().round_trips() : 0; }
   bool is_empty() const { return gpu == nullptr && cores == nullptr; }
@@ -61,6 +62,7 @@ class PlanTargets : public NestPlan {
   // For a time loop over arrays that can be resident, given its longest sweep. None if the sweeps had better have
   // launches of their own, on the device.
   std::optional<Pick> choose_to_fuse(const Subrange& range, const Subrange& sweep);
+  bool suits_cores(const Subrange& range) const;
   Target cpu_target(const Subrange& range);
   // For a pick that has been carried out in full.
   void observe(const Pick& pick, Progress::Timing timing, double nanos);
@@ -79,6 +81,7 @@ class PlanTargets : public NestPlan {
 
  private:
   uint32_t moves() const { return targets_.round_trips() + method.migrations.load(std::memory_order_relaxed); }
+  bool may_use_cores() const;
   bool may_gain_on_device(uint64_t points) const;
   std::vector<Migration> price_migrations(const analyzer::Binding& binding,
                                           std::span<vm::PagedArray* const> residents) const;

@@ -64,6 +64,7 @@ StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {
   // The Java side has compared the threshold with the number of elements, of which a unit may have many.
   Targets targets = host_.targets;
   if (targets.min_work) targets.min_work = 0;
+  targets.has_java_pool = true;
   const auto body = std::make_shared<const ir::Body>(*ir::build_function(*loop.holder->file, *loop.info));
   analyzer::Hints hints = annotations_of(owner_).hints;
   hints.compensates_sums = kCompensatesSums.get(job);

@@ -1,4 +1,4 @@
-#include "analyzer/flatten/raw_range.hpp"
+#include "analyzer/flatten/objects/raw_range.hpp"
 
 #include <bit>
 
@@ -108,6 +108,12 @@ RawPlace::RawPlace(Code& code, Members& members, Range range, Offset offset, Ele
       index_(offset.count) {
   const int32_t scale = offset.size / size_of(unit());
   if (scale > 1) index_ = code.emit(Op::Mul, Type::Int, {index_, code.integer(scale)});
+}
+
+RawPlace RawPlace::after(int32_t accesses) const {
+  RawPlace place = *this;
+  place.index_ = place.index_of(accesses * parts_);
+  return place;
 }
 
 // The array has under 2^31 bytes. So an index within it is that of the offset, however either has wrapped as an Int.

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analyzer/bind/heap_plan.hpp"
-#include "analyzer/flatten/code.hpp"
+#include "analyzer/flatten/objects/code.hpp"
 
 namespace craton::analyzer::flat {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "analyzer/flatten/members.hpp"
+#include "analyzer/flatten/objects/members.hpp"
 #include "loops/strides.hpp"
 
 namespace craton::analyzer::flat {

@@ -1,4 +1,4 @@
-#include "analyzer/flatten/heap.hpp"
+#include "analyzer/flatten/objects/heap.hpp"
 
 #include <algorithm>
 
@@ -60,10 +60,11 @@ ir::ValueId Heap::compare_identities(const Value& a, const Value& b) {
   if (is_known_class(first) && is_known_class(second)) return code_.integer(first.klass == second.klass ? 1 : 0);
   // Java may or may not share these with objects that exist already.
   const auto may_be_cached = [](const Referent& each) {
-    return each.kind == Kind::Opaque || each.kind == Kind::Lambda || is_box(each);
+    return each.kind == Kind::Opaque || each.kind == Kind::Lambda || each.kind == Kind::Lanes || is_box(each);
   };
   if (may_be_cached(first) || may_be_cached(second)) {
-    code_.abandon(Reason::TypeCheck, "it compares the identity of a box, a lambda or a constant", "compare values");
+    code_.abandon(Reason::TypeCheck, "it compares the identity of a box, a lambda, a vector or a constant",
+                  "compare values");
   }
   return code_.integer(first.key() == second.key() ? 1 : 0);
 }

@@ -1,4 +1,4 @@
-#include "analyzer/flatten/code.hpp"
+#include "analyzer/flatten/objects/code.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 // System.arraycopy between primitive arrays, as a loop.
 
-#include "analyzer/flatten/heap.hpp"
+#include "analyzer/flatten/objects/heap.hpp"
 
 namespace craton::analyzer::flat {
 namespace {

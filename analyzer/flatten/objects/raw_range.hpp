@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/flatten/members.hpp"
+#include "analyzer/flatten/objects/members.hpp"
 
 // Buffers and segments end in an access at an address. It becomes one to an array that lies over their memory.
 namespace craton::analyzer::flat {
@@ -27,6 +27,8 @@ class RawPlace {
   RawPlace(Code& code, Members& members, Range range, Offset offset, ir::Element element);
 
   InputId memory() const { return memory_; }
+  // That of the same access, so many of its sizes further on.
+  RawPlace after(int32_t accesses) const;
   void check_bounds();
   // `is_big_endian` is a flag.
   ir::ValueId load(ir::ValueId is_big_endian);

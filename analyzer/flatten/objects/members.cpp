@@ -1,4 +1,4 @@
-#include "analyzer/flatten/members.hpp"
+#include "analyzer/flatten/objects/members.hpp"
 
 #include <fmt/core.h>
 

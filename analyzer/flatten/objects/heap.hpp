@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "analyzer/flatten/members.hpp"
+#include "analyzer/flatten/objects/members.hpp"
 
 namespace craton::analyzer::flat {
 

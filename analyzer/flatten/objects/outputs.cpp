@@ -1,6 +1,6 @@
 // References that a loop stores in the heap. The kernel writes their fields to columns, and the host makes the objects.
 
-#include "analyzer/flatten/heap.hpp"
+#include "analyzer/flatten/objects/heap.hpp"
 
 namespace craton::analyzer::flat {
 namespace {
@@ -40,7 +40,7 @@ Materialization::Case Heap::describe(const Origin& origin, const Members::Place&
     return made;
   }
   if (referent.kind != Kind::Immutable && referent.kind != Kind::Local) {
-    code_.abandon(Reason::Allocation, "it stores a lambda, a constant or a long array that it has made",
+    code_.abandon(Reason::Allocation, "it stores a lambda, a vector, a constant or a long array that it has made",
                   "make those before the loop");
   }
   // The host makes an object for each store, so no object may be stored twice.

@@ -1,7 +1,7 @@
 // Arrays that an iteration makes. A short one of constant length becomes variables; any other gets the iteration's own
 // slice of one large scratch array.
 
-#include "analyzer/flatten/heap.hpp"
+#include "analyzer/flatten/objects/heap.hpp"
 
 namespace craton::analyzer::flat {
 namespace {
