@@ -23,7 +23,7 @@ struct Facts {
   ClassId bound = ClassId::None;  // If it is not null, it is an instance of this class; never an interface.
   bool is_exact = false;          // And of no subclass.
   bool is_non_null = false;
-  bool has_stable_elements = false;  // A constant array whose elements, once set, never change.
+  uint8_t stable_dimensions = 0;  // Of a constant array: those whose elements, once set, never change.
 
   bool operator==(const Facts&) const = default;
 };

@@ -46,7 +46,9 @@ Value Heap::load(const Value& object, const ir::Field& named) {
     const bool is_final =
         field.is(classfile::kFinal) && (field.is_static() || field.holder->name.starts_with("java/lang/"));
     if (std::optional<Value> value = settled_value(field.type, field.address(holder), is_final)) {
-      value->facts.has_stable_elements = value->facts.is_non_null && is_stable(field);
+      // Only those of its declared type. A field of another type may hold a user's array.
+      if (value->facts.is_non_null && is_stable(field))
+        value->facts.stable_dimensions = field.info().descriptor.find_first_not_of('[');
       return *value;
     }
   }
@@ -124,10 +126,13 @@ Value Heap::get_element(const Value& array, ValueId index, Element element, bool
   if (const Value* held = virtual_element(array, index, element)) return *held;
   auto* known = static_cast<vm::Array*>(code_.constant_object(array));
   const ir::Bits position = code_.fn.constant(index).value_or(-1);
-  if (known != nullptr && array.facts.has_stable_elements && known->klass().element_type == element && position >= 0 &&
-      position < known->length) {
+  if (known != nullptr && array.facts.stable_dimensions > 0 && known->klass().element_type == element &&
+      position >= 0 && position < known->length) {
     const std::byte* address = known->data<std::byte>() + position * classfile::size_of(element);
-    if (std::optional<Value> value = settled_value(element, address, false)) return *value;
+    if (std::optional<Value> value = settled_value(element, address, false)) {
+      value->facts.stable_dimensions = array.facts.stable_dimensions - 1;
+      return *value;
+    }
   }
   const Value value = code_.primitive(
       code_.emit(Op::Load, ir::type_of(element), {code_.real(array), index}, static_cast<int64_t>(element)));
