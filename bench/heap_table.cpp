@@ -1,4 +1,5 @@
 // cratonvm-bench heaps: corners where a collector can be far slower than usual, beside HotSpot's default one.
+// A program with a `longer` header is run with those arguments too, which does not count towards the means.
 
 #include "bench/comparison.hpp"
 #include "bench/figures.hpp"
@@ -16,6 +17,29 @@ std::string longest_gap(const std::vector<harness::Outcome>& runs) {
       least(runs, [](const harness::Outcome& run) { return numbers_in(run.err, R"(longest gap (\d+))")[0]; }), 0);
 }
 
+struct Ratios {
+  double speed;
+  double size;
+};
+
+// Prints a row.
+Ratios compare(const Table& table, const harness::Program& program, const std::string& title,
+               const harness::Words& arguments, int runs) {
+  std::vector<harness::Outcome> ours;
+  std::vector<harness::Outcome> hotspot;
+  for (int run = 0; run < runs; ++run) {
+    ours.push_back(harness::run(program.command({harness::launcher()}, arguments)));
+    hotspot.push_back(harness::run(program.command({harness::jdk_tool("java")}, arguments)));
+    require_same_output(ours.back(), hotspot.back());
+  }
+  const double ms[] = {least(ours, process_ms), least(hotspot, process_ms)};
+  const double bytes[] = {least(ours, resident_bytes), least(hotspot, resident_bytes)};
+  const Ratios ratios = {ms[1] / ms[0], bytes[0] / bytes[1]};
+  table.row(title, {decimal(ms[0], 0), decimal(ms[1], 0), ratio(ratios.speed), megabytes(bytes[0]), megabytes(bytes[1]),
+                    ratio(ratios.size), longest_gap(ours), longest_gap(hotspot)});
+  return ratios;
+}
+
 }  // namespace
 
 void print_heap_table(int runs) {
@@ -25,19 +49,12 @@ void print_heap_table(int runs) {
   std::vector<double> speeds;
   std::vector<double> sizes;
   for (const harness::Program& program : harness::Program::suite("bench/heaps")) {
-    std::vector<harness::Outcome> ours;
-    std::vector<harness::Outcome> hotspot;
-    for (int run = 0; run < runs; ++run) {
-      ours.push_back(harness::run(program.command({harness::launcher()}, program.words("args"))));
-      hotspot.push_back(harness::run(program.command({harness::jdk_tool("java")}, program.words("args"))));
-      require_same_output(ours.back(), hotspot.back());
+    const auto [speed, size] = compare(table, program, program.name(), program.words("args"), runs);
+    speeds.push_back(speed);
+    sizes.push_back(size);
+    if (const harness::Words longer = program.words("longer"); !longer.empty()) {
+      compare(table, program, program.name() + ", longer", longer, runs);
     }
-    const double ms[] = {least(ours, process_ms), least(hotspot, process_ms)};
-    const double bytes[] = {least(ours, resident_bytes), least(hotspot, resident_bytes)};
-    speeds.push_back(ms[1] / ms[0]);
-    sizes.push_back(bytes[0] / bytes[1]);
-    table.row(program.name(), {decimal(ms[0], 0), decimal(ms[1], 0), ratio(speeds.back()), megabytes(bytes[0]),
-                               megabytes(bytes[1]), ratio(sizes.back()), longest_gap(ours), longest_gap(hotspot)});
   }
   table.row("geometric mean", {"", "", ratio(geometric_mean(speeds)), "", "", ratio(geometric_mean(sizes)), "", ""});
 }

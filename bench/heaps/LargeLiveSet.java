@@ -2,6 +2,7 @@
 // The longest gap between two requests goes to stderr.
 // options: -Xmx2g
 // args: 12000000
+// longer: 120000000
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
