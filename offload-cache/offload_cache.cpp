@@ -1,6 +1,9 @@
 #include "offload-cache/offload_cache.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <list>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,8 +17,10 @@
 #include "offload-cache/config/directives.hpp"
 #include "offload-cache/explain/hot_loops.hpp"
 #include "offload-cache/gpu/devices.hpp"
+#include "offload-cache/kernels/grace_period.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/observe/timeline.hpp"
+#include "offload-cache/sites/condemned.hpp"
 #include "offload-cache/sites/method_sites.hpp"
 #include "offload-cache/verify/cross_check.hpp"
 #include "ptx-emitter/emitter.hpp"
@@ -34,6 +39,21 @@ bool is_initializer(const vm::Method& method) {
   return method.name == classfile::kConstructorName || method.name == classfile::kInitializerName;
 }
 
+// A launch needs a kernel.
+bool may_have_launched(const MethodRecord& record) {
+  const std::optional<Decision> decision = record.decision();
+  return decision && decision->counters.compiles + decision->counters.cache_hits > 0;
+}
+
+// A transaction ends by emptying a log that is full.
+void empty_launch_logs(vm::Thread& thread) {
+  const vm::SafeRegion region(thread);
+  for (Gpu* const gpu : made_devices()) {
+    if (!gpu->is_open()) continue;
+    if (const Gpu::Scope scope(*gpu); scope) const Residency::Transaction transaction(gpu->residency());
+  }
+}
+
 std::unique_ptr<Cores> open_cores(const Options& options) {
   if (!options.use_cores || !jit::has_plugin()) return nullptr;
   return std::make_unique<Cores>(options);
@@ -49,6 +69,7 @@ class Cache final : public OffloadCache {
         cross_check_(options.verify ? std::make_unique<CrossCheck>() : nullptr) {}
 
   void class_linked(vm::Thread& thread, const vm::Class& klass) override {
+    if (forgetting_ == Forgetting::Waiting) destroy_condemned_sites(thread);
     submitted_.note_class(klass);
     if (!options_.gpu) return;
     if (cross_check_) cross_check_->note_program_start();
@@ -75,7 +96,27 @@ class Cache final : public OffloadCache {
     return options_.judges_methods() ? streams_.substitute_for(thread, caller, bci, callee) : std::nullopt;
   }
 
-  bool holds_classes() const override { return options_.judges_methods() || submitted_.is_api_in_use(); }
+  // The ranking of hot loops, at exit, reads the code of every method that it has seen. A ReferenceRun may outlive its
+  // loop.
+  bool try_forget_condemned() override try {
+    if (options_.shows_statistics || cross_check_ || forgetting_ != Forgetting::No) return false;
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(excluded_, [](const vm::Method* method) { return is_condemned(*method); });
+    bool has_sites = streams_.has_condemned_sites() || submitted_.has_condemned_sites();
+    bool has_launched = false;
+    for (const std::unique_ptr<JudgedMethod>& entry : entries_) {
+      if (!is_condemned(entry->method)) continue;
+      has_sites = true;
+      has_launched |= may_have_launched(entry->record);
+    }
+    if (!has_sites) return true;
+    if (jobs_of_condemned_.expired()) jobs_of_condemned_ = background_jobs.begin();
+    if (has_launched) launches_of_condemned_ = logged_launches.begin();
+    forgetting_ = Forgetting::Waiting;
+    return false;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 
   void shut_down() override {
     close_devices();
@@ -98,10 +139,61 @@ class Cache final : public OffloadCache {
     for (const std::unique_ptr<JudgedMethod>& entry : entries_) {
       if (std::optional<Decision> decision = entry->record.decision()) report.methods.push_back(*std::move(decision));
     }
+    for (const auto& [title, decision] : unloaded_decisions_) report.methods.push_back(decision);
     return report;
   }
 
  private:
+  enum class Forgetting : uint8_t { No, Waiting, Destroying };
+
+  // Sites call the driver as they go, which a collection must not wait for. So it falls to the next class to be linked.
+  void destroy_condemned_sites(vm::Thread& thread) {
+    std::unique_lock lock(mutex_);
+    if (!launches_of_condemned_.expired()) {
+      lock.unlock();
+      empty_launch_logs(thread);
+      lock.lock();
+    }
+    const bool is_in_use = !jobs_of_condemned_.expired() || !launches_of_condemned_.expired();
+    if (forgetting_ != Forgetting::Waiting || is_in_use) return;
+    forgetting_ = Forgetting::Destroying;
+    const auto finish = [](Cache* self) { self->forgetting_ = Forgetting::No; };
+    const std::unique_ptr<Cache, decltype(finish)> guard(this, finish);
+    struct Sites {
+      std::list<std::unique_ptr<JudgedMethod>> entries;
+      std::list<StreamSite> streams;
+      std::shared_ptr<void> submitted;
+    };
+    auto dead = std::make_unique<Sites>();
+    dead->submitted = submitted_.take_condemned_sites();
+    dead->streams = streams_.take_condemned_sites();
+    dead->entries = take_condemned(entries_, [](const auto& entry) -> const vm::Method& { return entry->method; });
+    std::erase_if(by_method_, [](const auto& each) { return is_condemned(*each.first); });
+    for (const std::unique_ptr<JudgedMethod>& entry : dead->entries) keep_decision(entry->record);
+    lock.unlock();
+
+    const vm::SafeRegion region(thread);
+    std::deque<Gpu::Scope> scopes;
+    for (Gpu* const gpu : made_devices()) {
+      if (!gpu->is_open()) continue;
+      gpu->residency().drain();
+      // The driver is gone, or the process is ending.
+      if (!scopes.emplace_back(*gpu)) std::ignore = dead.release();
+    }
+    if (dead == nullptr) return;
+    kDetails.log(LogLevel::Debug, "dead classes give back the sites of {} methods and {} streams", dead->entries.size(),
+                 dead->streams.size());
+    dead.reset();
+  }
+
+  // Methods of one name share a line of the report once they are dead.
+  void keep_decision(const MethodRecord& record) {
+    const std::optional<Decision> decision = record.decision();
+    if (!decision) return;
+    const auto [kept, is_first] = unloaded_decisions_.try_emplace(record.title(), *decision);
+    if (!is_first) kept->second.counters += decision->counters;
+  }
+
   // It starts the driver, and waits for it.
   bool has_device() const { return gpu_ && gpu_->info() != nullptr; }
 
@@ -227,9 +319,13 @@ class Cache final : public OffloadCache {
                              [this](const vm::Method& method) -> MethodRecord& { return record_of(method); }}};
 
   mutable std::mutex mutex_;
-  std::vector<std::unique_ptr<JudgedMethod>> entries_;
+  std::list<std::unique_ptr<JudgedMethod>> entries_;
   std::unordered_map<const vm::Method*, JudgedMethod*> by_method_;
   std::unordered_set<const vm::Method*> excluded_;
+  std::map<std::string, Decision> unloaded_decisions_;  // By title.
+  std::atomic<Forgetting> forgetting_ = Forgetting::No;
+  GracePeriods::Period jobs_of_condemned_;
+  GracePeriods::Period launches_of_condemned_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr int kMostChanges = 4;
 // Between sweeps the cache grows by this much, and by a quarter.
 constexpr size_t kLeastGrowth = size_t{512} << 10;
 
-vm::Loader& loader_of(const Code& code) { return *code.point.method->holder->loader; }
+vm::Loader& loader_of(const Code& code) { return vm::Loader::keeper_of(*code.point.method->holder); }
 
 // With a guess for its other records.
 size_t size_of(const Code& code) { return sizeof(Code) + 2 * code.text.extent.size() + code.exits.size(); }

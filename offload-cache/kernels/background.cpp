@@ -5,6 +5,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "offload-cache/kernels/grace_period.hpp"
 #include "support/service_thread.hpp"
 
 namespace craton::offload {
@@ -36,7 +37,7 @@ bool Background::try_post(const std::function<void()>& job) try {
   const std::scoped_lock lock(queue_->mutex);
   if (!queue_->has_thread) start_service_thread(thread_name_, [queue = queue_] { queue->serve(); });
   queue_->has_thread = true;
-  queue_->jobs.push_back(job);
+  queue_->jobs.emplace_back([hold = background_jobs.hold(), job] { job(); });
   queue_->has_job.notify_one();
   return true;
 } catch (const std::system_error&) {

@@ -6,6 +6,7 @@
 #include "offload-cache/objects/object_graph.hpp"
 #include "offload-cache/objects/vm_world.hpp"
 #include "offload-cache/observe/clock.hpp"
+#include "vm/loader/loader.hpp"
 #include "vm/threads/safepoint.hpp"
 
 namespace craton::offload {
@@ -16,6 +17,26 @@ Background& planner() {
   static Background& background = *new Background("craton-analysis");
   return background;
 }
+
+// Plans name the classes of the objects that they were made for, so the site's own class keeps those alive.
+class KeepingInspector final : public analyzer::Inspector {
+ public:
+  KeepingInspector(ObjectGraph& graph, const vm::Class& owner) : graph_(graph), owner_(owner) {}
+
+  analyzer::Inspection inspect(const analyzer::HeapPlan& heap_plan, analyzer::PathId path) override {
+    analyzer::Inspection inspection = graph_.inspect(heap_plan, path);
+    for (const analyzer::ClassId id : inspection.classes) {
+      vm::Object* const loader = class_of(id).mortal_loader;
+      if (loader != nullptr && loader != owner_.mortal_loader) vm::Loader::keeper_of(owner_).retain({&loader, 1});
+    }
+    return inspection;
+  }
+  Readiness readiness_of(analyzer::ClassId klass) override { return graph_.readiness_of(klass); }
+
+ private:
+  ObjectGraph& graph_;
+  const vm::Class& owner_;
+};
 
 analyzer::FlatNest plan(analyzer::FlatDraft draft, std::atomic<int64_t>& nanos) {
   const int64_t began = now_nanos();
@@ -32,7 +53,8 @@ analyzer::FlatDraft LoopAnalysis::draft(vm::Thread& thread, const MethodLoop& lo
   const int64_t began = now_nanos();
   VmWorld world(thread);
   ObjectGraph graph(thread, slots);
-  analyzer::FlatDraft made(world, &graph, {id_of(*loop.method.holder), loop.method.info}, *loop.body, loop.id,
+  KeepingInspector inspector(graph, loop.owner);
+  analyzer::FlatDraft made(world, &inspector, {id_of(*loop.method.holder), loop.method.info}, *loop.body, loop.id,
                            loop.hints, transposed_rows);
   *nanos_ += now_nanos() - began;
   return made;

@@ -15,6 +15,7 @@ struct MethodLoop {
   std::shared_ptr<const ir::Body> body;
   ir::LoopId id;
   analyzer::Hints hints;
+  const vm::Class& owner = *method.holder;  // The site dies with it.
 };
 
 // Flattens a loop on the thread that runs it, which alone can see its objects, and plans it in the background. Safe

@@ -24,8 +24,9 @@ struct MethodSites {
 // A method's verdict, and its sites if there is anywhere to run them.
 struct JudgedMethod {
   JudgedMethod(const vm::Method& method, std::optional<analyzer::Verdict> verdict)
-      : record(method, std::move(verdict)) {}
+      : method(method), record(method, std::move(verdict)) {}
 
+  const vm::Method& method;
   MethodRecord record;
   MethodSites sites;
 };

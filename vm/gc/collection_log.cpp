@@ -24,8 +24,10 @@ void log_collection(const LoggedCollection& collection) {
   const std::scoped_lock lock(mutex);
   if (options().verbose_gc) {
     const auto& [start, end, before, after] = collection.record;
-    print_message(stdout, "[gc] GC({}) Pause {} {}M->{}M({}M) {:.3f}ms\n", count, collection.is_full ? "Full" : "Young",
-                  before.used >> 20, after.used >> 20, after.committed >> 20,
+    const char* const full = collection.is_remark ? "Remark" : "Full";
+    const char* const kind = collection.is_full ? full : "Young";
+    print_message(stdout, "[gc] GC({}) Pause {} {}M->{}M({}M) {:.3f}ms\n", count, kind, before.used >> 20,
+                  after.used >> 20, after.committed >> 20,
                   std::chrono::duration<double, std::milli>(end - start).count());
   }
   recent[count++ % recent.size()] = collection;

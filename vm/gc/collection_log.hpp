@@ -8,6 +8,7 @@ namespace craton::vm {
 
 struct LoggedCollection {
   bool is_full = false;
+  bool is_remark = false;      // A full one that has finished concurrent marking.
   bool was_requested = false;  // By the program.
   uint64_t number = 0;         // From 1, among those of its kind.
   CollectionRecord record;

@@ -6,11 +6,13 @@
 #include "support/assert.hpp"
 #include "support/machine.hpp"
 #include "vm/gc/collection_log.hpp"
+#include "vm/gc/concurrent_marking.hpp"
 #include "vm/gc/heap_checks.hpp"
 #include "vm/gc/marking_team.hpp"
 #include "vm/gc/references.hpp"
 #include "vm/gc/root_set.hpp"
 #include "vm/gc/unloading.hpp"
+#include "vm/heap/collection_count.hpp"
 #include "vm/heap/dead_stack.hpp"
 #include "vm/jdk/strings.hpp"
 #include "vm/jni/jni.hpp"
@@ -22,26 +24,42 @@ namespace craton::vm {
 namespace {
 
 MarkingTeam* team = nullptr;
+ConcurrentMarking* concurrent = nullptr;
 
-std::optional<RootSet> try_find_roots(Thread& thread, const StackAnchor& anchor, Collection kind) try {
-  return find_roots(thread, anchor, kind);
+std::optional<RootSet> try_find_roots(Thread& thread, const StackAnchor& anchor) try {
+  return find_roots(thread, anchor);
 } catch (const std::bad_alloc&) {
   return std::nullopt;
 }
 
-// A young collection stops at every marked object, and so starts from the old ones that have been stored to as well.
-void mark_reachable(const RootSet& roots, Collection kind) {
+// Marking stops at every marked object, and so starts from those that have been stored to as well.
+void mark_reachable(const RootSet& roots, Collection kind, bool is_remark) {
   Marker& marker = team->leader();
   team->begin();
-  if (kind == Collection::Young) {
-    heap->large.for_each_marked_array_of_references([&](Array* array) { marker.mark_dirty_elements(array); });
-    heap->blocks.for_each_dirty_block([&](std::byte* block) { marker.push(Task::of_dirty_block(block)); });
+  if (is_remark) concurrent->hand_over_to(*team);
+  if (kind == Collection::Young || is_remark) {
+    marker.mark_from_dirty_cards();
   } else {
+    if (heap->is_marking_concurrently) concurrent->abandon();
     heap->forget_marks();
   }
+  marker.mark_from_loaders();
   for (Object* root : roots.objects) marker.mark(root);
   team->drain();
   process_references(*team, kind);
+}
+
+// Ever more rarely, because collections come faster under the check the less is live.
+bool is_due_for_check() {
+  static uint64_t due_at = 4;
+  if (!options().verify_heap || collection_count() < due_at) return false;
+  due_at = 2 * collection_count();
+  return true;
+}
+
+bool wants_concurrent_marking() {
+  if (heap->is_marking_concurrently) return false;
+  return heap->sizing.need() == Sizing::Need::ConcurrentMarking || is_due_for_check();
 }
 
 void forget_unmarked(Collection kind) {
@@ -53,17 +71,22 @@ void forget_unmarked(Collection kind) {
 
 [[gnu::noinline]] void collect_below(Thread& thread, const StackAnchor& anchor, Collection kind, bool was_requested) {
   const auto start = std::chrono::steady_clock::now();
-  const std::optional<RootSet> roots = try_find_roots(thread, anchor, kind);
+  const std::optional<RootSet> roots = try_find_roots(thread, anchor);
   if (!roots) return;
   if (options().verify_heap) check_barriers();
-  mark_reachable(*roots, kind);
+  const bool is_remark =
+      kind == Collection::Young && heap->is_marking_concurrently && concurrent->is_ready_for_remark();
+  if (is_remark) kind = Collection::Full;
+  mark_reachable(*roots, kind, is_remark);
   if (options().verify_heap) check_marks();
+  if (heap->is_marking_concurrently) concurrent->note_changes(*roots);
   forget_unmarked(kind);
 
   const std::scoped_lock lock(heap->mutex);
   const CollectionTotals& totals = heap->sweep({kind, start, team->marked_bytes(), roots->threads});
   if (heap->live < heap->limit / 2) heap_is_exhausted = false;
-  log_collection({kind != Collection::Young, was_requested, totals.count, totals.last});
+  if (wants_concurrent_marking()) concurrent->start(*roots);
+  log_collection({kind != Collection::Young, is_remark, was_requested, totals.count, totals.last});
 }
 
 // The collector's own frames, full of addresses, must lie below the part of the stack that it scans.
@@ -71,8 +94,10 @@ void collect(Thread& thread, Collection kind, bool was_requested) {
   CRATON_ASSERT(stop_requested, "a collection needs the world stopped");
   StackAnchor anchor;
   craton_drop_anchor(&anchor);
+  concurrent->suspend();
   collect_below(thread, anchor, kind, was_requested);
   free_unloaded_classes();
+  concurrent->resume();
   clear_dead_stack();
 }
 
@@ -83,7 +108,9 @@ void create_collector() {
   constexpr int kMostByDefault = 16;
   constexpr int kMost = 256;
   const int wanted = options().marking_threads;
-  team = new MarkingTeam(wanted > 0 ? std::min(wanted, kMost) : std::min(usable_processors(), kMostByDefault));
+  const int threads = wanted > 0 ? std::min(wanted, kMost) : std::min(usable_processors(), kMostByDefault);
+  team = new MarkingTeam(Marks::Sticky, threads - 1);
+  concurrent = new ConcurrentMarking((threads + 3) / 4);
 }
 
 size_t marking_threads() { return team->size(); }

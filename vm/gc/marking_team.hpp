@@ -10,10 +10,11 @@ namespace craton::vm {
 class MarkingTeam {
  public:
   // Throws FatalError.
-  explicit MarkingTeam(size_t threads);
+  MarkingTeam(Marks marks, size_t helpers);
 
   size_t size() const { return markers_.size(); }
   Marker& leader() { return markers_.front(); }
+  SharedTasks& shared() { return shared_; }
 
   // Marks all that the leader's tasks reach. The other functions are for when it has returned.
   void drain();
@@ -21,6 +22,13 @@ class MarkingTeam {
   // Since the last call of `begin`.
   size_t marked_bytes() const { return marked_bytes_; }
   void begin() { marked_bytes_ = 0; }
+
+  // Goes on where suspended markers have stopped, whose marks have become the sticky ones.
+  void take_over(MarkingTeam& other);
+  // Drops all that its suspended markers have found, or have yet to do.
+  void abandon();
+  // Whether its suspended markers have so many tasks that they must not be given more.
+  bool is_overloaded() const;
 
   // Calls `visit` with each marker's list of discovered references.
   template <typename Visit>

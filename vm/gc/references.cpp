@@ -28,30 +28,37 @@ void make_pending(Object* reference) {
   kDiscovered.set(reference, std::exchange(pending_references, reference));
 }
 
-bool has_unmarked_referent(Object* reference) { return is_unmarked(kReferent.get(reference)); }
+// A reference that is listed twice may have been dealt with.
+bool has_unmarked_referent(Object* reference) {
+  Object* const referent = kReferent.get(reference);
+  return referent != nullptr && is_unmarked(referent);
+}
+
+// As on HotSpot, an object may go unused for a second for each megabyte of room.
+bool has_been_used_lately(Object* soft_reference, size_t room) {
+  return kClock.get(nullptr) - kTimestamp.get(soft_reference) <= static_cast<int64_t>(room >> 20) * 1000;
+}
 
 // Which softly reachable objects a collection keeps.
 class SoftPolicy {
  public:
-  // A full one keeps those that were used last, in two thirds of the room that the strongly reachable leave. As on
-  // HotSpot, an object may go unused for a second for each megabyte of that room.
-  SoftPolicy(const MarkingTeam& team, Collection kind) : team_(team), kind_(kind) {
-    const size_t room = heap->limit - std::min(heap->limit, team.marked_bytes() + heap->slabs.committed());
-    most_marked_bytes_ = team.marked_bytes() + room / 3 * 2;
-    oldest_milliseconds_ = static_cast<int64_t>(room >> 20) * 1000;
-  }
+  // A full one keeps those that were used last, in two thirds of the room that the strongly reachable leave.
+  SoftPolicy(const MarkingTeam& team, Collection kind)
+      : team_(team),
+        kind_(kind),
+        room_(heap->limit - std::min(heap->limit, team.marked_bytes() + heap->slabs.committed())),
+        most_marked_bytes_(team.marked_bytes() + room_ / 3 * 2) {}
 
   bool keeps(Object* reference) const {
     if (kind_ != Collection::Full) return kind_ == Collection::Young;
-    return team_.marked_bytes() < most_marked_bytes_ &&
-           kClock.get(nullptr) - kTimestamp.get(reference) <= oldest_milliseconds_;
+    return team_.marked_bytes() < most_marked_bytes_ && has_been_used_lately(reference, room_);
   }
 
  private:
   const MarkingTeam& team_;
   const Collection kind_;
-  size_t most_marked_bytes_;
-  int64_t oldest_milliseconds_;
+  const size_t room_;
+  const size_t most_marked_bytes_;
 };
 
 // The references that are not kept become as weak ones are. Each is judged by the bytes that were marked before its
@@ -116,7 +123,7 @@ void hand_to_finalizers(MarkingTeam& team) {
   Object* const earlier = first_pending_reference();
   team.for_each_list(Final, [](std::vector<Object*>& list) {
     for (Object* reference : std::exchange(list, {})) {
-      if (!has_unmarked_referent(reference)) continue;
+      if (!has_unmarked_referent(reference) || kNextReference.get(reference) != nullptr) continue;
       kNextReference.set(reference, reference);
       make_pending(reference);
     }
@@ -145,6 +152,21 @@ void process_references(MarkingTeam& team, Collection kind) {
   clear_unreachable(team, Phantom);
   set_soft_clock();
   if (first_pending_reference() != nullptr) pending_changed.notify_all();
+}
+
+bool keep_soft_referents_early(MarkingTeam& team) {
+  if (heap->live > heap->limit / 2) return false;
+  bool has_marked = false;
+  team.for_each_list(Soft, [&](std::vector<Object*>& list) {
+    for (Object* reference : list) {
+      Object* const referent = kReferent.get(reference);
+      if (referent == nullptr || !is_untraced(referent) || !has_been_used_lately(reference, heap->limit - heap->live))
+        continue;
+      team.leader().mark(referent);
+      has_marked = true;
+    }
+  });
+  return has_marked;
 }
 
 Object* first_pending_reference() {

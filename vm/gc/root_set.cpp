@@ -7,7 +7,6 @@
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/jni/jni.hpp"
-#include "vm/loader/loader.hpp"
 #include "vm/threads/registry.hpp"
 
 namespace craton::vm {
@@ -15,7 +14,7 @@ namespace {
 
 class RootFinder {
  public:
-  explicit RootFinder(Collection kind) : is_young_(kind == Collection::Young) {}
+  RootFinder() = default;
   RootFinder(const RootFinder&) = delete;
   RootFinder& operator=(const RootFinder&) = delete;
 
@@ -23,8 +22,6 @@ class RootFinder {
     visit_global_roots(add_);
     jni::visit_global_references(add_);
     add(first_pending_reference());
-    Loader::boot().visit_roots(add_);
-    if (is_young_) Loader::visit_roots_of_living(is_unmarked, add_);
     for (Thread* thread : attached_threads()) {
       ++roots_.threads;
       for (Object* object : {thread->object, thread->exception, thread->blocked_on, thread->scoped_value_cache})
@@ -41,7 +38,7 @@ class RootFinder {
 
  private:
   void add(Object* object) {
-    if (object != nullptr && !(is_young_ && heap->is_marked(object))) roots_.objects.push_back(object);
+    if (object != nullptr) roots_.objects.push_back(object);
   }
 
   void add_address(const std::byte* address) {
@@ -80,7 +77,6 @@ class RootFinder {
     }
   }
 
-  const bool is_young_;
   const std::function<void(Object*)> add_ = [this](Object* object) { add(object); };
   RootSet roots_;
   std::vector<const std::byte*> addresses_in_blocks_;
@@ -88,8 +84,6 @@ class RootFinder {
 
 }  // namespace
 
-RootSet find_roots(Thread& self, const StackAnchor& own_anchor, Collection kind) {
-  return RootFinder(kind).find(self, own_anchor);
-}
+RootSet find_roots(Thread& self, const StackAnchor& own_anchor) { return RootFinder().find(self, own_anchor); }
 
 }  // namespace craton::vm

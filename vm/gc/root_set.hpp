@@ -12,8 +12,8 @@ struct RootSet {
   size_t threads = 0;
 };
 
-// What the VM and its threads hold, found conservatively on stacks. For a young collection the old objects are left
-// out, and what old class loaders hold is added. It changes no mark, and throws std::bad_alloc. The world is stopped.
-RootSet find_roots(Thread& self, const StackAnchor& own_anchor, Collection kind);
+// What the VM and its threads hold, found conservatively on stacks, but not what class loaders hold. It changes no
+// mark, and throws std::bad_alloc. The world is stopped.
+RootSet find_roots(Thread& self, const StackAnchor& own_anchor);
 
 }  // namespace craton::vm

@@ -20,6 +20,7 @@ void SharedTasks::publish_want() {
 
 // If the system has no thread to give, the markers that there are do the work.
 void SharedTasks::recruit() try {
+  if (is_suspended_) return;
   if (is_leader_waiting_ || busy_helpers_ < helpers_) return changed_.notify_one();
   if (helpers_ == most_helpers_) return;
   start_helper_(helpers_);
@@ -31,7 +32,7 @@ void SharedTasks::recruit() try {
 void SharedTasks::give(std::span<const Task> tasks) {
   const std::scoped_lock lock(mutex_);
   if (tasks.size() > stack_.size() - size_) abort_vm("the collector's stack has overflowed");
-  std::ranges::copy(tasks, &stack_[size_]);
+  std::ranges::copy(tasks, stack_.data() + size_);
   size_ += tasks.size();
   highest_size_ = std::max(highest_size_, size_);
   publish_want();
@@ -62,7 +63,7 @@ size_t SharedTasks::take_as_leader(std::span<Task> buffer) {
 
 size_t SharedTasks::take_as_helper(std::span<Task> buffer) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return size_ > 0; });
+  changed_.wait(lock, [&] { return size_ > 0 && !is_suspended_; });
   ++busy_helpers_;
   return take(buffer);
 }
@@ -71,7 +72,19 @@ void SharedTasks::report_done() {
   const std::scoped_lock lock(mutex_);
   --busy_helpers_;
   publish_want();
-  if (busy_helpers_ == 0 && size_ == 0 && is_leader_waiting_) changed_.notify_all();
+  if (busy_helpers_ == 0 && (is_suspended_ || (size_ == 0 && is_leader_waiting_))) changed_.notify_all();
+}
+
+void SharedTasks::suspend() {
+  std::unique_lock lock(mutex_);
+  is_suspended_ = true;
+  changed_.wait(lock, [&] { return busy_helpers_ == 0; });
+}
+
+void SharedTasks::resume() {
+  const std::scoped_lock lock(mutex_);
+  is_suspended_ = false;
+  if (size_ > 0) recruit();
 }
 
 }  // namespace craton::vm

@@ -29,6 +29,14 @@ class SharedTasks {
   // A helper has done what it took.
   void report_done();
 
+  // For helpers that work while the leader is away. They give back their tasks when they see that they are suspended,
+  // and `suspend` waits for that.
+  void suspend();
+  void resume();
+  bool is_suspended() const { return is_suspended_.load(std::memory_order_relaxed); }
+  // While they are.
+  size_t size() const { return size_; }
+
  private:
   size_t take(std::span<Task> buffer);
   void recruit();
@@ -45,6 +53,7 @@ class SharedTasks {
   size_t busy_helpers_ = 0;
   bool is_leader_waiting_ = false;
   alignas(64) std::atomic<bool> is_wanted_;
+  std::atomic<bool> is_suspended_ = false;
 };
 
 }  // namespace craton::vm

@@ -1,5 +1,6 @@
 #include "vm/gc/unloading.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "vm/interpreter/profile.hpp"
@@ -10,22 +11,33 @@
 #include "vm/loader/modules.hpp"
 #include "vm/runtime/code.hpp"
 #include "vm/runtime/compiler_hook.hpp"
+#include "vm/runtime/low_memory.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/runtime/options.hpp"
 
 namespace craton::vm {
 namespace {
 
+constexpr size_t kFewestTombstonesToFree = 2048;
+
+Class* tombstones = nullptr;  // Chained through `super`.
+size_t tombstone_count = 0;
+size_t tombstones_to_free = kFewestTombstonesToFree;
+
+CallProfile* profile_of(const Insn& insn) {
+  return insn.op == Op::InvokeVirtual || insn.op == Op::InvokeInterface ? insn.constant.as<CallProfile*>() : nullptr;
+}
+
 void free_translation(Translation* translation) {
   if (translation == nullptr) return;
   for (const Insn& insn : translation->code) {
-    if (insn.op == Op::InvokeVirtual || insn.op == Op::InvokeInterface) delete insn.constant.as<CallProfile*>();
+    delete profile_of(insn);
     if (insn.op == Op::InvokeAdapter) delete insn.constant.as<CallAdapter*>();
   }
   delete translation;
 }
 
-// A living method's profile may name the class, so its address is never another's, and goes on saying that it has died.
+// A living method's profile may name the class, so for a while its address goes on saying that it has died.
 void leave_tombstone(Class& klass, Loader& unloaded) {
   for (Method& method : klass.methods) {
     free_translation(method.translation);
@@ -42,18 +54,48 @@ void leave_tombstone(Class& klass, Loader& unloaded) {
   std::construct_at(&klass);
   klass.loader = &unloaded;
   klass.mortal_loader = dead_object;
+  klass.super = std::exchange(tombstones, &klass);
+  ++tombstone_count;
+}
+
+void forget_dead_receivers(const Translation& translation) {
+  for (const Insn& insn : translation.code) {
+    CallProfile* const profile = profile_of(insn);
+    for (size_t i = 0; profile != nullptr && i < profile->classes.size(); ++i) {
+      const auto* const klass = reinterpret_cast<const Class*>(uintptr_t{profile->classes[i]});
+      if (klass == nullptr || !klass->loader->is_unloaded()) continue;
+      profile->classes[i] = 0;
+      profile->counts[i] = 0;
+    }
+  }
+}
+
+// It goes through every profile, so it waits for as many tombstones as there are classes.
+void free_tombstones() {
+  size_t classes = 0;
+  Loader::for_each_living_class([&](const Class& klass) {
+    ++classes;
+    for (const Method& method : klass.methods) {
+      if (const Translation* const translation = method.translation) forget_dead_receivers(*translation);
+    }
+  });
+  while (tombstones != nullptr) delete_low(*std::exchange(tombstones, tombstones->super));
+  tombstone_count = 0;
+  tombstones_to_free = std::max(kFewestTombstonesToFree, classes);
 }
 
 }  // namespace
 
-// All go together, because the records of one dead loader may point to another's.
+// Those that have died together go together, because their records may point to each other's.
 void free_unloaded_classes() {
-  if (!Loader::has_unloaded()) return;
-  if (options().compiler != nullptr && !options().compiler->try_forget_unloaded()) return;
-  if (options().offload != nullptr && options().offload->holds_classes()) return;
-  forget_constraints_of_unloaded();
-  forget_modules_of_unloaded();
-  Loader::free_unloaded(leave_tombstone);
+  while (Loader::condemn_unloaded()) {
+    if (options().compiler != nullptr && !options().compiler->try_forget_unloaded()) break;
+    if (options().offload != nullptr && !options().offload->try_forget_condemned()) break;
+    forget_constraints_of_unloaded();
+    forget_modules_of_unloaded();
+    Loader::free_condemned(leave_tombstone);
+  }
+  if (tombstone_count >= tombstones_to_free) free_tombstones();
 }
 
 }  // namespace craton::vm

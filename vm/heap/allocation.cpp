@@ -135,10 +135,15 @@ Object* clone_object(Thread& thread, Object* original) {
   Class& klass = original->klass();
   Object* copy = klass.is_array() ? allocate_array(thread, klass, static_cast<Array*>(original)->length)
                                   : allocate_object(thread, klass);
-  std::memcpy(&copy->at<std::byte>(sizeof(Object)), &original->at<std::byte>(sizeof(Object)),
-              size_in_bytes(original) - sizeof(Object));
-  // Registering a finalizer may have collected, and made the copy old.
-  if (klass.has_finalizer) note_reference_stores(&copy->at<Object*>(0), klass.allocation_size() / kGranule);
+  const size_t bytes = size_in_bytes(original);
+  if (!klass.has_finalizer) {
+    std::memcpy(&copy->at<std::byte>(sizeof(Object)), &original->at<std::byte>(sizeof(Object)), bytes - sizeof(Object));
+    return copy;
+  }
+  // Registering a finalizer may have collected, and made the copy old. A marker may then be reading it.
+  for (size_t offset = sizeof(Object); offset < bytes; offset += kGranule) {
+    store_reference(copy->at<Object*>(offset), original->at<Object*>(offset));
+  }
   return copy;
 }
 

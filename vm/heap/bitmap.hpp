@@ -18,6 +18,9 @@ class Bitmap {
 
   bool test(size_t index) const { return (word_at(index) & bit(index)) != 0; }
 
+  // The word that holds that bit.
+  uint64_t word_at(size_t index) const { return place_of(index).load(std::memory_order_relaxed); }
+
   void set(size_t index) const { words_[index / kWordBits] |= bit(index); }
   void clear(size_t index) const { words_[index / kWordBits] &= ~bit(index); }
   // Whether it was clear.
@@ -26,6 +29,11 @@ class Bitmap {
     return (place_of(index).fetch_or(mask, std::memory_order_relaxed) & mask) == 0;
   }
 
+  // Both ends start a word.
+  template <typename Visit>
+  void for_each_set(size_t begin, size_t end, const Visit& visit) const {
+    for_each_set(begin, end, *this, true, visit);
+  }
   // Calls `visit` with each bit that is set here, and has that value in the other. Both ends start a word.
   template <typename Visit>
   void for_each_set(size_t begin, size_t end, const Bitmap& other, bool value, const Visit& visit) const {
@@ -86,7 +94,6 @@ class Bitmap {
   static uint64_t bit(size_t index) { return uint64_t{1} << (index % kWordBits); }
   static uint64_t from(size_t index) { return kAll << (index % kWordBits); }
   std::atomic_ref<uint64_t> place_of(size_t index) const { return std::atomic_ref(words_[index / kWordBits]); }
-  uint64_t word_at(size_t index) const { return place_of(index).load(std::memory_order_relaxed); }
   uint64_t matching(size_t index, bool value) const { return value ? word_at(index) : ~word_at(index); }
 
   uint64_t* words_;

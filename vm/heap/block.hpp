@@ -16,6 +16,7 @@ inline constexpr size_t kGranule = 8;
 // A hole is what lies between the objects that have survived a collection.
 struct Block {
   Block* next_offered;
+  uint64_t free_cards;     // A bit for each card of its holes, if those are made of whole cards.
   uint32_t footprint;      // What it adds to the committed size. A span's head counts for all of it.
   uint16_t free_bytes;     // In holes, while it is on offer.
   uint16_t largest_hole;   // Likewise.

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -12,6 +14,20 @@
 
 namespace craton::vm {
 namespace {
+
+constexpr int kCardsPerBlock = kBlockSize / kCardSize;
+constexpr uint64_t kAllCards = ~uint64_t{0};
+static_assert(kCardsPerBlock == 64 && kCardSize / kGranule == Bitmap::kWordBits);
+
+uint64_t cards_from(size_t first) { return first < kCardsPerBlock ? kAllCards << first : 0; }
+
+// Removes the lowest run of cards from a set that is not empty, and returns its memory.
+std::span<std::byte> take_run(uint64_t& cards, std::byte* block) {
+  const int first = std::countr_zero(cards);
+  const int count = std::countr_one(cards >> first);
+  cards &= cards_from(first + count);
+  return {block + first * kCardSize, count * kCardSize};
+}
 
 size_t blocks_for(size_t bytes) { return align_up(bytes, kBlockSize) / kBlockSize; }
 
@@ -29,6 +45,7 @@ BlockSpace::BlockSpace(size_t reserved_bytes)
       base_(map_pages(0, size_)),
       blocks_(reserve_table<Block>(size_ / kBlockSize)),
       marks_(bitmap_for(size_)),
+      traced_(bitmap_for(size_)),
       young_(bitmap_for(size_)),
       holes_(bitmap_for(size_)) {
   if (base_ == nullptr) throw_no_address_space(size_);
@@ -60,6 +77,7 @@ Block* BlockSpace::take_blocks(size_t count, size_t& rover) {
 
 BlockSpace::TakenBlock BlockSpace::take_block(size_t bytes, size_t room) {
   Block* block = roomy_.take(bytes, room);
+  if (block != nullptr) roomy_bytes_ -= block->free_bytes;
   if (block == nullptr && room >= kBlockSize) block = take_blocks(1, block_rover_);
   if (block == nullptr) block = crowded_.take(bytes, room);
   if (block == nullptr) return {};
@@ -84,6 +102,12 @@ std::byte* BlockSpace::take_span(size_t bytes) {
 std::span<std::byte> BlockSpace::first_hole(std::byte* from, size_t bytes) const {
   const Block& block = block_of(from);
   if (!block.has_old) return {start_of(block), kBlockSize};
+  if (block.smallest_hole == Thrift::kWholeCards) {
+    for (uint64_t cards = block.free_cards & cards_from((from - start_of(block)) / kCardSize); cards != 0;) {
+      if (const std::span<std::byte> hole = take_run(cards, start_of(block)); hole.size() >= bytes) return hole;
+    }
+    return {};
+  }
   const size_t end = end_granule(block);
   for (size_t at = granule_of(from); (at = holes_.find_first(at, end)) != end;) {
     const size_t first = std::exchange(at, holes_.find_first(at, end, false));
@@ -149,9 +173,12 @@ void BlockSpace::for_each_young_object(const std::function<void(Object*)>& visit
   });
 }
 
-void BlockSpace::for_each_dirty_block(const std::function<void(std::byte*)>& visit) const {
+void BlockSpace::for_each_dirty_stretch(const std::function<void(std::span<std::byte>)>& visit) const {
   for_each_taken_block([&](const Block& block) {
-    if (head_of(block).has_old && has_dirty_card({start_of(block), kBlockSize})) visit(start_of(block));
+    if (!head_of(block).has_old) return;
+    for (uint64_t cards = dirty_card_bits(start_of(block)) & ~block.free_cards; cards != 0;) {
+      visit(take_run(cards, start_of(block)));
+    }
   });
 }
 
@@ -160,7 +187,12 @@ void BlockSpace::prefetch_old_objects(std::span<std::byte> cards) const {
   const auto prefetch = [&](size_t granule) { __builtin_prefetch(object_at(granule)); };
   const size_t before = marks_.find_last(first_granule(block_of(cards.data())), first);
   if (before != Bitmap::kNone) prefetch(before);
-  marks_.for_each_set(first, first + cards.size() / kGranule, young_, false, prefetch);
+  marks_.for_each_set(first, first + cards.size() / kGranule, prefetch);
+}
+
+void BlockSpace::keep_traced_marks() {
+  forget_marks();
+  std::swap(marks_, traced_);
 }
 
 void BlockSpace::forget_marks() {
@@ -176,20 +208,53 @@ void BlockSpace::free_blocks(const Block& head) {
   committed_ -= head.footprint;
 }
 
-// An object's size is in its header, a likely cache miss. It is read only if the next mark is far enough for a hole.
-void BlockSpace::find_holes(Block& block, uint16_t smallest_hole) const {
-  block.smallest_hole = smallest_hole;
-  const size_t wanted = smallest_hole / kGranule;
+// A card is a word of the bitmap. Only the last object before an unmarked card can reach into it.
+void BlockSpace::find_free_cards(Block& block, uint64_t candidates) const {
+  const size_t first = first_granule(block);
+  uint64_t marked = 0;
+  for (int card = 0; card < kCardsPerBlock; ++card) {
+    marked |= uint64_t{marks_.word_at(first + card * Bitmap::kWordBits) != 0} << card;
+  }
+  uint64_t free = candidates & ~marked;
+  std::array<size_t, kCardsPerBlock / 2> lasts;
+  size_t count = 0;
+  for (uint64_t edges = marked & candidates & free >> 1; edges != 0; edges &= edges - 1) {
+    lasts[count] = marks_.find_last(first, first + (std::countr_zero(edges) + 1) * Bitmap::kWordBits);
+    __builtin_prefetch(object_at(lasts[count++]));
+  }
+  const auto card_of = [&](size_t granule) { return (granule - first) / Bitmap::kWordBits; };
+  for (const size_t last : std::span(lasts).first(count)) {
+    free &= ~cards_from(card_of(last)) | cards_from(card_of(end_of_object_at(last) - 1) + 1);
+  }
+  block.free_cards = free;
+  block.free_bytes = std::popcount(free) * kCardSize;
+  block.largest_hole = 0;
+  while (free != 0) block.largest_hole = std::max<uint16_t>(block.largest_hole, take_run(free, start_of(block)).size());
+}
+
+// An object's size is in its header, a likely cache miss. It is read only if the next mark is far enough for a hole,
+// and several are fetched at once.
+void BlockSpace::find_holes(Block& block) const {
+  block.free_cards = 0;
+  const size_t wanted = block.smallest_hole / kGranule;
   const size_t end = end_granule(block);
   holes_.clear_words(first_granule(block), end);
   size_t mark = marks_.find_first(first_granule(block), end);
   holes_.fill(first_granule(block), mark, true);
+  std::array<std::pair<size_t, size_t>, 32> gaps;
   while (mark != end) {
-    // So long a hole has a whole byte of the bitmap, and most of a crowded block has none.
-    if (wanted >= 16) mark = marks_.find_last(mark, marks_.find_clear_byte(mark, end));
-    const size_t next = marks_.find_first(mark + 1, end);
-    if (next - mark > wanted) holes_.fill(end_of_object_at(mark), next, true);
-    mark = next;
+    size_t count = 0;
+    while (mark != end && count < gaps.size()) {
+      // So long a hole has a whole byte of the bitmap, and most of a crowded block has none.
+      if (wanted >= 16) mark = marks_.find_last(mark, marks_.find_clear_byte(mark, end));
+      const size_t next = marks_.find_first(mark + 1, end);
+      if (next - mark > wanted) {
+        __builtin_prefetch(object_at(mark));
+        gaps[count++] = {mark, next};
+      }
+      mark = next;
+    }
+    for (const auto& [last, next] : std::span(gaps).first(count)) holes_.fill(end_of_object_at(last), next, true);
   }
 }
 
@@ -209,25 +274,37 @@ void BlockSpace::measure_holes(Block& block) const {
   }
 }
 
+// Whether there are any.
+bool BlockSpace::fill_holes_with_survivors(const Block& block) const {
+  bool has_any = false;
+  marks_.for_each_set(first_granule(block), end_granule(block), young_, true, [&](size_t survivor) {
+    holes_.fill(survivor, end_of_object_at(survivor), false);
+    has_any = true;
+  });
+  return has_any;
+}
+
 void BlockSpace::sweep_block(Block& block, bool sweeps_all, Thrift thrift) {
   const size_t first = first_granule(block);
   const size_t end = end_granule(block);
-  const bool keeps_holes = !sweeps_all && block.smallest_hole == thrift.smallest_hole;
-  bool has_changed = !keeps_holes;
-  if (keeps_holes) {
-    marks_.for_each_set(first, end, young_, true, [&](size_t survivor) {
-      holes_.fill(survivor, end_of_object_at(survivor), false);
-      has_changed = true;
-    });
+  block.has_old = marks_.find_first(first, end) != end;
+  if (block.has_old && !block.is_span) {
+    const bool keeps_holes =
+        std::exchange(block.smallest_hole, thrift.smallest_hole) == thrift.smallest_hole && !sweeps_all;
+    if (thrift.smallest_hole == Thrift::kWholeCards) {
+      find_free_cards(block, keeps_holes ? block.free_cards : kAllCards);
+    } else {
+      if (!keeps_holes) find_holes(block);
+      if (!keeps_holes || fill_holes_with_survivors(block)) measure_holes(block);
+    }
   }
   if (std::exchange(block.has_young, false)) young_.clear_words(first, end);
-  block.has_old = marks_.find_first(first, end) != end;
   if (!block.has_old) return free_blocks(block);
-  if (block.is_span) return;
-  if (!keeps_holes) find_holes(block, thrift.smallest_hole);
-  if (has_changed) measure_holes(block);
+  if (block.free_bytes == 0) return;
   offered_bytes_ += block.free_bytes;
-  if (block.free_bytes > 0) (block.free_bytes >= thrift.least_free_bytes ? roomy_ : crowded_).add(block);
+  if (block.free_bytes < thrift.least_free_bytes) return crowded_.add(block);
+  roomy_bytes_ += block.free_bytes;
+  roomy_.add(block);
 }
 
 void BlockSpace::sweep(bool sweeps_all, Thrift thrift) {
@@ -235,7 +312,7 @@ void BlockSpace::sweep(bool sweeps_all, Thrift thrift) {
   if (sweeps_all) {
     roomy_.clear();
     crowded_.clear();
-    offered_bytes_ = 0;
+    offered_bytes_ = roomy_bytes_ = 0;
   }
   for_each_taken_block([&](Block& block) {
     clean_cards({start_of(block), kBlockSize});

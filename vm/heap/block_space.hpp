@@ -13,6 +13,9 @@ namespace craton::vm {
 // Which holes are worth using. Small ones send a thread to the slow path often, and among many old objects the stores
 // to young ones make the collector scan the old.
 struct Thrift {
+  // With this size the holes are whole cards, so that young objects share none with old ones.
+  static constexpr uint16_t kWholeCards = size_t{1} << CardTable::kShift;
+
   uint16_t smallest_hole;
   uint16_t least_free_bytes;  // A block with less is *crowded*: it is taken only when there is no empty one.
 };
@@ -22,6 +25,7 @@ struct Thrift {
 //
 // An old object has a mark at its first granule, which stays until the next full collection. Young objects lie end to
 // end in the memory that has been handed out since the last collection, and are found by walking it.
+// Concurrent marking has a second mark for old objects: those that it has found are *traced*.
 class BlockSpace {
  public:
   static constexpr size_t kLargeObjectSize = size_t{1} << 20;
@@ -39,6 +43,8 @@ class BlockSpace {
   static size_t span_footprint(size_t bytes) { return align_up(bytes, 4096); }
   size_t committed() const { return committed_; }
   size_t offered_bytes() const { return offered_bytes_; }
+  // The part of that in blocks which are refilled before an empty one is taken.
+  size_t roomy_bytes() const { return roomy_bytes_; }
 
   // A block with a hole of that size, which adds at most `room` to committed(). It is the caller's until the next
   // collection.
@@ -71,14 +77,30 @@ class BlockSpace {
     return true;
   }
 
-  // Those that have old objects and a dirty card.
-  void for_each_dirty_block(const std::function<void(std::byte*)>& visit) const;
-  // Those that overlap whole cards of one such block. Other threads may be marking.
+  bool is_traced(const Object* object) const { return traced_.test(granule_of(object)); }
+  // Whether it is old and was untraced. Java may be running.
+  bool trace(const Object* object) const {
+    const size_t granule = granule_of(object);
+    return !traced_.test(granule) && marks_.test(granule) && traced_.set_atomically(granule);
+  }
+
+  // Each stretch of dirty cards in one block on which an old object may lie.
+  void for_each_dirty_stretch(const std::function<void(std::span<std::byte>)>& visit) const;
+  // Those that overlap such cards. Other threads may be marking.
   template <typename Visit>
-  void for_each_old_object(std::span<std::byte> cards, const Visit& visit) const;
+  void for_each_old_object(std::span<std::byte> cards, const Visit& visit) const {
+    for_each_on_cards(cards, marks_, &young_, visit);
+  }
+  // Likewise, and Java may be running.
+  template <typename Visit>
+  void for_each_traced_object(std::span<std::byte> cards, const Visit& visit) const {
+    for_each_on_cards(cards, traced_, nullptr, visit);
+  }
   // Starts to fetch their headers. Survivors lie far apart, so each is a cache miss.
   void prefetch_old_objects(std::span<std::byte> cards) const;
 
+  // Leaves only the traced objects marked, and none traced.
+  void keep_traced_marks();
   void forget_marks();
   // Frees what is unmarked. Only the blocks that were taken since the last collection can have changed, unless
   // `sweeps_all`.
@@ -111,13 +133,18 @@ class BlockSpace {
   }
   template <typename Visit>
   void for_each_taken_block(const Visit& visit) const;
+  template <typename Visit>
+  void for_each_on_cards(std::span<std::byte> cards, const Bitmap& starts, const Bitmap* excluded,
+                         const Visit& visit) const;
 
   Block* take_blocks(size_t count, size_t& rover);
   size_t find_old(const Block& block, size_t granule) const;
   size_t find_young(const Block& block, size_t granule, size_t& walked_to) const;
   size_t next_young(size_t granule) const;
   void free_blocks(const Block& head);
-  void find_holes(Block& block, uint16_t smallest_hole) const;
+  void find_free_cards(Block& block, uint64_t candidates) const;
+  void find_holes(Block& block) const;
+  bool fill_holes_with_survivors(const Block& block) const;
   void measure_holes(Block& block) const;
   void sweep_block(Block& block, bool sweeps_all, Thrift thrift);
   void release_unused_end(const Block& span) const;
@@ -127,11 +154,13 @@ class BlockSpace {
   std::byte* base_;
   Block* blocks_;
   Bitmap marks_;
+  Bitmap traced_;
   Bitmap young_;           // Every granule that has been handed out since the last collection, outside spans.
-  Bitmap holes_;           // Every granule of a hole, as of the last collection, in the blocks that have old objects.
+  Bitmap holes_;           // Every granule of a hole, as of the last collection, unless holes are whole cards.
   std::vector<Use> uses_;  // Up to the highest block that was ever taken.
   size_t committed_ = 0;
   size_t offered_bytes_ = 0;
+  size_t roomy_bytes_ = 0;
   size_t free_blocks_ = 0;  // Those that are not released.
   // Once it has reached past its share of the limit, the space does without huge pages and the unused ends of spans.
   bool is_trimming_ = false;
@@ -143,14 +172,21 @@ class BlockSpace {
 };
 
 template <typename Visit>
-void BlockSpace::for_each_old_object(std::span<std::byte> cards, const Visit& visit) const {
+void BlockSpace::for_each_on_cards(std::span<std::byte> cards, const Bitmap& starts, const Bitmap* excluded,
+                                   const Visit& visit) const {
   const Block& block = block_of(cards.data());
-  if (block.is_span) return visit(object_of_span(head_of(block)));
+  if (block.is_span) {
+    if (Object* const object = object_of_span(head_of(block)); starts.test(granule_of(object))) visit(object);
+    return;
+  }
   const size_t first = granule_of(cards.data());
-  const size_t before = marks_.find_last(first_granule(block), first);
-  if (before != Bitmap::kNone && !young_.test(before) && end_of_object_at(before) > first) visit(object_at(before));
+  const size_t before = starts.find_last(first_granule(block), first);
+  if (before != Bitmap::kNone && (excluded == nullptr || !excluded->test(before)) && end_of_object_at(before) > first) {
+    visit(object_at(before));
+  }
   const size_t end = first + cards.size() / kGranule;
-  marks_.for_each_set(first, end, young_, false, [&](size_t old) { visit(object_at(old)); });
+  const auto use = [&](size_t start) { visit(object_at(start)); };
+  excluded != nullptr ? starts.for_each_set(first, end, *excluded, false, use) : starts.for_each_set(first, end, use);
 }
 
 }  // namespace craton::vm

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "vm/runtime/exceptions.hpp"
@@ -18,11 +19,14 @@ void create_card_table(size_t covered_bytes) {
   card_table = {static_cast<uint8_t*>(cards), static_cast<uint32_t>(size - 1)};
 }
 
-bool has_dirty_card(std::span<std::byte> pages) {
-  for (size_t offset = 0; offset < pages.size(); offset += kPageSize) {
-    if (has_dirty_card(&pages[offset])) return true;
-  }
-  return false;
+uint64_t dirty_card_bits(const std::byte* start) {
+  static_assert(CardTable::kDirty == 1);
+  constexpr uint64_t kGathersLowBits = 0x0102040810204080;
+  std::array<uint64_t, 8> words;
+  std::memcpy(words.data(), &card_table.card_of(start), sizeof words);
+  uint64_t bits = 0;
+  for (size_t i = 0; i < words.size(); ++i) bits |= words[i] * kGathersLowBits >> 56 << 8 * i;
+  return bits;
 }
 
 // Looking first leaves the table's untouched pages without memory.

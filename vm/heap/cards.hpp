@@ -21,7 +21,8 @@ inline bool has_dirty_card(const std::byte* page) {
   return cards != 0;
 }
 
-bool has_dirty_card(std::span<std::byte> pages);
+// A bit for each of the 64 cards from that address, which is a multiple of their size.
+uint64_t dirty_card_bits(const std::byte* start);
 
 // Calls `visit` with each longest stretch of memory whose cards are dirty.
 template <typename Visit>

@@ -70,6 +70,16 @@ void LargeSpace::for_each_marked_array_of_references(const std::function<void(Ar
   }
 }
 
+// A young array was published by a store of compiled code, or in bulk, which TSan cannot follow.
+[[gnu::no_sanitize("thread")]] bool LargeSpace::trace(Object* object) {
+  const bool is_old = reinterpret_cast<const volatile bool*>(object)[-1];
+  return is_old && !is_traced(object) && !trace_of(object).exchange(true, std::memory_order_relaxed);
+}
+
+void LargeSpace::keep_traced_marks() {
+  for (const auto& [start, size] : mappings_) mark_of(array_in(start)) = trace_of(array_in(start)).exchange(false);
+}
+
 void LargeSpace::forget_marks() {
   for (const auto& [start, size] : mappings_) mark_of(array_in(start)) = false;
 }

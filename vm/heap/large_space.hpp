@@ -42,6 +42,10 @@ class LargeSpace {
     return !is_marked(object) && !mark_of(object).exchange(true, std::memory_order_relaxed);
   }
 
+  // As BlockSpace's.
+  static bool is_traced(Object* object) { return trace_of(object).load(std::memory_order_relaxed); }
+  static bool trace(Object* object);
+  void keep_traced_marks();
   void forget_marks();
   // Frees what is unmarked, and keeps at most that many bytes of it as spares.
   void sweep(size_t most_spare_bytes);
@@ -49,6 +53,7 @@ class LargeSpace {
 
  private:
   static std::atomic_ref<bool> mark_of(Object* object) { return std::atomic_ref(reinterpret_cast<bool*>(object)[-1]); }
+  static std::atomic_ref<bool> trace_of(Object* object) { return std::atomic_ref(reinterpret_cast<bool*>(object)[-2]); }
   std::byte* take_spare(size_t size);
 
   std::map<std::byte*, size_t, std::less<>> mappings_;

@@ -15,8 +15,8 @@ namespace {
 
 using HeapLock = std::unique_lock<std::mutex>;
 
-// So much is zeroed at a time, and is still in the nearest cache when it is used.
-constexpr size_t kBufferSize = 4096;
+// So much is zeroed at a time, and is still in the nearest cache when it is used. As much again is fetched meanwhile.
+constexpr size_t kBufferSize = 1024;
 // The rest of a hole is given up for an object up to this size.
 constexpr size_t kLargestSmallObject = 256;
 
@@ -28,9 +28,16 @@ void start_hole(AllocationBuffer& buffer, std::span<std::byte> hole) {
   buffer.hole_end = hole.data() + hole.size();
 }
 
+void prefetch_for_writing(std::span<std::byte> memory) {
+  for (size_t offset = 0; offset < std::min(memory.size(), kBufferSize); offset += kCacheLine) {
+    __builtin_prefetch(&memory[offset], 1, 2);
+  }
+}
+
 std::byte* extend_and_take(AllocationBuffer& buffer, size_t bytes) {
   std::byte* const end = buffer.next + std::min<size_t>(buffer.hole_end - buffer.next, bytes + kBufferSize);
   heap->blocks.hand_out({buffer.end, end});
+  prefetch_for_writing(end != buffer.hole_end ? std::span(end, buffer.hole_end) : heap->blocks.hole_after(end, 0));
   buffer.handed_out += end - std::exchange(buffer.end, end);
   return buffer.take(bytes);
 }
@@ -110,7 +117,7 @@ auto* take_or_collect(Thread& thread, size_t bytes, bool passes_limit, const Tak
   CRATON_ASSERT(thread.anchor == nullptr, "a thread in a safe region would allocate during a collection");
   const auto attempt_within_budget = [&] {
     HeapLock lock(heap->mutex);
-    return heap->has_budget() ? take(std::move(lock)) : nullptr;
+    return heap->has_budget() && heap->admits(bytes) ? take(std::move(lock)) : nullptr;
   };
   auto* memory = attempt_within_budget();
   if (memory != nullptr) return memory;
@@ -125,11 +132,11 @@ auto* take_or_collect(Thread& thread, size_t bytes, bool passes_limit, const Tak
   // Trying with the world stopped means that no other thread takes what this one has freed.
   const StoppedWorld world(thread);
   for (const Collection kind : {Collection::Young, Collection::Full, Collection::LastResort}) {
-    if (kind == Collection::Young && heap->sizing.wants_full_collection()) continue;
+    if (kind == Collection::Young && heap->needs_full_collection()) continue;
     hooks.collect_stopped(thread, kind);
-    memory = take(HeapLock(heap->mutex));
+    if (heap->admits(bytes)) memory = take(HeapLock(heap->mutex));
     if (memory != nullptr) break;
-    if (kind == Collection::Young) continue;
+    if (kind == Collection::Young || !(passes_limit || heap->admits(bytes))) continue;
     HeapLock lock(heap->mutex);
     heap->squeeze(bytes);
     if (passes_limit) heap->ceiling = std::max(heap->ceiling, heap->committed() + bytes + kBlockSize);
@@ -147,6 +154,7 @@ auto* take_or_collect(Thread& thread, size_t bytes, bool passes_limit, const Tak
   });
   if (memory != nullptr) return memory;
   heap_is_exhausted = true;
+  if (const HeapLock lock(heap->mutex); heap->live + Heap::kGrace >= heap->limit) heap->grace = Heap::kGrace;
   throw_out_of_memory(thread, "Java heap space");
 }
 

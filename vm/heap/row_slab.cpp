@@ -108,6 +108,11 @@ RowSlab* SlabSpace::take(const RowLayout& layout, Class& row_class, int32_t leng
   return entry.slab;
 }
 
+void SlabSpace::keep_traced_marks() {
+  forget_marks();
+  for (Entry& entry : entries_) std::ranges::replace(entry.states, RowSlab::State::Traced, RowSlab::State::Marked);
+}
+
 void SlabSpace::forget_marks() {
   for (Entry& entry : entries_) {
     std::ranges::replace(entry.states, RowSlab::State::Marked, RowSlab::State::Live);

@@ -52,15 +52,17 @@ class RowSlab : public PagedArray {
   int64_t index_of(const void* address) { return layout_.row_at(offset_of(address)); }
 
   // For the collector.
-  bool is_marked(const Object* row) { return state_of(row).load(std::memory_order_relaxed) == State::Marked; }
-  void mark(const Object* row) { state_of(row).store(State::Marked, std::memory_order_relaxed); }
+  bool is_marked(const Object* row) { return state_of(row).load(std::memory_order_relaxed) >= State::Marked; }
+  bool is_traced(const Object* row) { return state_of(row).load(std::memory_order_relaxed) == State::Traced; }
+  void mark(const Object* row) { advance(row, State::Live, State::Marked); }
+  void trace(const Object* row) { advance(row, State::Marked, State::Traced); }
   // The row that an arbitrary address in the slab points into, or null.
   Object* find(const void* address);
 
  private:
   friend class SlabSpace;
 
-  enum class State : uint8_t { Live, Marked, Dead };
+  enum class State : uint8_t { Live, Dead, Marked, Traced };
 
   // A slab starts at a multiple of the size of a huge page, so each such granule of addresses has at most one.
   struct Granule {
@@ -75,6 +77,9 @@ class RowSlab : public PagedArray {
 
   std::byte* start() { return reinterpret_cast<std::byte*>(this) + kPageSize; }
   std::atomic_ref<State> state_of(const Object* row) { return std::atomic_ref(states_[index_of(row)]); }
+  void advance(const Object* row, State from, State to) {
+    if (state_of(row).load(std::memory_order_relaxed) == from) state_of(row).store(to, std::memory_order_relaxed);
+  }
   void publish(bool is_present);
   std::vector<std::span<std::byte>> pages_without_rows();
 
@@ -110,6 +115,8 @@ class SlabSpace {
   // The caller must give the rows their headers before it can next be stopped. Null if the system refuses.
   RowSlab* take(const RowLayout& layout, Class& row_class, int32_t length);
 
+  // As BlockSpace's.
+  void keep_traced_marks();
   void forget_marks();
   // Unmaps the slabs that have no marked row. One that has lost many is *broken up*: it stays pinned for good, and the
   // pages of its dead rows go back to the system, so that a few rows cannot hold on to the memory of all.

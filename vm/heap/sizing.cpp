@@ -13,6 +13,8 @@ constexpr size_t kFirstYoungBudget = 8 * kMegabyte;
 constexpr size_t kYoungBudgetPerProcessor = 64 * kMegabyte;
 constexpr size_t kLeastOldBudget = 32 * kMegabyte;
 constexpr auto kPauseGoal = 40ms;
+// Less than this, with what may survive of the young, is marked within the pause goal.
+constexpr size_t kLeastForConcurrentMarking = 96 * kMegabyte;
 // Shares of the time that either kind of collection takes.
 constexpr double kCostly = 0.03;
 constexpr double kNegligible = 0.005;
@@ -37,8 +39,25 @@ void Sizing::learn(const Outcome& outcome) {
   allocated_since_full_ += outcome.allocated;
   time_since_full_ += outcome.since_previous;
   outcome.was_full ? resize_old(outcome) : resize_young(outcome);
-  wants_full_collection_ = outcome.live >= live_after_full_ + old_budget_ || outcome.room < room_after_full_ / 4 ||
-                           allocated_since_full_ / kMostTurnovers > std::max(outcome.live, kFirstYoungBudget);
+  need_ = need_after(outcome);
+  live_ = outcome.live;
+}
+
+// Concurrent marking starts while there is room for the program to go on, and must end before that has gone.
+Sizing::Need Sizing::need_after(const Outcome& outcome) const {
+  const size_t grown = std::max(outcome.live - std::min(outcome.live, live_after_full_),
+                                (outcome.wasted - std::min(outcome.wasted, wasted_after_full_)) / 2);
+  if (outcome.room < room_after_full_ / 4) return Need::FullCollection;
+  const bool is_due =
+      grown >= old_budget_ || allocated_since_full_ / kMostTurnovers > std::max(outcome.live, kFirstYoungBudget);
+  if (need_ == Need::ConcurrentMarking && !outcome.was_full) {
+    return grown >= old_budget_ + std::max(old_budget_, outcome.live / 2) ? Need::FullCollection : need_;
+  }
+  if (outcome.live + std::min(grown, young_budget_) < kLeastForConcurrentMarking) {
+    return is_due ? Need::FullCollection : Need::None;
+  }
+  const size_t survived = outcome.was_full ? 0 : outcome.live - std::min(outcome.live, live_);
+  return is_due || outcome.room < room_after_full_ / 2 + survived ? Need::ConcurrentMarking : Need::None;
 }
 
 void Sizing::resize_young(const Outcome& outcome) {
@@ -55,10 +74,11 @@ void Sizing::resize_young(const Outcome& outcome) {
 }
 
 void Sizing::resize_old(const Outcome& outcome) {
-  const bool has_used_budget = wants_full_collection_;
+  const bool has_used_budget = need_ != Need::None;
   const size_t factor = has_used_budget && share_of(outcome.pause, time_since_full_) > kCostly ? 2 : 1;
   old_budget_ = std::max(factor * std::max(outcome.live, kLeastOldBudget), initial_ - std::min(initial_, outcome.live));
   live_after_full_ = outcome.live;
+  wasted_after_full_ = outcome.wasted;
   room_after_full_ = outcome.room;
   allocated_since_full_ = 0;
   time_since_full_ = {};

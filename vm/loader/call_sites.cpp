@@ -63,8 +63,10 @@ CallAdapter make_adapter(Thread& thread, const Class& from, std::string_view des
   try {
     Array* appendix_box = new_array(thread, *kObjectClass, 1);
     Method& method = method_of_member_name(link(appendix_box));
+    Loader& keeper = Loader::keeper_of(from);
+    if (method.holder->mortal_loader != nullptr) keeper.keep(method.holder->mortal_loader);
     initialize(thread, *method.holder);
-    return {&method, from.loader->keep(appendix_box->data<Object*>()[0]), nullptr, has_receiver,
+    return {&method, keeper.keep(appendix_box->data<Object*>()[0]), nullptr, has_receiver,
             static_cast<uint16_t>(classfile::call_shape(descriptor).parameter_slots + (has_receiver ? 1 : 0))};
   } catch (const JavaThrow&) {
     return {.error = remember_linkage_error(thread, from)};

@@ -32,6 +32,9 @@ constexpr std::pair<std::string_view, ReferenceStrength> kReferenceClasses[] = {
     {"java/lang/ref/PhantomReference", ReferenceStrength::Phantom},
 };
 
+// After its native record, a mirror has a hidden field for the class's `mortal_loader`.
+constexpr uint32_t kMortalLoaderOffset = sizeof(Object) + sizeof(void*);
+
 bool is_boot_class(const Class& klass, std::string_view name) { return klass.name == name && klass.loader->is_boot(); }
 
 template <typename M, typename Info>
@@ -75,6 +78,10 @@ void lay_out_instance(Class& klass) {
   size_t end = klass.super != nullptr ? klass.super->instance_size : sizeof(Object);
   if (klass.loader->is_boot() && std::ranges::count(kWithNativeRecord, klass.name) > 0) end += sizeof(void*);
   if (klass.super != nullptr) klass.reference_offsets = klass.super->reference_offsets;
+  if (is_boot_class(klass, "java/lang/Class")) {
+    klass.reference_offsets.push_back(kMortalLoaderOffset);
+    end += sizeof(void*);
+  }
   const bool is_reference = is_boot_class(klass, "java/lang/ref/Reference");
 
   auto place = [&](size_t size, size_t limit) {
@@ -196,6 +203,7 @@ Class& build_primitive_class(Type type) {
 void create_mirror(Thread& thread, Class& klass, Object* class_data) {
   Object* mirror = allocate_object(thread, *kClassClass);
   mirror->native_record<Class>() = &klass;
+  store_reference(mirror->at<Object*>(kMortalLoaderOffset), klass.mortal_loader);
   kMirrorLoader.set(mirror, klass.loader->object());
   kMirrorData.set(mirror, class_data);
   if (klass.is_array()) kMirrorComponent.set(mirror, klass.component->mirror);

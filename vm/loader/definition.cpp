@@ -22,6 +22,7 @@
 namespace craton::vm {
 namespace {
 
+constinit const KnownClass kClassLoader{"java/lang/ClassLoader"};
 constinit const KnownClass kCloneable{"java/lang/Cloneable"};
 constinit const KnownClass kSerializable{"java/io/Serializable"};
 
@@ -57,9 +58,16 @@ class Placeholder {
 };
 
 // The class must be adopted before the next allocation: until then nothing keeps its mirror alive.
-void publish(Thread& thread, Class& klass, Object* class_data = nullptr) {
+void publish(Thread& thread, Class& klass, Loader& keeper, Object* class_data = nullptr) {
+  klass.mortal_loader = keeper.mortal_object();
   if (mirrors_can_be_made) create_mirror(thread, klass, class_data);
-  klass.loader->adopt(klass);
+  keeper.adopt(klass);
+}
+
+// Its object is an instance of ClassLoader that Java never sees, since the collector knows what those hold.
+void publish_alone(Thread& thread, Class& klass, Object* class_data) {
+  const GlobalRoot object(allocate_object(thread, *kClassLoader));
+  publish(thread, klass, Loader::of(object.get()), class_data);
 }
 
 std::unique_ptr<classfile::ClassFile> parse(Thread& thread, Loader& loader, Definition& definition) {
@@ -134,7 +142,7 @@ bool is_jdk_module(const Module& module) {
 size_t size_of_records(const Definition& definition) { return 2048 + 5 * definition.bytes.size(); }
 
 Class& derive(Thread& thread, Loader& loader, Definition definition) {
-  if (loader.mortal_object() != nullptr) charge_to_budget(size_of_records(definition));
+  if (loader.mortal_object() != nullptr || definition.dies_alone) charge_to_budget(size_of_records(definition));
   std::unique_ptr<classfile::ClassFile> file = parse(thread, loader, definition);
   Class& klass = new_low<Class>();
   klass.name = definition.hidden && !definition.name.empty() ? definition.name : file->name;
@@ -159,7 +167,11 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
     for (Method& method : klass.methods) method.is_hidden = true;
   }
   klass.protection_domain = definition.protection_domain;
-  publish(thread, klass, definition.class_data);
+  definition.dies_alone ? publish_alone(thread, klass, definition.class_data)
+                        : publish(thread, klass, loader, definition.class_data);
+  if (definition.nest_host != nullptr && definition.nest_host->is_hidden) {
+    Loader::keeper_of(klass).keep(definition.nest_host->mortal_loader);
+  }
   if (options().verbose_class) {
     print_message(stdout, "[class,load] {} source: {}\n", classfile::to_standard_utf8(klass.java_name()),
                   definition.source);
@@ -189,7 +201,7 @@ Class& array_class_of(Thread& thread, Class& component) {
   Class* known = component.array_class.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
   Class& fresh = build_array_class(component, *kObjectClass, {&*kCloneable, &*kSerializable});
-  publish(thread, fresh);
+  publish(thread, fresh, Loader::keeper_of(component));
   return component.array_class.compare_exchange_strong(known, &fresh) ? fresh : *known;
 }
 
@@ -204,7 +216,7 @@ Array* new_array(Thread& thread, Type primitive, int32_t length) {
 void bootstrap_classes(Thread& thread) {
   for (size_t i = 0; i < primitives.size(); ++i) {
     primitives[i] = &build_primitive_class(static_cast<Type>(kPrimitiveLetters[i]));
-    publish(thread, *primitives[i]);
+    publish(thread, *primitives[i], Loader::boot());
   }
   static_cast<void>(*kClassClass);
   mirrors_can_be_made = true;

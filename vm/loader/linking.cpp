@@ -112,11 +112,12 @@ void run_initializers(Thread& thread, Class& klass) {
 void remember_failure(Thread& thread, Class& klass, Object* exception) {
   try {
     const std::string message = message_of(exception);
-    klass.initialization_error =
+    Object* const error =
         new_throwable(thread, kInitializerError,
                       fmt::format("Exception {}{}{} [in thread \"{}\"]", exception->klass().java_name(),
                                   message.empty() ? "" : ": ", message, jdk::name_of(thread)));
-    copy_backtrace(exception, klass.initialization_error);
+    copy_backtrace(exception, error);
+    store_reference(klass.initialization_error, error);
   } catch (const JavaThrow&) {
     take_exception(thread);
   }

@@ -22,11 +22,12 @@ constexpr std::string_view kClassLoader = "java/lang/ClassLoader";
 constinit const KnownField<Object*> kNameAndId{kClassLoader, "nameAndId"};
 constinit const KnownField<Object*> kParallelLocks{kClassLoader, "parallelLockMap"};
 constinit const KnownMethod kLoadClass{kClassLoader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
-constinit const KnownClass kClassNotFound{"java/lang/ClassNotFoundException"};
+constexpr std::string_view kClassNotFound = "java/lang/ClassNotFoundException";
 
 std::mutex creation_mutex;
 auto& java_loaders = *new std::vector<Loader*>;  // Those that are alive.
-Loader* unloaded_loaders = nullptr;              // Those that have yet to be freed.
+Loader* unloaded_loaders = nullptr;              // These two have yet to be freed.
+Loader* condemned_loaders = nullptr;
 std::atomic<size_t> unloaded_classes = 0;
 std::atomic<Loader*> system_loader = nullptr;
 auto& appended_boot_path = *new classfile::ClassPath;
@@ -107,9 +108,14 @@ Loader& Loader::boot() {
 Loader& Loader::of(Object* class_loader) {
   if (class_loader == nullptr) return boot();
   const std::scoped_lock lock(creation_mutex);
-  Loader*& record = class_loader->native_record<Loader>();
+  const std::atomic_ref record(class_loader->native_record<Loader>());
   if (record == nullptr) record = java_loaders.emplace_back(new Loader(class_loader));
   return *record;
+}
+
+Loader& Loader::keeper_of(const Class& klass) {
+  const bool has_own = klass.mortal_loader != klass.loader->mortal_object() && !klass.loader->is_unloaded();
+  return has_own ? *klass.mortal_loader->native_record<Loader>() : *klass.loader;
 }
 
 Loader& Loader::system() {
@@ -155,19 +161,20 @@ void Loader::release(std::span<Object* const> objects) {
 }
 
 void Loader::adopt(Class& klass) {
-  klass.mortal_loader = mortal_object();
   const std::scoped_lock lock(mutex_);
   defined_.push_back(&klass);
 }
 
 void Loader::visit_roots(const std::function<void(Object*)>& visit) const {
+  const std::scoped_lock lock(mutex_);
   std::ranges::for_each(kept_, std::ref(visit));
   for (const auto& [object, count] : retained_) visit(object);
   for (const Class* klass : defined_) {
-    for (Object* object : {klass->mirror, klass->protection_domain, klass->signers, klass->initialization_error}) {
-      visit(object);
-    }
-    std::ranges::for_each(klass->static_references, std::ref(visit));
+    visit(klass->mirror);
+    visit(klass->protection_domain);
+    visit(load_shared(klass->signers));
+    visit(load_shared(klass->initialization_error));
+    for (Object* const& field : klass->static_references) visit(load_shared(field));
   }
   if (is_boot()) return;
   for (const auto& [name, klass] : classes_) visit(klass->mortal_loader);
@@ -180,11 +187,22 @@ void Loader::visit_roots_of_living(bool (*is_dead)(Object*), const std::function
   }
 }
 
+void Loader::for_each_living_class(const std::function<void(const Class&)>& visit) {
+  for (const Class* klass : boot().defined_) visit(*klass);
+  for (const Loader* loader : java_loaders) {
+    for (const Class* klass : loader->defined_) visit(*klass);
+  }
+}
+
 void Loader::unload_dead(bool (*is_dead)(Object*)) {
   const std::scoped_lock lock(creation_mutex);
   std::erase_if(java_loaders, [&](Loader* loader) {
     if (!is_dead(loader->object_)) return false;
-    loader->is_unloaded_ = true;
+    const std::scoped_lock own_lock(loader->mutex_);
+    loader->state_ = State::Unloaded;
+    for (Class* klass : loader->defined_) {
+      if (klass->loader != loader) klass->loader = loader;
+    }
     unloaded_classes +=
         std::ranges::count_if(loader->defined_, [](const Class* klass) { return klass->file != nullptr; });
     std::exchange(loader->classes_, {});
@@ -195,12 +213,20 @@ void Loader::unload_dead(bool (*is_dead)(Object*)) {
   });
 }
 
-bool Loader::has_unloaded() { return unloaded_loaders != nullptr; }
+// No record points to one that died before it, so they can go in the order of their deaths.
+bool Loader::condemn_unloaded() {
+  if (condemned_loaders != nullptr) return true;
+  condemned_loaders = std::exchange(unloaded_loaders, nullptr);
+  for (Loader* loader = condemned_loaders; loader != nullptr; loader = loader->next_unloaded_) {
+    loader->state_ = State::Condemned;
+  }
+  return condemned_loaders != nullptr;
+}
 
-void Loader::free_unloaded(void (*strip)(Class&, Loader&)) {
-  static Loader* const staying = unloaded_loaders;
-  while (Loader* const loader = unloaded_loaders) {
-    unloaded_loaders = loader->next_unloaded_;
+void Loader::free_condemned(void (*strip)(Class&, Loader&)) {
+  static Loader* const staying = condemned_loaders;
+  while (Loader* const loader = condemned_loaders) {
+    condemned_loaders = loader->next_unloaded_;
     for (Class* klass : std::exchange(loader->defined_, {})) strip(*klass, *staying);
     if (loader != staying) delete loader;
   }
@@ -235,14 +261,16 @@ Class& load_class(Thread& thread, Loader& loader, std::string_view name) {
     if (Class* klass = look_for(thread, loader, name)) return *klass;
   } catch (const JavaThrow&) {
     cause = take_exception(thread);
-    if (!is_instance(cause, *kClassNotFound)) throw_object(thread, cause);
+    // Loading it here would fail as well in a full heap, and so on down the stack.
+    const Class* const not_found = Loader::boot().find_loaded(kClassNotFound);
+    if (not_found == nullptr || !is_instance(cause, *not_found)) throw_object(thread, cause);
   }
   throw_new(thread, "java/lang/NoClassDefFoundError", name, cause);
 }
 
 Class& find_class(Thread& thread, Loader& loader, std::string_view name) {
   if (Class* klass = look_for(thread, loader, name)) return *klass;
-  throw_new(thread, "java/lang/ClassNotFoundException", name);
+  throw_new(thread, kClassNotFound, name);
 }
 
 Class* find_boot_class(Thread& thread, std::string_view name) { return look_for(thread, Loader::boot(), name); }

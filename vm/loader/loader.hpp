@@ -17,11 +17,16 @@ namespace craton::vm {
 // The VM's record of a class loader. The loader's Java object keeps its classes' objects alive, and is itself kept by
 // their instances, mirrors and frames. When it dies it is *unloaded*, and its records go with that collection or a
 // later one. So C++ code that holds a Class or a Method across an allocation must keep `mortal_loader` alive.
+//
+// A hidden class that may die before its loader has a record of its own, which loads nothing. Its object is that
+// class's `mortal_loader`, and it becomes the class's `loader` only once both are dead.
 class Loader {
  public:
   static Loader& boot();
   // Null is the boot loader.
   static Loader& of(Object* class_loader);
+  // The record that lives as long as the class does.
+  static Loader& keeper_of(const Class& klass);
   // The system class loader; the boot loader until start-up has made one.
   static Loader& system();
   static void set_system(Loader& loader);
@@ -32,7 +37,9 @@ class Loader {
   bool is_privileged() const { return is_privileged_; }
   // Its object if it may die; null for the JDK's own three loaders.
   Object* mortal_object() const { return is_permanent_ ? nullptr : object_; }
-  bool is_unloaded() const { return is_unloaded_; }
+  bool is_unloaded() const { return state_ != State::Alive; }
+  // It is among the unloaded ones that are to be freed next.
+  bool is_condemned() const { return state_ == State::Condemned; }
   // As in "'app'" or "com.example.Plugins @1b6d3586", for messages.
   std::string describe() const;
 
@@ -46,26 +53,31 @@ class Loader {
   // The same for the constants of compiled code, until they have been released as often as they were retained.
   void retain(std::span<Object* const> objects);
   void release(std::span<Object* const> objects);
-  // Takes a class that it has defined, and keeps its objects from now on.
+  // Takes a class that is to live as long as it does, and keeps its objects from now on.
   void adopt(Class& klass);
 
-  // For the collector, with the world stopped.
+  // Java may be running.
   void visit_roots(const std::function<void(Object*)>& visit) const;
+  // For the collector, with the world stopped.
   static void visit_roots_of_living(bool (*is_dead)(Object*), const std::function<void(Object*)>& visit);
+  static void for_each_living_class(const std::function<void(const Class&)>& visit);
   static void unload_dead(bool (*is_dead)(Object*));
-  static bool has_unloaded();
+  // Condemns all that are unloaded, unless earlier ones still wait. False if there are none of either.
+  static bool condemn_unloaded();
   // `strip` is given each of their classes, and an unloaded loader whose record stays.
-  static void free_unloaded(void (*strip)(Class&, Loader&));
+  static void free_condemned(void (*strip)(Class&, Loader&));
 
  private:
   friend std::vector<Class*> loaded_classes();
+
+  enum class State : uint8_t { Alive, Unloaded, Condemned };
 
   explicit Loader(Object* object);
 
   Object* object_;
   bool is_privileged_;
   bool is_permanent_;
-  bool is_unloaded_ = false;
+  State state_ = State::Alive;
   Loader* next_unloaded_ = nullptr;
   mutable std::mutex mutex_;
   std::unordered_map<std::string_view, Class*> classes_;
@@ -96,6 +108,7 @@ struct Definition {
   Object* class_data = nullptr;
   Class* nest_host = nullptr;  // The nest that a hidden class joins.
   bool hidden = false;
+  bool dies_alone = false;      // Of a hidden class: its loader does not keep it.
   bool vm_annotations = false;  // Honour the JDK's internal annotations, whatever the loader.
   bool hidden_frames = false;   // Leave its methods out of stack traces, as a hidden class's are.
 };

@@ -197,7 +197,7 @@ std::string describe_origins(const Class& first, const Class& second) {
 bool modules_are_defined() { return java_base_is_defined; }
 
 void forget_modules_of_unloaded() {
-  const auto is_dead = [](const Module* module) { return module->loader->is_unloaded(); };
+  const auto is_dead = [](const Module* module) { return module->loader->is_condemned(); };
   const std::scoped_lock lock(mutex);
   for (auto& [loader, modules] : by_loader) {
     std::erase_if(modules.unnamed.reads, is_dead);
@@ -205,7 +205,7 @@ void forget_modules_of_unloaded() {
     for (auto& [name, package] : modules.packages) std::erase_if(package.to, is_dead);
   }
   std::erase_if(by_loader, [](const auto& entry) {
-    if (!entry.first->is_unloaded()) return false;
+    if (!entry.first->is_condemned()) return false;
     for (const auto& [name, module] : entry.second.named) delete module;
     return true;
   });

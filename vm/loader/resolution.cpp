@@ -87,7 +87,7 @@ Object* resolve_object(Thread& thread, Class& from, uint16_t index) {
 Object* remember_linkage_error(Thread& thread, const Class& from) {
   Object* error = take_exception(thread);
   if (!is_instance(error, *kLinkageError)) throw_object(thread, error);
-  return from.loader->keep(error);
+  return Loader::keeper_of(from).keep(error);
 }
 
 Field* lookup_field(Class& klass, std::string_view name, std::string_view descriptor) {
@@ -190,8 +190,8 @@ Slot resolve_constant(Thread& thread, Class& from, uint16_t index) {
   if (tag == Tag::Integer || tag == Tag::Float) return Slot::of(pool.int_value(index));
   if (tag == Tag::Long || tag == Tag::Double) return Slot::of(pool.long_value(index));
   if (tag == Tag::Class) return Slot::of(resolve_class(thread, from, index).mirror);
-  auto* object =
-      resolve_once<Object>(thread, from, index, [&] { return from.loader->keep(resolve_object(thread, from, index)); });
+  auto* object = resolve_once<Object>(
+      thread, from, index, [&] { return Loader::keeper_of(from).keep(resolve_object(thread, from, index)); });
   return type_of_constant(pool, index) == Type::Reference ? Slot::of(object) : unbox(object);
 }
 

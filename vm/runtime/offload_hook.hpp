@@ -10,7 +10,7 @@
 
 namespace craton::vm {
 
-// A loop that the interpreter offers to its owner each time it is entered. It lives as long as the VM.
+// A loop that the interpreter offers to its owner each time it is entered. It lives as long as its class.
 class LoopSite {
  public:
   virtual ~LoopSite() = default;
@@ -77,8 +77,9 @@ class OffloadHook {
   // once.
   virtual std::optional<Substitute> substitute_for(Thread& thread, const Method& caller, uint32_t bci,
                                                    const Method& callee) = 0;
-  // Whether it may hold pointers to classes or their members, which are then never freed. The world is stopped.
-  virtual bool holds_classes() const = 0;
+  // Whether it no longer has pointers to the classes of condemned loaders, which are then freed. If it has, it starts
+  // to drop them, and is asked again after the next collection. The world is stopped.
+  virtual bool try_forget_condemned() = 0;
   // Once, as the VM ends, when no Java code can run any more. Daemon threads may still be in a loop.
   virtual void shut_down() = 0;
 };

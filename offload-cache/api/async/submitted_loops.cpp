@@ -9,6 +9,7 @@
 #include "analyzer/explain/source.hpp"
 #include "classfile/bytecode.hpp"
 #include "offload-cache/config/directives.hpp"
+#include "offload-cache/sites/condemned.hpp"
 #include "offload-cache/sites/method_sites.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -164,6 +165,22 @@ std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const v
   const std::scoped_lock lock(mutex_);
   kernels_.try_emplace(&method, std::move(made)).first->second->put_sites_into(usual);
   return usual;
+}
+
+bool SubmittedLoops::has_condemned_sites() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(kernels_, [](const auto& each) { return is_condemned(*each.first); });
+}
+
+std::shared_ptr<void> SubmittedLoops::take_condemned_sites() {
+  const auto taken = std::make_shared<std::vector<std::unique_ptr<Kernel>>>();
+  const std::scoped_lock lock(mutex_);
+  taken->reserve(kernels_.size());
+  for (auto& [method, kernel] : kernels_) {
+    if (is_condemned(*method)) taken->push_back(std::move(kernel));
+  }
+  std::erase_if(kernels_, [](const auto& each) { return each.second == nullptr; });
+  return taken;
 }
 
 }  // namespace craton::offload

@@ -37,9 +37,12 @@ class SubmittedLoops {
   ~SubmittedLoops();
 
   void note_class(const vm::Class& klass);
-  bool is_api_in_use() const { return is_api_in_use_; }
   // As OffloadHook::loops_of. `usual` are the sites for other threads.
   std::vector<vm::LoopSite*> add_sites(vm::Thread& thread, const vm::Method& method, std::vector<vm::LoopSite*> usual);
+
+  bool has_condemned_sites();
+  // They are destroyed with the result.
+  std::shared_ptr<void> take_condemned_sites();
 
  private:
   class Kernel;

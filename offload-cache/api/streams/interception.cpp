@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "offload-cache/config/directives.hpp"
+#include "offload-cache/sites/condemned.hpp"
 #include "vm/jdk/known.hpp"
 #include "vm/loader/builtins.hpp"
 
@@ -115,6 +118,16 @@ std::optional<vm::Substitute> StreamInterception::substitute_for(vm::Thread& thr
   kParallelism.set(
       object, host_.targets.gpu != nullptr && host_.targets.gpu->usable() ? kParallelismOfDevice : kParallelismOfCores);
   return vm::Substitute{terminal, object};
+}
+
+bool StreamInterception::has_condemned_sites() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(sites_, is_condemned, &StreamSite::caller);
+}
+
+std::list<StreamSite> StreamInterception::take_condemned_sites() {
+  const std::scoped_lock lock(mutex_);
+  return take_condemned(sites_, &StreamSite::caller);
 }
 
 }  // namespace craton::offload

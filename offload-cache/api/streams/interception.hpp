@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <mutex>
 #include <optional>
 
@@ -23,10 +23,13 @@ class StreamInterception {
   std::optional<vm::Substitute> substitute_for(vm::Thread& thread, const vm::Method& caller, uint32_t bci,
                                                const vm::Method& callee);
 
+  bool has_condemned_sites();
+  std::list<StreamSite> take_condemned_sites();
+
  private:
   const StreamHost host_;
   std::mutex mutex_;
-  std::deque<StreamSite> sites_;
+  std::list<StreamSite> sites_;
 };
 
 }  // namespace craton::offload

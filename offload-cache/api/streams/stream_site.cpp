@@ -70,7 +70,7 @@ StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {
   const auto on_verdict = [this, is_tentative](const analyzer::Verdict& verdict) {
     if (!is_tentative || std::holds_alternative<analyzer::Eligible>(verdict)) publish(verdict);
   };
-  const MethodLoop job_loop = {loop, body, 0, hints};
+  const MethodLoop job_loop = {loop, body, 0, hints, *caller_.holder};
   return loops_.try_emplace(key, targets, host_.record_of(owner_), job_loop, on_verdict, source().where(bci_))
       .first->second;
 }

@@ -34,6 +34,8 @@ class StreamSite {
   bool skips(int64_t size) { return size / 2 <= latest_size_ && backoff_.is_paused(calls_++); }
   void note_outcome(int64_t size, bool has_gained);
 
+  const vm::Method& caller() const { return caller_; }
+
   void reject_stage(std::string_view name);
   void reject_source(std::string_view name);
   // For an operation that has no kernel, if the bytecode shows its stream to be parallel.

@@ -7,6 +7,7 @@
 #include "offload-cache/cores/cores_plan.hpp"
 #include "offload-cache/gpu/device/retry.hpp"
 #include "offload-cache/gpu/resident/evaluator.hpp"
+#include "offload-cache/kernels/grace_period.hpp"
 #include "offload-cache/kernels/write_back.hpp"
 #include "support/assert.hpp"
 #include "vm/heap/pages.hpp"
@@ -104,6 +105,7 @@ bool LaunchLog::add(LoggedLaunch& launch) {
     });
   }
   operations_ += launch.operations * (launch.on_cores != nullptr ? 1 : kWeightWithoutCores);
+  if (launches_.empty()) hold_on_plans_ = logged_launches.hold();
   launches_.push_back(std::move(launch));
   return true;
 }
@@ -141,7 +143,7 @@ void LaunchLog::dispose_of(std::unique_ptr<ResidentArray> dead) {
 
 bool LaunchLog::is_full() const {
   return launches_.size() >= kMostLaunches || bytes_ >= kMostBytes || mappings_ >= kMostMappings ||
-         operations_ >= kMostOperations;
+         operations_ >= kMostOperations || (!is_empty() && hold_on_plans_ != logged_launches.hold());
 }
 
 void LaunchLog::run_again(const LoggedLaunch& launch) {

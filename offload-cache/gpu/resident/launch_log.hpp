@@ -47,7 +47,8 @@ class LaunchLog {
   void dispose_of(std::unique_ptr<ResidentArray> dead);
 
   bool is_empty() const { return launches_.empty(); }
-  // It holds so much memory, or would take so long to replay, that all results should be fetched.
+  // It holds so much memory, or would take so long to replay, that all results should be fetched. So they should if a
+  // dead class may be waiting for it to let go of a plan.
   bool is_full() const;
 
   // Runs them all on the CPU, and puts the dirty ranges of living arrays into the host's pages. After
@@ -95,6 +96,7 @@ class LaunchLog {
   bool reserve(const LoggedLaunch& launch, std::vector<BeforeImage>& images);
   void run_again(const LoggedLaunch& launch);
 
+  std::shared_ptr<const void> hold_on_plans_;
   std::vector<LoggedLaunch> launches_;
   std::vector<BeforeImage> images_;
   std::vector<Edit> edits_;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "vm/heap/heap.hpp"
 #include "vm/loader/linking.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
@@ -11,10 +12,10 @@
 namespace craton::vm::jdk {
 namespace {
 
-// The flags of Lookup.defineClass and defineHiddenClass. One more asks for a strong link to the loader, which every
-// class has here.
+// The flags of Lookup.defineClass and defineHiddenClass.
 constexpr int32_t kNestMate = 1;
 constexpr int32_t kHidden = 2;
+constexpr int32_t kStrongLoaderLink = 4;
 constexpr int32_t kVmAnnotations = 8;
 
 std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
@@ -59,10 +60,12 @@ Class* define_beside(Thread& thread, Class& lookup, const char* name, const jbyt
   definition.source = source;
   definition.class_data = class_data;
   definition.hidden = (flags & kHidden) != 0;
+  definition.dies_alone = definition.hidden && (flags & kStrongLoaderLink) == 0;
   definition.vm_annotations = (flags & kVmAnnotations) != 0;
   if ((flags & kNestMate) != 0) definition.nest_host = &nest_host_of(thread, lookup);
 
   Class& klass = define_class(thread, *lookup.loader, std::move(definition));
+  const GlobalRoot mirror(klass.mirror);  // Nothing else keeps a hidden class yet.
   if (initializing) {
     initialize(thread, klass);
   } else {

@@ -141,7 +141,7 @@ Object* signers(Thread& thread, Class& klass) {
 }
 
 void set_signers(Thread& /*thread*/, Class& klass, Object* signers) {
-  if (klass.file != nullptr) klass.signers = signers;
+  if (klass.file != nullptr) store_reference(klass.signers, signers);
 }
 
 }  // namespace
