@@ -164,11 +164,14 @@ bool Translator::is_only_target(const vm::Method& target) {
   return code_.choose(2, [&](size_t) { return inherits; }, arm, 3);
 }
 
-// Code keeps what it has inlined alive, so code that is never unloaded leaves out classes that could be.
+// Code keeps what it has inlined alive, so code that is never unloaded leaves out the classes of loaders that could be.
 bool Translator::may_depend_on(const vm::Class& klass) {
   if (klass.mortal_loader == nullptr) return true;
-  const bool is_mortal_itself = strategy_.point().method->holder->mortal_loader != nullptr;
-  if (!is_accessor_of_permanent_class(klass) && (klass.loader->is_unloaded() || !is_mortal_itself)) return false;
+  if (klass.loader->is_unloaded()) return false;
+  const bool is_mortal_itself = strategy_.point().method->holder->loader->mortal_object() != nullptr;
+  if (klass.loader->mortal_object() != nullptr && !is_mortal_itself && !is_accessor_of_permanent_class(klass)) {
+    return false;
+  }
   code_.constants.push_back(klass.mortal_loader);
   return true;
 }
@@ -236,7 +239,9 @@ Value Translator::call(vm::Method& callee, Values arguments) {
 Value Translator::call_through_handle(vm::Method& intrinsic, Values arguments) {
   if (intrinsic.kind == Kind::InvokeBasic) {
     if (vm::Object* handle = code_.constant_object(arguments[0]); vm::is_instance(handle, *kForm->holder)) {
-      return call(vm::method_of_member_name(kFormEntry.get(kForm.get(handle))), arguments);
+      // The handle may get another form, and this one's class would then die.
+      vm::Object* const entry = code_.constants.emplace_back(kFormEntry.get(kForm.get(handle)));
+      return call(vm::method_of_member_name(entry), arguments);
     }
     const Value member_name =
         heap_.get_field(heap_.get_field(arguments[0], *describe(&*kForm)), *describe(&*kFormEntry));
