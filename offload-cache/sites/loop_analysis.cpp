@@ -31,6 +31,9 @@ class KeepingInspector final : public analyzer::Inspector {
     }
     return inspection;
   }
+  uint64_t inspect_scalar(const analyzer::HeapPlan& heap_plan, analyzer::InputId input) override {
+    return graph_.inspect_scalar(heap_plan, input);
+  }
   Readiness readiness_of(analyzer::ClassId klass) override { return graph_.readiness_of(klass); }
 
  private:
