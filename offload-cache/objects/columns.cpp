@@ -89,7 +89,7 @@ Columns::Columns(vm::Thread& thread, const vm::Slot* slots, const analyzer::Heap
                  const Residency* residency)
     : heap_plan_(heap_plan),
       thread_(thread),
-      graph_(thread, slots, &heap_plan),
+      graph_(thread, slots, &heap_plan, pool),
       pool_(pool),
       residency_(residency),
       slots_(heap_plan.inputs.size()),

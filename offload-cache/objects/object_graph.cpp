@@ -60,8 +60,9 @@ uint8_t alignment_of(const RawMemory& memory) {
 
 }  // namespace
 
-ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan)
-    : thread_(thread), slots_(slots), heap_plan_(heap_plan) {
+ObjectGraph::ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan,
+                         ThreadPool* pool)
+    : thread_(thread), slots_(slots), pool_(pool), heap_plan_(heap_plan) {
   if (absent_ != nullptr) return;
   Object* none = nullptr;
   absent_.compare_exchange_strong(none, vm::make_permanent(kObject.allocate(thread)));
@@ -148,7 +149,7 @@ void ObjectGraph::find_table(PathId id) {
     }
     vm::Array* const array = as_reference_array(holders[i]);
     const int64_t length = array != nullptr ? array->length : 0;
-    if (length > 0) update.copy(i * step, array->elements<Object*>());
+    if (length > 0) update.copy(i * step, array->elements<Object*>(), pool_);
     for (int64_t padding = length; padding < step; ++padding) update.set(i * step + padding, absent_);
   }
   Table table = std::move(update).finish();
@@ -180,7 +181,9 @@ int64_t ObjectGraph::filled(PathId path) {
 Nulls ObjectGraph::nulls_in(PathId path) {
   const Members rest = members(path).subspan(filled(path));
   if (rest.empty()) return Nulls::None;
-  return std::ranges::any_of(rest, is_object) ? Nulls::Anywhere : Nulls::AtEnd;
+  std::optional<bool>& ends_in_nulls = paths_[path].facts.ends_in_nulls;
+  if (!ends_in_nulls) ends_in_nulls = std::ranges::count(rest, nullptr) == std::ssize(rest);
+  return !*ends_in_nulls && std::ranges::any_of(rest, is_object) ? Nulls::Anywhere : Nulls::AtEnd;
 }
 
 int32_t ObjectGraph::stride(PathId path) {

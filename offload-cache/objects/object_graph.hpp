@@ -19,7 +19,8 @@ class ObjectGraph final : public analyzer::Inspector {
   using Members = std::span<vm::Object* const>;
 
   // An inspection supplies the heap plan if it is not known yet.
-  ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan = nullptr);
+  ObjectGraph(vm::Thread& thread, const vm::Slot* slots, const analyzer::HeapPlan* heap_plan = nullptr,
+              ThreadPool* pool = nullptr);
   ~ObjectGraph() override;
 
   analyzer::Inspection inspect(const analyzer::HeapPlan& heap_plan, analyzer::PathId path) override;
@@ -85,6 +86,7 @@ class ObjectGraph final : public analyzer::Inspector {
 
   vm::Thread& thread_;
   const vm::Slot* const slots_;
+  ThreadPool* const pool_;
   const analyzer::HeapPlan* heap_plan_;
   vm::GlobalRootLists roots_;  // By path.
   std::vector<PathState> paths_;

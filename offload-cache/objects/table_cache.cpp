@@ -14,6 +14,8 @@ constexpr size_t kFewestPositions = 16;
 constexpr size_t kMostPositions = size_t{1} << 23;  // In all tables together.
 constexpr size_t kMostOverlaps = 32;
 constexpr size_t kPositionsPerComparison = 256;
+constexpr size_t kPositionsPerTask = 16'384;
+constexpr size_t kFewestTasks = 8;
 
 struct Cache {
   struct Entry {
@@ -69,8 +71,24 @@ void TableUpdate::replace(size_t position, vm::Object* member) {
   table_.members[position] = member;
 }
 
+// A long table is mostly as it was, and the cores together find that out sooner.
+void TableUpdate::copy(size_t first, std::span<vm::Object* const> in_heap, ThreadPool* pool) {
+  const size_t tasks = in_heap.size() / kPositionsPerTask;
+  if (pool == nullptr || tasks < kFewestTasks || changes_ > kMostMoves) return copy_alone(first, in_heap);
+  const auto part = [&](size_t task) { return in_heap.subspan(task * kPositionsPerTask, kPositionsPerTask); };
+  std::vector<uint8_t> differs(tasks);
+  pool->run(static_cast<int64_t>(tasks), [&](int64_t task) {
+    const void* const own = &table_.members[first + task * kPositionsPerTask];
+    differs[task] = std::memcmp(own, static_cast<const void*>(part(task).data()), part(task).size_bytes()) != 0 ? 1 : 0;
+  });
+  for (size_t task = 0; task < tasks; ++task) {
+    if (differs[task] != 0) copy_alone(first + task * kPositionsPerTask, part(task));
+  }
+  copy_alone(first + tasks * kPositionsPerTask, in_heap.subspan(tasks * kPositionsPerTask));
+}
+
 // Another thread may be storing to the array. The comparison then only decides whether its old member is used.
-void TableUpdate::copy(size_t first, std::span<vm::Object* const> in_heap) {
+void TableUpdate::copy_alone(size_t first, std::span<vm::Object* const> in_heap) {
   for (size_t begin = 0; begin < in_heap.size(); begin += kPositionsPerComparison) {
     const std::span part = in_heap.subspan(begin, std::min(kPositionsPerComparison, in_heap.size() - begin));
     vm::Object** const own = &table_.members[first + begin];

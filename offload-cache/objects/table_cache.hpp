@@ -12,6 +12,7 @@
 
 #include "classfile/class_file.hpp"
 #include "offload-cache/kernels/column.hpp"
+#include "support/thread_pool.hpp"
 
 namespace craton::offload {
 
@@ -24,6 +25,7 @@ struct TableFacts {
   int32_t stride = -1;  // The length of the longest member.
   bool is_rectangular = true;
   int64_t filled = -1;                                        // The positions before the first null.
+  std::optional<bool> ends_in_nulls = {};                     // All later ones are null too.
   std::optional<std::vector<const vm::Class*>> classes = {};  // If there are many, only some.
   const vm::Class* sole_class = nullptr;
   std::optional<bool> has_repeats = {};
@@ -54,13 +56,15 @@ class TableUpdate {
   void set(size_t position, vm::Object* member) {
     if (table_.members[position] != member) replace(position, member);
   }
-  void copy(size_t first, std::span<vm::Object* const> in_heap);
+  // The pool may be null.
+  void copy(size_t first, std::span<vm::Object* const> in_heap, ThreadPool* pool);
   // The facts survive if a few members have only changed places, as the rows of an elimination do.
   Table finish() &&;
 
  private:
   static constexpr size_t kMostMoves = 8;
 
+  void copy_alone(size_t first, std::span<vm::Object* const> in_heap);
   void replace(size_t position, vm::Object* member);
 
   Table table_;
