@@ -35,7 +35,9 @@ TEST_P(VectorLoops, InStreamsGoToTheDeviceOrStayOnThePool) {
                                  source_path("test_classes/vectors/VectorRows.java")}});
   ASSERT_TRUE(compiled.ok()) << compiled.describe();
   const auto run_on = [&](Words vm, const std::string& driver) {
-    vm.insert(vm.end(), {modules, "-cp", folder.path(), "VectorRows", "515", "2", "1"});
+    // The cores take a loop only once it has done enough work to pay for a kernel.
+    const char* const calls = driver == test_driver() ? "2" : "300";
+    vm.insert(vm.end(), {modules, "-cp", folder.path(), "VectorRows", "515", calls, "1"});
     return run({vm, {{"CRATONVM_CUDA_DRIVER", driver}, {"CUDA_SIM_PTXAS", "off"}}}).out;
   };
   const std::string expected = run_on({jdk_tool("java")}, "");
