@@ -91,7 +91,11 @@ Value VectorObjects::close(const LaneList& list) {
 // A species keeps one of its vectors, from the time that their class is initialised.
 ir::Lanes VectorObjects::species_of(const Value& species) {
   const Field dummy = field_of("jdk/incubator/vector/AbstractSpecies", "dummyVector");
-  const Value vector = code_.non_null(heap_.get_field(heap_.check_cast(species, dummy.holder), dummy));
+  const Value vector = heap_.get_field(heap_.check_cast(species, dummy.holder), dummy);
+  if (vector == Value::null()) {
+    members_.heap_plan.has_unlinked = true;
+    code_.abandon(Reason::Invoke, "it uses a species of which no vector has been made", "make one before the loop");
+  }
   const std::vector<ClassId> classes =
       vector.cases.size() == 1 ? members_.classes_of(vector.cases[0]) : std::vector<ClassId>();
   if (classes.size() != 1)
