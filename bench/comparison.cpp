@@ -65,9 +65,9 @@ double warm_kernel_ms(const std::string& trace_file, int rounds) {
 
 harness::OffloadedRun run_ours(const Program& workload, const harness::Words& arguments, const std::string& driver,
                                int timeout_seconds, const harness::Words& options) {
-  // Or else KMeans would launch a kernel for the few coordinates of each point.
-  constexpr int kMinWork = 50;
-  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds, kMinWork, options);
+  // Or else KMeans would launch a kernel for the few coordinates of each point, and Transformer for each of a head's.
+  const int min_work = arguments.at(0) == "gpu" ? 500 : 50;
+  harness::OffloadedRun ours = harness::run_offloaded(workload, arguments, driver, timeout_seconds, min_work, options);
   require_success(ours.outcome, "cratonvm");
   for (const std::string& method : workload.words("offloads")) {
     if (!ours.launches.contains(method)) throw std::runtime_error(method + " stayed on the CPU:\n" + ours.outcome.err);

@@ -48,7 +48,8 @@ std::optional<std::string> installed_jdk(int feature) {
   for (std::string home; std::getline(homes, home, ':');) {
     if (feature_of_jdk(home) == feature) return home;
   }
-  return std::nullopt;
+  // A GPU bundle has none of those.
+  return feature_of_jdk(java_home()) == feature ? std::optional(java_home()) : std::nullopt;
 }
 
 bool jdks_required() { return setting("CRATONVM_REQUIRE_JDKS", "") == "1"; }

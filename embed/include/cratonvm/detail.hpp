@@ -186,7 +186,8 @@ struct JavaType<std::vector<T>> {
 };
 
 template <typename Result, typename... Args>
-Result call(Target target, const Object& self, std::string_view method, const Args&... arguments) {
+[[gnu::visibility("hidden")]] Result call(Target target, const Object& self, std::string_view method,
+                                          const Args&... arguments) {
   const std::array<Value, sizeof...(Args)> values{to_java(arguments)...};
   return from_java<Result>(invoke(target, self, method, values));
 }
