@@ -350,6 +350,7 @@ class Translator::VectorCall {
     const Mask mask = take_mask();
     return each_lane([&](int lane) {
       std::vector<Vec> in;
+      in.reserve(operands.size());
       for (const LaneList& operand : operands) in.push_back(operand[lane]);
       if (name == "DIV" && !is_floating(species_.element))
         in[1].id = where(mask, lane, in[1].id, code_.constant(species_.type(), 1));

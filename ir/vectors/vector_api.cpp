@@ -174,6 +174,7 @@ class VectorApi::Call {
   template <size_t kOperands>
   Value lanewise() {
     std::vector<Vec> operands;
+    operands.reserve(kOperands);
     for (size_t i = 0; i < kOperands; ++i) operands.push_back(vector(i));
     return close(where(mask(kOperands), apply(operator_name(), operands), operands[0]));
   }

@@ -138,7 +138,8 @@ void place(const NestEntry& entry, Subrange& range) {
   // On the device, sweeps over arrays that can be resident do as well in launches of their own.
   if (targets.plan.is_time_loop && targets.has_device() && !needs_gathering(entry, range)) {
     const std::optional<Sweep> sweep = entry.estimates() ? longest_sweep(targets, entry.frame) : std::nullopt;
-    if (!sweep || !(fused = targets.choose_to_fuse(range, sweep->range))) return;
+    if (sweep) fused = targets.choose_to_fuse(range, sweep->range);
+    if (!fused) return;
   }
   // First the copies that any target needs, and then the chosen one's own.
   std::optional<Cause> objection = weigh_copies(entry, range);
