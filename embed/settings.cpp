@@ -44,7 +44,7 @@ class Builder {
   Settings settings;
 
   Result<void> ignore(Text /*value*/) { return {}; }
-  Result<void> refuse_agent(Text /*value*/) { return Error{"agents are not supported"}; }
+  Result<void> refuse_agent(Text /*value*/) { return Error{"native agents and debuggers are not supported"}; }
   Result<void> refuse_options_file(Text /*value*/) { return Error{"name the file as @file instead"}; }
 
   template <auto Field, bool Value = true>
@@ -95,6 +95,12 @@ class Builder {
   Result<void> module_option(Text property, Text value) {
     set_property(property.ends_with('.') ? fmt::format("{}{}", property, counts_[property]++) : property, value);
     return {};
+  }
+
+  Result<void> java_agent(Text value) {
+    if (value.empty()) return Error{"expected the path of a jar"};
+    settings.vm.agents.emplace_back(value);
+    return module_option("jdk.module.addmods.", "java.instrument");
   }
 
   Result<void> max_heap(Text value) {
@@ -281,7 +287,7 @@ constexpr Option kOptions[] = {
     {"-XX:+ReduceSignalUsage", Flag, &B::flag<&Vm::handle_signals, false>},
     {"-XX:-ReduceSignalUsage", Flag, &B::flag<&Vm::handle_signals>},
 
-    {"-javaagent:", Joined, &B::refuse_agent},
+    {"-javaagent:", Joined, &B::java_agent},
     {"-agentlib:", Joined, &B::refuse_agent},
     {"-agentpath:", Joined, &B::refuse_agent},
     {"-XX:VMOptionsFile=", Joined, &B::refuse_options_file},

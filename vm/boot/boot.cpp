@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "support/machine.hpp"
+#include "vm/agents/agents.hpp"
 #include "vm/compiled/abi.hpp"
 #include "vm/gc/collector.hpp"
 #include "vm/heap/paged_array.hpp"
@@ -15,6 +16,7 @@
 #include "vm/jdk/known.hpp"
 #include "vm/jdk/throwables.hpp"
 #include "vm/jdk/upcalls.hpp"
+#include "vm/lifecycle/java_vm.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/linking.hpp"
@@ -129,6 +131,7 @@ Result<void> boot(Thread& thread) {
     if (kInitPhase2.call<int32_t>(thread, true, false) != 0) return Error{"the module system could not start"};
     kInitPhase3.call(thread);
     Loader::set_system(Loader::of(kSystemLoader.call<Object*>(thread)));
+    agents::start(thread);
     return {};
   } catch (const JavaThrow&) {
     return Error{"the class library could not start: " + describe_throwable(take_exception(thread))};
@@ -156,6 +159,7 @@ Result<Thread*> start_vm(Options options) {
     return Error{error.what()};
   }
   register_all_builtins();
+  CRATON_TRY(agents::load(jni::java_vm()));
 
   Thread& thread = attach_bare_thread();
   const Result<void> booted = boot(thread);

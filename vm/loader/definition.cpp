@@ -13,6 +13,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/loader/transformation.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/low_memory.hpp"
 #include "vm/runtime/options.hpp"
@@ -25,6 +26,7 @@ namespace {
 constinit const KnownClass kClassLoader{"java/lang/ClassLoader"};
 constinit const KnownClass kCloneable{"java/lang/Cloneable"};
 constinit const KnownClass kSerializable{"java/io/Serializable"};
+constinit const KnownMethod kTransformedByAgent{"jdk/internal/module/Modules", "transformedByAgent"};
 
 constexpr std::string_view kIncompatible = "java/lang/IncompatibleClassChangeError";
 constexpr std::string_view kNoDefinition = "java/lang/NoClassDefFoundError";
@@ -32,6 +34,7 @@ constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
 
 std::array<Class*, kPrimitiveLetters.size()> primitives;
 bool mirrors_can_be_made = false;
+std::atomic<Transformer> transform = nullptr;
 
 // The definitions that this thread is in the middle of, to detect a class that is its own ancestor.
 class Placeholder {
@@ -70,12 +73,13 @@ void publish_alone(Thread& thread, Class& klass, Object* class_data) {
   publish(thread, klass, Loader::of(object.get()), class_data);
 }
 
-std::unique_ptr<classfile::ClassFile> parse(Thread& thread, Loader& loader, Definition& definition) {
+std::unique_ptr<classfile::ClassFile> parse(Thread& thread, Loader& loader, Definition& definition,
+                                            bool is_transformed) {
   const classfile::ParseOptions parse_options{
       .name = definition.name.empty() ? "<Unknown>" : definition.name,
       .newest_major_version = jdk::newest_class_version(),
       .enable_preview = options().enable_preview,
-      .trusted = loader.is_boot() && (definition.source.starts_with("jrt:") || definition.hidden),
+      .trusted = loader.is_boot() && !is_transformed && (definition.source.starts_with("jrt:") || definition.hidden),
   };
   auto file = classfile::parse_class(std::move(definition.bytes), parse_options);
   if (!file) {
@@ -143,7 +147,14 @@ size_t size_of_records(const Definition& definition) { return 2048 + 5 * definit
 
 Class& derive(Thread& thread, Loader& loader, Definition definition) {
   if (loader.mortal_object() != nullptr || definition.dies_alone) charge_to_budget(size_of_records(definition));
-  std::unique_ptr<classfile::ClassFile> file = parse(thread, loader, definition);
+  const Transformer transformer = definition.hidden ? nullptr : transform.load();
+  const bool is_transformed = transformer != nullptr && transformer(thread, loader, definition);
+  std::unique_ptr<classfile::ClassFile> file = parse(thread, loader, definition, is_transformed);
+  // Its module may now call the agent's classes.
+  if (is_transformed) {
+    const Module& module = module_for(loader, classfile::package_of(file->name));
+    if (module.is_named()) kTransformedByAgent.call(thread, module.object);
+  }
   Class& klass = new_low<Class>();
   klass.name = definition.hidden && !definition.name.empty() ? definition.name : file->name;
   if (definition.hidden) klass.name += fmt::format("+0x{:016x}", reinterpret_cast<uintptr_t>(&klass));
@@ -180,6 +191,8 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
 }
 
 }  // namespace
+
+void set_transformer(Transformer transformer) { transform = transformer; }
 
 Class& define_class(Thread& thread, Loader& loader, Definition definition) {
   Class& klass = derive(thread, loader, std::move(definition));

@@ -30,6 +30,7 @@ Loader* unloaded_loaders = nullptr;              // These two have yet to be fre
 Loader* condemned_loaders = nullptr;
 std::atomic<size_t> unloaded_classes = 0;
 std::atomic<Loader*> system_loader = nullptr;
+std::mutex boot_path_mutex;
 auto& appended_boot_path = *new classfile::ClassPath;
 std::span<const BuiltInClass> built_in_classes;
 
@@ -43,7 +44,9 @@ std::optional<Definition> read_boot_class(Thread& thread, std::string_view name,
     return Definition{
         .bytes = {own->bytes.begin(), own->bytes.end()}, .name = name, .source = source, .hidden_frames = true};
   }
+  std::unique_lock lock(boot_path_mutex);
   auto found = appended_boot_path.find(name);
+  lock.unlock();
   if (!found) throw_new(thread, "java/lang/NoClassDefFoundError", fmt::format("{}: {}", name, found.error().message));
   if (!*found) return std::nullopt;
   source = (*found)->source;
@@ -246,7 +249,10 @@ std::vector<Class*> loaded_classes() {
   return classes;
 }
 
-Result<void> append_to_boot_class_path(const std::string& path) { return appended_boot_path.append(path); }
+Result<void> append_to_boot_class_path(const std::string& path) {
+  const std::scoped_lock lock(boot_path_mutex);
+  return appended_boot_path.append(path);
+}
 
 void set_built_in_classes(std::span<const BuiltInClass> classes) { built_in_classes = classes; }
 

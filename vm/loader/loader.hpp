@@ -115,7 +115,7 @@ struct Definition {
 Class& define_class(Thread& thread, Loader& loader, Definition definition);
 // For the boot loader's own search, which holds no lock: of threads that race to define a class, the first wins.
 Class& define_boot_class(Thread& thread, Definition definition);
-// -Xbootclasspath/a. Before any class is loaded.
+// For -Xbootclasspath/a and for agents. Safe from any thread.
 Result<void> append_to_boot_class_path(const std::string& path);
 // A class that the boot loader defines, on first use, in one of the JDK's own packages. Its frames are hidden.
 struct BuiltInClass {

@@ -41,6 +41,7 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> properties;
   std::vector<std::string> arguments;  // The options as they were written, for RuntimeMXBean.
   std::string boot_class_path_append;
+  std::vector<std::string> agents;  // Each a jar, and perhaps `=` and its options.
 
   size_t max_heap = 0;  // If either of these is 0, it comes from `ram_shares`.
   size_t initial_heap = 0;
