@@ -72,6 +72,13 @@ TEST(Sizing, ASmallHeapIsMarkedInOnePauseAlsoForWhatItsSurvivorsWaste) {
   EXPECT_EQ(need_after(sizing, false, 30, 2880, 90), FullCollection);
 }
 
+TEST(Sizing, ArraysOfPrimitivesAreMarkedInOnePauseHoweverLarge) {
+  Sizing sizing(0, kLimit, 2);
+  EXPECT_EQ(need_after(sizing, true, 400, 2600), None);
+  sizing.learn({false, 1ms, 1s, kMegabyte, 810 * kMegabyte, 2190 * kMegabyte, 0, 800 * kMegabyte});
+  EXPECT_EQ(sizing.need(), FullCollection);
+}
+
 TEST(Sizing, OldGarbageIsFoundEvenIfNothingSurvives) {
   Sizing sizing(0, kLimit, 2);
   collect_young(sizing, 200, 1ms, 100ms);
