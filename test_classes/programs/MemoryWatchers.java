@@ -18,6 +18,11 @@ public class MemoryWatchers {
         for (int i = 0; i < megabytes * 1024; i++) sink = new byte[1024 - 16];
     }
 
+    static <T> T nextCollection(BlockingQueue<T> heard) throws InterruptedException {
+        while (heard.isEmpty()) allocate(1);
+        return heard.take();
+    }
+
     static void collections() throws Exception {
         BlockingQueue<GarbageCollectionNotificationInfo> heard = new LinkedBlockingQueue<>();
         NotificationListener listener =
@@ -27,8 +32,9 @@ public class MemoryWatchers {
             ((NotificationEmitter) collector).addNotificationListener(listener, null, null);
             names.add(collector.getName());
         }
-        while (heard.isEmpty()) allocate(1);
-        GarbageCollectionNotificationInfo info = heard.take();
+        // A cycle of concurrent marking may end at any collection, the first that is heard of too.
+        GarbageCollectionNotificationInfo info = nextCollection(heard);
+        for (int majors = 0; majors < 20 && info.getGcAction().equals("end of major GC"); majors++) info = nextCollection(heard);
         show("young", info.getGcAction(), info.getGcCause(), names.contains(info.getGcName()), info.getGcInfo().getId() > 0,
              used(info.getGcInfo().getMemoryUsageAfterGc()) < used(info.getGcInfo().getMemoryUsageBeforeGc()));
         System.gc();
