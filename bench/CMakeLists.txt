@@ -33,6 +33,11 @@ add_dependencies(cratonvm-bench java-applications java-benchmarks java-unseen ja
                  java-numerics java-unseen-numerics java-startup java-launches java-class-path java-heaps java-library
                  java-vendor java-decoder)
 
+if(CRATONVM_JDK_21)
+  craton_add_java(threads threads JDK 21)
+  add_dependencies(cratonvm-bench java-threads)
+endif()
+
 # These programs spend their time waiting for others, and optimising them would double the time they take to build.
 target_compile_options(craton-comparison PRIVATE -O0)
 target_compile_options(cratonvm-bench PRIVATE -O0)

@@ -1,10 +1,11 @@
 // cratonvm-bench heaps: corners where a collector can be far slower than usual, beside HotSpot's default one.
+// cratonvm-bench threads: the same for virtual threads, on each JDK that has them.
 // A program with a `longer` header is run with those arguments too, which does not count towards the means.
 
 #include "bench/comparison.hpp"
 #include "bench/figures.hpp"
 #include "bench/tables.hpp"
-#include "tests/harness/paths.hpp"
+#include "tests/harness/jdk_choice.hpp"
 #include "tests/harness/text.hpp"
 
 namespace craton::bench {
@@ -21,6 +22,12 @@ struct Ratios {
   double speed;
   double size;
 };
+
+Table make_table() {
+  return {
+      "Whole processes. A speed is HotSpot's time over ours:",
+      {"program", "process ms", "HotSpot's", "speed", "peak MB", "HotSpot's", "ratio", "longest gap ms", "HotSpot's"}};
+}
 
 // Prints a row.
 Ratios compare(const Table& table, const harness::Program& program, const std::string& title,
@@ -42,10 +49,19 @@ Ratios compare(const Table& table, const harness::Program& program, const std::s
 
 }  // namespace
 
+void print_thread_table(int runs) {
+  const Table table = make_table();
+  for (const int feature : {21, 25}) {
+    const std::optional<std::string> home = harness::installed_jdk(feature);
+    if (!home) continue;
+    const harness::JdkChoice choice(*home);
+    for (const harness::Program& program : harness::Program::suite("bench/threads"))
+      compare(table, program, program.name() + " on " + std::to_string(feature), {}, runs);
+  }
+}
+
 void print_heap_table(int runs) {
-  const Table table(
-      "Whole processes. A speed is HotSpot's time over ours:",
-      {"program", "process ms", "HotSpot's", "speed", "peak MB", "HotSpot's", "ratio", "longest gap ms", "HotSpot's"});
+  const Table table = make_table();
   std::vector<double> speeds;
   std::vector<double> sizes;
   for (const harness::Program& program : harness::Program::suite("bench/heaps")) {

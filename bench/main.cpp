@@ -34,6 +34,11 @@ int main(int argc, char** argv) try {
   heaps->add_option("--runs", heap_runs)->check(CLI::PositiveNumber);
   heaps->callback([&] { print_heap_table(heap_runs); });
 
+  int thread_runs = 5;
+  CLI::App* threads = app.add_subcommand("threads", "Time virtual threads, and their memory, beside default HotSpot");
+  threads->add_option("--runs", thread_runs)->check(CLI::PositiveNumber);
+  threads->callback([&] { print_thread_table(thread_runs); });
+
   app.add_subcommand("kernels", "Count our kernels' work on the simulator, beside the CUDA C twins'")
       ->callback(print_kernel_table);
 

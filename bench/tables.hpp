@@ -30,6 +30,7 @@ void print_speed_tables(const SpeedOptions& options);
 void print_ceiling_table(const CeilingOptions& options);
 void print_cost_table(int runs);
 void print_heap_table(int runs);
+void print_thread_table(int runs);
 void print_kernel_table();
 void print_device_tables(const DeviceOptions& options);
 void print_interpreter_table(const std::string& size, int runs);

@@ -64,7 +64,67 @@ class AnnotationReader {
   ByteReader in_;
 };
 
+class IndexFinder {
+ public:
+  IndexFinder(std::string_view attribute, Bytes body) : attribute_(attribute), body_(body), in_(body, attribute) {}
+
+  std::vector<size_t> find() && try {
+    if (attribute_ == "AnnotationDefault") {
+      value(1);
+    } else {
+      for (int lists = attribute_.ends_with("ParameterAnnotations") ? in_.u8() : 1; lists > 0; --lists) list();
+    }
+    return std::move(offsets_);
+  } catch (const Malformed&) {
+    return std::move(offsets_);
+  }
+
+ private:
+  void index() { offsets_.push_back(in_.take(2).data() - body_.data()); }
+
+  void list() {
+    for (uint16_t count = in_.u16(); count > 0; --count) {
+      if (attribute_.ends_with("TypeAnnotations")) skip_target();
+      annotation(1);
+    }
+  }
+
+  // JVMS 4.7.20, outside code.
+  void skip_target() {
+    const uint8_t kind = in_.u8();
+    const bool is_empty = kind >= 0x13 && kind <= 0x15;
+    in_.take(is_empty ? 0 : kind <= 0x01 || kind == 0x16 ? 1 : 2);
+    in_.take(size_t{2} * in_.u8());
+  }
+
+  void annotation(int depth) {
+    index();
+    for (uint16_t count = in_.u16(); count > 0; --count) {
+      index();
+      value(depth);
+    }
+  }
+
+  void value(int depth) {
+    if (depth > kMaxAnnotationNesting) malformed("Annotations are nested more than {} deep", kMaxAnnotationNesting);
+    const auto tag = static_cast<char>(in_.u8());
+    if (tag == '@') return annotation(depth + 1);
+    if (tag == 'e') index();
+    if (tag != '[') return index();
+    for (uint16_t count = in_.u16(); count > 0; --count) value(depth + 1);
+  }
+
+  std::string_view attribute_;
+  Bytes body_;
+  ByteReader in_;
+  std::vector<size_t> offsets_;
+};
+
 }  // namespace
+
+std::vector<size_t> find_indices_in_annotations(std::string_view attribute, Bytes body) {
+  return IndexFinder(attribute, body).find();
+}
 
 const AnnotationValue* Annotation::find(std::string_view name) const {
   const auto found = std::ranges::find(elements, name, &AnnotationValue::name);

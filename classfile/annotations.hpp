@@ -35,4 +35,8 @@ Result<std::vector<Annotation>> read_annotations(const ConstantPool& pool, const
 std::optional<Annotation> find_annotation(const ConstantPool& pool, const Attributes& attributes,
                                           std::string_view descriptor);
 
+// Where the pool indices lie in the body of an attribute that holds annotations of any kind, or a default value. Of a
+// damaged one, those ahead of the damage.
+std::vector<size_t> find_indices_in_annotations(std::string_view attribute, Bytes body);
+
 }  // namespace craton::classfile

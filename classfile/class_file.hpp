@@ -119,6 +119,7 @@ struct ClassFile {
   uint16_t minor_version = 0;
   uint16_t major_version = 0;
   ConstantPool pool;
+  Bytes pool_bytes;  // Its entries.
   uint16_t access = 0;
   uint16_t this_index = 0;
   std::string_view name;        // With slashes.

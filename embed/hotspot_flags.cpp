@@ -31,9 +31,8 @@ constexpr const char* kTuningFlags[] = {
     "DoEscapeAnalysis", "Eliminate*", "OptimizeStringConcat", "UseSuperWord", "LoopUnroll*", "UseCountedLoopSafepoints",
     "DontCompileHugeMethods", "AggressiveOpts", "UseFastAccessorMethods", "OmitStackTraceInFastThrow", "*BiasedLocking*",
     // Class data sharing, and services that are absent here in any case
-    "SharedArchiveFile", "UseSharedSpaces", "AutoCreateSharedArchive", "UsePerfData", "PerfDisableSharedMem",
-    "DisableAttachMechanism", "EnableDynamicAgentLoading", "UseThreadPriorities", "ErrorFile", "HeapDumpPath",
-    "Unlock*VMOptions",
+    "SharedArchiveFile", "UseSharedSpaces", "AutoCreateSharedArchive", "UseThreadPriorities", "ErrorFile",
+    "HeapDumpPath", "Unlock*VMOptions",
 };
 // clang-format on
 
@@ -42,6 +41,7 @@ bool is_tuning_flag(const std::string& name) {
 }
 
 bool* switch_named(Text name, Settings& settings) {
+  if (name == "EnableDynamicAgentLoading") return &settings.vm.allows_dynamic_agents.emplace();
   const std::pair<Text, bool*> switches[] = {
       {"UseContainerSupport", &settings.machine.use_container_support},
       {"ExitOnOutOfMemoryError", &settings.vm.out_of_memory.exit},
@@ -49,6 +49,9 @@ bool* switch_named(Text name, Settings& settings) {
       {"DisableExplicitGC", &settings.vm.disable_explicit_gc},
       {"VerifyAfterGC", &settings.vm.verify_heap},
       {"ShowCodeDetailsInExceptionMessages", &settings.vm.explains_null_pointers},
+      {"UsePerfData", &settings.vm.uses_counters},
+      {"PerfDisableSharedMem", &settings.vm.hides_counters},
+      {"DisableAttachMechanism", &settings.vm.disable_attach},
       {"IgnoreUnrecognizedVMOptions", &settings.ignores_unknown_flags},
   };
   const auto* found = std::ranges::find(switches, name, &std::pair<Text, bool*>::first);

@@ -127,7 +127,7 @@ void call_main(vm::Thread& thread, const Class& klass, const Value& arguments) {
 
 void report_uncaught(vm::Thread& thread) {
   try {
-    kDispatchUncaught.call(thread, thread.object, vm::take_exception(thread));
+    kDispatchUncaught.call(thread, thread.current_object, vm::take_exception(thread));
   } catch (const vm::JavaThrow&) {
     craton::print_message(stderr, "\nException: {} thrown from the UncaughtExceptionHandler\n",
                           name_of(vm::take_exception(thread)->klass()));

@@ -44,7 +44,6 @@ class Builder {
   Settings settings;
 
   Result<void> ignore(Text /*value*/) { return {}; }
-  Result<void> refuse_agent(Text /*value*/) { return Error{"native agents and debuggers are not supported"}; }
   Result<void> refuse_options_file(Text /*value*/) { return Error{"name the file as @file instead"}; }
 
   template <auto Field, bool Value = true>
@@ -99,8 +98,20 @@ class Builder {
 
   Result<void> java_agent(Text value) {
     if (value.empty()) return Error{"expected the path of a jar"};
-    settings.vm.agents.emplace_back(value);
+    settings.vm.agents.push_back({"instrument", false, std::string(value)});
     return module_option("jdk.module.addmods.", "java.instrument");
+  }
+
+  // As NAME=OPTIONS, or as NAME:OPTIONS after -Xrun.
+  template <bool kIsPath, char kSeparator = '='>
+  Result<void> native_agent(Text value) {
+    const size_t end = value.find(kSeparator);
+    const Text name = value.substr(0, end);
+    if (name.empty()) return Error{"expected the name of a library"};
+    vm::AgentLibrary& agent = settings.vm.agents.emplace_back(std::string(name), kIsPath);
+    if (end != Text::npos) agent.options = value.substr(end + 1);
+    settings.vm.is_debuggable |= kIsPath ? name.ends_with("libjdwp.so") : name == "jdwp";
+    return name == "instrument" ? module_option("jdk.module.addmods.", "java.instrument") : Result<void>();
   }
 
   Result<void> max_heap(Text value) {
@@ -288,8 +299,9 @@ constexpr Option kOptions[] = {
     {"-XX:-ReduceSignalUsage", Flag, &B::flag<&Vm::handle_signals>},
 
     {"-javaagent:", Joined, &B::java_agent},
-    {"-agentlib:", Joined, &B::refuse_agent},
-    {"-agentpath:", Joined, &B::refuse_agent},
+    {"-agentlib:", Joined, &B::native_agent<false>},
+    {"-agentpath:", Joined, &B::native_agent<true>},
+    {"-Xrun", Joined, &B::native_agent<false, ':'>},
     {"-XX:VMOptionsFile=", Joined, &B::refuse_options_file},
 
     {"-Xint", Flag, &B::flag<&Jit::interpret_only>},

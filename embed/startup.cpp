@@ -54,6 +54,13 @@ Result<void> set_log_levels(const std::string& chosen) {
   return {};
 }
 
+void leave_all_to_interpreter(Settings& settings) {
+  if (settings.offload.gpu)
+    kLog.log(LogLevel::Warn, "with a debugger every method is interpreted, and no loop is offloaded");
+  settings.offload.gpu = false;
+  settings.jit.interpret_only = true;
+}
+
 // The explicit APIs need no option, so there is always a cache. It does nothing until it is asked to.
 Result<void> wire_offload(Settings& settings) {
   cache = nullptr;
@@ -106,6 +113,7 @@ Result<vm::Thread*> start(Settings settings) {
   if (settings.vm.java_home.empty()) settings.vm.java_home = installation_of(dlsym(RTLD_DEFAULT, "JLI_Launch"));
   const std::string api_jar = installation_of(&started) + "/share/java/craton-gpu-annotations.jar";
   offer_to_source_launcher(settings, api_jar);
+  if (settings.vm.is_debuggable) leave_all_to_interpreter(settings);
   CRATON_TRY(wire_offload(settings));
   settings.vm.compiler = compiler = jit::create_compiler(settings.jit).release();
 

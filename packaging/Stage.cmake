@@ -13,7 +13,7 @@ function(pack_licence package)
   endif()
 endfunction()
 
-foreach(built_in llvm-19-dev libcli11-dev libxbyak-dev nlohmann-json3-dev)
+foreach(built_in llvm-19-dev libboost-context-dev libcli11-dev libxbyak-dev nlohmann-json3-dev)
   pack_licence(${built_in})
 endforeach()
 

@@ -49,8 +49,8 @@ has_jdk() {
 install_build_packages() {
   local tools=(g++ cmake ninja-build ccache pkg-config)
   has_jdk '17|21|25' || tools+=(default-jdk-headless)
-  install_packages "${tools[@]}" libcli11-dev libffi-dev libfmt-dev libgmp-dev libisal-dev libxbyak-dev libxxhash-dev \
-    libzip-dev libzstd-dev llvm-19-dev nettle-dev nlohmann-json3-dev zlib1g-dev "$@"
+  install_packages "${tools[@]}" libboost-context-dev libcli11-dev libffi-dev libfmt-dev libgmp-dev libisal-dev \
+    libxbyak-dev libxxhash-dev libzip-dev libzstd-dev llvm-19-dev nettle-dev nlohmann-json3-dev zlib1g-dev "$@"
 }
 
 # install_from_conda_forge FOLDER NAME...: installs these packages, which Debian 12 lacks, in .tools/FOLDER.

@@ -168,9 +168,10 @@ struct HeapPlan {
   std::vector<ClassId> awaited;
   // The code uses these, which were still being initialised by the thread that asked.
   std::vector<ClassId> borrowed;
-  bool has_unlinked = false;   // It does without a class or member that may yet turn up.
-  bool is_of_stream = false;   // Java may give its iterations to any threads.
-  bool has_own_lanes = false;  // As in a KernelPlan.
+  std::vector<Method> callees;  // The code is right, or the rejection holds, until an agent redefines one of these.
+  bool has_unlinked = false;    // It does without a class or member that may yet turn up.
+  bool is_of_stream = false;    // Java may give its iterations to any threads.
+  bool has_own_lanes = false;   // As in a KernelPlan.
 };
 
 // A thread at an entry to the loop.

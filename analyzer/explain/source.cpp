@@ -94,7 +94,7 @@ std::optional<SourceLine> inlined_line(const Source& source, ir::Position positi
   for (; position.inlining != 0; position = source.inlinings[position.inlining - 1].call) {
     const Method& callee = source.inlinings[position.inlining - 1].method;
     if (!is_written_by_user(*source.world, callee)) continue;
-    std::optional<SourceLine> line = Source{*source.world->file_of(callee.holder), *callee.info}.line(position.bci);
+    std::optional<SourceLine> line = Source{source.world->source_of(callee), *callee.info}.line(position.bci);
     if (line) return line;
   }
   return std::nullopt;

@@ -63,8 +63,8 @@ std::string likely_class(std::string_view interface) {
 
 }  // namespace
 
-Value Translator::call_named(ClassId from, uint16_t index, ReferenceKind kind, Values arguments) {
-  const classfile::MemberRef named = world_.file_of(from)->pool.member(index);
+Value Translator::call_named(const Method& from, uint16_t index, ReferenceKind kind, Values arguments) {
+  const classfile::MemberRef named = world_.source_of(from).pool.member(index);
   if (std::optional<Value> result = call_known(named, arguments)) return *std::move(result);
   std::optional<Method> method = world_.resolve_method(from, index);
   if (!method || method->is(classfile::kStatic) != (kind == ReferenceKind::InvokeStatic)) {
@@ -85,8 +85,8 @@ Value Translator::call_named(ClassId from, uint16_t index, ReferenceKind kind, V
   const uint16_t flags = named_file != nullptr ? named_file->access : classfile::kFinal;
   if (kind == ReferenceKind::InvokeInterface) heap_.check_cast(checked[0], named_class);
   if (kind == ReferenceKind::InvokeSpecial) {
-    if (named.name != "<init>" && named_class != from && (flags & classfile::kInterface) == 0) {
-      method = world_.select(world_.superclass_of(from), *method);
+    if (named.name != "<init>" && named_class != from.holder && (flags & classfile::kInterface) == 0) {
+      method = world_.select(world_.superclass_of(from.holder), *method);
     }
     if (!method) members_.abandon_unlinked(fmt::format("{}.{}", named.class_name, named.name));
   } else if (!method->is(classfile::kPrivate | classfile::kFinal) && (flags & classfile::kFinal) == 0) {
@@ -160,7 +160,7 @@ std::optional<Value> Translator::call_known(const classfile::MemberRef& method, 
 }
 
 const ir::Body& Translator::body_to_inline(const Method& method, Values arguments) {
-  const classfile::ClassFile& owner = *world_.file_of(method.holder);
+  const classfile::ClassFile& owner = world_.source_of(method);
   const auto refuse = [&](Reason reason, std::string_view why, std::string fix) {
     code_.abandon(reason, fmt::format("it calls {}{}", name_of(world_, method), why), std::move(fix));
   };
@@ -202,11 +202,15 @@ const ir::Body& Translator::body_to_inline(const Method& method, Values argument
   return *body;
 }
 
-Value Translator::call(const Method& target, Values arguments) {
-  if (std::optional<Value> result = call_for_buffer(target, arguments)) return *std::move(result);
-  if (std::optional<Value> result = call_shared_atomic(target, arguments)) return *std::move(result);
+Value Translator::call(const Method& declared, Values arguments) {
+  const Method target = world_.current_code_of(declared);
+  if (std::ranges::count(callees_, target.info, &Method::info) == 0) callees_.push_back(target);
+  if (target.info == declared.info) {
+    if (std::optional<Value> result = call_for_buffer(target, arguments)) return *std::move(result);
+    if (std::optional<Value> result = call_shared_atomic(target, arguments)) return *std::move(result);
+  }
   const ir::Body& body = body_to_inline(target, arguments);
-  const classfile::ClassFile& owner = *world_.file_of(target.holder);
+  const classfile::ClassFile& owner = world_.source_of(target);
   uint16_t slot = 0;
   for (size_t i = 0; i < arguments.size() && is_written_by_user(world_, target); ++i) {
     const std::optional<std::string_view> name =

@@ -114,7 +114,7 @@ ir::LoopId find_unrolled(const ir::Body& unrolled, const ir::Body& body, ir::Loo
 
 FlatDraft::FlatDraft(World& world, Inspector* inspector, const Method& method, const ir::Body& body, ir::LoopId loop,
                      const Hints& hints, const std::vector<std::string>& transposed_rows)
-    : source_{*world.file_of(method.holder), *method.info},
+    : source_{world.source_of(method), *method.info},
       title_(flat::name_of(world, method)),
       body_(body),
       loop_(loop),
@@ -137,6 +137,7 @@ FlatDraft::FlatDraft(World& world, Inspector* inspector, const Method& method, c
     rejection_ = failure.rejection;
   }
   heap_plan_ = std::move(translator.members().heap_plan);
+  heap_plan_.callees = translator.callees();
   names_ = std::move(translator.members().names);
   inlinings_.assign(translator.inlinings().begin(), translator.inlinings().end());
 }

@@ -66,7 +66,7 @@ Value Translator::make_lambda(uint16_t index, Values captures) {
     if (declares_default_method(*world_.file_of(each))) members_.require_initialized(each);
   }
   const SiteId id = heap_.site_at(origin());
-  lambdas_[id] = {top_->method.holder, site.name, pool.method_type(arguments[0]), pool.method_type(arguments[2]),
+  lambdas_[id] = {top_->method, site.name, pool.method_type(arguments[0]), pool.method_type(arguments[2]),
                   pool.method_handle(arguments[1])};
   return Value::of({Referent::Kind::Lambda, id, klass, ir::kNoValue, {captures.begin(), captures.end()}});
 }
@@ -102,7 +102,7 @@ Value Translator::call_lambda(const Referent& lambda, const Method& resolved, Va
     if (resolved.holder != lambda.klass) members_.abandon_unlinked(name_of(world_, resolved));
     return call(resolved, arguments);
   }
-  const classfile::MemberRef target = world_.file_of(site.from)->pool.member(site.target.member_index);
+  const classfile::MemberRef target = world_.source_of(site.from).pool.member(site.target.member_index);
   const classfile::MethodDescriptor erased = classfile::split_method_descriptor(site.erased);
   const classfile::MethodDescriptor instantiated = classfile::split_method_descriptor(site.instantiated);
   const classfile::MethodDescriptor implemented = classfile::split_method_descriptor(target.descriptor);
@@ -121,11 +121,11 @@ Value Translator::call_lambda(const Referent& lambda, const Method& resolved, Va
 
   std::vector<Value> passed = lambda.parts;
   for (size_t i = 0; i < erased.parameters.size(); ++i) {
-    const Value cast = adapt(site.from, arguments[i + 1], erased.parameters[i], instantiated.parameters[i]);
-    passed.push_back(adapt(site.from, cast, instantiated.parameters[i], wanted[passed.size()]));
+    const Value cast = adapt(site.from.holder, arguments[i + 1], erased.parameters[i], instantiated.parameters[i]);
+    passed.push_back(adapt(site.from.holder, cast, instantiated.parameters[i], wanted[passed.size()]));
   }
   const Value result = call_named(site.from, site.target.member_index, site.target.kind, passed);
-  return adapt(site.from, result, implemented.result, erased.result);
+  return adapt(site.from.holder, result, implemented.result, erased.result);
 }
 
 }  // namespace craton::analyzer::flat

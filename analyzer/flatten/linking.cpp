@@ -12,9 +12,7 @@ using classfile::ReferenceKind;
 using ir::Op;
 
 Value Translator::translate(const ir::Inst& inst, Values operands) {
-  const auto call_as = [&](ReferenceKind kind) {
-    return call_named(top_->method.holder, inst.pool_index(), kind, operands);
-  };
+  const auto call_as = [&](ReferenceKind kind) { return call_named(top_->method, inst.pool_index(), kind, operands); };
   switch (inst.op) {
     case Op::Caught: return {};
     case Op::InvokeVirtual: return call_as(ReferenceKind::InvokeVirtual);
@@ -35,7 +33,7 @@ Value Translator::translate(const ir::Inst& inst, Values operands) {
 
 ClassId Translator::link_class(const ir::Inst& inst) {
   const std::string_view name = file().pool.class_name(inst.pool_index());
-  const ClassId klass = world_.resolve_class(top_->method.holder, inst.pool_index());
+  const ClassId klass = world_.resolve_class(top_->method, inst.pool_index());
   if (klass == ClassId::None) members_.abandon_unlinked(name);
   if (inst.op != Op::New) return klass;
   const classfile::ClassFile* made = world_.file_of(klass);
@@ -51,7 +49,7 @@ Field Translator::link_field(const ir::Inst& inst) {
   const bool writes = inst.op == Op::PutStatic || inst.op == Op::PutField;
   const classfile::MemberRef named = file().pool.member(inst.pool_index());
   const auto name = [&] { return classfile::qualified_name(named.class_name, named.name); };
-  const std::optional<Field> field = world_.resolve_field(top_->method.holder, inst.pool_index());
+  const std::optional<Field> field = world_.resolve_field(top_->method, inst.pool_index());
   if (!field || field->is(classfile::kStatic) != is_static) members_.abandon_unlinked(name());
   if (writes && field->is(classfile::kFinal) &&
       (field->holder != top_->method.holder || top_->method.info->name != (is_static ? "<clinit>" : "<init>"))) {

@@ -22,6 +22,7 @@ class Translator final : public ir::Inliner {
   ir::Function flatten();
 
   Members& members() { return members_; }
+  const std::vector<Method>& callees() const { return callees_; }
   const std::vector<Rejected>& obstacles() const { return code_.obstacles; }
   // The calls whose targets have been supposed to be harmless.
   const std::vector<std::string>& unknown_calls() const { return unknown_calls_; }
@@ -48,8 +49,8 @@ class Translator final : public ir::Inliner {
   Value monitor_of_class(ClassId /*klass*/) override { return Value::of({Referent::Kind::Opaque}); }
 
   // calls.cpp
-  Value call_named(ClassId from, uint16_t index, classfile::ReferenceKind kind, Values arguments);
-  Value call(const Method& target, Values arguments) override;
+  Value call_named(const Method& from, uint16_t index, classfile::ReferenceKind kind, Values arguments);
+  Value call(const Method& declared, Values arguments) override;
   Value call_unselected(const Method& resolved, Values arguments) override;
   Value for_each_receiver(const Value& receiver, const Method& resolved,
                           const std::function<Value(const Value&)>& arm) override;
@@ -86,7 +87,7 @@ class Translator final : public ir::Inliner {
 
   // lambdas.cpp
   struct LambdaSite {
-    ClassId from;
+    Method from;
     std::string_view name;
     std::string_view erased;        // The interface method's descriptor,
     std::string_view instantiated;  // and the same with its type arguments.
@@ -107,6 +108,7 @@ class Translator final : public ir::Inliner {
   std::map<ir::ValueId, uint32_t> slots_;  // Of the values that the root loop takes from the frame.
   std::map<const classfile::MethodInfo*, std::unique_ptr<ir::Body>> bodies_;
   std::map<SiteId, LambdaSite> lambdas_;
+  std::vector<Method> callees_;
   std::vector<std::string> unknown_calls_;
   std::vector<ir::ExactDivision> divisions_;
 };

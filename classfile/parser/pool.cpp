@@ -49,6 +49,7 @@ const TagRule& tag_rule(uint8_t tag, uint16_t version) {
 void Parser::parse_pool() {
   const uint16_t count = in_.u16();
   if (count == 0) malformed("Illegal constant pool size 0");
+  const uint8_t* const start = in_.rest().data();
   std::vector<uint32_t> offsets(count);
   for (uint16_t index = 1; index < count; ++index) {
     offsets[index] = static_cast<uint32_t>(in_.rest().data() - file_.bytes.data());
@@ -65,6 +66,7 @@ void Parser::parse_pool() {
       if (++index == count) malformed("The constant pool ends inside an eight-byte constant");
     }
   }
+  file_.pool_bytes = {start, in_.rest().data()};
   file_.pool = ConstantPool(file_.bytes.data(), std::move(offsets));
   text_facts_.resize(count);
 

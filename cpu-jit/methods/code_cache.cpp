@@ -6,6 +6,7 @@
 #include "cpu-jit/core/engine.hpp"
 #include "cpu-jit/methods/title.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/threads/continuation.hpp"
 #include "vm/threads/registry.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -22,6 +23,8 @@ constexpr size_t kLeastGrowth = size_t{512} << 10;
 
 vm::Loader& loader_of(const Code& code) { return vm::Loader::keeper_of(*code.point.method->holder); }
 
+bool serves_calls(const vm::EntryPoint& point) { return !is_loop(point) && !point.method->is_obsolete(); }
+
 // With a guess for its other records.
 size_t size_of(const Code& code) { return sizeof(Code) + 2 * code.text.extent.size() + code.exits.size(); }
 
@@ -31,6 +34,9 @@ size_t size_of(const Code& code) { return sizeof(Code) + 2 * code.text.extent.si
                                                              std::vector<Code*>& dead) {
   for (const auto* word = static_cast<const uint8_t* const volatile*>(begin); word < end; ++word) {
     const uint8_t* const address = *word;
+    if (dead.empty()) return;
+    if (address < dead.front()->text.extent.data() || address > std::to_address(dead.back()->text.extent.end()))
+      continue;
     const auto after = std::ranges::upper_bound(dead, address, {}, [](Code* code) { return code->text.extent.data(); });
     if (after != dead.begin() && address <= std::to_address(after[-1]->text.extent.end())) dead.erase(after - 1);
   }
@@ -71,7 +77,7 @@ bool CodeCache::install(Code& code, MachineText text) {
   if (Code* const earlier = std::exchange(installed_[&point], &code)) earlier->state = State::Retired;
   code.state = State::Installed;
   point.code = code.text.entry;
-  if (point.bci == vm::EntryPoint::kMethodStart) point.method->compiled = code.text.body;
+  if (serves_calls(point)) point.method->declared().compiled = code.text.body;
   return true;
 }
 
@@ -95,21 +101,34 @@ bool CodeCache::is_relied_on(const void* fact) const {
   installed_.erase(&point);
   point.code = nullptr;
   point.notice_at = 0;
-  if (point.bci == vm::EntryPoint::kMethodStart) point.method->compiled = vm::hooks.call_interpreter;
+  if (serves_calls(point)) point.method->declared().compiled = vm::hooks.call_interpreter;
+}
+
+void CodeCache::invalidate_dependents(const void* fact) {
+  if (!is_relied_on(fact)) return;
+  Fact& known = facts_[fact];
+  ++known.changes;
+  ++vm::invalidations;
+  for (Code* code : std::exchange(known.dependents, {})) {
+    code->is_valid = false;
+    if (code->state == State::Installed) kLog.log(LogLevel::Info, "invalidated {}", title_of(code->point));
+    retire(*code);
+  }
 }
 
 void CodeCache::change(vm::Thread& thread, const void* fact, const std::function<void()>& apply) {
   if (const std::scoped_lock lock(mutex_); !is_relied_on(fact)) return apply();
   const vm::StoppedWorld world(thread);
   const std::scoped_lock lock(mutex_);
-  Fact& known = facts_[fact];
-  ++known.changes;
-  for (Code* code : std::exchange(known.dependents, {})) {
-    code->is_valid = false;
-    if (code->state == State::Installed) kLog.log(LogLevel::Info, "invalidated {}", title_of(code->point));
-    retire(*code);
-  }
+  invalidate_dependents(fact);
   apply();
+}
+
+// The method's own code stays valid, for the activations that have begun.
+void CodeCache::redefined(vm::Method& method) {
+  const std::scoped_lock lock(mutex_);
+  invalidate_dependents(&method.replacement);
+  method.compiled = vm::hooks.call_interpreter;
 }
 
 void CodeCache::forget_assumptions(Code& code) {
@@ -155,6 +174,9 @@ void CodeCache::find_dead_code(vm::Thread& thread) {
     const void* const top = each == &thread ? __builtin_frame_address(0) : each->stopped_at->stack_pointer;
     if (top != nullptr) spare_running(top, each->native_stack_top, idle);
   }
+  vm::for_each_parked_continuation([&](const vm::Continuation& each) {
+    spare_running(each.anchor.load()->stack_pointer, each.native_stack_top, idle);
+  });
   std::ranges::sort(idle);
   disown_if([&](Code& code) {
     return code.state == State::Retired && (code.text.extent.empty() || std::ranges::binary_search(idle, &code));

@@ -45,6 +45,8 @@ class CodeCache {
   // As vm::CompilerHook::change.
   void change(vm::Thread& thread, const void* fact, const std::function<void()>& apply);
 
+  // As vm::CompilerHook::redefined.
+  void redefined(vm::Method& method);
   // With the world stopped, and none of it being compiled: disowns the code of unloaded classes. It needs no memory.
   void forget_unloaded();
   // Frees that code. If the cache has grown enough, it also stops the world to find the code that is out of use and
@@ -59,6 +61,7 @@ class CodeCache {
 
   bool is_relied_on(const void* fact) const;
   void retire(Code& code);
+  void invalidate_dependents(const void* fact);
   void find_dead_code(vm::Thread& thread);
   template <typename IsDead>
   void disown_if(IsDead is_dead);

@@ -109,6 +109,8 @@ class TieredCompiler final : public Compiler {
     compilations_.cache.change(thread, fact, apply);
   }
 
+  void redefined(vm::Method& method) override { compilations_.cache.redefined(method); }
+
   bool try_forget_unloaded() override {
     const std::scoped_lock lock(mutex_);
     if (unloaded_when_asked_ == vm::unloaded_class_count()) return true;

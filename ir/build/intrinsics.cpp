@@ -326,7 +326,7 @@ constexpr struct {
     {"java/lang/Class", "isInstance", "*", Kind::IsInstance},
     {"java/lang/Class", "cast", "*", Kind::Cast},
     {"java/lang/Thread", "currentThread", "*", Kind::CurrentThread},
-    {"java/lang/Thread", "currentCarrierThread", "*", Kind::CurrentThread},
+    {"java/lang/Thread", "currentCarrierThread", "*", Kind::CurrentCarrier},
     {"jdk/internal/reflect/Reflection", "getCallerClass", "*", Kind::CallerClass},
     {"java/lang/ref/Reference", "refersTo0", "*", Kind::RefersTo},
     {"java/lang/ref/PhantomReference", "refersTo0", "*", Kind::RefersTo},

@@ -33,6 +33,7 @@ struct Intrinsic {
     IsInstance,
     Cast,
     CurrentThread,
+    CurrentCarrier,
     CallerClass,
     RefersTo,
     ReachabilityFence,

@@ -65,7 +65,7 @@ class Inliner {
   const Value& value_of(ValueId id);
   Origin origin();
   bool is_root() const { return top_->caller == nullptr; }
-  const classfile::ClassFile& file() const { return *world_.file_of(top_->method.holder); }
+  const classfile::ClassFile& file() const { return world_.source_of(top_->method); }
 
   // Each returns the call's result.
   Value inline_call(const Method& method, const Body& body, Values arguments);

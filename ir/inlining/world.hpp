@@ -43,14 +43,18 @@ class World {
   }
   // The same for a class, or for an array of primitives, such as "[D".
   virtual ClassId find_named(ClassId from, std::string_view name) = 0;
-  // Entries of the constant pool of `from`.
-  virtual ClassId resolve_class(ClassId from, uint16_t index) = 0;
-  virtual std::optional<Field> resolve_field(ClassId from, uint16_t index) = 0;
-  virtual std::optional<Method> resolve_method(ClassId from, uint16_t index) = 0;
+  // Entries of the constant pool that the code of `from` refers to.
+  virtual ClassId resolve_class(const Method& from, uint16_t index) = 0;
+  virtual std::optional<Field> resolve_field(const Method& from, uint16_t index) = 0;
+  virtual std::optional<Method> resolve_method(const Method& from, uint16_t index) = 0;
   // What invokevirtual or invokeinterface runs on an instance of exactly that class.
   virtual std::optional<Method> select(ClassId receiver, const Method& resolved) = 0;
 
   virtual const classfile::ClassFile* file_of(ClassId klass) = 0;  // Null for an array.
+  // Where an agent has redefined a class, a method's code may lie in another file than the class's own.
+  virtual const classfile::ClassFile& source_of(const Method& method) { return *file_of(method.holder); }
+  // What a call of a resolved or selected method runs now.
+  virtual Method current_code_of(const Method& method) { return method; }
   virtual ClassId superclass_of(ClassId klass) = 0;
   virtual std::vector<ClassId> interfaces_of(ClassId klass) = 0;  // Direct and indirect ones.
   virtual ClassId array_of(ClassId component) = 0;

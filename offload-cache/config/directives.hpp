@@ -12,7 +12,7 @@ inline analyzer::Directives& directives() {
 }
 
 inline analyzer::MethodAnnotations annotations_of(const vm::Method& method) {
-  return directives().annotations_of(*method.holder->file, *method.info);
+  return directives().annotations_of(method.file(), *method.info);
 }
 
 }  // namespace craton::offload

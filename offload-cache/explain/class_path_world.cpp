@@ -122,14 +122,15 @@ ClassId ClassPathWorld::find_named(ClassId /*from*/, std::string_view name) {
   return klass && of(*klass).is_complete && !of(*klass).supertypes.empty() ? *klass : ClassId::None;
 }
 
-ClassId ClassPathWorld::resolve_class(ClassId from, uint16_t index) {
-  const std::string_view name = file_of(from)->pool.class_name(index);
-  return name == of(from).name ? from : find_class(from, name);
+ClassId ClassPathWorld::resolve_class(const ir::Method& from, uint16_t index) {
+  const std::string_view name = source_of(from).pool.class_name(index);
+  return name == of(from.holder).name ? from.holder : find_class(from.holder, name);
 }
 
 template <typename Member, typename Info>
-std::optional<Member> ClassPathWorld::resolve(ClassId from, uint16_t index, std::vector<Info> ClassFile::* members) {
-  const classfile::MemberRef member = file_of(from)->pool.member(index);
+std::optional<Member> ClassPathWorld::resolve(const ir::Method& from, uint16_t index,
+                                              std::vector<Info> ClassFile::* members) {
+  const classfile::MemberRef member = source_of(from).pool.member(index);
   const ClassId named = resolve_class(from, member.class_index);
   if (named == ClassId::None) return std::nullopt;
   for (const ClassId holder : of(named).supertypes) {
@@ -139,11 +140,11 @@ std::optional<Member> ClassPathWorld::resolve(ClassId from, uint16_t index, std:
   return std::nullopt;
 }
 
-std::optional<analyzer::Field> ClassPathWorld::resolve_field(ClassId from, uint16_t index) {
+std::optional<analyzer::Field> ClassPathWorld::resolve_field(const ir::Method& from, uint16_t index) {
   return resolve<analyzer::Field>(from, index, &ClassFile::fields);
 }
 
-std::optional<analyzer::Method> ClassPathWorld::resolve_method(ClassId from, uint16_t index) {
+std::optional<analyzer::Method> ClassPathWorld::resolve_method(const ir::Method& from, uint16_t index) {
   return resolve<analyzer::Method>(from, index, &ClassFile::methods);
 }
 

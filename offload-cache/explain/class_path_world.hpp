@@ -23,9 +23,9 @@ class ClassPathWorld final : public analyzer::World {
   Result<ClassId> load(std::string_view name);
 
   ClassId find_named(ClassId from, std::string_view name) override;
-  ClassId resolve_class(ClassId from, uint16_t index) override;
-  std::optional<analyzer::Field> resolve_field(ClassId from, uint16_t index) override;
-  std::optional<analyzer::Method> resolve_method(ClassId from, uint16_t index) override;
+  ClassId resolve_class(const ir::Method& from, uint16_t index) override;
+  std::optional<analyzer::Field> resolve_field(const ir::Method& from, uint16_t index) override;
+  std::optional<analyzer::Method> resolve_method(const ir::Method& from, uint16_t index) override;
   std::optional<analyzer::Method> select(ClassId receiver, const analyzer::Method& resolved) override;
 
   const classfile::ClassFile* file_of(ClassId klass) override { return of(klass).file.get(); }
@@ -53,7 +53,8 @@ class ClassPathWorld final : public analyzer::World {
 
   static Class& of(ClassId klass);
   template <typename Member, typename Info>
-  std::optional<Member> resolve(ClassId from, uint16_t index, std::vector<Info> classfile::ClassFile::* members);
+  std::optional<Member> resolve(const ir::Method& from, uint16_t index,
+                                std::vector<Info> classfile::ClassFile::* members);
   Result<void> read(Class& klass);
   void inherit(Class& klass);
 

@@ -46,7 +46,7 @@ std::string explain_in_place(const vm::Method& method, const JudgedMethod* judge
   const auto spell = [](const analyzer::Rejected& rejected) {
     return classfile::to_standard_utf8(Cause{rejected.cause, rejected.fix}.text());
   };
-  const analyzer::Source source = {*method.holder->file, *method.info};
+  const analyzer::Source source = {method.file(), *method.info};
   const analyzer::MethodAnnotations annotations = annotations_of(method);
   if (annotations.excluded) return causes::kExcluded.text();
   if (!has_targets) return causes::kNoTarget.text();
@@ -69,7 +69,7 @@ std::string explain_in_place(const vm::Method& method, const JudgedMethod* judge
 }  // namespace
 
 HotLoops::MethodLoops::MethodLoops(const vm::Method& method) {
-  const analyzer::Source source = {*method.holder->file, *method.info};
+  const analyzer::Source source = {method.file(), *method.info};
   const Result<ir::Function> fn = ir::build_function(source.owner, source.method);
   if (!fn) return;
   const ir::Loops found(*fn, ir::Dominators(*fn));

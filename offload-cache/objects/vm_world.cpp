@@ -50,10 +50,10 @@ ClassId VmWorld::find_named(ClassId from, std::string_view name) {
   return id_or_none(quietly(thread_, [&] { return &vm::load_class(thread_, loader, name); }));
 }
 
-ClassId VmWorld::resolve_class(ClassId from, uint16_t index) {
-  vm::Class& accessor = class_of(from);
-  if (const vm::Class* resolved = vm::resolved_class(accessor, index)) return id_of(*resolved);
-  const ClassId found = find_class(from, accessor.pool().class_name(index));
+ClassId VmWorld::resolve_class(const ir::Method& from, uint16_t index) {
+  vm::Class& accessor = class_of(from.holder);
+  if (const vm::Class* resolved = vm::resolved_class(*jit::method_of(from).edition, index)) return id_of(*resolved);
+  const ClassId found = find_class(from.holder, source_of(from).pool.class_name(index));
   if (found == ClassId::None) return found;
   return id_or_none(quietly(thread_, [&] {
     vm::check_class_access(thread_, accessor, class_of(found));
@@ -61,25 +61,25 @@ ClassId VmWorld::resolve_class(ClassId from, uint16_t index) {
   }));
 }
 
-std::optional<analyzer::Field> VmWorld::resolve_field(ClassId from, uint16_t index) {
+std::optional<analyzer::Field> VmWorld::resolve_field(const ir::Method& from, uint16_t index) {
   if (const std::optional<analyzer::Field> linked = LinkedWorld::resolve_field(from, index)) return linked;
-  vm::Class& accessor = class_of(from);
-  const classfile::MemberRef named = accessor.pool().member(index);
+  vm::Class& accessor = class_of(from.holder);
+  const classfile::MemberRef named = source_of(from).pool.member(index);
   const ClassId holder = resolve_class(from, named.class_index);
   if (holder == ClassId::None) return std::nullopt;
   return describe(quietly(
       thread_, [&] { return &vm::resolve_field(thread_, &accessor, class_of(holder), named.name, named.descriptor); }));
 }
 
-std::optional<analyzer::Method> VmWorld::resolve_method(ClassId from, uint16_t index) {
-  vm::Class& accessor = class_of(from);
-  const classfile::MemberRef named = accessor.pool().member(index);
+std::optional<analyzer::Method> VmWorld::resolve_method(const ir::Method& from, uint16_t index) {
+  vm::Class& accessor = class_of(from.holder);
+  const classfile::MemberRef named = source_of(from).pool.member(index);
   const ClassId holder = resolve_class(from, named.class_index);
   if (holder == ClassId::None) return std::nullopt;
   return describe(quietly(thread_, [&]() -> vm::Method* {
-    vm::Method* method = vm::resolved_method(accessor, index);
+    vm::Method* method = vm::resolved_method(*jit::method_of(from).edition, index);
     if (method == nullptr) {
-      const bool names_interface = accessor.pool().tag(index) == classfile::Tag::InterfaceMethodref;
+      const bool names_interface = source_of(from).pool.tag(index) == classfile::Tag::InterfaceMethodref;
       vm::check_kind_of_holder(thread_, class_of(holder), names_interface);
       method = &vm::resolve_method(thread_, &accessor, class_of(holder), named.name, named.descriptor);
     }

@@ -17,9 +17,9 @@ class VmWorld final : public jit::LinkedWorld, public analyzer::World {
   explicit VmWorld(vm::Thread& thread) : thread_(thread) {}
 
   ClassId find_named(ClassId from, std::string_view name) override;
-  ClassId resolve_class(ClassId from, uint16_t index) override;
-  std::optional<analyzer::Field> resolve_field(ClassId from, uint16_t index) override;
-  std::optional<analyzer::Method> resolve_method(ClassId from, uint16_t index) override;
+  ClassId resolve_class(const ir::Method& from, uint16_t index) override;
+  std::optional<analyzer::Field> resolve_field(const ir::Method& from, uint16_t index) override;
+  std::optional<analyzer::Method> resolve_method(const ir::Method& from, uint16_t index) override;
   std::optional<analyzer::Method> select(ClassId receiver, const analyzer::Method& resolved) override;
   ClassId array_of(ClassId component) override;
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "cpu-jit/methods/front/linked_world.hpp"
 #include "offload-cache/observe/loggers.hpp"
 #include "offload-cache/verify/reference_run.hpp"
+#include "vm/loader/redefinition.hpp"
 
 namespace craton::offload {
 namespace {
@@ -23,9 +25,18 @@ struct FlatSite::Variant {
   std::vector<analyzer::FrameInput> grid_inputs = {};
   std::atomic<bool> is_published = false;
   std::atomic<bool> is_superseded = false;
+  std::atomic<uint32_t> redefinitions_seen = 0;
 
   // An iteration on the CPU may load or initialise what it lacks.
   bool is_provisional() const { return !flat.heap_plan.awaited.empty() || flat.heap_plan.has_unlinked; }
+  bool calls_obsolete_code() {
+    const uint32_t count = vm::redefinition_count();
+    if (count == redefinitions_seen.load(std::memory_order_relaxed)) return false;
+    const auto is_obsolete = [](const ir::Method& callee) { return jit::method_of(callee).is_obsolete(); };
+    if (std::ranges::any_of(flat.heap_plan.callees, is_obsolete)) return true;
+    redefinitions_seen.store(count, std::memory_order_relaxed);
+    return false;
+  }
   bool transposes() const { return std::ranges::any_of(flat.heap_plan.inputs, &analyzer::Input::is_transposed); }
 };
 
@@ -109,6 +120,10 @@ void FlatSite::publish(Variant& variant) {
 }
 
 std::optional<Outcome> FlatSite::try_variant(vm::Thread& thread, Variant& variant, vm::Slot* slots, SiteCall& call) {
+  if (variant.calls_obsolete_code()) {
+    variant.is_superseded = variant.is_published = true;
+    return std::nullopt;
+  }
   if (call.is_resumed && variant.runner && variant.runner->leaves_next_to_cpu()) return Outcome::Interrupted;
   const analyzer::HeapPlan& heap_plan = variant.flat.heap_plan;
   ThreadPool* const pool = targets_.cores != nullptr ? &targets_.cores->pool : nullptr;

@@ -32,8 +32,7 @@ int64_t nanos_of_one_trip(const ir::Body& body, ir::LoopId id) {
 }
 
 analyzer::Nest locate(const MethodLoop& loop) {
-  return analyzer::locate_nest({*loop.method.holder->file, *loop.method.info}, loop.body->fn,
-                               loop.body->loops[loop.id]);
+  return analyzer::locate_nest({loop.method.file(), *loop.method.info}, loop.body->fn, loop.body->loops[loop.id]);
 }
 
 template <typename T>

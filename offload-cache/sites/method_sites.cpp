@@ -12,7 +12,7 @@ namespace {
 // @GpuKernel are all made at once, so that they can be compiled ahead.
 std::unique_ptr<JudgedMethod> judge_plain(const vm::Method& method, const analyzer::MethodAnnotations& annotations,
                                           const Targets& targets, bool wants_verdict) {
-  const analyzer::Source source = {*method.holder->file, *method.info};
+  const analyzer::Source source = {method.file(), *method.info};
   const bool defers = annotations.hints.automatic && !annotations.kernel;
   std::optional<analyzer::Verdict> verdict =
       analyzer::judge(source.owner, source.method, annotations, {.restructures = wants_verdict || !defers});
@@ -60,7 +60,7 @@ vm::LoopSite* MethodSites::at(uint32_t header_bci) {
 std::unique_ptr<JudgedMethod> judge_method(vm::Thread& thread, const vm::Method& method,
                                            const analyzer::MethodAnnotations& annotations, const Targets& targets,
                                            bool wants_verdict) {
-  const analyzer::Source source = {*method.holder->file, *method.info};
+  const analyzer::Source source = {method.file(), *method.info};
   if (!analyzer::needs_flattening(source.owner, source.method, annotations)) {
     const vm::SafeRegion region(thread);
     return judge_plain(method, annotations, targets, wants_verdict);

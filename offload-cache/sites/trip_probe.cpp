@@ -47,13 +47,12 @@ bool TripProbe::may_be_counted(const MethodLoop& loop) {
   const ir::Loop& shape = loop.body->loops[loop.id];
   const auto is_jump = [&](ir::BlockId latch) { return fn.terminator(latch).op != Op::Try; };
   return ir::period_of_references(fn, shape) && std::ranges::any_of(shape.latches, is_jump) &&
-         !ir::guess_counted_tests(loop.body->fn, loop.body->loops, loop.id, loop.method.holder->pool()).empty();
+         !ir::guess_counted_tests(loop.body->fn, loop.body->loops, loop.id, loop.method.pool()).empty();
 }
 
 TripProbe::TripProbe(vm::Thread& thread, const MethodLoop& loop) {
   const ir::Function& fn = loop.body->fn;
-  for (const ir::ValueId test :
-       ir::guess_counted_tests(loop.body->fn, loop.body->loops, loop.id, loop.method.holder->pool())) {
+  for (const ir::ValueId test : ir::guess_counted_tests(loop.body->fn, loop.body->loops, loop.id, loop.method.pool())) {
     const std::vector<ir::ValueId>& sides = fn[test].operands;
     if (!ir::is_integer(fn[sides[0]].type)) continue;
     const ir::Expressions before = code_;
@@ -80,7 +79,8 @@ std::optional<TripProbe::Id> TripProbe::compile(vm::Thread& thread, const Method
   } else if (inst.op == Op::CheckCast) {
     return compile(thread, loop, inst.operands[0]);
   } else if (inst.op == Op::GetField || inst.op == Op::GetStatic) {
-    const std::optional<ir::Field> field = VmWorld(thread).resolve_field(id_of(*loop.method.holder), inst.pool_index());
+    const std::optional<ir::Field> field =
+        VmWorld(thread).resolve_field(*jit::describe(&loop.method), inst.pool_index());
     if (!field || field->is(classfile::kStatic) != (operands == 0)) return std::nullopt;
     step.operation.immediate = std::ssize(fields_);
     fields_.push_back(&field_of(*field));

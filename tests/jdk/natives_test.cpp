@@ -45,7 +45,7 @@ TEST(Threads, StopSuspendAndResumeAreRefused) {
 }
 
 // The address space holds about a dozen such stacks.
-TEST(Threads, AVirtualOneWaitsForRoomWhereAPlatformOneFails) {
+TEST(Threads, AVirtualOneKeepsItsCarrierWhereAPlatformOneFails) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a sanitizer's shadow memory would be counted";
 #endif
@@ -56,6 +56,7 @@ TEST(Threads, AVirtualOneWaitsForRoomWhereAPlatformOneFails) {
   EXPECT_TRUE(contains(platform.err, "OutOfMemoryError: unable to create native thread")) << platform.describe();
   const Outcome waited = probe(limit, options, {"crowd", "ofVirtual"});
   EXPECT_EQ(waited.out, "all ran") << waited.describe();
+  EXPECT_TRUE(contains(waited.err, "no memory for more virtual threads' stacks")) << waited.err;
 }
 
 TEST(Start, FailsWithAMessageInTooSmallAnAddressSpace) {

@@ -231,7 +231,7 @@ TEST_F(Launcher, NamesWhatIsWrongWithItsInput) {
       {{"-XX:ActiveProcessorCount=two", "Probe"}, "expected a whole number"},
       {{"-XX:UseG1GC", "Probe"}, "expected -XX:+Name, -XX:-Name or -XX:Name=value"},
       {{"-javaagent:missing.jar", "Probe"}, "the agent missing.jar could not be loaded"},
-      {{"-agentlib:jdwp", "Probe"}, "native agents and debuggers are not supported"},
+      {{"-agentlib:no-such", "Probe"}, "the agent no-such could not be loaded"},
       {{"--java-home", "missing", "Probe"}, "missing"},
       {{"--java-home", "old-jdk", "Probe"}, "11.0.2"},
       {{"@missing"}, "could not open `missing': No such file"},

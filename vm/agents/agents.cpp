@@ -1,75 +1,80 @@
-// Loads the agents, and sends them their events.
-
+// Loads and unloads agents' libraries.
 #include "vm/agents/agents.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <cstdlib>
-#include <memory>
-
-#include "vm/agents/environment.hpp"
+#include "vm/agents/events.hpp"
 #include "vm/jdk/installation.hpp"
-#include "vm/jni/env.hpp"
-#include "vm/loader/transformation.hpp"
-#include "vm/runtime/options.hpp"
+#include "vm/jdk/known.hpp"
+#include "vm/jdk/strings.hpp"
+#include "vm/lifecycle/java_vm.hpp"
 
 namespace craton::vm::agents {
 namespace {
 
-jni::LocalReferences& locals_of(Thread& thread) { return static_cast<jni::Env*>(jni::env_of(thread))->locals; }
+constinit const KnownMethod kLoadModule{"jdk/internal/module/Modules", "loadModule"};
 
-// Each environment gets what the one before it has made.
-bool transform(Thread& thread, Loader& loader, Definition& definition) {
-  bool is_changed = false;
-  for (Environment* const env : environments()) {
-    const jvmtiEventClassFileLoadHook hook = env->class_file_load.callback_if_enabled();
-    if (hook == nullptr) continue;
-    const jni::LocalReferences::CallFrame frame(locals_of(thread));
-    auto* const loader_handle = jni::new_local(thread, loader.object());
-    auto* const domain = jni::new_local(thread, definition.protection_domain);
-    const std::string name(definition.name);
-    jint size = 0;
-    unsigned char* bytes = nullptr;
-    {
-      const SafeRegion region(thread);
-      hook(env, jni::env_of(thread), nullptr, loader_handle, name.empty() ? nullptr : name.c_str(), domain,
-           static_cast<jint>(definition.bytes.size()), definition.bytes.data(), &size, &bytes);
-    }
-    if (bytes == nullptr) continue;
-    const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
-    definition.bytes.assign(bytes, bytes + size);
-    is_changed = true;
-  }
-  return is_changed;
+auto& libraries = *new std::vector<void*>;  // Under `mutex`.
+
+// Returns what the library's function of that name does.
+Result<int> call_library(const AgentLibrary& agent, const char* function) {
+  std::string path = agent.is_path ? agent.name : fmt::format("lib{}.so", agent.name);
+  const std::string in_jdk = fmt::format("{}/lib/{}", jdk::installation().home, path);
+  if (!agent.is_path && access(in_jdk.c_str(), F_OK) == 0) path = in_jdk;
+  void* const library = dlopen(path.c_str(), RTLD_LAZY);
+  void* const entry = library != nullptr ? dlsym(library, function) : nullptr;
+  if (entry == nullptr) return Error{fmt::format("the agent {} could not be loaded: {}", agent.name, dlerror())};
+  std::optional<std::string> text = agent.options;
+  const int status =
+      reinterpret_cast<decltype(&Agent_OnLoad)>(entry)(jni::java_vm(), text ? text->data() : nullptr, nullptr);
+  const std::scoped_lock lock(mutex);
+  if (status == JNI_OK && std::ranges::count(libraries, library) == 0) libraries.push_back(library);
+  return status;
 }
 
 }  // namespace
 
-Result<void> load(JavaVM* vm) {
-  if (options().agents.empty()) return {};
-  const std::string path = jdk::installation().home + "/lib/libinstrument.so";
-  void* const library = dlopen(path.c_str(), RTLD_NOW);
-  void* const entry = library != nullptr ? dlsym(library, "Agent_OnLoad") : nullptr;
-  if (entry == nullptr) return Error{fmt::format("-javaagent needs the JDK's module java.instrument: {}", dlerror())};
-  for (std::string agent : options().agents) {
-    // On failure it has printed the cause.
-    if (reinterpret_cast<decltype(&Agent_OnLoad)>(entry)(vm, agent.data(), nullptr) != JNI_OK)
-      return Error{fmt::format("the agent {} could not be loaded", agent)};
+Result<void> load() {
+  for (const AgentLibrary& agent : options().agents) {
+    const int status = CRATON_TRY_VALUE(call_library(agent, "Agent_OnLoad"));
+    // It has printed the cause.
+    if (status != JNI_OK)
+      return Error{fmt::format("the agent {} could not be loaded",
+                               agent.name == "instrument" ? agent.options.value_or("") : agent.name)};
   }
   return {};
 }
 
 void start(Thread& thread) {
   phase = JVMTI_PHASE_LIVE;
-  set_transformer(transform);
-  for (Environment* const env : environments()) {
-    const jvmtiEventVMInit callback = env->vm_init.callback_if_enabled();
-    if (callback == nullptr) continue;
-    const jni::LocalReferences::CallFrame frame(locals_of(thread));
-    auto* const handle = jni::new_local(thread, thread.object);
+  post<jvmtiEventVMStart>(thread, JVMTI_EVENT_VM_START,
+                          [](const Call& call, auto callback) { call_back(call, callback); });
+  post_about_thread(thread, JVMTI_EVENT_VM_INIT);
+  if (AgentHook* const agents = agent_hook) agents->thread_started(thread);
+}
+
+Result<int> attach(Thread& thread, const AgentLibrary& agent) {
+  if (options().allows_dynamic_agents == false) return Error{"-XX:-EnableDynamicAgentLoading forbids loading an agent"};
+  if (agent.name == "instrument") kLoadModule.call(thread, new_string(thread, "java.instrument"));
+  const jni::LocalReferences::CallFrame frame(thread.jni_env->locals);
+  const Result<int> status = [&] {
     const SafeRegion region(thread);
-    callback(env, jni::env_of(thread), handle);
+    return call_library(agent, "Agent_OnAttach");
+  }();
+  thread.exception = nullptr;
+  return status;
+}
+
+void unload_libraries(Thread& thread) {
+  const SafeRegion region(thread);
+  std::unique_lock lock(mutex);
+  const std::vector<void*> loaded = std::exchange(libraries, {});
+  lock.unlock();
+  for (void* library : loaded) {
+    if (void* const entry = dlsym(library, "Agent_OnUnload"))
+      reinterpret_cast<decltype(&Agent_OnUnload)>(entry)(jni::java_vm());
   }
 }
 

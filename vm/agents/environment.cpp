@@ -1,153 +1,121 @@
 // The table of JVMTI's functions, and those that concern an environment itself.
-
 #include "vm/agents/environment.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <cstring>
-#include <map>
-#include <mutex>
+#include <bit>
+#include <chrono>
 
 #include "support/output.hpp"
 #include "vm/agents/agents.hpp"
+#include "vm/agents/entry.hpp"
+#include "vm/agents/events.hpp"
+#include "vm/agents/names.hpp"
+#include "vm/jdk/installation.hpp"
+#include "vm/jdk/properties.hpp"
+#include "vm/runtime/options.hpp"
 
 namespace craton::vm::agents {
 namespace {
 
-// By position, from the build's jvmti.h. Later releases fill its reserved places, and add none.
-constexpr const char* kFunctionNames[] = {CRATON_JVMTI_FUNCTIONS};
-static_assert(std::size(kFunctionNames) * sizeof(void*) == sizeof(jvmtiInterface_1_));
+std::atomic<Environment*> first = nullptr;
 
-std::mutex mutex;
-auto& all = *new std::vector<Environment*>;
-thread_local std::map<jvmtiEnv*, const void*> thread_storage;
-
-[[gnu::noinline]] jvmtiError refuse(const char* what) {
-  print_message(stderr, "cratonvm: JVMTI's {} is not supported\n", what);
-  return JVMTI_ERROR_NOT_AVAILABLE;
-}
+[[gnu::noinline]] jvmtiError refuse_function(size_t position) { return refuse(name_of_function(position)); }
 
 template <size_t... kPositions>
-jvmtiInterface_1_ refusing_table(std::index_sequence<kPositions...> /*positions*/) {
+FunctionTable refusing_table(std::index_sequence<kPositions...> /*positions*/) {
   using Refusal = jvmtiError (*)();
-  return std::bit_cast<jvmtiInterface_1_>(
-      std::array<Refusal, sizeof...(kPositions)>{[] { return refuse(kFunctionNames[kPositions]); }...});
+  return std::bit_cast<FunctionTable>(
+      std::array<Refusal, sizeof...(kPositions)>{[] { return refuse_function(kPositions); }...});
 }
 
-// They cost nothing, so every environment has them.
-jvmtiError get_capabilities(jvmtiEnv* /*env*/, jvmtiCapabilities* capabilities) {
-  std::memset(capabilities, 0, sizeof *capabilities);
-  capabilities->can_maintain_original_method_order = 1;
-  return JVMTI_ERROR_NONE;
+void dispose(Environment& env) {
+  env.enabled = 0;
+  std::ranges::fill(env.callbacks, nullptr);
+  const std::scoped_lock lock(mutex);
+  env.tags.clear();
+  env.native_prefixes.clear();
 }
 
-// This is how an agent asks what there is, so it prints nothing.
-jvmtiError add_capabilities(jvmtiEnv* /*env*/, const jvmtiCapabilities* wanted) {
-  jvmtiCapabilities lacking = *wanted;
-  lacking.can_maintain_original_method_order = 0;
-  const auto is_zero = [](std::byte each) { return each == std::byte{}; };
-  return std::ranges::all_of(std::as_bytes(std::span(&lacking, 1)), is_zero) ? JVMTI_ERROR_NONE
-                                                                             : JVMTI_ERROR_NOT_AVAILABLE;
+void allocate(Environment& /*env*/, jlong bytes, unsigned char*& memory) {
+  require(bytes >= 0, JVMTI_ERROR_ILLEGAL_ARGUMENT);
+  memory = bytes > 0 ? static_cast<unsigned char*>(std::malloc(bytes)) : nullptr;
+  require(memory != nullptr || bytes == 0, JVMTI_ERROR_OUT_OF_MEMORY);
 }
 
-jvmtiError set_callbacks(jvmtiEnv* env, const jvmtiEventCallbacks* given, jint bytes) {
-  if (bytes < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  jvmtiEventCallbacks callbacks = {};
-  if (given != nullptr) std::memcpy(&callbacks, given, std::min<size_t>(bytes, sizeof callbacks));
-  Environment::of(env).vm_init.callback = callbacks.VMInit;
-  Environment::of(env).class_file_load.callback = callbacks.ClassFileLoadHook;
-  return JVMTI_ERROR_NONE;
+void deallocate(Environment& /*env*/, unsigned char* memory) { std::free(memory); }
+
+void get_phase(Environment& /*env*/, jvmtiPhase& result) { result = phase; }
+
+void get_version(Environment& /*env*/, jint& result) {
+  result = JVMTI_VERSION_INTERFACE_JVMTI | jdk::installation().feature << JVMTI_VERSION_SHIFT_MAJOR;
 }
 
-// NOLINTNEXTLINE(modernize-avoid-variadic-functions): JVMTI's own signature.
-jvmtiError set_notification(jvmtiEnv* env, jvmtiEventMode mode, jvmtiEvent event, jthread thread, ...) {
-  if (thread != nullptr) return refuse("notification of one thread's events");
-  if (event != JVMTI_EVENT_VM_INIT && event != JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)
-    return refuse("notification of events other than VMInit and ClassFileLoadHook");
-  Environment& own = Environment::of(env);
-  (event == JVMTI_EVENT_VM_INIT ? own.vm_init.is_enabled : own.class_file_load.is_enabled) = mode == JVMTI_ENABLE;
-  return JVMTI_ERROR_NONE;
+void get_error_name(Environment& /*env*/, jvmtiError error, char*& result) {
+  result = copy_text(name_of_constant("JVMTI_ERROR_", error));
 }
 
-// It gets no more events, but is not freed. With any other result, libinstrument reports a failed assertion when it
-// gives up the environment that could not have retransformation.
-jvmtiError dispose(jvmtiEnv* env) {
-  set_callbacks(env, nullptr, 0);
-  return JVMTI_ERROR_NOT_AVAILABLE;
+void get_property(Environment& /*env*/, const char& key, char*& result) {
+  const std::optional<std::string> value = jdk::initial_property(&key);
+  require(value.has_value(), JVMTI_ERROR_NOT_AVAILABLE);
+  result = copy_text(*value);
 }
 
-jvmtiError allocate(jvmtiEnv* /*env*/, jlong bytes, unsigned char** memory) {
-  if (bytes < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  *memory = bytes > 0 ? static_cast<unsigned char*>(std::malloc(bytes)) : nullptr;
-  return *memory != nullptr || bytes == 0 ? JVMTI_ERROR_NONE : JVMTI_ERROR_OUT_OF_MEMORY;
+void get_time(Environment& /*env*/, jlong& nanos) {
+  nanos = std::chrono::steady_clock::now().time_since_epoch().count();
 }
 
-jvmtiError set_thread_storage(jvmtiEnv* env, jthread thread, const void* data) try {
-  if (thread != nullptr) return refuse("storage of another thread");
-  thread_storage[env] = data;
-  return JVMTI_ERROR_NONE;
-} catch (const std::bad_alloc&) {
-  return JVMTI_ERROR_OUT_OF_MEMORY;
-}
+void set_storage(Environment& env, const void* data) { env.storage = data; }
 
-jvmtiError get_thread_storage(jvmtiEnv* env, jthread thread, void** data) {
-  if (thread != nullptr) return refuse("storage of another thread");
-  const auto found = thread_storage.find(env);
-  *data = found != thread_storage.end() ? const_cast<void*>(found->second) : nullptr;
-  return JVMTI_ERROR_NONE;
-}
+void get_storage(Environment& env, void*& data) { data = const_cast<void*>(env.storage.load()); }
 
-jvmtiInterface_1_ make_table() {
-  jvmtiInterface_1_ table = refusing_table(std::make_index_sequence<std::size(kFunctionNames)>());
-  table.GetPhase = [](jvmtiEnv*, jvmtiPhase* result) {
-    *result = phase;
-    return JVMTI_ERROR_NONE;
-  };
-  table.DisposeEnvironment = dispose;
-  table.GetPotentialCapabilities = table.GetCapabilities = get_capabilities;
-  table.AddCapabilities = add_capabilities;
-  table.SetEventCallbacks = set_callbacks;
-  table.SetEventNotificationMode = set_notification;
-  table.Allocate = allocate;
-  table.Deallocate = [](jvmtiEnv*, unsigned char* memory) {
-    std::free(memory);
-    return JVMTI_ERROR_NONE;
-  };
-  table.SetEnvironmentLocalStorage = [](jvmtiEnv* env, const void* data) {
-    Environment::of(env).storage = data;
-    return JVMTI_ERROR_NONE;
-  };
-  table.GetEnvironmentLocalStorage = [](jvmtiEnv* env, void** data) {
-    *data = const_cast<void*>(Environment::of(env).storage.load());
-    return JVMTI_ERROR_NONE;
-  };
-  table.SetThreadLocalStorage = set_thread_storage;
-  table.GetThreadLocalStorage = get_thread_storage;
+FunctionTable make_table() {
+  FunctionTable table = refusing_table(std::make_index_sequence<sizeof(FunctionTable) / sizeof(void*)>());
+  table.DisposeEnvironment = entry<dispose>;
+  table.Allocate = entry<allocate>;
+  table.Deallocate = entry<deallocate>;
+  table.GetPhase = entry<get_phase>;
+  table.GetVersionNumber = entry<get_version>;
+  table.GetErrorName = entry<get_error_name>;
+  table.GetSystemProperty = entry<get_property>;
+  table.GetTime = entry<get_time>;
+  table.SetEnvironmentLocalStorage = entry<set_storage>;
+  table.GetEnvironmentLocalStorage = entry<get_storage>;
+  add_capability_functions(table);
   add_class_functions(table);
+  add_event_functions(table);
+  add_frame_functions(table);
+  add_member_functions(table);
+  add_object_functions(table);
+  add_raw_monitor_functions(table);
+  add_thread_functions(table);
+  add_transformation_functions(table);
+  if (options().is_debuggable) {
+    add_probe_functions(table);
+    add_suspension_functions(table);
+  }
   return table;
 }
 
 }  // namespace
 
-bool is_jvmti_version(jint version) {
-  return (version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI;
+jvmtiError refuse(std::string_view what) {
+  print_message(stderr, "cratonvm: JVMTI's {} is not supported\n", what);
+  return JVMTI_ERROR_NOT_AVAILABLE;
 }
 
 void* new_environment() noexcept try {
-  static const jvmtiInterface_1_ table = make_table();
-  const std::scoped_lock lock(mutex);
-  all.reserve(all.size() + 1);
-  Environment* const made = all.emplace_back(new Environment);
+  static const FunctionTable table = make_table();
+  auto* const made = new Environment;
   made->functions = &table;
+  const std::scoped_lock lock(mutex);
+  std::atomic<Environment*>* end = &first;
+  while (*end != nullptr) end = &end->load()->next;
+  *end = made;
+  install_hook();
   return static_cast<jvmtiEnv*>(made);
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
 
-std::vector<Environment*> environments() {
-  const std::scoped_lock lock(mutex);
-  return all;
-}
+Environment* first_environment() { return first; }
 
 }  // namespace craton::vm::agents

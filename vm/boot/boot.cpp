@@ -16,7 +16,6 @@
 #include "vm/jdk/known.hpp"
 #include "vm/jdk/throwables.hpp"
 #include "vm/jdk/upcalls.hpp"
-#include "vm/lifecycle/java_vm.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/linking.hpp"
@@ -77,6 +76,7 @@ void install_hooks() {
       .select_method = select_method,
       .run_method = run_method,
       .call_interpreter = reinterpret_cast<void*>(&craton_call_interpreter),
+      .new_jvmti_environment = agents::new_environment,
       .collect_stopped = collect_stopped,
   };
 }
@@ -86,6 +86,7 @@ void register_all_builtins() {
   jdk::register_caller_builtins();
   jdk::register_class_builtins();
   jdk::register_class_loading_builtins();
+  jdk::register_continuation_builtins();
   jdk::register_invocation_builtins();
   jdk::register_memory_builtins();
   jdk::register_method_handle_builtins();
@@ -159,7 +160,7 @@ Result<Thread*> start_vm(Options options) {
     return Error{error.what()};
   }
   register_all_builtins();
-  CRATON_TRY(agents::load(jni::java_vm()));
+  CRATON_TRY(agents::load());
 
   Thread& thread = attach_bare_thread();
   const Result<void> booted = boot(thread);

@@ -43,7 +43,8 @@ Outcome deoptimize(Thread& thread, const CallRecord* caller, CompiledCode& code,
 // The same, where the buffer is the arguments on the stack. The sixth argument is ignored, and no register is saved.
 extern "C" void craton_deoptimize_with_arguments();
 
-// These fail by returning null or false, having changed nothing: the interpreter then tries again, and throws.
+// These fail by returning null or false, having changed nothing: the interpreter then tries again, and throws. They
+// also fail if code has been invalidated while they ran, which spares their callers a look at `is_valid`.
 Object* new_object(Thread& thread, Class& klass) noexcept;
 Array* new_array(Thread& thread, Class& array_class, int32_t length) noexcept;
 Array* new_multi_array(Thread& thread, Class& array_class, const Slot* lengths, size_t count) noexcept;

@@ -58,11 +58,18 @@ auto attempt(Thread& thread, Step step) noexcept {
   return outcome.value.as<decltype(step())>();
 }
 
+template <typename Allocate>
+auto attempt_allocation(Thread& thread, Allocate allocate) noexcept {
+  const uint32_t before = invalidations;
+  auto* const made = attempt(thread, allocate);
+  return invalidations == before ? made : nullptr;
+}
+
 // Clearing an array takes longer than a loop's polls allow for, so this is one more of them.
 template <typename Allocate>
 Array* attempt_array(Thread& thread, Allocate allocate) noexcept {
   if (thread.compiled_limit.load(std::memory_order_relaxed) == kStopCompiledCode) return nullptr;
-  return attempt(thread, allocate);
+  return attempt_allocation(thread, allocate);
 }
 
 // Leaving to let the world stop, or for want of stack, says nothing against the code.
@@ -107,7 +114,7 @@ namespace compiled {
 }
 
 Object* new_object(Thread& thread, Class& klass) noexcept {
-  return attempt(thread, [&] { return allocate_object(thread, klass); });
+  return attempt_allocation(thread, [&] { return allocate_object(thread, klass); });
 }
 
 Array* new_array(Thread& thread, Class& array_class, int32_t length) noexcept {
@@ -121,8 +128,11 @@ Array* new_multi_array(Thread& thread, Class& array_class, const Slot* lengths, 
 bool lock(Thread& thread, const CallRecord* calls, Object* object) noexcept {
   const EntryFrame entry(thread, calls);
   return attempt(thread, [&] {
-    monitor_enter(thread, object);
-    return true;
+    const uint32_t before = invalidations;
+    monitor_enter_for_bytecode(thread, object);
+    if (invalidations == before) return true;
+    monitor_exit(thread, object);
+    return false;
   });
 }
 

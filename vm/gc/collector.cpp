@@ -17,8 +17,11 @@
 #include "vm/jdk/strings.hpp"
 #include "vm/jni/jni.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/options.hpp"
+#include "vm/sync/frame_monitors.hpp"
 #include "vm/sync/monitor.hpp"
+#include "vm/threads/continuation.hpp"
 
 namespace craton::vm {
 namespace {
@@ -62,7 +65,16 @@ bool wants_concurrent_marking() {
   return heap->sizing.need() == Sizing::Need::ConcurrentMarking || is_due_for_check();
 }
 
+// Nothing can resume it, so no `finally` of its own ever runs.
+void destroy_if_unmarked(Continuation& continuation) {
+  if (!is_unmarked(continuation.owner)) return;
+  continuation.roots.clear();
+  continuation.destroy(is_in_synchronized_code(continuation));
+}
+
 void forget_unmarked(Collection kind) {
+  if (kind != Collection::Young) for_each_parked_continuation(destroy_if_unmarked);
+  if (AgentHook* const agents = agent_hook) agents->collected(is_unmarked);
   jni::clear_weak_references(is_unmarked);
   forget_interned_strings(kind, is_unmarked);
   deflate_monitors(is_unmarked);

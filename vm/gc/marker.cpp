@@ -5,6 +5,7 @@
 #include "vm/gc/reference_fields.hpp"
 #include "vm/heap/cards.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/threads/continuation.hpp"
 
 namespace craton::vm {
 namespace {
@@ -60,13 +61,19 @@ inline void Marker::scan(Object* object) {
   if (klass.element_type == Type::Reference) scan_elements(static_cast<Array*>(object)->elements<Object*>());
   scan_fields(object, klass);
   mark(klass.mortal_loader);
-  if (klass.strength != ReferenceStrength::Strong || klass.is_class_loader) [[unlikely]] {
+  if (klass.strength != ReferenceStrength::Strong || klass.native_roots != NativeRoots::None) [[unlikely]] {
     scan_unusual(object, klass);
   }
 }
 
 void Marker::scan_unusual(Object* object, const Class& klass) {
-  if (!klass.is_class_loader) return discover(object, klass.strength);
+  if (klass.native_roots == NativeRoots::None) return discover(object, klass.strength);
+  if (klass.native_roots == NativeRoots::OfContinuation) {
+    // Roots change only while the world is stopped.
+    const Continuation* const continuation = load_shared(object->native_record<Continuation>());
+    if (continuation != nullptr) std::ranges::for_each(continuation->roots, [this](Object* root) { mark(root); });
+    return;
+  }
   const Loader* const loader = load_shared(object->native_record<Loader>());
   if (loader != nullptr) loader->visit_roots([this](Object* root) { mark(root); });
 }

@@ -7,6 +7,7 @@
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/jni/jni.hpp"
+#include "vm/threads/continuation.hpp"
 #include "vm/threads/registry.hpp"
 
 namespace craton::vm {
@@ -23,26 +24,59 @@ class RootFinder {
     jni::visit_global_references(add_);
     add(first_pending_reference());
     for (Thread* thread : attached_threads()) {
-      ++roots_.threads;
-      for (Object* object : {thread->object, thread->exception, thread->blocked_on, thread->scoped_value_cache})
+      for (Object* object : {thread->object, thread->current_object, thread->exception, thread->blocked_on,
+                             thread->scoped_value_cache}) {
         add(object);
+      }
+      if (!thread->is_continuation) ++roots_.threads;
       if (thread->os_thread == 0) continue;  // It has not yet run as Java code.
-      jni::visit_local_references(*thread->jni_env, add_);
+      if (!thread->is_continuation) jni::visit_local_references(*thread->jni_env, add_);
       scan_stacks(*thread, thread == &self ? own_anchor : *thread->stopped_at);
       thread->buffer.retire();
     }
-    std::ranges::sort(addresses_in_blocks_);
-    heap->blocks.find_objects(addresses_in_blocks_, add_);
+    for_each_continuation_that_has_run([this](Continuation& continuation) { renew_roots(continuation); });
+    find_objects_in_blocks();
+    forget_which_continuations_have_run();
     return std::move(roots_);
   }
 
  private:
-  void add(Object* object) {
-    if (object != nullptr) roots_.objects.push_back(object);
+  struct Candidate {
+    const std::byte* address;
+    Continuation* parked;  // On whose stack it lies, if that is parked.
+  };
+
+  void add(Object* object, Continuation* parked = nullptr) {
+    if (object == nullptr) return;
+    roots_.objects.push_back(object);
+    if (parked != nullptr && (parked->roots.empty() || parked->roots.back() != object)) parked->roots.push_back(object);
   }
 
   void add_address(const std::byte* address) {
-    heap->blocks.contains(address) ? addresses_in_blocks_.push_back(address) : add(heap->find_in_mappings(address));
+    heap->blocks.contains(address) ? candidates_.push_back({address, parked_})
+                                   : add(heap->find_in_mappings(address), parked_);
+  }
+
+  // A parked stack cannot change, so it is scanned once. Marks stick, and so a young collection then passes it by.
+  void renew_roots(Continuation& continuation) {
+    continuation.roots.clear();
+    if (continuation.owner == nullptr) return continuation.roots.shrink_to_fit();
+    parked_ = continuation.is_mounted() ? nullptr : &continuation;
+    for (Object* object : {continuation.owner, continuation.virtual_thread}) add(object, parked_);
+    if (parked_ == nullptr) return;
+    const auto first = std::ssize(candidates_);
+    scan_stacks(continuation, *continuation.anchor);
+    std::ranges::sort(candidates_.begin() + first, candidates_.end(), {}, &Candidate::address);
+    candidates_.erase(
+        std::ranges::unique(candidates_.begin() + first, candidates_.end(), {}, &Candidate::address).begin(),
+        candidates_.end());
+  }
+
+  void find_objects_in_blocks() {
+    std::ranges::sort(candidates_, {}, &Candidate::address);
+    std::vector<const std::byte*> addresses(candidates_.size());
+    std::ranges::transform(candidates_, addresses.begin(), &Candidate::address);
+    heap->blocks.find_objects(addresses, [this](size_t i, Object* object) { add(object, candidates_[i].parked); });
   }
 
   // A stopped thread's stack has holes that a sanitizer has poisoned, and may change in frames of native code.
@@ -71,7 +105,7 @@ class RootFinder {
     }
     for (const Frame* frame = thread.frame; frame != thread.frames_end; ++frame) {
       if (frame->method == nullptr) continue;
-      add(frame->method->holder->mortal_loader);
+      add(frame->method->holder->mortal_loader, parked_);
       scan_slots(*frame, frame != thread.frame ? frame[-1].slots : free_slots(thread));
       if (frame->method->is(classfile::kSynchronized)) scan_words(&frame->locked, &frame->locked + 1);
     }
@@ -79,7 +113,8 @@ class RootFinder {
 
   const std::function<void(Object*)> add_ = [this](Object* object) { add(object); };
   RootSet roots_;
-  std::vector<const std::byte*> addresses_in_blocks_;
+  std::vector<Candidate> candidates_;  // Addresses in blocks.
+  Continuation* parked_ = nullptr;     // The one that is being scanned.
 };
 
 }  // namespace

@@ -28,20 +28,21 @@ CallProfile* profile_of(const Insn& insn) {
   return insn.op == Op::InvokeVirtual || insn.op == Op::InvokeInterface ? insn.constant.as<CallProfile*>() : nullptr;
 }
 
-void free_translation(Translation* translation) {
-  if (translation == nullptr) return;
-  for (const Insn& insn : translation->code) {
+void free_translation(const Method& /*method*/, Translation& translation) {
+  for (const Insn& insn : translation.code) {
     delete profile_of(insn);
     if (insn.op == Op::InvokeAdapter) delete insn.constant.as<CallAdapter*>();
   }
-  delete translation;
+  delete &translation;
 }
 
 // A living method's profile may name the class, so for a while its address goes on saying that it has died.
 void leave_tombstone(Class& klass, Loader& unloaded) {
-  for (Method& method : klass.methods) {
-    free_translation(method.translation);
-    jni::forget_native_call(method);
+  for_each_translation(klass, free_translation);
+  for (Method& method : klass.methods) jni::forget_native_call(method);
+  for (const Edition* edition = klass.latest_edition; edition->earlier != nullptr;) {
+    delete[] edition->methods.data();
+    delete std::exchange(edition, edition->earlier);
   }
   for (const InterfaceDispatch* entry : klass.interface_dispatch) {
     while (entry != nullptr) delete std::exchange(entry, entry->next);
@@ -58,7 +59,7 @@ void leave_tombstone(Class& klass, Loader& unloaded) {
   ++tombstone_count;
 }
 
-void forget_dead_receivers(const Translation& translation) {
+void forget_dead_receivers(const Method& /*method*/, const Translation& translation) {
   for (const Insn& insn : translation.code) {
     CallProfile* const profile = profile_of(insn);
     for (size_t i = 0; profile != nullptr && i < profile->classes.size(); ++i) {
@@ -75,9 +76,7 @@ void free_tombstones() {
   size_t classes = 0;
   Loader::for_each_living_class([&](const Class& klass) {
     ++classes;
-    for (const Method& method : klass.methods) {
-      if (const Translation* const translation = method.translation) forget_dead_receivers(*translation);
-    }
+    for_each_translation(klass, forget_dead_receivers);
   });
   while (tombstones != nullptr) delete_low(*std::exchange(tombstones, tombstones->super));
   tombstone_count = 0;
@@ -88,6 +87,7 @@ void free_tombstones() {
 
 // Those that have died together go together, because their records may point to each other's.
 void free_unloaded_classes() {
+  if (options().is_debuggable) return;  // A debugger may go on naming their members.
   while (Loader::condemn_unloaded()) {
     if (options().compiler != nullptr && !options().compiler->try_forget_unloaded()) break;
     if (options().offload != nullptr && !options().offload->try_forget_condemned()) break;

@@ -139,19 +139,20 @@ size_t BlockSpace::find_young(const Block& block, size_t granule, size_t& walked
 }
 
 void BlockSpace::find_objects(std::span<const std::byte* const> addresses,
-                              const std::function<void(Object*)>& visit) const {
+                              const std::function<void(size_t, Object*)>& visit) const {
   size_t walked_to = 0;
-  for (const std::byte* address : addresses) {
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    const std::byte* const address = addresses[i];
     const size_t index = offset_of(address) / kBlockSize;
     if (index >= uses_.size() || uses_[index] != Use::Taken) continue;
     const Block& block = head_of(blocks_[index]);
     const size_t granule = granule_of(address);
     if (block.is_span) {
-      visit(object_of_span(block));
+      visit(i, object_of_span(block));
       continue;
     }
     const size_t found = young_.test(granule) ? find_young(block, granule, walked_to) : find_old(block, granule);
-    if (found != Bitmap::kNone) visit(object_at(found));
+    if (found != Bitmap::kNone) visit(i, object_at(found));
   }
 }
 

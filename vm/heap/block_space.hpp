@@ -63,7 +63,8 @@ class BlockSpace {
 
   bool contains(const void* address) const { return offset_of(address) < size_; }
   // Visits the objects that arbitrary addresses inside this space point into. They must be sorted.
-  void find_objects(std::span<const std::byte* const> addresses, const std::function<void(Object*)>& visit) const;
+  void find_objects(std::span<const std::byte* const> addresses,
+                    const std::function<void(size_t, Object*)>& visit) const;
   void for_each_marked_object(const std::function<void(Object*)>& visit) const;
   void for_each_young_object(const std::function<void(Object*)>& visit) const;
 

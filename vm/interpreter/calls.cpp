@@ -11,6 +11,7 @@
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/leaves.hpp"
 #include "vm/loader/linking.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/sync/monitor.hpp"
@@ -33,13 +34,43 @@ class FrameRestorer {
   Frame* frame_;
 };
 
-void prepare_bytecode(Thread& thread, Method& method) {
+class Upcall {
+ public:
+  explicit Upcall(Thread& thread) : thread_(thread) { ++thread.upcalls; }
+  Upcall(const Upcall&) = delete;
+  Upcall& operator=(const Upcall&) = delete;
+  ~Upcall() { --thread_.upcalls; }
+
+ private:
+  Thread& thread_;
+};
+
+const Translation& translate_once(Thread& thread, Method& method) {
   std::vector<LoopSite*> loops;
   if (options().offload != nullptr && !method.holder->is_jdk) loops = options().offload->loops_of(thread, method);
   std::unique_ptr<Translation> translation = translate(thread, method, loops);
   Translation* winner = nullptr;
-  if (method.translation.compare_exchange_strong(winner, translation.get())) winner = translation.release();
-  method.entry.store(winner->code.data(), std::memory_order_release);
+  return method.translation.compare_exchange_strong(winner, translation.get()) ? *translation.release() : *winner;
+}
+
+Slot run_outside(Thread& thread, Method& method, Slot* arguments) {
+  const Builtin builtin = std::atomic_ref(method.builtin).load(std::memory_order_relaxed);
+  return builtin != nullptr ? builtin(thread, arguments) : jni::call_native(thread, method, arguments);
+}
+
+// A thread that is suspended in a native method keeps that frame.
+[[gnu::noinline]] Slot run_outside_for_debugger(Thread& thread, Method& method, Slot* arguments) {
+  debugger_hook->entered(thread);
+  Object* exception = nullptr;
+  try {
+    const Slot result = run_outside(thread, method, arguments);
+    debugger_hook->leaving(thread, &result);
+    return result;
+  } catch (const JavaThrow&) {
+    exception = take_exception(thread);
+  }
+  debugger_hook->leaving(thread, nullptr);
+  throw_object(thread, exception);
 }
 
 [[gnu::noinline]] Method::Kind prepare(Thread& thread, Method& method, const Slot* arguments) {
@@ -51,14 +82,23 @@ void prepare_bytecode(Thread& thread, Method& method) {
     return Method::Kind::Builtin;
   }
   if (!method.info->code) return Method::Kind::Jni;
-  prepare_bytecode(thread, method);
+  const Insn* const entry = translate_once(thread, method).code.data();
+  // The thread may have stopped for a redefinition.
+  if (method.replacement == nullptr) method.entry.store(entry, std::memory_order_release);
   return Method::Kind::Bytecode;
 }
 
 }  // namespace
 
+Translation& translation_of(Thread& thread, Method& method) {
+  link(thread, *method.holder);
+  if (method.translation == nullptr) translate_once(thread, method);
+  return *method.translation;
+}
+
 Method& find_callee(Thread& thread, Method& method, const Slot* arguments) {
   for (Method* callee = &method;;) {
+    if (Method* const replacement = callee->replacement.load(std::memory_order_acquire)) callee = replacement;
     switch (callee->kind.load(std::memory_order_acquire)) {
       case Method::Kind::Unprepared: callee->kind = prepare(thread, *callee, arguments); break;
       case Method::Kind::Bytecode:
@@ -77,9 +117,9 @@ Slot call_outside(Thread& thread, Method& method, Slot* arguments) {
   if (method.is(classfile::kSynchronized)) {
     lock.emplace(thread, method.is_static() ? method.holder->mirror : arguments[0].as<Object*>());
   }
-  const Builtin builtin = std::atomic_ref(method.builtin).load(std::memory_order_relaxed);
   throw_if_page_was_lost(thread);
-  const Slot result = builtin != nullptr ? builtin(thread, arguments) : jni::call_native(thread, method, arguments);
+  const Slot result = debugger_hook == nullptr ? run_outside(thread, method, arguments)
+                                               : run_outside_for_debugger(thread, method, arguments);
   throw_if_page_was_lost(thread);
   return result;
 }
@@ -123,6 +163,7 @@ EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls) : thread_(thread
 }
 
 Slot run_method(Thread& thread, Method& method, std::span<const Slot> arguments) {
+  const Upcall upcall(thread);
   const Outcome outcome = call_into_java(thread, method, arguments.data(), nullptr);
   if (outcome.status == Outcome::Status::Threw) throw JavaThrow();
   return outcome.value;

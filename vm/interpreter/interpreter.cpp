@@ -13,6 +13,7 @@
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/leaves.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/sync/monitor.hpp"
@@ -226,6 +227,12 @@ Tick: {
   A = outcome.value;
   NEXT();
 }
+Probe:
+  if (const uint16_t kinds = ip->a; (kinds & thread.wanted_probes.load(std::memory_order_relaxed)) != 0) {
+    SAVE();
+    debugger_hook->probe(thread, kinds);
+  }
+  NEXT();
 TableSwitch:
   ip += 1 + std::min<size_t>(B.as<uint32_t>() - ip->jump.immediate, ip->jump.distance);
   TAKE();
@@ -318,7 +325,7 @@ Instanceof:
 Monitorenter: {
   NON_NULL(Object, object, B);
   SAVE();
-  if (!try_thin_lock(thread, object)) monitor_enter(thread, object);
+  if (!try_thin_lock(thread, object)) monitor_enter_for_bytecode(thread, object);
   NEXT();
 }
 Monitorexit: {
@@ -332,7 +339,7 @@ LockMethod: {
   Object* object = frame->method->is_static() ? frame->method->holder->mirror : slots[0].as<Object*>();
   if (!try_thin_lock(thread, object)) {
     frame->locked = nullptr;  // In case this throws.
-    monitor_enter(thread, object);
+    monitor_enter_for_bytecode(thread, object);
   }
   frame->locked = object;
   NEXT();

@@ -40,6 +40,8 @@ bool unwind(Thread& thread);
 // followed. The result has an entry, or is native or built in.
 Method& find_callee(Thread& thread, Method& method, const Slot* arguments);
 
+// Of a method with bytecode, which need not have been called.
+Translation& translation_of(Thread& thread, Method& method);
 // Runs a native or built-in method, in a frame of its own.
 Slot call_outside(Thread& thread, Method& method, Slot* arguments);
 

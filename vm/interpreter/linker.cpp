@@ -11,6 +11,7 @@
 #include "vm/loader/linking.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/runtime/options.hpp"
@@ -60,6 +61,7 @@ class Linker {
       : thread_(thread),
         frame_(*thread.frame),
         from_(*frame_.method->holder),
+        edition_(*frame_.method->edition),
         insn_(const_cast<Insn&>(*frame_.ip)),
         at_(classfile::decode(frame_.method->info->code->bytecode, origin_of(frame_).bci)) {}
 
@@ -83,12 +85,12 @@ class Linker {
     constant().store(value.bits, std::memory_order_release);
     return true;
   }
-  Class& named_class() { return resolve_class(thread_, from_, at_.index); }
+  Class& named_class() { return resolve_class(thread_, edition_, at_.index); }
 
   Linked resolve() {
     switch (at_.opcode) {
       case Opcode::Ldc:
-      case Opcode::Ldc2W: return {Op::Constant, resolve_constant(thread_, from_, at_.index)};
+      case Opcode::Ldc2W: return {Op::Constant, resolve_constant(thread_, edition_, at_.index)};
       case Opcode::Getfield:
       case Opcode::Putfield: return instance_field(at_.opcode == Opcode::Putfield);
       case Opcode::Getstatic:
@@ -98,7 +100,7 @@ class Linker {
       case Opcode::Multianewarray: return {Op::NewMultiArray, Slot::of(&named_class())};
       case Opcode::Checkcast: return type_test(Op::Checkcast);
       case Opcode::Instanceof: return type_test(Op::Instanceof);
-      case Opcode::Invokedynamic: return adapted([&] { return link_dynamic_call(thread_, from_, at_.index); });
+      case Opcode::Invokedynamic: return adapted([&] { return link_dynamic_call(thread_, edition_, at_.index); });
       default: return call();
     }
   }
@@ -123,7 +125,7 @@ class Linker {
   }
 
   Field& checked_field(bool is_static, bool is_write) {
-    Field& field = resolve_field(thread_, from_, at_.index);
+    Field& field = resolve_field(thread_, edition_, at_.index);
     const std::string_view kind = is_static ? "static" : "non-static";
     auto full_name = [&] { return fmt::format("{}.{}", field.holder->java_name(), field.name); };
     if (field.is_static() != is_static) {
@@ -135,7 +137,7 @@ class Linker {
     std::string culprit;
     if (field.holder != &from_) {
       culprit = fmt::format("class ({}) than the field's declaring class", from_.java_name());
-    } else if (from_.file->major_version >= classfile::kJava9 && frame_.method->name != initializer) {
+    } else if (edition_.file->major_version >= classfile::kJava9 && frame_.method->name != initializer) {
       culprit = fmt::format("method ({}) than the initializer method {} ", frame_.method->name, initializer);
     } else {
       return field;
@@ -181,7 +183,8 @@ class Linker {
   }
 
   static Linked direct_call(Method& method) {
-    if (const Field* field = field_returned_by(method)) return {field_load(field->type), Slot::of(field->offset)};
+    const Field* const field = debugger_hook == nullptr ? field_returned_by(method.current()) : nullptr;
+    if (field != nullptr) return {field_load(field->type), Slot::of(field->offset)};
     return {Op::InvokeDirect, Slot::of(&method)};
   }
 
@@ -208,15 +211,15 @@ class Linker {
   }
 
   Linked call() {
-    Method& method = resolve_method(thread_, from_, at_.index);
+    Method& method = resolve_method(thread_, edition_, at_.index);
     check_kind_of_method(thread_, method, kind_of_call());
     if (const std::optional<CallAdapter> adapter = substitute_for(method)) return adapted([&] { return *adapter; });
     if (method.is_static()) return after_initializing(*method.holder, Op::InvokeStatic, Slot::of(&method));
 
-    const classfile::MemberRef named = from_.pool().member(at_.index);
+    const classfile::MemberRef named = edition_.pool().member(at_.index);
     if (needs_adapter(method))
       return adapted([&] { return link_handle_call(thread_, from_, method, named.descriptor); });
-    Class& named_holder = resolve_class(thread_, from_, named.class_index);
+    Class& named_holder = resolve_class(thread_, edition_, named.class_index);
     if (at_.opcode == Opcode::Invokespecial) return direct_call(select_special(thread_, from_, named_holder, method));
     if (method.holder->is_interface()) return dispatched_call(Op::InvokeInterface, method);
     if (method.vtable_index < 0 || method.is(classfile::kFinal) || named_holder.is(classfile::kFinal)) {
@@ -228,6 +231,7 @@ class Linker {
   Thread& thread_;
   const Frame& frame_;
   Class& from_;
+  Edition& edition_;
   Insn& insn_;
   classfile::Instruction at_;
 };
@@ -241,10 +245,27 @@ const Field* field_returned_by(const Method& method) {
   auto opcode = [&](size_t bci) { return static_cast<Opcode>(code[bci]); };
   if (code.size() != 5 || opcode(0) != Opcode::Aload0 || opcode(1) != Opcode::Getfield) return nullptr;
   if (opcode(4) < Opcode::Ireturn || opcode(4) > Opcode::Areturn) return nullptr;
-  const classfile::MemberRef named = method.holder->pool().member(classfile::read_u16(&code[2]));
-  if (named.class_index != method.holder->file->this_index) return nullptr;
+  const classfile::MemberRef named = method.pool().member(classfile::read_u16(&code[2]));
+  if (named.class_index != method.file().this_index) return nullptr;
   const Field* field = method.holder->declared_field(named.name, named.descriptor);
   return field != nullptr && !field->is_static() && field->type == method.result ? field : nullptr;
+}
+
+void unlink_calls_of_getter(const Method& getter) {
+  const auto calls_it = [&](const Method& caller, Origin origin) {
+    const classfile::Instruction at = classfile::decode(caller.info->code->bytecode, origin.bci);
+    return classfile::is_invocation(at.opcode) && caller.pool().member(at.index).name == getter.name;
+  };
+  Loader::for_each_living_class([&](const Class& klass) {
+    for_each_translation(klass, [&](const Method& caller, Translation& translation) {
+      for (size_t i = 0; i < translation.code.size(); ++i) {
+        Insn& insn = translation.code[i];
+        if (insn.op < Op::GetByte || insn.op > Op::GetLong || !calls_it(caller, translation.origins[i])) continue;
+        insn.op = Op::Link;
+        insn.constant = {};
+      }
+    });
+  });
 }
 
 Op link_instruction(Thread& thread) { return Linker(thread).run(); }

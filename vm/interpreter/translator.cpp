@@ -10,6 +10,7 @@
 #include "vm/interpreter/operand_stack.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 
 namespace craton::vm {
@@ -46,13 +47,14 @@ class Translator {
       : thread_(thread),
         method_(method),
         code_(*method.info->code),
-        pool_(method.holder->pool()),
-        labels_(find_labels(*method.holder->file, *method.info)),
+        pool_(method.pool()),
+        labels_(find_labels(method.file(), *method.info)),
         out_(method, loops),
         stack_(out_, code_.max_locals) {}
 
   std::unique_ptr<Translation> run() {
     if (method_.is(classfile::kSynchronized)) out_.emit({.op = Op::LockMethod, .constant = {}});
+    if (is_probed_) out_.emit({.op = Op::Probe, .a = kMethodEntry, .constant = {}});
     std::optional<uint32_t> falls_from;
     for (uint32_t bci = 0; bci < code_.bytecode.size(); bci = at_.next) {
       at_ = classfile::decode(code_.bytecode, bci);
@@ -62,6 +64,7 @@ class Translator {
         continue;
       }
       out_.begin_bytecode({static_cast<uint16_t>(bci), stack_.depth()});
+      if (is_probed_) probe();
       translate_one();
       const Flow flow = classfile::info(at_.opcode).flow;
       falls_from = flow == Flow::Next || flow == Flow::Branch ? std::optional(at_.bci) : std::nullopt;
@@ -76,6 +79,14 @@ class Translator {
     if (falls_from) stack_.settle_all();
     stack_.reset(label.depth);
     out_.place_label(falls_from, label.starts_loop);
+  }
+
+  // The frame is then exactly the JVM's, and nothing is merged across it.
+  void probe() {
+    uint16_t kinds = kAnyBytecode;
+    if (classfile::within(at_.opcode, Opcode::Ireturn, Opcode::Return)) kinds |= kMethodExit;
+    if (classfile::within(at_.opcode, Opcode::Getstatic, Opcode::Putfield)) kinds |= kFieldAccess;
+    effect(Op::Probe, kinds, 0);
   }
 
   void translate_one() {
@@ -257,7 +268,7 @@ class Translator {
 
   // A three-way comparison and the branch on its result become one instruction.
   bool fuse_with_branch(Op comparison, int width) {
-    if (labels_[at_.next]) return false;
+    if (labels_[at_.next] || is_probed_) return false;
     const Instruction branch = classfile::decode(code_.bytecode, at_.next);
     if (branch.opcode < Opcode::Ifeq || branch.opcode > Opcode::Ifle) return false;
     at_ = branch;
@@ -322,6 +333,7 @@ class Translator {
   Assembler out_;
   OperandStack stack_;
   Instruction at_;
+  const bool is_probed_ = debugger_hook != nullptr;
 };
 
 }  // namespace

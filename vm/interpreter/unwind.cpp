@@ -2,6 +2,7 @@
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/interpreter/profile.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/sync/monitor.hpp"
 #include "vm/threads/safepoint.hpp"
@@ -35,7 +36,7 @@ const Insn* find_handler(Thread& thread, const Frame& frame, Object*& exception)
     if (bci < handlers[i].start || bci >= handlers[i].end) continue;
     bool matches = handlers[i].catch_type == 0;
     replacing_on_error(thread, exception, [&] {
-      matches = matches || is_instance(exception, resolve_class(thread, *method.holder, handlers[i].catch_type));
+      matches = matches || is_instance(exception, resolve_class(thread, *method.edition, handlers[i].catch_type));
     });
     if (!matches) continue;
     Translation& translation = *method.translation;
@@ -57,14 +58,17 @@ void clear_dead_slots(Frame& top) {
 bool unwind(Thread& thread) {
   poll_safepoint(thread);  // A handler can close a cycle that has no backward jump.
   Object* exception = take_exception(thread);
+  if (debugger_hook != nullptr && thread.frame->method != nullptr) debugger_hook->thrown(thread, exception);
   for (; thread.frame->method != nullptr; ++thread.frame) {
     Frame& frame = *thread.frame;
     if (const Insn* handler = find_handler(thread, frame, exception)) {
       if (heap_is_exhausted.load(std::memory_order_relaxed)) clear_dead_slots(frame);
       frame.slots[frame.method->local_slots] = Slot::of(exception);
       frame.ip = handler;
+      if (debugger_hook != nullptr) debugger_hook->caught(thread, exception);
       return true;
     }
+    if (debugger_hook != nullptr) debugger_hook->leaving(thread, nullptr);
     if (frame.method->is(classfile::kSynchronized) && frame.locked != nullptr) {
       replacing_on_error(thread, exception, [&] { monitor_exit(thread, frame.locked); });
     }

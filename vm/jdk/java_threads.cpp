@@ -4,6 +4,7 @@
 #include "vm/jdk/known.hpp"
 #include "vm/jdk/releases.hpp"
 #include "vm/jdk/strings.hpp"
+#include "vm/jdk/virtual_threads.hpp"
 #include "vm/runtime/exceptions.hpp"
 
 namespace craton::vm::jdk {
@@ -40,6 +41,8 @@ class ThreadField {
 
 constinit const ThreadField<int32_t> kStatus{"threadStatus"};
 constinit const ThreadField<int32_t> kPriority{"priority"};
+constinit const ThreadField<Object*> kOwnGroup{"group"};
+constinit const KnownField<Object*> kVirtualGroup{"java/lang/Thread$Constants", "VTHREAD_GROUP"};
 constinit const ThreadField<bool> kDaemon{"daemon"};
 constinit const ThreadField<int64_t> kStackSize{"stackSize"};
 constinit const KnownField<int64_t> kRecord{kThread, "eetop"};
@@ -76,9 +79,15 @@ bool attempt(Thread& thread, const Step& step) {
 
 }  // namespace
 
-Thread* thread_of(Object* thread_object) { return reinterpret_cast<Thread*>(kRecord.get(thread_object)); }
+Thread* thread_of(Object* thread_object) {
+  if (auto* const record = reinterpret_cast<Thread*>(kRecord.get(thread_object))) return record;
+  return is_virtual(thread_object) ? continuation_of(thread_object) : nullptr;
+}
 
-ThreadStatus status_of(Object* thread_object) { return static_cast<ThreadStatus>(kStatus.get(thread_object)); }
+ThreadStatus status_of(Object* thread_object) {
+  return is_virtual(thread_object) ? status_of_virtual(thread_object)
+                                   : static_cast<ThreadStatus>(kStatus.get(thread_object));
+}
 
 void set_status(Thread& thread, ThreadStatus status) {
   if (thread.object != nullptr && thread_of(thread.object) != nullptr) {
@@ -94,14 +103,32 @@ void throw_if_interrupted(Thread& thread, std::string_view message) {
   if (interrupt_flag(thread).exchange(false)) throw_new(thread, "java/lang/InterruptedException", message);
 }
 
-std::string name_of(const Thread& thread) {
-  Object* name = thread.object != nullptr ? kName.get(thread.object) : nullptr;
+Object* owner_of(const Thread& thread) {
+  Object* const carried = thread.is_continuation ? static_cast<const Continuation&>(thread).virtual_thread : nullptr;
+  return carried != nullptr ? carried : thread.object;
+}
+
+std::string name_of_thread(Object* thread_object) {
+  Object* name = thread_object != nullptr ? kName.get(thread_object) : nullptr;
   return name != nullptr ? to_modified_utf8(name) : std::string();
 }
 
-bool is_daemon(Object* thread_object) { return kDaemon.get(thread_object); }
+std::string name_of(const Thread& thread) { return name_of_thread(owner_of(thread)); }
+
+bool is_daemon(Object* thread_object) { return is_virtual(thread_object) || kDaemon.get(thread_object); }
 int64_t id_of(Object* thread_object) { return kId.get(thread_object); }
 size_t stack_size_of(Object* thread_object) { return std::max<int64_t>(kStackSize.get(thread_object), 0); }
+int32_t priority_of(Object* thread_object) {
+  return is_virtual(thread_object) ? kNormalPriority : kPriority.get(thread_object);
+}
+
+Object* group_of(Object* thread_object) {
+  if (status_of(thread_object) == ThreadStatus::Terminated) return nullptr;
+  return is_virtual(thread_object) ? kVirtualGroup.get(nullptr) : kOwnGroup.get(thread_object);
+}
+
+void make_daemon(Object* thread_object) { kDaemon.set(thread_object, true); }
+
 void set_priority(Object* thread_object, int32_t priority) { kPriority.set(thread_object, priority); }
 
 // By name, because it is asked under locks, where no class may be loaded.
@@ -110,9 +137,7 @@ bool is_virtual(Object* object) {
   return base != nullptr && base->name == "java/lang/BaseVirtualThread";
 }
 
-bool is_listed(const Thread& thread) {
-  return thread.object != nullptr && thread_of(thread.object) != nullptr && !is_virtual(thread.object);
-}
+bool is_listed(const Thread& thread) { return thread.object != nullptr && thread_of(thread.object) == &thread; }
 
 std::atomic<int64_t>& next_thread_id() { return next_id; }
 Object* system_thread_group() { return kParentGroup.get(main_group); }

@@ -22,7 +22,7 @@ enum class ThreadStatus : int32_t {
   Blocked = 0x401,
 };
 
-// Null unless the java.lang.Thread is alive.
+// Null unless the java.lang.Thread is alive. A virtual one must also have begun to run.
 Thread* thread_of(Object* thread_object);
 
 ThreadStatus status_of(Object* thread_object);
@@ -46,14 +46,20 @@ std::atomic_ref<bool> interrupt_flag(Thread& thread);
 // Clears the flag as it throws InterruptedException.
 void throw_if_interrupted(Thread& thread, std::string_view message = {});
 
+// The java.lang.Thread whose frames these are.
+Object* owner_of(const Thread& thread);
 std::string name_of(const Thread& thread);
+std::string name_of_thread(Object* thread_object);
 bool is_daemon(Object* thread_object);
 int64_t id_of(Object* thread_object);
 size_t stack_size_of(Object* thread_object);  // 0 is the default.
+int32_t priority_of(Object* thread_object);
+Object* group_of(Object* thread_object);  // Null once it has ended.
+void make_daemon(Object* thread_object);
 void set_priority(Object* thread_object, int32_t priority);
-// Whether an object is a virtual thread. Each has an OS thread of its own here.
+// Whether an object is a virtual thread.
 bool is_virtual(Object* object);
-// Whether lists of all threads show it: it is alive, and not virtual.
+// Whether lists of all threads show it: it is a platform thread, and alive.
 bool is_listed(const Thread& thread);
 std::atomic<int64_t>& next_thread_id();
 Object* system_thread_group();

@@ -104,6 +104,12 @@ class KnownMethod : public KnownMember<Method> {
   }
 };
 
+// The first use of one may load a class, which a leaf must not, nor a thread that has stopped the world.
+template <typename... Known>
+void find_now(const Known&... known) {
+  (static_cast<void>(*known), ...);
+}
+
 inline constinit const KnownClass kObjectClass{"java/lang/Object"};
 inline constinit const KnownClass kClassClass{"java/lang/Class"};
 inline constinit const KnownClass kStringClass{"java/lang/String"};

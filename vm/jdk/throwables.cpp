@@ -101,7 +101,8 @@ std::string message_of(Object* throwable) {
 
 std::string describe_frame(const StackEntry& entry) {
   const Class& holder = *entry.method->holder;
-  std::string place(holder.file->source_file.empty() ? "Unknown Source" : holder.file->source_file);
+  const std::string_view source = entry.method->latest_source().file->source_file;
+  std::string place(source.empty() ? "Unknown Source" : source);
   if (entry.method->is(classfile::kNative)) place = "Native Method";
   if (entry.line() >= 0) place += fmt::format(":{}", entry.line());
   return fmt::format("{}.{}({})", holder.java_name(), entry.method->name, place);

@@ -9,6 +9,7 @@
 #include "support/floating_point.hpp"
 #include "vm/runtime/class.hpp"
 #include "vm/threads/safepoint.hpp"
+#include "vm/threads/suspension.hpp"
 
 // How native code enters the VM: through JNI's functions, and the JVM_* ones that the JDK's libraries import.
 //
@@ -66,6 +67,7 @@ auto to_native(Thread& thread, T value) {
 // unless there is a newer one.
 template <typename Body>
 bool run_guarded(Thread& thread, Body&& body) {
+  wait_while_suspended(thread);
   const JavaFloatingPointScope floating_point;
   const JavaRegion region(thread);
   Object* const pending = std::exchange(thread.exception, nullptr);

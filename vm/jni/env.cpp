@@ -26,19 +26,21 @@ const FunctionTable kFunctions = [] {
 
 }  // namespace
 
-Env::Env(Thread& owner, JavaVM* vm) : JNIEnv{&kFunctions}, thread(owner), vm(vm) {}
+Env::Env(Thread& owner, JavaVM* vm) : JNIEnv{&kFunctions}, thread(&owner), vm(vm) {}
 
 Env* create_env(Thread& thread, JavaVM* vm) { return new Env(thread, vm); }
 
 void destroy_env(Env* env) {
   for (Object* monitor : env->monitors) {
-    if (monitor_owner(monitor) == &env->thread) monitor_exit(env->thread, monitor);
+    if (monitor_owner(monitor) == env->thread) monitor_exit(*env->thread, monitor);
   }
   delete env;
 }
 
+void lend_env(Env& env, Thread& thread) { env.thread = &thread; }
+
 JNIEnv* env_of(Thread& thread) { return thread.jni_env; }
-Thread& thread_of(JNIEnv* env) { return static_cast<Env*>(env)->thread; }
+Thread& thread_of(JNIEnv* env) { return *static_cast<Env*>(env)->thread; }
 
 Class& class_of(Thread& thread, jobject mirror) { return Class::of_mirror(non_null(thread, object_of(mirror))); }
 

@@ -12,7 +12,7 @@ namespace craton::vm::jni {
 struct Env : JNIEnv {
   Env(Thread& owner, JavaVM* vm);
 
-  Thread& thread;
+  Thread* thread;
   JavaVM* vm;
   LocalReferences locals;
   std::vector<Object*> monitors;  // Entered with MonitorEnter, and to be left when the thread detaches.

@@ -14,6 +14,8 @@ struct Env;
 // A thread's JNIEnv and local references. Both run as Java code, and allocate no Java object.
 Env* create_env(Thread& thread, JavaVM* vm);
 void destroy_env(Env* env);
+// An OS thread keeps one JNIEnv, whichever continuation it runs.
+void lend_env(Env& env, Thread& thread);
 
 // Calls a native method, looking its function up on first use. The caller has pushed its frame and, if it is
 // synchronized, holds its monitor. An exception that it leaves pending is thrown.

@@ -1,6 +1,7 @@
 // Which C function implements a native method: one that was registered, or one that a library exports by name.
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "classfile/modified_utf8.hpp"
 #include "vm/jdk/installation.hpp"
@@ -8,6 +9,7 @@
 #include "vm/jni/env.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 
 namespace craton::vm::jni {
@@ -38,6 +40,24 @@ void* find_symbol(Thread& thread, const Method& method, const std::string& symbo
   return jdk::find_in_loaded_libraries(thread, method.holder->loader->object(), method, symbol);
 }
 
+void* find_by_name(Thread& thread, const Method& method, std::string_view name) {
+  const std::string short_name = fmt::format("Java_{}_{}", mangle(method.holder->name), mangle(name));
+  if (void* function = find_symbol(thread, method, short_name)) return function;
+  const std::string_view parameters = method.descriptor.substr(1, method.descriptor.rfind(')') - 1);
+  return find_symbol(thread, method, short_name + "__" + mangle(parameters));
+}
+
+// The native method that an agent has renamed, to put this one in its place; or else the method itself.
+Method& wrapped_by(Method& method) {
+  AgentHook* const agents = agent_hook;
+  if (agents == nullptr || method.is(classfile::kNative)) return method;
+  const auto found = std::ranges::find_if(method.holder->methods, [&](const Method& other) {
+    return other.is(classfile::kNative) && other.descriptor == method.descriptor &&
+           agents->without_prefixes(other.name) == method.name;
+  });
+  return found != method.holder->methods.end() ? *found : method;
+}
+
 void register_native(Thread& thread, Class& klass, const JNINativeMethod& entry) {
   const std::string_view name = or_empty(entry.name);
   const std::string_view descriptor = or_empty(entry.signature);
@@ -46,6 +66,7 @@ void register_native(Thread& thread, Class& klass, const JNINativeMethod& entry)
     throw_new(thread, "java/lang/NoSuchMethodError",
               fmt::format("Method {}.{}{} name or signature does not match", klass.java_name(), name, descriptor));
   }
+  method = &wrapped_by(*method);
   if (!method->is(classfile::kNative)) {
     throw_new(thread, "java/lang/NoSuchMethodError",
               fmt::format("Method '{}' is not declared as native", method->pretty_name()));
@@ -68,10 +89,10 @@ jint unregister_natives(JNIEnv* env, jclass mirror) {
 }  // namespace
 
 void* find_native_function(Thread& thread, const Method& method) {
-  const std::string short_name = fmt::format("Java_{}_{}", mangle(method.holder->name), mangle(method.name));
-  if (void* function = find_symbol(thread, method, short_name)) return function;
-  const std::string_view parameters = method.descriptor.substr(1, method.descriptor.rfind(')') - 1);
-  if (void* function = find_symbol(thread, method, short_name + "__" + mangle(parameters))) return function;
+  if (void* function = find_by_name(thread, method, method.name)) return function;
+  AgentHook* const agents = agent_hook;
+  const std::string_view unwrapped = agents != nullptr ? agents->without_prefixes(method.name) : method.name;
+  if (void* function = unwrapped != method.name ? find_by_name(thread, method, unwrapped) : nullptr) return function;
   throw_new(thread, "java/lang/UnsatisfiedLinkError", fmt::format("'{}'", method.pretty_name()));
 }
 

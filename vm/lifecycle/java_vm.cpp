@@ -1,9 +1,9 @@
 #include "vm/lifecycle/java_vm.hpp"
 
+#include <jvmti.h>
 #include <atomic>
 
 #include "support/floating_point.hpp"
-#include "vm/agents/agents.hpp"
 #include "vm/jni/env.hpp"
 #include "vm/lifecycle/shutdown.hpp"
 #include "vm/lifecycle/threads.hpp"
@@ -47,7 +47,8 @@ jint detach(JavaVM* /*vm*/) {
 jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   // An agent asks before there is any thread.
-  if (agents::is_jvmti_version(version)) return (*env = agents::new_environment()) != nullptr ? JNI_OK : JNI_ENOMEM;
+  if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
+    return (*env = hooks.new_jvmti_environment()) != nullptr ? JNI_OK : JNI_ENOMEM;
   Thread* thread = Thread::current();
   if (thread == nullptr || destroyed) return JNI_EDETACHED;
   if (!is_supported_version(version)) return JNI_EVERSION;

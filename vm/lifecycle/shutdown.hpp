@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "vm/runtime/thread.hpp"
 
 namespace craton::vm {
@@ -10,5 +12,8 @@ void stop_vm(Thread& thread);
 
 // Runtime.halt: tells the offload hook, runs Options::on_exit and ends the process. Call it as Java code.
 [[noreturn]] void halt(Thread& thread, int status);
+
+// Removes the file when the VM ends, or the process exits.
+void remove_at_end(std::string path);
 
 }  // namespace craton::vm

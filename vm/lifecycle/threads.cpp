@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <thread>
+#include <tuple>
 
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jni/jni.hpp"
 #include "vm/lifecycle/java_vm.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/sync/monitor.hpp"
@@ -20,21 +23,16 @@
 namespace craton::vm {
 namespace {
 
-// How long a virtual thread that cannot start waits for another thread to end.
-constexpr std::chrono::seconds kWaitForRoom{10};
-
 std::mutex mutex;
 auto& thread_ended = *new std::condition_variable;
 ThreadCounts counts{};
-std::atomic<uint64_t> ended_threads = 0;  // Those that have run.
 
 // The thread is then alive and counted.
 void adopt_thread_object(Thread& thread, Object* thread_object, bool daemon) {
   jdk::mark_alive(thread_object, thread);
   const std::scoped_lock lock(mutex);
-  thread.object = thread_object;
+  thread.object = thread.current_object = thread_object;
   thread.is_daemon = daemon;
-  if (jdk::is_virtual(thread_object)) return;
   counts.peak = std::max(counts.peak, ++counts.live);
   counts.daemons += daemon ? 1 : 0;
   ++counts.started;
@@ -50,7 +48,7 @@ void make_thread_object(Thread& thread, std::string_view name, Object* group, bo
 void release(Thread& thread) {
   if (thread.jni_env != nullptr) jni::destroy_env(thread.jni_env);
   const std::scoped_lock lock(mutex);
-  if (thread.object != nullptr && !jdk::is_virtual(thread.object)) {
+  if (thread.object != nullptr) {
     --counts.live;
     counts.daemons -= thread.is_daemon ? 1 : 0;
   }
@@ -58,11 +56,18 @@ void release(Thread& thread) {
   thread_ended.notify_all();
 }
 
-void* run_java_thread(void* record) {
-  Thread& thread = *static_cast<Thread*>(record);
+struct Start {
+  Thread& thread;
+  ThreadBody body;
+};
+
+void* run_java_thread(void* argument) {
+  const std::unique_ptr<Start> start(static_cast<Start*>(argument));
+  Thread& thread = start->thread;
   try {
     make_current(thread);
-    jdk::run_thread(thread);
+    if (AgentHook* const agents = agent_hook) agents->thread_started(thread);
+    start->body(thread);
     detach_current_thread(thread);
   } catch (const std::exception& error) {
     abort_vm(error.what());
@@ -71,8 +76,10 @@ void* run_java_thread(void* record) {
 }
 
 // The parent makes all that needs memory, since only it can report a failure.
-bool spawn(Thread& thread, size_t stack_size) {
+bool spawn(Thread& thread, size_t stack_size, ThreadBody body) {
+  std::unique_ptr<Start> start;
   try {
+    start = std::make_unique<Start>(thread, std::move(body));
     thread.jni_env = jni::create_env(thread, jni::java_vm());
   } catch (const std::bad_alloc&) {
     return false;
@@ -82,16 +89,17 @@ bool spawn(Thread& thread, size_t stack_size) {
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, 2 * stack_size + 3 * kNativeStackReserve);
   pthread_t handle{};
-  const int error = pthread_create(&handle, &attributes, run_java_thread, &thread);
+  const int error = pthread_create(&handle, &attributes, run_java_thread, start.get());
+  if (error == 0) std::ignore = start.release();
   pthread_attr_destroy(&attributes);
   return error == 0;
 }
 
-bool try_to_start(Object* thread_object, size_t stack_size) {
+bool try_to_start(Object* thread_object, size_t stack_size, ThreadBody body) {
   Thread* child = has_mappings_for_a_thread() ? register_thread(stack_size) : nullptr;
   if (child == nullptr) return false;
   adopt_thread_object(*child, thread_object, jdk::is_daemon(thread_object));
-  if (spawn(*child, stack_size)) return true;
+  if (spawn(*child, stack_size, std::move(body))) return true;
   jdk::mark_ended(thread_object, jdk::ThreadStatus::New);
   release(*child);
   return false;
@@ -107,24 +115,11 @@ bool try_to_announce_end(Thread& thread) try {
   return false;
 }
 
-bool await_another_end(Thread& thread, uint64_t ends) {
-  const SafeRegion region(thread);
-  std::unique_lock lock(mutex);
-  return thread_ended.wait_for(lock, kWaitForRoom, [&] { return ended_threads != ends; });
-}
-
 }  // namespace
 
-void start_thread(Thread& thread, Object* thread_object, size_t stack_size) {
+void start_thread(Thread& thread, Object* thread_object, size_t stack_size, ThreadBody body) {
   if (jdk::thread_of(thread_object) != nullptr) throw_new(thread, "java/lang/IllegalThreadStateException");
-  // Programs start virtual threads by the hundred thousand, and most end soon. A thread is counted as ended just before
-  // its room is free, so a wait in vain is followed by one more try.
-  for (bool may_wait = jdk::is_virtual(thread_object);;) {
-    const uint64_t ends = ended_threads;
-    if (try_to_start(thread_object, effective_stack_size(stack_size))) return;
-    if (!may_wait) break;
-    may_wait = await_another_end(thread, ends);
-  }
+  if (try_to_start(thread_object, effective_stack_size(stack_size), std::move(body))) return;
   // The heap is not full, so this is no case for -XX:+ExitOnOutOfMemoryError.
   throw_new(thread, "java/lang/OutOfMemoryError",
             "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -152,6 +147,7 @@ Thread* attach_current_thread(std::string_view name, Object* group, bool daemon)
     thread.jni_env = jni::create_env(thread, jni::java_vm());
     make_thread_object(thread, name, group, daemon);
     jdk::join_thread_group(thread, group);
+    if (AgentHook* const agents = agent_hook) agents->thread_started(thread);
     return &thread;
   } catch (...) {
     if (thread.object != nullptr) jdk::mark_ended(thread.object, jdk::ThreadStatus::Terminated);
@@ -163,11 +159,11 @@ Thread* attach_current_thread(std::string_view name, Object* group, bool daemon)
 
 void detach_current_thread(Thread& thread) {
   jdk::finish_thread(thread);
+  if (AgentHook* const agents = agent_hook) agents->thread_ending(thread);
   while (!try_to_announce_end(thread)) {
     const SafeRegion region(thread);
     std::this_thread::yield();
   }
-  ++ended_threads;
   release(thread);
   Thread::set_current(nullptr);
 }

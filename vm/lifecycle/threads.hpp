@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 
 #include "vm/runtime/thread.hpp"
@@ -8,8 +9,10 @@
 // Starting, attaching and ending threads.
 namespace craton::vm {
 
+// What a new thread does, as Java code. It leaves a Java exception pending.
+using ThreadBody = std::function<void(Thread&)>;
 // Thread.start. A stack size of 0 is the default.
-void start_thread(Thread& thread, Object* thread_object, size_t stack_size);
+void start_thread(Thread& thread, Object* thread_object, size_t stack_size, ThreadBody body);
 
 // Attaches the calling OS thread with no java.lang.Thread yet, as start-up must.
 Thread& attach_bare_thread();
@@ -23,7 +26,7 @@ Thread* attach_current_thread(std::string_view name, Object* group, bool daemon)
 // Ends the thread as Java sees it, after handing a pending exception to its handler. Call it as Java code.
 void detach_current_thread(Thread& thread);
 
-// Of platform threads. Virtual ones are daemons.
+// Of platform threads.
 struct ThreadCounts {
   size_t live;
   size_t daemons;

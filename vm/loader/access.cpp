@@ -24,7 +24,7 @@ bool is_trusted(const Class& accessor) { return accessor.skips_checks || accesso
 Result<Class*> claimed_nest_host(Thread& thread, Class& klass) {
   if (klass.file == nullptr || klass.file->nest_host == 0) return &klass;
   try {
-    Class& host = resolve_class(thread, klass, klass.file->nest_host);
+    Class& host = resolve_class(thread, klass.first_edition, klass.file->nest_host);
     auto refusal = [&](std::string_view reason) {
       return Error{fmt::format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}",
                                klass.java_name(), klass.loader->describe(), host.java_name(), host.loader->describe(),

@@ -42,7 +42,7 @@ struct Bootstrap {
   Array* arguments;
 };
 
-Bootstrap resolve_bootstrap(Thread& thread, Class& from, const classfile::DynamicRef& site) {
+Bootstrap resolve_bootstrap(Thread& thread, Edition& from, const classfile::DynamicRef& site) {
   // A dynamic constant may be its own argument.
   check_native_stack(thread);
   const classfile::BootstrapMethod& bootstrap = from.file->bootstrap_methods[site.bootstrap_index];
@@ -83,10 +83,11 @@ Object* resolve_method_type(Thread& thread, Class& from, std::string_view descri
   return make_method_type(thread, from, descriptor, true);
 }
 
-CallAdapter link_dynamic_call(Thread& thread, Class& from, uint16_t index) {
-  const classfile::DynamicRef site = from.pool().dynamic(index);
+CallAdapter link_dynamic_call(Thread& thread, Edition& edition, uint16_t index) {
+  Class& from = *edition.holder;
+  const classfile::DynamicRef site = edition.pool().dynamic(index);
   return make_adapter(thread, from, site.descriptor, false, [&](Array* appendix_box) {
-    const Bootstrap bootstrap = resolve_bootstrap(thread, from, site);
+    const Bootstrap bootstrap = resolve_bootstrap(thread, edition, site);
     return jdk::link_call_site(thread,
                                {from, index, bootstrap.method, bootstrap.arguments, intern(thread, site.name),
                                 resolve_method_type(thread, from, site.descriptor)},
@@ -102,15 +103,16 @@ CallAdapter link_handle_call(Thread& thread, Class& from, const Method& method, 
   });
 }
 
-Object* link_method_handle(Thread& thread, Class& from, uint16_t index) {
-  const classfile::MethodHandleRef handle = from.pool().method_handle(index);
-  const classfile::MemberRef member = from.pool().member(handle.member_index);
-  Class& holder = resolve_class(thread, from, member.class_index);
+Object* link_method_handle(Thread& thread, Edition& edition, uint16_t index) {
+  Class& from = *edition.holder;
+  const classfile::MethodHandleRef handle = edition.pool().method_handle(index);
+  const classfile::MemberRef member = edition.pool().member(handle.member_index);
+  Class& holder = resolve_class(thread, edition, member.class_index);
   // Java resolves the member again, but would report a failure as an IllegalAccessError.
   Object* type = nullptr;
   if (member.descriptor.starts_with('(')) {
     type = resolve_method_type(thread, from, member.descriptor);
-    check_kind_of_method(thread, resolve_method(thread, from, handle.member_index), handle.kind);
+    check_kind_of_method(thread, resolve_method(thread, edition, handle.member_index), handle.kind);
   } else {
     type = load_type_for(thread, from, member.descriptor, true).mirror;
     resolve_field(thread, nullptr, holder, member.name, member.descriptor);
@@ -119,9 +121,10 @@ Object* link_method_handle(Thread& thread, Class& from, uint16_t index) {
                                          intern(thread, member.name), type);
 }
 
-Object* link_dynamic_constant(Thread& thread, Class& from, uint16_t index) {
-  const classfile::DynamicRef site = from.pool().dynamic(index);
-  const Bootstrap bootstrap = resolve_bootstrap(thread, from, site);
+Object* link_dynamic_constant(Thread& thread, Edition& edition, uint16_t index) {
+  Class& from = *edition.holder;
+  const classfile::DynamicRef site = edition.pool().dynamic(index);
+  const Bootstrap bootstrap = resolve_bootstrap(thread, edition, site);
   return jdk::link_constant(thread, {from, index, bootstrap.method, bootstrap.arguments, intern(thread, site.name),
                                      load_type_for(thread, from, site.descriptor, true).mirror});
 }

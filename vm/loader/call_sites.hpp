@@ -14,13 +14,13 @@ struct CallAdapter {
   uint16_t appendix_slot = 0;
 };
 
-CallAdapter link_dynamic_call(Thread& thread, Class& from, uint16_t index);
+CallAdapter link_dynamic_call(Thread& thread, Edition& edition, uint16_t index);
 // For MethodHandle.invoke, invokeExact and the accessors of VarHandle.
 CallAdapter link_handle_call(Thread& thread, Class& from, const Method& method, std::string_view descriptor);
 bool needs_adapter(const Method& method);
 
-Object* link_method_handle(Thread& thread, Class& from, uint16_t index);
-Object* link_dynamic_constant(Thread& thread, Class& from, uint16_t index);  // Boxed, if it is primitive.
+Object* link_method_handle(Thread& thread, Edition& edition, uint16_t index);
+Object* link_dynamic_constant(Thread& thread, Edition& edition, uint16_t index);  // Boxed, if it is primitive.
 // A MethodType for a descriptor, whose classes are loaded as `from` sees them.
 Object* method_type_for(Thread& thread, Class& from, std::string_view descriptor);
 // As method_type_for, and checks that `from` may use each class.

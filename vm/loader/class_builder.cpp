@@ -22,8 +22,12 @@ constinit const KnownField<Object*> kMirrorModule{"java/lang/Class", "module"};
 constinit const KnownField<Object*> kMirrorComponent{"java/lang/Class", "componentType"};
 constinit const KnownField<Object*> kMirrorData{"java/lang/Class", "classData"};
 
-constexpr std::string_view kWithNativeRecord[] = {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Module",
-                                                  "java/lang/invoke/MemberName", "java/lang/invoke/ResolvedMethodName"};
+constexpr std::string_view kWithNativeRecord[] = {"java/lang/Class",
+                                                  "java/lang/ClassLoader",
+                                                  "java/lang/Module",
+                                                  "java/lang/invoke/MemberName",
+                                                  "java/lang/invoke/ResolvedMethodName",
+                                                  "jdk/internal/vm/Continuation"};
 
 constexpr std::pair<std::string_view, ReferenceStrength> kReferenceClasses[] = {
     {"java/lang/ref/SoftReference", ReferenceStrength::Soft},
@@ -115,8 +119,8 @@ void lay_out_statics(Class& klass) {
 
 void read_vm_annotations(Method& method) {
   // Far cheaper than reading annotations, and most methods have none.
-  if (!method.info->attributes.find(method.holder->pool(), "RuntimeVisibleAnnotations")) return;
-  const auto annotations = classfile::read_annotations(method.holder->pool(), method.info->attributes);
+  if (!method.info->attributes.find(method.pool(), "RuntimeVisibleAnnotations")) return;
+  const auto annotations = classfile::read_annotations(method.pool(), method.info->attributes);
   if (!annotations) return;
   for (const classfile::Annotation& annotation : *annotations) {
     method.is_caller_sensitive |= annotation.descriptor == "Ljdk/internal/reflect/CallerSensitive;";
@@ -125,8 +129,9 @@ void read_vm_annotations(Method& method) {
   }
 }
 
-void describe_method(Method& method, bool honour_vm_annotations) {
-  method.info = &method.holder->file->methods[method.index];
+void describe_method(Method& method, Edition& edition) {
+  method.edition = &edition;
+  method.info = &edition.file->methods[method.index];
   const classfile::CallShape shape = classfile::call_shape(method.descriptor);
   method.result = shape.result;
   method.frame_slots = method.argument_slots = shape.parameter_slots + (method.is_static() ? 0 : 1);
@@ -135,12 +140,13 @@ void describe_method(Method& method, bool honour_vm_annotations) {
     method.frame_slots = code->max_locals + code->max_stack + kSpareSlots;
   }
   method.is_hidden = method.holder->is_hidden;
-  if (honour_vm_annotations) read_vm_annotations(method);
 }
 
 void classify_instances(Class& klass) {
   if (klass.super == nullptr) return;
-  klass.is_class_loader = klass.super->is_class_loader || is_boot_class(klass, "java/lang/ClassLoader");
+  klass.native_roots = klass.super->native_roots;
+  if (is_boot_class(klass, "java/lang/ClassLoader")) klass.native_roots = NativeRoots::OfLoader;
+  if (is_boot_class(klass, "jdk/internal/vm/Continuation")) klass.native_roots = NativeRoots::OfContinuation;
   klass.strength = klass.super->strength;
   for (const auto& [name, strength] : kReferenceClasses) {
     if (is_boot_class(klass, name)) klass.strength = strength;
@@ -155,18 +161,24 @@ void classify_instances(Class& klass) {
 
 }  // namespace
 
+void build_edition(Edition& edition) {
+  edition.resolved_entries = std::make_unique<std::atomic<void*>[]>(edition.pool().size());
+  edition.methods = make_members<Method>(*edition.holder, edition.file->methods);
+  for (Method& method : edition.methods) describe_method(method, edition);
+}
+
 void build_class(Thread& thread, Class& klass, bool honour_vm_annotations) {
   inherit_supertypes(klass);
   klass.fields = make_members<Field>(klass, klass.file->fields);
   for (Field& field : klass.fields) field.type = classfile::type_of(field.descriptor);
   lay_out_instance(klass);
   lay_out_statics(klass);
-  klass.methods = make_members<Method>(klass, klass.file->methods);
-  for (Method& method : klass.methods) describe_method(method, honour_vm_annotations);
+  build_edition(klass.first_edition);
+  klass.methods = klass.first_edition.methods;
+  if (honour_vm_annotations) std::ranges::for_each(klass.methods, read_vm_annotations);
   build_vtable(thread, klass);
   klass.vtable_entries = klass.vtable.data();
   classify_instances(klass);
-  klass.resolved_entries = std::make_unique<std::atomic<void*>[]>(klass.pool().size());
 }
 
 Class& build_array_class(Class& component, Class& object_class, std::vector<Class*> interfaces) {

@@ -5,6 +5,8 @@
 // From a class file to a Class: members, layout, method table and mirror.
 namespace craton::vm {
 
+// Fills in an edition that has its holder and file.
+void build_edition(Edition& edition);
 // Fills in a class that has its name, file, loader, module, superclass and interfaces.
 void build_class(Thread& thread, Class& klass, bool honour_vm_annotations);
 

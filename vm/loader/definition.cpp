@@ -13,7 +13,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
-#include "vm/loader/transformation.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/low_memory.hpp"
 #include "vm/runtime/options.hpp"
@@ -26,7 +26,6 @@ namespace {
 constinit const KnownClass kClassLoader{"java/lang/ClassLoader"};
 constinit const KnownClass kCloneable{"java/lang/Cloneable"};
 constinit const KnownClass kSerializable{"java/io/Serializable"};
-constinit const KnownMethod kTransformedByAgent{"jdk/internal/module/Modules", "transformedByAgent"};
 
 constexpr std::string_view kIncompatible = "java/lang/IncompatibleClassChangeError";
 constexpr std::string_view kNoDefinition = "java/lang/NoClassDefFoundError";
@@ -34,7 +33,6 @@ constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
 
 std::array<Class*, kPrimitiveLetters.size()> primitives;
 bool mirrors_can_be_made = false;
-std::atomic<Transformer> transform = nullptr;
 
 // The definitions that this thread is in the middle of, to detect a class that is its own ancestor.
 class Placeholder {
@@ -147,19 +145,19 @@ size_t size_of_records(const Definition& definition) { return 2048 + 5 * definit
 
 Class& derive(Thread& thread, Loader& loader, Definition definition) {
   if (loader.mortal_object() != nullptr || definition.dies_alone) charge_to_budget(size_of_records(definition));
-  const Transformer transformer = definition.hidden ? nullptr : transform.load();
-  const bool is_transformed = transformer != nullptr && transformer(thread, loader, definition);
+  AgentHook* const agents = agent_hook;
+  const bool is_transformed = agents != nullptr && !definition.hidden && agents->transform(thread, loader, definition);
   std::unique_ptr<classfile::ClassFile> file = parse(thread, loader, definition, is_transformed);
-  // Its module may now call the agent's classes.
-  if (is_transformed) {
-    const Module& module = module_for(loader, classfile::package_of(file->name));
-    if (module.is_named()) kTransformedByAgent.call(thread, module.object);
-  }
+  if (is_transformed) let_read_agents(thread, module_for(loader, classfile::package_of(file->name)));
+
   Class& klass = new_low<Class>();
   klass.name = definition.hidden && !definition.name.empty() ? definition.name : file->name;
   if (definition.hidden) klass.name += fmt::format("+0x{:016x}", reinterpret_cast<uintptr_t>(&klass));
   klass.access = file->access;
-  klass.file = std::move(file);
+  klass.file = file.get();
+  klass.first_edition.holder = &klass;
+  klass.first_edition.file = std::move(file);
+  klass.first_edition.untransformed = std::move(definition.untransformed);
   klass.loader = &loader;
   klass.module = &module_for(loader, classfile::package_of(klass.name));
   klass.is_hidden = definition.hidden;
@@ -190,20 +188,25 @@ Class& derive(Thread& thread, Loader& loader, Definition definition) {
   return klass;
 }
 
-}  // namespace
+Class& announce(Thread& thread, Class& klass) {
+  if (AgentHook* const agents = agent_hook) agents->class_loaded(thread, klass);
+  return klass;
+}
 
-void set_transformer(Transformer transformer) { transform = transformer; }
+}  // namespace
 
 Class& define_class(Thread& thread, Loader& loader, Definition definition) {
   Class& klass = derive(thread, loader, std::move(definition));
-  if (klass.is_hidden || &record_within_constraints(thread, loader, klass) == &klass) return klass;
+  if (klass.is_hidden || &record_within_constraints(thread, loader, klass) == &klass) return announce(thread, klass);
   throw_new(thread, "java/lang/LinkageError",
             fmt::format("loader {} attempted duplicate {} definition for {}. ({})", loader.describe(),
                         kind_of_class(klass), klass.java_name(), describe_with_parent(klass)));
 }
 
 Class& define_boot_class(Thread& thread, Definition definition) {
-  return record_within_constraints(thread, Loader::boot(), derive(thread, Loader::boot(), std::move(definition)));
+  Class& klass = derive(thread, Loader::boot(), std::move(definition));
+  Class& first = record_within_constraints(thread, Loader::boot(), klass);
+  return &first == &klass ? announce(thread, klass) : first;
 }
 
 Class& primitive_class(Type type) {

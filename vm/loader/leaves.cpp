@@ -15,7 +15,8 @@ constexpr Logger kLog{"vm.leaves"};
 auto& leaves = *new std::unordered_map<std::string_view, std::forward_list<Leaf>>;
 
 Leaf* find_leaf(const Method& method) {
-  const auto found = method.holder->loader->is_boot() ? leaves.find(method.holder->name) : leaves.end();
+  const bool is_as_shipped = method.holder->loader->is_boot() && !method.is_replacement();
+  const auto found = is_as_shipped ? leaves.find(method.holder->name) : leaves.end();
   if (found == leaves.end()) return nullptr;
   for (Leaf& leaf : found->second) {
     if (leaf.name == method.name && (leaf.descriptor.empty() || leaf.descriptor == method.descriptor)) return &leaf;

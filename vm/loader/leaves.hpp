@@ -132,10 +132,4 @@ LeafFunction leaf_without_receiver() {
   return detail::LeafAdapter<Function, 1>::describe();
 }
 
-// For a LeafSetUp: the first use of a KnownClass or a KnownField may load a class, which a leaf must not.
-template <typename... Known>
-void find_now(const Known&... known) {
-  (static_cast<void>(*known), ...);
-}
-
 }  // namespace craton::vm

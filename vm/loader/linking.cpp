@@ -13,6 +13,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/modules.hpp"
 #include "vm/loader/resolution.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/exceptions.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/runtime/options.hpp"
@@ -37,7 +38,7 @@ class LoadingHierarchy final : public ClassHierarchy {
   std::vector<Ancestor> ancestors(std::string_view name) override {
     std::vector<Ancestor> found;
     const Class* next = name == class_.name ? &class_ : &load_class(thread_, *class_.loader, name);
-    for (; next != nullptr; next = next->super) found.push_back({next->file.get(), next->loader});
+    for (; next != nullptr; next = next->super) found.push_back({next->file, next->loader});
     return found;
   }
 
@@ -49,14 +50,6 @@ class LoadingHierarchy final : public ClassHierarchy {
 // The boot loader's unnamed module holds what -Xbootclasspath/a added.
 bool needs_verification(const Class& klass) {
   return options().verify && !klass.skips_checks && (!klass.is_jdk || !klass.module->is_named());
-}
-
-void verify(Thread& thread, Class& klass) {
-  LoadingHierarchy hierarchy(thread, klass);
-  const Result<void, VerifyFailure> verdict = verify_class(*klass.file, klass.name, hierarchy);
-  if (verdict) return;
-  const bool is_format = verdict.error().kind == VerifyFailure::Kind::ClassFormatError;
-  throw_new(thread, is_format ? "java/lang/ClassFormatError" : "java/lang/VerifyError", verdict.error().message);
 }
 
 // Steps 1 to 6 of JVMS 5.5. Returns the state that it found; from Linked, this thread is now the initialiser.
@@ -95,9 +88,10 @@ void initialize_interfaces(Thread& thread, const Class& klass) {
 }
 
 void run_initializers(Thread& thread, Class& klass) {
+  Edition& edition = *klass.latest_edition;
   for (Field& field : klass.fields) {
-    if (const uint16_t index = field.info().constant_value) {
-      store_value(field.type, field.static_address, resolve_constant(thread, klass, index));
+    if (const uint16_t index = edition.file->fields[field.index].constant_value) {
+      store_value(field.type, field.static_address, resolve_constant(thread, edition, index));
     }
   }
   if (!klass.is_interface() && klass.super != nullptr) {
@@ -125,18 +119,26 @@ void remember_failure(Thread& thread, Class& klass, Object* exception) {
 
 }  // namespace
 
+void verify(Thread& thread, const Edition& edition) {
+  LoadingHierarchy hierarchy(thread, *edition.holder);
+  const Result<void, VerifyFailure> verdict = verify_class(*edition.file, edition.holder->name, hierarchy);
+  if (verdict) return;
+  const bool is_format = verdict.error().kind == VerifyFailure::Kind::ClassFormatError;
+  throw_new(thread, is_format ? "java/lang/ClassFormatError" : "java/lang/VerifyError", verdict.error().message);
+}
+
 // Threads that race here each verify; the checks have no effect but to load classes.
 void link(Thread& thread, Class& klass) {
   if (klass.state != State::Loaded) return;
   check_native_stack(thread);
   if (klass.super != nullptr) link(thread, *klass.super);
   for (Class* interface : klass.interfaces) link(thread, *interface);
-  if (needs_verification(klass)) verify(thread, klass);
+  if (needs_verification(klass)) verify(thread, klass.first_edition);
   constrain_overrides(thread, klass);
   State expected = State::Loaded;
-  if (klass.state.compare_exchange_strong(expected, State::Linked) && !klass.is_jdk && options().offload != nullptr) {
-    options().offload->class_linked(thread, klass);
-  }
+  if (!klass.state.compare_exchange_strong(expected, State::Linked)) return;
+  if (!klass.is_jdk && options().offload != nullptr) options().offload->class_linked(thread, klass);
+  if (AgentHook* const agents = agent_hook) agents->class_prepared(thread, klass);
 }
 
 void run_initialization(Thread& thread, Class& klass) {

@@ -4,6 +4,8 @@
 
 namespace craton::vm {
 
+// Throws VerifyError, or what loading the classes that it names throws.
+void verify(Thread& thread, const Edition& edition);
 // Verifies and prepares a class and its supertypes (JVMS 5.4).
 void link(Thread& thread, Class& klass);
 

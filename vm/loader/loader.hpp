@@ -104,6 +104,7 @@ struct Definition {
   std::vector<uint8_t> bytes;
   std::string_view name = {};    // If not empty, the file must agree. A hidden class takes it as its name instead.
   std::string_view source = {};  // For -verbose:class.
+  std::vector<uint8_t> untransformed = {};  // As in an Edition.
   Object* protection_domain = nullptr;
   Object* class_data = nullptr;
   Class* nest_host = nullptr;  // The nest that a hidden class joins.

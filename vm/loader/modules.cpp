@@ -14,6 +14,7 @@
 namespace craton::vm {
 namespace {
 
+constinit const KnownMethod kTransformedByAgent{"jdk/internal/module/Modules", "transformedByAgent"};
 constinit const KnownField<Object*> kModuleName{"java/lang/Module", "name"};
 constinit const KnownField<Object*> kModuleLoader{"java/lang/Module", "loader"};
 constinit const KnownField<Object*> kUnnamedModule{"java/lang/ClassLoader", "unnamedModule"};
@@ -119,6 +120,10 @@ Module& Module::of(Object* module_object) {
   return modules_of(loader).unnamed;
 }
 
+void let_read_agents(Thread& thread, const Module& module) {
+  if (module.is_named()) kTransformedByAgent.call(thread, module.object);
+}
+
 void define_module(Thread& thread, ModuleDefinition definition) {
   Object* name_object = kModuleName.get(definition.object);
   if (name_object == nullptr) throw_new(thread, kIllegalArgument, "Module name cannot be null");
@@ -195,6 +200,18 @@ std::string describe_origins(const Class& first, const Class& second) {
 }
 
 bool modules_are_defined() { return java_base_is_defined; }
+
+std::vector<Object*> module_objects() {
+  std::vector<Object*> objects;
+  const std::scoped_lock lock(mutex);
+  for (const auto& [loader, modules] : by_loader) {
+    if (loader->is_unloaded()) continue;
+    objects.push_back(modules.unnamed.object);
+    for (const auto& [name, module] : modules.named) objects.push_back(module->object);
+  }
+  std::erase(objects, nullptr);
+  return objects;
+}
 
 void forget_modules_of_unloaded() {
   const auto is_dead = [](const Module* module) { return module->loader->is_condemned(); };

@@ -44,8 +44,13 @@ void export_to(Thread& thread, Module& from, std::string_view package, const Mod
 void export_to_all(Thread& thread, Module& from, std::string_view package);
 void export_to_all_unnamed(Thread& thread, Module& from, std::string_view package);
 
+// A module with code that an agent has written may call the agent's classes. It runs Java code.
+void let_read_agents(Thread& thread, const Module& module);
+
 // The named module of that loader that holds the package, else the loader's unnamed module.
 Module& module_for(Loader& loader, std::string_view package);
+// Those of the living loaders. Nothing may be allocated before they have been put somewhere safe.
+std::vector<Object*> module_objects();
 bool can_read(const Module& from, const Module& to);
 bool is_exported(const Module& from, std::string_view package, const Module& to);
 // As in "A and B are in unnamed module of loader 'app'", for messages.

@@ -40,6 +40,7 @@ Method& intrinsic_for(const Method& declared, std::string_view descriptor) {
     static_cast<Member&>(method) = declared;
     method.descriptor = entry->first.second;
     method.access &= ~classfile::kVarargs;
+    method.edition = declared.edition;
     method.info = declared.info;
     const classfile::CallShape shape = classfile::call_shape(descriptor);
     method.argument_slots = shape.parameter_slots + (method.is_static() ? 0 : 1);

@@ -28,7 +28,7 @@ constexpr uintptr_t kResolvedToNull = 2;
 
 // Threads may resolve an entry at the same time; the first to finish decides for all.
 template <typename T, typename Resolve>
-T* resolve_once(Thread& thread, Class& from, uint16_t index, Resolve resolve) {
+T* resolve_once(Thread& thread, Edition& from, uint16_t index, Resolve resolve) {
   std::atomic<void*>& entry = from.resolved_entries[index];
   void* decided = entry.load(std::memory_order_acquire);
   auto decide = [&](uintptr_t mine) { return entry.compare_exchange_strong(decided, reinterpret_cast<void*>(mine)); };
@@ -37,7 +37,7 @@ T* resolve_once(Thread& thread, Class& from, uint16_t index, Resolve resolve) {
       T* resolved = resolve();
       if (decide(resolved != nullptr ? reinterpret_cast<uintptr_t>(resolved) : kResolvedToNull)) return resolved;
     } catch (const JavaThrow&) {
-      Object* error = remember_linkage_error(thread, from);
+      Object* error = remember_linkage_error(thread, *from.holder);
       if (decide(reinterpret_cast<uintptr_t>(error) + kFailed)) throw_object(thread, error);
     }
   }
@@ -47,7 +47,7 @@ T* resolve_once(Thread& thread, Class& from, uint16_t index, Resolve resolve) {
 }
 
 template <typename T>
-T* already_resolved(const Class& from, uint16_t index) {
+T* already_resolved(const Edition& from, uint16_t index) {
   void* entry = from.resolved_entries[index].load(std::memory_order_acquire);
   return (reinterpret_cast<uintptr_t>(entry) & kFailed) == 0 ? static_cast<T*>(entry) : nullptr;
 }
@@ -72,11 +72,11 @@ M& checked(Thread& thread, Class* accessor, Class& named, M& member) {
   throw_new(thread, "java/lang/NoSuchMethodError", message);
 }
 
-Object* resolve_object(Thread& thread, Class& from, uint16_t index) {
+Object* resolve_object(Thread& thread, Edition& from, uint16_t index) {
   const classfile::ConstantPool& pool = from.pool();
   switch (pool.tag(index)) {
     case Tag::String: return intern(thread, pool.string(index));
-    case Tag::MethodType: return resolve_method_type(thread, from, pool.method_type(index));
+    case Tag::MethodType: return resolve_method_type(thread, *from.holder, pool.method_type(index));
     case Tag::MethodHandle: return link_method_handle(thread, from, index);
     default: return link_dynamic_constant(thread, from, index);
   }
@@ -133,39 +133,40 @@ Method& resolve_method(Thread& thread, Class* accessor, Class& klass, std::strin
   return checked(thread, accessor, klass, *method);
 }
 
-Class& resolve_class(Thread& thread, Class& from, uint16_t index) {
-  if (index == from.file->this_index) return from;
+Class& resolve_class(Thread& thread, Edition& from, uint16_t index) {
+  if (index == from.file->this_index) return *from.holder;
   return *resolve_once<Class>(thread, from, index, [&] {
     const std::string_view name = from.pool().class_name(index);
-    Class& klass = name == from.file->name ? from : load_class(thread, *from.loader, name);
-    check_class_access(thread, from, klass);
+    Class& klass = name == from.file->name ? *from.holder : load_class(thread, *from.holder->loader, name);
+    check_class_access(thread, *from.holder, klass);
     return &klass;
   });
 }
 
-Field& resolve_field(Thread& thread, Class& from, uint16_t index) {
+Field& resolve_field(Thread& thread, Edition& from, uint16_t index) {
   return *resolve_once<Field>(thread, from, index, [&] {
     const classfile::MemberRef named = from.pool().member(index);
-    return &resolve_field(thread, &from, resolve_class(thread, from, named.class_index), named.name, named.descriptor);
+    return &resolve_field(thread, from.holder, resolve_class(thread, from, named.class_index), named.name,
+                          named.descriptor);
   });
 }
 
-Method& resolve_method(Thread& thread, Class& from, uint16_t index) {
+Method& resolve_method(Thread& thread, Edition& from, uint16_t index) {
   return *resolve_once<Method>(thread, from, index, [&] {
     const classfile::MemberRef named = from.pool().member(index);
     Class& klass = resolve_class(thread, from, named.class_index);
     check_kind_of_holder(thread, klass, from.pool().tag(index) == Tag::InterfaceMethodref);
-    return &resolve_method(thread, &from, klass, named.name, named.descriptor);
+    return &resolve_method(thread, from.holder, klass, named.name, named.descriptor);
   });
 }
 
-Class* resolved_class(Class& from, uint16_t index) {
-  return index == from.file->this_index ? &from : already_resolved<Class>(from, index);
+Class* resolved_class(const Edition& from, uint16_t index) {
+  return index == from.file->this_index ? from.holder : already_resolved<Class>(from, index);
 }
 
-Field* resolved_field(const Class& from, uint16_t index) { return already_resolved<Field>(from, index); }
+Field* resolved_field(const Edition& from, uint16_t index) { return already_resolved<Field>(from, index); }
 
-Method* resolved_method(const Class& from, uint16_t index) { return already_resolved<Method>(from, index); }
+Method* resolved_method(const Edition& from, uint16_t index) { return already_resolved<Method>(from, index); }
 
 void check_kind_of_holder(Thread& thread, const Class& klass, bool expects_interface) {
   if (klass.is_interface() == expects_interface) return;
@@ -184,14 +185,14 @@ void check_kind_of_method(Thread& thread, const Method& method, classfile::Refer
             fmt::format("{} method '{}'", expected, method.pretty_name()));
 }
 
-Slot resolve_constant(Thread& thread, Class& from, uint16_t index) {
+Slot resolve_constant(Thread& thread, Edition& from, uint16_t index) {
   const classfile::ConstantPool& pool = from.pool();
   const Tag tag = pool.tag(index);
   if (tag == Tag::Integer || tag == Tag::Float) return Slot::of(pool.int_value(index));
   if (tag == Tag::Long || tag == Tag::Double) return Slot::of(pool.long_value(index));
   if (tag == Tag::Class) return Slot::of(resolve_class(thread, from, index).mirror);
   auto* object = resolve_once<Object>(
-      thread, from, index, [&] { return Loader::keeper_of(from).keep(resolve_object(thread, from, index)); });
+      thread, from, index, [&] { return Loader::keeper_of(*from.holder).keep(resolve_object(thread, from, index)); });
   return type_of_constant(pool, index) == Type::Reference ? Slot::of(object) : unbox(object);
 }
 

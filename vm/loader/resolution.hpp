@@ -23,15 +23,15 @@ Method& resolve_method(Thread& thread, Class* accessor, Class& klass, std::strin
                        std::string_view descriptor);
 
 // Entries of `from`'s constant pool. Each is resolved once; a failure is remembered, and thrown again.
-Class& resolve_class(Thread& thread, Class& from, uint16_t index);
-Field& resolve_field(Thread& thread, Class& from, uint16_t index);
-Method& resolve_method(Thread& thread, Class& from, uint16_t index);
+Class& resolve_class(Thread& thread, Edition& from, uint16_t index);
+Field& resolve_field(Thread& thread, Edition& from, uint16_t index);
+Method& resolve_method(Thread& thread, Edition& from, uint16_t index);
 // The same entries, if they have been resolved; otherwise null.
-Class* resolved_class(Class& from, uint16_t index);
-Field* resolved_field(const Class& from, uint16_t index);
-Method* resolved_method(const Class& from, uint16_t index);
+Class* resolved_class(const Edition& from, uint16_t index);
+Field* resolved_field(const Edition& from, uint16_t index);
+Method* resolved_method(const Edition& from, uint16_t index);
 // Anything that ldc can load.
-Slot resolve_constant(Thread& thread, Class& from, uint16_t index);
+Slot resolve_constant(Thread& thread, Edition& from, uint16_t index);
 
 // The type of what resolve_constant returns.
 Type type_of_constant(const classfile::ConstantPool& pool, uint16_t index);

@@ -10,6 +10,7 @@ void register_array_builtins();
 void register_caller_builtins();
 void register_class_builtins();
 void register_class_loading_builtins();
+void register_continuation_builtins();
 void register_invocation_builtins();
 void register_memory_builtins();
 void register_method_handle_builtins();

@@ -4,16 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include "classfile/annotations.hpp"
 #include "vm/jdk/strings.hpp"
 #include "vm/jdk/upcalls.hpp"
 #include "vm/loader/arrays.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/reflection/constants.hpp"
 #include "vm/runtime/exceptions.hpp"
 
 namespace craton::vm::jdk {
 namespace {
 
-using classfile::Attributes;
 using classfile::Bytes;
 using classfile::read_u16;
 
@@ -60,45 +61,66 @@ constinit const KnownField<Object*> kMethodResult{"java/lang/reflect/Method", "r
 constinit const KnownField<Array*> kMethodDefault{"java/lang/reflect/Method", "annotationDefault"};
 
 // Generics and annotations came with Java 5. In an older file their attributes mean nothing, and were not checked.
-std::optional<Bytes> java5_attribute(const Class& holder, const Attributes& attributes, std::string_view name) {
-  if (holder.file->major_version < classfile::kJava5) return std::nullopt;
-  return attributes.find(holder.pool(), name);
+std::optional<Bytes> java5_attribute(Declaration declaration, std::string_view name) {
+  return declaration.edition.file->major_version >= classfile::kJava5 ? declaration.find(name) : std::nullopt;
 }
 
-Array* declared_exceptions(Thread& thread, const Method& method) {
-  const Class& holder = *method.holder;
+Array* declared_exceptions(Thread& thread, Declaration method) {
+  Loader& loader = *method.edition.holder->loader;
   std::vector<Class*> classes;
-  if (const std::optional<Bytes> body = method.info->attributes.find(holder.pool(), "Exceptions")) {
+  if (const std::optional<Bytes> body = method.find("Exceptions")) {
     for (size_t at = 2; at < body->size(); at += 2) {
-      classes.push_back(&load_class(thread, *holder.loader, holder.pool().class_name(read_u16(&(*body)[at]))));
+      classes.push_back(&load_class(thread, loader, method.edition.pool().class_name(read_u16(&(*body)[at]))));
     }
   }
   return class_array(thread, classes);
 }
 
-Object* new_member(Thread& thread, const MemberFields& fields, const Member& member, const Attributes& attributes) {
+Object* new_member(Thread& thread, const MemberFields& fields, const Member& member, Declaration declaration) {
   Object* object = fields.klass.allocate(thread);
   fields.holder.set(object, member.holder->mirror);
   fields.slot.set(object, member.index);
   fields.modifiers.set(object, member.access);
-  fields.signature.set(object, generic_signature(thread, *member.holder, attributes));
-  fields.annotations.set(object, raw_attribute(thread, *member.holder, attributes, kAnnotations));
+  fields.signature.set(object, generic_signature(thread, declaration));
+  fields.annotations.set(object, raw_annotations(thread, declaration, kAnnotations));
   return object;
 }
 
 }  // namespace
 
-Array* raw_attribute(Thread& thread, const Class& holder, const Attributes& attributes, std::string_view name) {
-  const std::optional<Bytes> body = java5_attribute(holder, attributes, name);
+Declaration::Declaration(const Class& klass) : edition(*klass.latest_edition), attributes(edition.file->attributes) {}
+
+Declaration::Declaration(const Field& field)
+    : edition(*field.holder->latest_edition), attributes(edition.file->fields[field.index].attributes) {}
+
+Declaration::Declaration(const Method& method)
+    : edition(*method.holder->latest_edition), attributes(edition.file->methods[method.index].attributes) {}
+
+Declaration::Declaration(const Class& record, size_t component)
+    : edition(*record.latest_edition), attributes((*edition.file->record_components)[component].attributes) {}
+
+Array* raw_annotations(Thread& thread, Declaration declaration, std::string_view attribute) {
+  const std::optional<Bytes> body = java5_attribute(declaration, attribute);
   if (!body) return nullptr;
-  Array* bytes = new_array(thread, Type::Byte, static_cast<int32_t>(body->size()));
-  std::memcpy(bytes->data<uint8_t>(), body->data(), body->size());
-  return bytes;
+  Array* array = new_array(thread, Type::Byte, static_cast<int32_t>(body->size()));
+  auto* const bytes = static_cast<uint8_t*>(std::memcpy(array->data<uint8_t>(), body->data(), body->size()));
+  if (declaration.edition.earlier == nullptr) return array;
+  for (const size_t at : classfile::find_indices_in_annotations(attribute, *body)) {
+    const uint16_t index = index_in_reflected_pool({&declaration.edition, read_u16(&bytes[at])});
+    bytes[at] = index >> 8;
+    bytes[at + 1] = index & 0xFF;
+  }
+  return array;
 }
 
-Object* generic_signature(Thread& thread, const Class& holder, const Attributes& attributes) {
-  const std::optional<Bytes> body = java5_attribute(holder, attributes, "Signature");
-  return body ? new_string(thread, holder.pool().utf8(read_u16(body->data()))) : nullptr;
+std::optional<std::string_view> Declaration::generic_signature() const {
+  const std::optional<Bytes> body = java5_attribute(*this, "Signature");
+  return body ? std::optional(edition.pool().utf8(read_u16(body->data()))) : std::nullopt;
+}
+
+Object* generic_signature(Thread& thread, Declaration declaration) {
+  const std::optional<std::string_view> signature = declaration.generic_signature();
+  return signature ? new_string(thread, *signature) : nullptr;
 }
 
 Object* mirror_of_type(Thread& thread, const Class& holder, std::string_view descriptor) {
@@ -106,7 +128,7 @@ Object* mirror_of_type(Thread& thread, const Class& holder, std::string_view des
 }
 
 Object* reflect(Thread& thread, Field& field) {
-  Object* object = new_member(thread, kField, field, field.info().attributes);
+  Object* object = new_member(thread, kField, field, Declaration(field));
   kFieldName.set(object, intern(thread, field.name));
   kFieldType.set(object, mirror_of_type(thread, *field.holder, field.descriptor));
   kFieldIsTrustedFinal.set(object, field.is_trusted_final());
@@ -115,21 +137,20 @@ Object* reflect(Thread& thread, Field& field) {
 
 Object* reflect(Thread& thread, Method& method) {
   const Class& holder = *method.holder;
-  const Attributes& attributes = method.info->attributes;
+  const Declaration declaration(method);
   const ExecutableFields& fields = method.is_constructor() ? kConstructor : kMethod;
   const auto [parameters, result] = classfile::split_method_descriptor(method.descriptor);
   const auto mirror = [&](std::string_view type) { return mirror_of_type(thread, holder, type); };
 
-  Object* object = new_member(thread, fields, method, attributes);
+  Object* object = new_member(thread, fields, method, declaration);
   fields.parameter_types.set(object, map_to_array(thread, *kClassClass, parameters, mirror));
   if (!method.is_constructor()) {
     kMethodName.set(object, intern(thread, method.name));
     kMethodResult.set(object, mirror(result));
-    kMethodDefault.set(object, raw_attribute(thread, holder, attributes, "AnnotationDefault"));
+    kMethodDefault.set(object, raw_annotations(thread, declaration, "AnnotationDefault"));
   }
-  fields.exception_types.set(object, declared_exceptions(thread, method));
-  fields.parameter_annotations.set(object,
-                                   raw_attribute(thread, holder, attributes, "RuntimeVisibleParameterAnnotations"));
+  fields.exception_types.set(object, declared_exceptions(thread, declaration));
+  fields.parameter_annotations.set(object, raw_annotations(thread, declaration, "RuntimeVisibleParameterAnnotations"));
   return object;
 }
 

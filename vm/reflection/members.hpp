@@ -21,11 +21,23 @@ Method* find_launchable_main(Thread& thread, Class& klass);
 
 inline constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
 
-// Java parses annotations and signatures itself. These are null if there is no such attribute.
-Array* raw_attribute(Thread& thread, const Class& holder, const classfile::Attributes& attributes,
-                     std::string_view name);
-Object* generic_signature(Thread& thread, const Class& holder, const classfile::Attributes& attributes);
+// The attributes of a class or of one of its members, as the class's latest edition has them.
+struct Declaration {
+  explicit Declaration(const Class& klass);
+  explicit Declaration(const Field& field);
+  explicit Declaration(const Method& method);
+  Declaration(const Class& record, size_t component);
 
+  std::optional<classfile::Bytes> find(std::string_view name) const { return attributes.find(edition.pool(), name); }
+  std::optional<std::string_view> generic_signature() const;
+
+  const Edition& edition;
+  const classfile::Attributes& attributes;
+};
+
+// Java parses annotations and signatures itself. These are null if there is no such attribute.
+Array* raw_annotations(Thread& thread, Declaration declaration, std::string_view attribute);
+Object* generic_signature(Thread& thread, Declaration declaration);
 // The class of a field descriptor, as the holder's loader sees it.
 Object* mirror_of_type(Thread& thread, const Class& holder, std::string_view descriptor);
 

@@ -22,6 +22,7 @@ using classfile::Type;
 
 class Loader;
 class Thread;
+struct Edition;
 struct Insn;
 struct Module;
 struct Translation;
@@ -88,7 +89,21 @@ struct Method : Member {
   std::atomic<Translation*> translation = nullptr;
   std::atomic<void*> native_function = nullptr;  // These two belong to vm/jni.
   std::atomic<void*> native_call_plan = nullptr;
+  Edition* edition = nullptr;  // The one that `info` lies in.
   const classfile::MethodInfo* info = nullptr;
+  // A record never changes its code, so frames, compiled code and kernels may go on using it. A redefinition gives the
+  // declared method another record to pass its calls on to, and takes its `entry` away.
+  std::atomic<Method*> replacement = nullptr;
+
+  const classfile::ClassFile& file() const;
+  const classfile::ConstantPool& pool() const { return file().pool; }
+  bool is_replacement() const;
+  // The record that names resolve to, and the one that a call runs now.
+  Method& declared() const;
+  Method& current() const;
+  bool is_obsolete() const { return &current() != this; }
+  // The latest edition that has this very code, whose lines and names of locals may have moved.
+  const Edition& latest_source() const;
 
   bool is_constructor() const { return name == "<init>"; }
   // As in "void java.lang.Thread.sleep(long)", for messages.
@@ -98,12 +113,33 @@ struct Method : Member {
 // An empty class name is left out.
 std::string pretty_method_name(std::string_view class_name, std::string_view name, std::string_view descriptor);
 
+// One class file of a class: the one that it was loaded from, or one that an agent has redefined it with. They all
+// declare the same members, in the same order, and last as long as the class.
+struct Edition {
+  Class* holder = nullptr;
+  std::unique_ptr<classfile::ClassFile> file;
+  std::unique_ptr<std::atomic<void*>[]> resolved_entries;  // By pool index; see loader/resolution.hpp.
+  std::span<Method> methods;           // Of a later edition, only those that differ are ever called.
+  std::vector<uint8_t> untransformed;  // What a retransformation starts from, unless that is `file`.
+  Edition* earlier = nullptr;
+
+  const classfile::ConstantPool& pool() const { return file->pool; }
+};
+
+struct PoolEntry {
+  const Edition* edition;
+  uint16_t index;
+};
+
 // One remembered selection of a class's implementation for an interface method.
 struct InterfaceDispatch {
   const Method* selector;
   Method* target;
   const InterfaceDispatch* next;
 };
+
+// What an instance keeps alive through its native record.
+enum class NativeRoots : uint8_t { None, OfLoader, OfContinuation };
 
 enum class ReferenceStrength : uint8_t { Strong, Soft, Weak, Final, Phantom };
 
@@ -123,7 +159,7 @@ struct Class {
   uint8_t element_shift = 0;
   ReferenceStrength strength = ReferenceStrength::Strong;
   bool has_finalizer = false;
-  bool is_class_loader = false;
+  NativeRoots native_roots = NativeRoots::None;
   uint32_t instance_size = 0;
   uint16_t access = 0;  // From the class file, not from InnerClasses.
   bool is_hidden = false;
@@ -131,8 +167,7 @@ struct Class {
   bool skips_checks = false;     // A generated reflection accessor: neither verified nor access-checked.
   uint8_t interface_bucket = 0;  // Of an interface: its place in the next table of each class that has it.
   enum class Answer : uint8_t { Unknown, No, Yes };
-  // Whether a method other than <clinit> writes one of its static final fields, which was legal before Java 9.
-  std::atomic<Answer> rewrites_static_finals = Answer::Unknown;
+  std::atomic<Answer> rewrites_static_finals = Answer::Unknown;  // See loader/redefinition.hpp.
   // For each bucket: 0, the address of the one interface of this class that lies there, or kSharedBucket for several.
   std::array<uint32_t, kInterfaceBuckets> interface_table{};
   std::vector<Method*> vtable;
@@ -152,7 +187,10 @@ struct Class {
   std::vector<Class*> all_interfaces;  // Every direct and indirect one, once.
   std::span<Field> fields;
   std::span<Method> methods;
-  std::unique_ptr<classfile::ClassFile> file;  // Null for arrays and primitives.
+  const classfile::ClassFile* file = nullptr;  // That of the first edition. Null for arrays and primitives.
+  Edition first_edition;
+  std::atomic<Edition*> latest_edition = &first_edition;
+  std::vector<PoolEntry> later_constants;  // See reflection/constants.hpp.
 
   // The loader keeps these alive.
   std::span<Object*> static_references;
@@ -161,9 +199,8 @@ struct Class {
   Object* signers = nullptr;
   Object* initialization_error = nullptr;
 
-  std::atomic<Class*> nest_host = nullptr;                 // See nest_host_of.
-  std::atomic<Thread*> initializer = nullptr;              // The thread that runs <clinit> now.
-  std::unique_ptr<std::atomic<void*>[]> resolved_entries;  // By pool index; see loader/resolution.hpp.
+  std::atomic<Class*> nest_host = nullptr;     // See nest_host_of.
+  std::atomic<Thread*> initializer = nullptr;  // The thread that runs <clinit> now.
 
   static Class& of_mirror(Object* mirror) { return *mirror->native_record<Class>(); }
 
@@ -194,6 +231,21 @@ struct Class {
  private:
   bool is_distant_subtype_of(const Class& other) const;
 };
+
+inline const classfile::ClassFile& Method::file() const { return *edition->file; }
+
+inline bool Method::is_replacement() const { return edition != &holder->first_edition; }
+
+inline Method& Method::declared() const {
+  return is_replacement() ? holder->methods[index] : const_cast<Method&>(*this);
+}
+
+inline Method& Method::current() const {
+  Method* const latest = declared().replacement.load(std::memory_order_acquire);
+  return latest != nullptr ? *latest : declared();
+}
+
+inline const Edition& Method::latest_source() const { return is_obsolete() ? *edition : *holder->latest_edition; }
 
 // "interface", "abstract class" or "class", for messages.
 inline std::string_view kind_of_class(const Class& klass) {

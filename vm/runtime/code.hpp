@@ -91,6 +91,16 @@ struct Translation {
   }
 };
 
+// Calls `visit(method, translation)` for each method that has been called, of every edition.
+template <typename Visit>
+void for_each_translation(const Class& klass, const Visit& visit) {
+  for (const Edition* edition = klass.latest_edition; edition != nullptr; edition = edition->earlier) {
+    for (const Method& method : edition->methods) {
+      if (Translation* const translation = method.translation) visit(method, *translation);
+    }
+  }
+}
+
 inline Origin origin_of(const Frame& frame) {
   const Translation& translation = *frame.method->translation.load(std::memory_order_acquire);
   return translation.origins[frame.ip - translation.code.data()];

@@ -56,6 +56,8 @@ class CompilerHook {
   // site. It may stop the world. `apply` may do no more than a StoppedWorld's owner.
   virtual void change(Thread& thread, const void* fact, const std::function<void()>& apply) = 0;
 
+  // The declared method has just been given a replacement. The world is stopped.
+  virtual void redefined(Method& method) = 0;
   // Drops its pointers to the records of classes whose loaders are unloaded, which are then freed; or returns false,
   // and is asked again after the next collection. The world is stopped. A profile may go on naming such a class, of
   // which only `mortal_loader` and `loader->is_unloaded()` can then be read.
@@ -63,6 +65,9 @@ class CompilerHook {
 
   uint32_t first_notice = 0;  // The `notice_at` of a new point.
 };
+
+// How often the world has been stopped to invalidate code.
+inline std::atomic<uint32_t> invalidations = 0;
 
 // CompilerHook::change, whether or not there is a compiler.
 void change_fact(Thread& thread, const void* fact, const std::function<void()>& apply);

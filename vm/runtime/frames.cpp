@@ -9,7 +9,8 @@ namespace craton::vm {
 
 int32_t StackEntry::line() const {
   if (!method->info->code) return method->is(classfile::kNative) ? -2 : -1;
-  return method->holder->file->line_of(*method->info->code, bci).value_or(-1);
+  const classfile::ClassFile& file = *method->latest_source().file;
+  return file.line_of(*file.methods[method->index].code, bci).value_or(-1);
 }
 
 StackWalk::StackWalk(const Thread& thread) : frame_(thread.frame), end_(thread.frames_end) {}

@@ -37,6 +37,8 @@ struct Hooks {
   // From compiled/: what Method::compiled is until the method has code.
   void* call_interpreter;
 
+  // From agents/: a jvmtiEnv, or null if there is no memory.
+  void* (*new_jvmti_environment)();
   // From gc/.
   void (*collect_stopped)(Thread& thread, Collection kind);
 };

@@ -117,6 +117,7 @@
   X(EnterLoop)       /* offers the loop that follows to a LoopSite */                               \
   X(ContinueLoop)    /* next, for back edges; constant = loop_bit, a = Ticks that follow */         \
   X(Tick)            /* counts a pass through an EntryPoint, or goes on in its compiled code */     \
+  X(Probe)           /* a = bits of ProbeKind */                                                    \
   X(TableSwitch)     /* on b; followed by its cases, then the default, each shaped like a Goto */   \
   X(LookupSwitch)                                                                                   \
   X(Jsr)             /* a = this instruction; Ret goes on from the one after it */             \

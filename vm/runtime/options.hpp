@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,13 +36,25 @@ struct OutOfMemoryActions {
   bool exit = false;
 };
 
+struct AgentLibrary {
+  std::string name;  // Of a library in the JDK or on the system's path, without "lib" and ".so"; or a path.
+  bool is_path;
+  std::optional<std::string> options;
+};
+
 struct Options {
   std::string java_home;  // Empty: JAVA_HOME, else the java on PATH.
   // System properties, in order; later ones win. Module options go here too, as jdk.module.*.
   std::vector<std::pair<std::string, std::string>> properties;
   std::vector<std::string> arguments;  // The options as they were written, for RuntimeMXBean.
   std::string boot_class_path_append;
-  std::vector<std::string> agents;  // Each a jar, and perhaps `=` and its options.
+  std::vector<AgentLibrary> agents;
+  bool is_debuggable = false;  // An agent may step through Java code. There must then be no compiler.
+  bool disable_attach = false;
+  std::optional<bool> allows_dynamic_agents;  // By default they are allowed, with the JDK's warning.
+  // Either of these can keep back the file by which `jps` finds a VM.
+  bool uses_counters = true;
+  bool hides_counters = false;
 
   size_t max_heap = 0;  // If either of these is 0, it comes from `ram_shares`.
   size_t initial_heap = 0;

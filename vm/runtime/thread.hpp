@@ -11,14 +11,23 @@
 
 namespace craton::vm {
 
+namespace agents {
+struct ThreadState;
+}
 namespace jni {
 struct Env;
 }
 
+class Continuation;
 class Parker;
 struct StackAnchor;
 
-// An OS thread that is attached to the VM. Records are reused but never freed, so a stale pointer is harmless.
+// Under a debugger, an Op::Probe stands ahead of each bytecode. It has some of these, and calls the AgentHook if the
+// thread wants any of them.
+enum ProbeKind : uint8_t { kAnyBytecode = 1, kBreakpoint = 2, kMethodEntry = 4, kMethodExit = 8, kFieldAccess = 16 };
+
+// A stack on which Java runs: that of an OS thread that is attached to the VM, or a Continuation's. Records are reused
+// but never freed, so a stale pointer is harmless.
 class Thread {
  public:
   // Null on a thread that is not attached.
@@ -27,12 +36,13 @@ class Thread {
 
   Frame* frame = nullptr;  // The innermost.
   AllocationBuffer buffer;
-  uint32_t id = 0;  // Never 0; unique among attached threads.
+  uint32_t id = 0;  // Never 0; what its locks have for their owner.
 
   // The collector treats these as roots.
-  Object* object = nullptr;
-  Object* exception = nullptr;   // In flight as a JavaThrow, or pending for JNI.
-  Object* blocked_on = nullptr;  // The monitor that it is entering or waiting on.
+  Object* object = nullptr;          // The platform thread.
+  Object* current_object = nullptr;  // Thread.currentThread(): that one, or the virtual thread that it carries.
+  Object* exception = nullptr;       // In flight as a JavaThrow, or pending for JNI.
+  Object* blocked_on = nullptr;      // The monitor that it is entering or waiting on.
   Object* scoped_value_cache = nullptr;
 
   jni::Env* jni_env = nullptr;
@@ -53,6 +63,15 @@ class Thread {
   Slot* java_stack = nullptr;
   Frame* frames_end = nullptr;
   Parker* parker = nullptr;
+
+  bool is_continuation = false;
+  uint32_t upcalls = 0;  // Calls of Java from C++ that have yet to return.
+  // While a continuation runs on it, it waits in a safe region.
+  std::atomic<Continuation*> mounted = nullptr;
+
+  std::atomic<uint16_t> wanted_probes = kBreakpoint;  // Bits of ProbeKind.
+  std::atomic<bool> is_suspended = false;             // By an agent.
+  std::atomic<agents::ThreadState*> agent_state = nullptr;
 };
 
 inline constexpr uintptr_t kStopCompiledCode = UINTPTR_MAX;

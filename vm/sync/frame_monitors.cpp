@@ -21,15 +21,32 @@ std::optional<uint16_t> local_unlocked_by(const classfile::Code& code, const cla
   return load.index;
 }
 
+template <typename Visit>
+void for_each_locked_local(const Method& method, uint32_t bci, const Visit& visit) {
+  if (!method.info->code) return;
+  for (const classfile::ExceptionHandler& handler : method.info->code->handlers) {
+    if (bci < handler.start || bci >= handler.end || handler.catch_type != 0) continue;
+    if (const std::optional<uint16_t> local = local_unlocked_by(*method.info->code, handler)) visit(*local);
+  }
+}
+
 }  // namespace
 
+bool is_in_synchronized_code(const Thread& thread) {
+  bool is_found = false;
+  StackWalk walk(thread);
+  for (std::optional<StackEntry> entry; !is_found && (entry = walk.next());) {
+    is_found = entry->method->is(classfile::kSynchronized);
+    for_each_locked_local(*entry->method, entry->bci, [&](uint16_t /*local*/) { is_found = true; });
+  }
+  return is_found;
+}
+
 void for_each_monitor(const Frame& frame, uint32_t bci, const std::function<void(Object*)>& visit) {
-  if (const std::optional<classfile::Code>& code = frame.method->info->code; code && frame.ip != nullptr) {
-    for (const classfile::ExceptionHandler& handler : code->handlers) {
-      if (bci < handler.start || bci >= handler.end || handler.catch_type != 0) continue;
-      const std::optional<uint16_t> local = local_unlocked_by(*code, handler);
-      if (auto* object = local ? frame.slots[*local].as<Object*>() : nullptr) visit(object);
-    }
+  if (frame.ip != nullptr) {
+    for_each_locked_local(*frame.method, bci, [&](uint16_t local) {
+      if (auto* object = frame.slots[local].as<Object*>()) visit(object);
+    });
   }
   if (frame.method->is(classfile::kSynchronized) && frame.locked != nullptr) visit(frame.locked);
 }

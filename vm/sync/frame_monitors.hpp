@@ -10,4 +10,7 @@ namespace craton::vm {
 // innermost, and then with that of its method, if it is synchronized. It allocates nothing, and leaves out nulls.
 void for_each_monitor(const Frame& frame, uint32_t bci, const std::function<void(Object*)>& visit);
 
+// Whether any activation is in such a block or method, compiled ones too. The thread is the caller's own, or stopped.
+bool is_in_synchronized_code(const Thread& thread);
+
 }  // namespace craton::vm

@@ -6,6 +6,8 @@
 namespace craton::vm {
 
 void monitor_enter(Thread& thread, Object* object);
+// With only Java on the stack above it, a virtual thread can leave its carrier while it waits.
+void monitor_enter_for_bytecode(Thread& thread, Object* object);
 void monitor_exit(Thread& thread, Object* object);
 bool try_monitor_exit(const Thread& thread, Object* object);         // False instead of the exception.
 void monitor_wait(Thread& thread, Object* object, Timeout timeout);  // Throws InterruptedException.

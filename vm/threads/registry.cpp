@@ -12,8 +12,10 @@
 #include <utility>
 
 #include "support/floating_point.hpp"
+#include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/alignment.hpp"
 #include "vm/runtime/options.hpp"
+#include "vm/threads/continuation.hpp"
 #include "vm/threads/parker.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -29,18 +31,29 @@ struct Registry {
   std::mutex mutex;
   std::vector<Thread*> attached;
   std::vector<Thread*> spare;
-  uint32_t last_id = 0;
+  size_t platform_records = 0;
+  std::vector<Thread*> by_id = {nullptr};
   uint64_t bytes_allocated_by_ended = 0;
 };
 Registry& registry = *new Registry;
 
+void assign_id(Thread& record) {
+  constexpr size_t kMostIds = size_t{1} << 24;
+  if (registry.by_id.size() == kMostIds) throw std::bad_alloc();
+  registry.by_id.push_back(&record);
+  registry.by_id[record.id] = nullptr;
+  record.id = registry.by_id.size() - 1;
+}
+
 // Leaves room in both lists for every record, so that a thread needs no memory to end.
 void add_spare_record() {
-  registry.attached.reserve(std::bit_ceil(registry.last_id + 1));
-  registry.spare.reserve(std::bit_ceil(registry.last_id + 1));
+  registry.attached.reserve(std::bit_ceil(registry.platform_records + 1));
+  registry.spare.reserve(std::bit_ceil(registry.platform_records + 1));
   auto fresh = std::make_unique<Thread>();
-  fresh->parker = new Parker;
-  fresh->id = ++registry.last_id;
+  auto parker = std::make_unique<Parker>();
+  assign_id(*fresh);
+  fresh->parker = parker.release();
+  ++registry.platform_records;
   leave_java(*fresh);
   registry.spare.push_back(fresh.release());
 }
@@ -86,11 +99,33 @@ Thread* register_thread(size_t stack_size) {
   Thread* thread = registry.spare.back();
   registry.spare.pop_back();
   thread->parker->permit = false;
-  thread->java_stack = static_cast<Slot*>(stack);
-  const size_t frames = bytes / sizeof(Frame);
-  thread->frame = thread->frames_end = static_cast<Frame*>(stack) + frames;
+  set_java_stack(*thread, {static_cast<std::byte*>(stack), bytes});
   registry.attached.push_back(thread);
   return thread;
+}
+
+bool give_id(Thread& record) try {
+  const std::scoped_lock lock(registry.mutex);
+  assign_id(record);
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+Thread* thread_with_id(uint32_t id) {
+  const std::scoped_lock lock(registry.mutex);
+  return registry.by_id[id];
+}
+
+void set_java_stack(Thread& thread, std::span<std::byte> memory) {
+  thread.java_stack = reinterpret_cast<Slot*>(memory.data());
+  thread.frame = thread.frames_end = reinterpret_cast<Frame*>(memory.data()) + memory.size() / sizeof(Frame);
+}
+
+void set_native_stack(Thread& thread, std::span<const std::byte> memory) {
+  thread.native_stack_top = memory.data() + memory.size();
+  thread.native_stack_limit = memory.data() + std::min(kNativeStackReserve, memory.size() / 3);
+  reset_compiled_limit(thread);
 }
 
 void make_current(Thread& thread) {
@@ -105,18 +140,17 @@ void make_current(Thread& thread) {
   kJavaFloatingPoint.apply();
   Thread::set_current(&thread);
   enter_java(thread);
-  thread.native_stack_top = static_cast<std::byte*>(lowest) + size;
-  thread.native_stack_limit = static_cast<std::byte*>(lowest) + std::min(kNativeStackReserve, size / 3);
-  reset_compiled_limit(thread);
+  set_native_stack(thread, {static_cast<std::byte*>(lowest), size});
   thread.os_thread = pthread_self();
 }
 
 void unregister_thread(Thread& thread) {
+  if (thread.agent_state != nullptr) agent_hook.load()->forget_thread(thread);
   munmap(thread.java_stack,
          reinterpret_cast<std::byte*>(thread.frames_end) - reinterpret_cast<std::byte*>(thread.java_stack));
   const std::scoped_lock lock(registry.mutex);
   thread.jni_env = nullptr;
-  thread.object = thread.exception = thread.scoped_value_cache = nullptr;
+  thread.object = thread.current_object = thread.exception = thread.scoped_value_cache = nullptr;
   registry.bytes_allocated_by_ended += std::exchange(thread.buffer, {}).allocated_bytes();
   thread.os_thread = 0;
   thread.times_blocked = thread.times_waited = 0;
@@ -127,13 +161,22 @@ void unregister_thread(Thread& thread) {
 
 std::vector<Thread*> attached_threads() {
   const std::scoped_lock lock(registry.mutex);
-  return registry.attached;
+  std::vector<Thread*> threads = registry.attached;
+  for (size_t i = 0; i < threads.size(); ++i) {
+    if (Continuation* const mounted = threads[i]->mounted) threads.push_back(mounted);
+  }
+  return threads;
+}
+
+const Thread& innermost(const Thread& thread) {
+  const Continuation* const mounted = thread.mounted;
+  return mounted != nullptr ? innermost(*mounted) : thread;
 }
 
 uint64_t bytes_allocated_by_all_threads() {
   const std::scoped_lock lock(registry.mutex);
   uint64_t bytes = registry.bytes_allocated_by_ended;
-  for (const Thread* thread : registry.attached) bytes += thread->buffer.allocated_bytes();
+  for (const Thread* thread : registry.attached) bytes += innermost(*thread).buffer.allocated_bytes();
   return bytes;
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "support/assert.hpp"
+#include "vm/threads/continuation.hpp"
 #include "vm/threads/registry.hpp"
 
 // In assembly, because a compiled function may overwrite these registers before it reads them.
@@ -48,28 +49,34 @@ void resume_others() {
   stopper_mutex.unlock();
 }
 
+void await_stop(Thread& thread) {
+  constexpr int kYields = 100;
+  for (int attempt = 0;; ++attempt) {
+    thread.stopped_at = thread.anchor;
+    if (thread.stopped_at != nullptr) return;
+    thread.compiled_limit.store(kStopCompiledCode, std::memory_order_relaxed);
+    if (attempt < kYields) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+  }
+}
+
 // A thread publishes its state and then reads the request; the stopper does the reverse. Both are sequentially
 // consistent, so at least one sees the other.
 void stop_others(const Thread* self) try {
   stop_requested = true;
-  constexpr int kYields = 100;
   const std::vector<Thread*> threads = attached_threads();
   // All are asked before any is awaited, so that they make for their polls together.
   for (Thread* thread : threads) {
     if (thread != self && thread->anchor == nullptr)
       thread->compiled_limit.store(kStopCompiledCode, std::memory_order_relaxed);
   }
+  // What is mounted on a thread is settled only once that has stopped.
   for (Thread* thread : threads) {
-    for (int attempt = 0; thread != self; ++attempt) {
-      thread->stopped_at = thread->anchor;
-      if (thread->stopped_at != nullptr) break;
-      thread->compiled_limit.store(kStopCompiledCode, std::memory_order_relaxed);
-      if (attempt < kYields) {
-        std::this_thread::yield();
-      } else {
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
-      }
-    }
+    if (thread->is_continuation) continue;
+    for (; thread != nullptr && thread != self; thread = thread->mounted) await_stop(*thread);
   }
 } catch (const std::bad_alloc&) {
   resume_others();

@@ -90,9 +90,10 @@ Value Translator::invoke(const ir::Inst& inst, Values operands) {
     }
     default: {
       // The interpreter has replaced a call of a getter with its read. After invokespecial, an override may be that.
-      const vm::Field* field =
-          vm::field_returned_by(method_of(*world_.resolve_method(top_->method.holder, inst.pool_index())));
+      const vm::Method& getter = method_of(*world_.resolve_method(top_->method, inst.pool_index()));
+      const vm::Field* field = vm::field_returned_by(getter.current());
       if (field == nullptr || field->offset != linked.constant.as<int64_t>()) code_.deoptimize();
+      if (!assume_code_of(getter)) return call(getter.declared(), std::array{code_.non_null(arguments[0])});
       return heap_.get_field(arguments[0], *describe(field));
     }
   }
@@ -213,16 +214,24 @@ Value Translator::call_unselected(const ir::Method& named, Values arguments) {
   return call_leaf_or_override(target, resolved, arguments);
 }
 
-Value Translator::call(vm::Method& callee, Values arguments) {
-  const Kind kind = callee.kind;
-  if (kind == Kind::InvokeBasic || kind == Kind::LinkToDirect || kind == Kind::LinkToDispatched) {
-    return call_through_handle(callee, arguments);
-  }
-  if (std::optional<Value> result = call_known(callee, arguments)) return *std::move(result);
-  if (std::optional<Value> result = call_leaf(callee, arguments)) return *std::move(result);
-  const ir::Body* body = body_to_inline(callee, arguments);
-  if (body == nullptr) return call_out_of_line(code_.address(&callee), callee, arguments);
+// Whether its present code may be copied. No agent can redefine a hidden class.
+bool Translator::assume_code_of(const vm::Method& declared) {
+  return declared.holder->is_hidden || code_.assume(&declared.replacement);
+}
 
+Value Translator::call(vm::Method& declared, Values arguments) {
+  const Kind kind = declared.kind;
+  if (kind == Kind::InvokeBasic || kind == Kind::LinkToDirect || kind == Kind::LinkToDispatched) {
+    return call_through_handle(declared, arguments);
+  }
+  vm::Method& callee = declared.current();
+  if (!callee.is_replacement()) {
+    if (std::optional<Value> result = call_known(callee, arguments)) return *std::move(result);
+    if (std::optional<Value> result = call_leaf(callee, arguments)) return *std::move(result);
+  }
+  const ir::Body* body = body_to_inline(callee, arguments);
+  if (body == nullptr || !assume_code_of(declared))
+    return call_out_of_line(code_.address(&declared), callee, arguments);
   std::vector<Value> passed(arguments.begin(), arguments.end());
   if (!callee.is_static()) passed[0] = narrowed(passed[0], *callee.holder);
   if (code_.boxing != nullptr && Vectors::owns(callee.holder->name)) Vectors::learn_array_types(callee, passed);
@@ -288,8 +297,8 @@ bool Translator::is_worth_inlining(const vm::Method& callee, Values arguments) c
   const bool may_spare_objects = strategy_.tier == Tier::Llvm && std::ranges::any_of(arguments, is_virtual);
   if (callee.translation.load()->entry_points[0]->has_large_code && !may_spare_objects) return false;
   const size_t size = callee.info->code->bytecode.size();
-  if (code_.size() >= limits.budget)
-    return size <= kSmallSize && code_.size() < limits.frequent_budget && is_frequent();
+  if (code_.useful_size() >= limits.budget)
+    return size <= kSmallSize && code_.useful_size() < limits.frequent_budget && is_frequent();
   // However rare the call, making it would put the object into the heap for all its life.
   const bool constructs_virtual = callee.is_constructor() && is_virtual(arguments[0]);
   return size <= (is_hot() || constructs_virtual ? limits.hot_size : kSmallSize);
@@ -311,11 +320,11 @@ const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments)
   // A vector that passes through a call has to be allocated.
   const bool passes_vectors = code_.boxing != nullptr && Vectors::are_passed_by(callee);
   const size_t budget = passes_vectors || vectors_.has_any() ? kHardBudgetWithVectors : kHardBudget;
-  if (depth >= kHardMaxDepth || slots >= vm::kMaxDeoptimizedSlots || code_.size() > budget) return nullptr;
-  if (has_vm_annotation(callee, callee.info->attributes, "DontInline")) return nullptr;
+  if (depth >= kHardMaxDepth || slots >= vm::kMaxDeoptimizedSlots || code_.useful_size() > budget) return nullptr;
+  if (has_vm_annotation(callee, "DontInline")) return nullptr;
 
   const size_t size = callee.info->code->bytecode.size();
-  if (!callee.is_lambda_form && !has_vm_annotation(callee, callee.info->attributes, "ForceInline")) {
+  if (!callee.is_lambda_form && !has_vm_annotation(callee, "ForceInline")) {
     const bool makes_an_exception = callee.is_constructor() && callee.holder->is_subtype_of(*vm::kThrowableClass);
     if (recursions > (size <= kShortRecursion ? limits_of(strategy_).recursions : 1) || makes_an_exception)
       return nullptr;
@@ -324,7 +333,7 @@ const ir::Body* Translator::body_to_inline(vm::Method& callee, Values arguments)
   }
   const auto [body, is_new] = bodies_.try_emplace(&callee);
   if (is_new) {
-    Result<ir::Function> fn = ir::build_resumable_function(*callee.holder->file, *callee.info);
+    Result<ir::Function> fn = ir::build_resumable_function(callee.file(), *callee.info);
     if (fn) body->second = std::make_unique<ir::Body>(*std::move(fn));
   }
   // The API's loops take one lane at a time, from objects. They are long, and would gain little here.

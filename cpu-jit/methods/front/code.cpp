@@ -28,7 +28,9 @@ void Code::leave_unless(ValueId condition, bool holds, ValueId state) {
 
 bool Code::assume(const void* fact) {
   if (!strategy_.assume(fact)) return false;
+  const size_t before = size();
   emit(Op::Require, Type::Void, {load(address(&strategy_.code.is_valid), kIsValid)});
+  size_of_validity_checks += size() - before;
   return true;
 }
 

@@ -22,6 +22,8 @@ class Code final : public ir::Emitter {
 
   // Relies from here on on something that vm::change_fact may change. Read it only afterwards, if this returns true.
   bool assume(const void* fact);
+  // Nearly all of those checks will be dropped.
+  size_t useful_size() const { return size() - size_of_validity_checks; }
 
   Value constant_value(ir::Type type, ir::Bits bits);
   Value object(vm::Object* object) { return constant_value(ir::Type::Ref, reinterpret_cast<ir::Bits>(object)); }
@@ -46,6 +48,7 @@ class Code final : public ir::Emitter {
   ir::ValueId call_pure(const maths::Function& function, ir::ValueId x, ir::ValueId y);
 
   std::vector<vm::Object*> constants;
+  size_t size_of_validity_checks = 0;  // In this attempt.
 
  private:
   void meet(ir::Obstacle /*obstacle*/) override { leave_through(flow.state); }

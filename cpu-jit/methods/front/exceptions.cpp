@@ -95,7 +95,7 @@ ir::Edge Translator::edge_to_handler(size_t index) const {
     const ir::Edge edge = edge_to_handler(i);
     const bool catches_all = handlers[i].catch_type == 0;
     const ir::ClassId type =
-        catches_all ? ir::ClassId::None : world_.resolve_class(top_->method.holder, handlers[i].catch_type);
+        catches_all ? ir::ClassId::None : world_.resolve_class(top_->method, handlers[i].catch_type);
     std::optional<ir::Flow> no_match;
     if (type != ir::ClassId::None) {
       const ValueId thrown = code_.load(code_.thread(), layout::kException);
@@ -122,7 +122,7 @@ ir::Edge Translator::edge_to_handler(size_t index) const {
     if (!covers(handlers[i], bci)) continue;
     if (handlers[i].catch_type != 0) {
       const ir::ClassId thrown = world_.find_class(ir::ClassId::None, fault);
-      const ir::ClassId caught = world_.resolve_class(top_->method.holder, handlers[i].catch_type);
+      const ir::ClassId caught = world_.resolve_class(top_->method, handlers[i].catch_type);
       if (thrown == ir::ClassId::None || caught == ir::ClassId::None) break;
       if (!world_.is_subtype(thrown, caught)) continue;
     }

@@ -7,26 +7,22 @@
 #include "cpu-jit/methods/front/linked_world.hpp"
 #include "vm/loader/dispatch.hpp"
 #include "vm/loader/loader.hpp"
+#include "vm/loader/redefinition.hpp"
 
 namespace craton::jit {
 namespace {
 
-bool writes_static_final(const vm::Method& method) {
-  if (!method.info->code || method.name == "<clinit>") return false;
-  return std::ranges::any_of(classfile::decode_all(method.info->code->bytecode), [&](const auto& instruction) {
-    if (instruction.opcode != classfile::Opcode::Putstatic) return false;
-    const classfile::MemberRef named = method.holder->pool().member(instruction.index);
-    const vm::Field* const field = method.holder->declared_field(named.name, named.descriptor);
-    return field != nullptr && field->is(classfile::kFinal);
-  });
+bool has_vm_annotation(const vm::Edition& edition, const classfile::Attributes& attributes, std::string_view name) {
+  if (!edition.holder->loader->is_boot()) return false;
+  const std::string descriptor = std::string("Ljdk/internal/vm/annotation/").append(name).append(";");
+  return classfile::find_annotation(edition.pool(), attributes, descriptor).has_value();
 }
 
 // Only a field's own class may write it.
 bool rewrites_static_finals(vm::Class& klass) {
   using enum vm::Class::Answer;
-  if (klass.file->major_version >= classfile::kJava9) return false;
   if (klass.rewrites_static_finals == Unknown)
-    klass.rewrites_static_finals = std::ranges::any_of(klass.methods, writes_static_final) ? Yes : No;
+    klass.rewrites_static_finals = vm::rewrites_static_finals(klass.first_edition) ? Yes : No;
   return klass.rewrites_static_finals == Yes;
 }
 
@@ -45,13 +41,13 @@ bool has_no_subtypes(const vm::Class& klass) {
   return klass.is_array() ? has_no_subtypes(*klass.component) : klass.is(classfile::kFinal);
 }
 
-bool has_vm_annotation(const vm::Member& member, const classfile::Attributes& attributes, std::string_view name) {
-  if (!member.holder->loader->is_boot()) return false;
-  const std::string descriptor = std::string("Ljdk/internal/vm/annotation/").append(name).append(";");
-  return classfile::find_annotation(member.holder->pool(), attributes, descriptor).has_value();
+bool has_vm_annotation(const vm::Method& method, std::string_view name) {
+  return has_vm_annotation(*method.edition, method.info->attributes, name);
 }
 
-bool is_stable(const vm::Field& field) { return has_vm_annotation(field, field.info().attributes, "Stable"); }
+bool is_stable(const vm::Field& field) {
+  return has_vm_annotation(field.holder->first_edition, field.info().attributes, "Stable");
+}
 
 bool is_settled(const vm::Field& field) {
   vm::Class& holder = *field.holder;

@@ -10,7 +10,7 @@ vm::Class* bound_for(const vm::Class& from, std::string_view descriptor);
 bool has_no_subtypes(const vm::Class& klass);
 
 // Whether a member of the JDK has that annotation of jdk.internal.vm.annotation.
-bool has_vm_annotation(const vm::Member& member, const classfile::Attributes& attributes, std::string_view name);
+bool has_vm_annotation(const vm::Method& method, std::string_view name);
 
 // Whether a value of the field, other than the default, is its last.
 bool is_stable(const vm::Field& field);

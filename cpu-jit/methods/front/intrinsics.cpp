@@ -74,6 +74,7 @@ std::optional<Value> Translator::call_known(vm::Method& callee, Values in) {
       if (const vm::Class* known = exact_class_of(in[0])) return code_.object(known->mirror);
       return non_null_result(code_.load(code_.class_of(in[0].id), layout::kMirror));
     case Kind::CurrentThread: return non_null_result(code_.load(code_.thread(), layout::kThreadObject));
+    case Kind::CurrentCarrier: return non_null_result(code_.load(code_.thread(), layout::kCarrierObject));
     case Kind::CallerClass: return find_caller_class();
     case Kind::RefersTo: {
       const ValueId referent = code_.real(heap_.get_field(in[0], *describe(&*kReferent)));

@@ -29,7 +29,8 @@ inline constexpr int64_t kCompiled = offsetof(vm::Method, compiled);
 constexpr ir::Symbol pointer(std::string_view name, int64_t offset) {
   return {name, nullptr, offset, ir::Element::Reference};
 }
-inline constexpr ir::Symbol kThreadObject = pointer("thread_object", offsetof(vm::Thread, object));
+inline constexpr ir::Symbol kThreadObject = pointer("thread_object", offsetof(vm::Thread, current_object));
+inline constexpr ir::Symbol kCarrierObject = pointer("carrier_object", offsetof(vm::Thread, object));
 inline constexpr ir::Symbol kFrame = pointer("frame", offsetof(vm::Thread, frame));
 inline constexpr ir::Symbol kException = pointer("exception", offsetof(vm::Thread, exception));
 inline constexpr ir::Symbol kMirror = pointer("mirror", offsetof(vm::Class, mirror));

@@ -17,8 +17,12 @@ vm::Field& field_of(const ir::Field& field) {
 }
 
 vm::Method& method_of(const ir::Method& method) {
-  const vm::Class& holder = class_of(method.holder);
-  return holder.methods[method.info - holder.file->methods.data()];
+  const vm::Edition* edition = class_of(method.holder).latest_edition.load(std::memory_order_acquire);
+  const auto has_it = [&](std::span<const classfile::MethodInfo> infos) {
+    return std::less_equal()(&infos.front(), method.info) && std::less_equal()(method.info, &infos.back());
+  };
+  while (edition->earlier != nullptr && !has_it(edition->file->methods)) edition = edition->earlier;
+  return edition->methods[method.info - edition->file->methods.data()];
 }
 
 std::optional<ir::Field> describe(const vm::Field* field) {
@@ -27,7 +31,7 @@ std::optional<ir::Field> describe(const vm::Field* field) {
 }
 
 std::optional<ir::Method> describe(const vm::Method* method) {
-  if (method == nullptr || method->info != &method->holder->file->methods[method->index]) return std::nullopt;
+  if (method == nullptr || method->info != &method->file().methods[method->index]) return std::nullopt;
   return ir::Method{id_of(*method->holder), method->info};
 }
 
@@ -36,16 +40,16 @@ ClassId LinkedWorld::find_named(ClassId from, std::string_view name) {
   return id_or_none((from == ClassId::None ? vm::Loader::boot() : *class_of(from).loader).find_loaded(name));
 }
 
-ClassId LinkedWorld::resolve_class(ClassId from, uint16_t index) {
-  return id_or_none(vm::resolved_class(class_of(from), index));
+ClassId LinkedWorld::resolve_class(const ir::Method& from, uint16_t index) {
+  return id_or_none(vm::resolved_class(*method_of(from).edition, index));
 }
 
-std::optional<ir::Field> LinkedWorld::resolve_field(ClassId from, uint16_t index) {
-  return describe(vm::resolved_field(class_of(from), index));
+std::optional<ir::Field> LinkedWorld::resolve_field(const ir::Method& from, uint16_t index) {
+  return describe(vm::resolved_field(*method_of(from).edition, index));
 }
 
-std::optional<ir::Method> LinkedWorld::resolve_method(ClassId from, uint16_t index) {
-  return describe(vm::resolved_method(class_of(from), index));
+std::optional<ir::Method> LinkedWorld::resolve_method(const ir::Method& from, uint16_t index) {
+  return describe(vm::resolved_method(*method_of(from).edition, index));
 }
 
 std::optional<ir::Method> LinkedWorld::select(ClassId receiver, const ir::Method& resolved) {

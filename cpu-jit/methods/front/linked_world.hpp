@@ -20,12 +20,16 @@ class LinkedWorld : public virtual ir::World {
   using ClassId = ir::ClassId;
 
   ClassId find_named(ClassId from, std::string_view name) override;
-  ClassId resolve_class(ClassId from, uint16_t index) override;
-  std::optional<ir::Field> resolve_field(ClassId from, uint16_t index) override;
-  std::optional<ir::Method> resolve_method(ClassId from, uint16_t index) override;
+  ClassId resolve_class(const ir::Method& from, uint16_t index) override;
+  std::optional<ir::Field> resolve_field(const ir::Method& from, uint16_t index) override;
+  std::optional<ir::Method> resolve_method(const ir::Method& from, uint16_t index) override;
   std::optional<ir::Method> select(ClassId receiver, const ir::Method& resolved) override;
 
-  const classfile::ClassFile* file_of(ClassId klass) override { return class_of(klass).file.get(); }
+  const classfile::ClassFile* file_of(ClassId klass) override { return class_of(klass).file; }
+  const classfile::ClassFile& source_of(const ir::Method& method) override { return method_of(method).file(); }
+  ir::Method current_code_of(const ir::Method& method) override {
+    return {method.holder, method_of(method).current().info};
+  }
   ClassId superclass_of(ClassId klass) override { return id_or_none(class_of(klass).super); }
   std::vector<ClassId> interfaces_of(ClassId klass) override;
   ClassId array_of(ClassId component) override { return id_or_none(class_of(component).array_class); }

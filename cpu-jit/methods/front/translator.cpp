@@ -35,7 +35,7 @@ Result<Unit> build_unit(const Strategy& strategy) try {
   const vm::Method& method = *strategy.point().method;
   if (method.holder->loader->is_unloaded()) return Error{"its class has been unloaded"};
   Result<ir::Function> fn = ir::build_resumable_function(
-      *method.holder->file, *method.info,
+      method.file(), *method.info,
       strategy.starts_at_loop() ? std::optional<uint32_t>(strategy.point().bci) : std::nullopt);
   if (!fn) return Error{"only the interpreter can run it, since " + fn.error().message};
   if (must_be_interpreted(method) || method.frame_slots >= vm::kMaxDeoptimizedSlots / 2) {
@@ -74,6 +74,7 @@ Unit Translator::finish() {
 
 void Translator::attempt() {
   begin_attempt();
+  code_.size_of_validity_checks = 0;
   exits_.clear();
   loops_.clear();
   const BlockId start = code_.fn.add_block();
@@ -183,7 +184,7 @@ bool Translator::is_linked(const ir::Inst& inst) {
   if (inst.op == Op::GetStatic || inst.op == Op::PutStatic) awaited = &class_of(link_field(inst).holder);
   if (inst.op == Op::New) awaited = constant.as<vm::Class*>();
   if (inst.op == Op::InvokeStatic) {
-    const vm::Method* const callee = vm::resolved_method(*method().holder, inst.pool_index());
+    const vm::Method* const callee = vm::resolved_method(*method().edition, inst.pool_index());
     if (callee == constant.as<vm::Method*>()) awaited = callee->holder;
   }
   if (awaited != nullptr && !awaited->is_initialized()) {
@@ -199,7 +200,7 @@ ir::ClassId Translator::link_class(const ir::Inst& inst) {
 }
 
 ir::Field Translator::link_field(const ir::Inst& inst) {
-  return *world_.resolve_field(top_->method.holder, inst.pool_index());
+  return *world_.resolve_field(top_->method, inst.pool_index());
 }
 
 // How often the interpreter has gone each way. The bytecode after a branch starts the nearest block that follows it.

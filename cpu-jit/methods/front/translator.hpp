@@ -82,7 +82,8 @@ class Translator final : public ir::Inliner {
                           const std::function<Value(const Value&)>& arm) override;
   Value call_unselected(const ir::Method& resolved, Values arguments) override;
   Value call(const ir::Method& target, Values arguments) override { return call(method_of(target), arguments); }
-  Value call(vm::Method& callee, Values arguments);
+  Value call(vm::Method& declared, Values arguments);
+  bool assume_code_of(const vm::Method& declared);
   Value call_through_handle(vm::Method& intrinsic, Values arguments);
   Value call_unknown_member(vm::Method& intrinsic, Values arguments);
   Value call_out_of_line(ir::ValueId method, const vm::Method& signature, Values arguments);

@@ -7,8 +7,8 @@ namespace {
 
 using ir::Op;
 
-// A poll does not count: the thread leaves the code to stop.
-bool may_stop(Op op) { return op == Op::Call || op == Op::Allocate || op == Op::Lock || op == Op::Offer; }
+// At a poll the thread leaves the code to stop, and allocating and locking fail if any code is invalidated meanwhile.
+bool may_stop(Op op) { return op == Op::Call || op == Op::Offer; }
 
 bool checks_validity(const ir::Function& fn, const ir::Inst& inst) {
   if (inst.op != Op::Require) return false;

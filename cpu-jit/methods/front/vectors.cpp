@@ -24,7 +24,7 @@ bool Vectors::are_used_by(const vm::Method& method) {
   return std::ranges::any_of(classfile::decode_all(method.info->code->bytecode), [&](const auto& instruction) {
     using enum classfile::Opcode;
     return (instruction.opcode == Invokevirtual || instruction.opcode == Invokestatic) &&
-           owns(method.holder->pool().member(instruction.index).class_name);
+           owns(method.pool().member(instruction.index).class_name);
   });
 }
 

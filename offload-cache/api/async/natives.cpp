@@ -103,7 +103,7 @@ int32_t declared_streams(const vm::Class& klass) {
 }
 
 // Null if it is the JDK's, or cannot be linked. The call itself will then throw.
-vm::Method* callee_of(vm::Thread& thread, vm::Class& from, const classfile::Instruction& call) try {
+vm::Method* callee_of(vm::Thread& thread, vm::Edition& from, const classfile::Instruction& call) try {
   if (!is_invocation(call.opcode) || from.pool().member(call.index).class_name.starts_with("java/")) return nullptr;
   vm::Method& callee = vm::resolve_method(thread, from, call.index);
   return callee.holder->is_jdk ? nullptr : &callee;
@@ -116,7 +116,7 @@ vm::Method* callee_of(vm::Thread& thread, vm::Class& from, const classfile::Inst
 int32_t streams_behind(vm::Thread& thread, const vm::Method& method, int hops) {
   const classfile::Bytes code = method.info->code ? method.info->code->bytecode : classfile::Bytes();
   for (const classfile::Instruction& instruction : classfile::decode_all(code)) {
-    const vm::Method* const callee = callee_of(thread, *method.holder, instruction);
+    const vm::Method* const callee = callee_of(thread, *method.edition, instruction);
     if (callee == nullptr) continue;
     const bool passes_on = callee->is(classfile::kSynthetic) || method.is(classfile::kBridge);
     const int32_t streams = passes_on && hops < kMostHopsToKernel ? streams_behind(thread, *callee, hops + 1)

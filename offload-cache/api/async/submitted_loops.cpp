@@ -102,7 +102,7 @@ class SubmittedLoops::Kernel {
     MethodSites sites;
   };
 
-  analyzer::Source source() const { return {*method_.holder->file, *method_.info}; }
+  analyzer::Source source() const { return {method_.file(), *method_.info}; }
 
   bool has_been_offloaded() const {
     const std::optional<Decision> decision = host_.record_of(method_).decision();
@@ -113,11 +113,11 @@ class SubmittedLoops::Kernel {
     auto made = std::make_unique<Offloader>();
     if (targets.is_empty()) return made;
     MethodRecord& record = host_.record_of(method_);
-    if (analyzer::needs_flattening(*method_.holder->file, *method_.info, annotations_)) {
+    if (analyzer::needs_flattening(method_.file(), *method_.info, annotations_)) {
       for (const Site& site : sites_) made->sites.lazy.emplace_back(targets, record, site.loop);
       return made;
     }
-    made->verdict = analyzer::judge(*method_.holder->file, *method_.info, annotations_);
+    made->verdict = analyzer::judge(method_.file(), *method_.info, annotations_);
     if (!made->verdict) return made;
     record.revise(*made->verdict);
     if (const auto* const eligible = std::get_if<analyzer::Eligible>(&*made->verdict)) {
@@ -159,7 +159,7 @@ std::vector<vm::LoopSite*> SubmittedLoops::add_sites(vm::Thread& thread, const v
   analyzer::MethodAnnotations annotations = annotations_of(method);
   if (annotations.excluded) return usual;
   annotations.hints.automatic = true;
-  Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening({*method.holder->file, *method.info});
+  Result<ir::Function, analyzer::Rejected> fn = analyzer::admit_for_flattening({method.file(), *method.info});
   if (!fn) return usual;
   auto made = std::make_unique<Kernel>(thread, host_, method, std::move(annotations), *std::move(fn), usual);
   const std::scoped_lock lock(mutex_);

@@ -97,9 +97,9 @@ std::optional<vm::Substitute> StreamInterception::substitute_for(vm::Thread& thr
       !analyzer::is_terminal_operation({0, callee.holder->name, callee.name, callee.descriptor})) {
     return std::nullopt;
   }
-  const classfile::ClassFile& file = *caller.holder->file;
+  const classfile::ClassFile& file = caller.file();
   const vm::Method& owner =
-      caller.holder->methods[&analyzer::source_method_of(file, *caller.info) - file.methods.data()];
+      caller.edition->methods[&analyzer::source_method_of(file, *caller.info) - file.methods.data()];
   if (annotations_of(owner).excluded) return std::nullopt;
 
   std::unique_lock lock(mutex_);

@@ -65,7 +65,7 @@ StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {
   Targets targets = host_.targets;
   if (targets.min_work) targets.min_work = 0;
   targets.has_java_pool = true;
-  const auto body = std::make_shared<const ir::Body>(*ir::build_function(*loop.holder->file, *loop.info));
+  const auto body = std::make_shared<const ir::Body>(*ir::build_function(loop.file(), *loop.info));
   analyzer::Hints hints = annotations_of(owner_).hints;
   hints.compensates_sums = kCompensatesSums.get(job);
   const auto on_verdict = [this, is_tentative](const analyzer::Verdict& verdict) {
@@ -77,7 +77,7 @@ StreamSite::Loop& StreamSite::loop_for(vm::Object* job) {
 }
 
 std::optional<analyzer::StreamVerdict> StreamSite::verdict_from_bytecode() const {
-  const std::vector<analyzer::StreamVerdict> verdicts = analyzer::judge_streams(*caller_.holder->file, *caller_.info);
+  const std::vector<analyzer::StreamVerdict> verdicts = analyzer::judge_streams(caller_.file(), *caller_.info);
   const auto own = std::ranges::find(verdicts, bci_, &analyzer::StreamVerdict::bci);
   return own != verdicts.end() ? std::optional(*own) : std::nullopt;
 }

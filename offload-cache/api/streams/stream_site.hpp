@@ -47,7 +47,7 @@ class StreamSite {
     Governor governor;
   };
 
-  analyzer::Source source() const { return {*caller_.holder->file, *caller_.info}; }
+  analyzer::Source source() const { return {caller_.file(), *caller_.info}; }
   Loop& loop_for(vm::Object* job);
   std::optional<analyzer::StreamVerdict> verdict_from_bytecode() const;
   void reject(const analyzer::Rejected& rejected);

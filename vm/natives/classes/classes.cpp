@@ -52,7 +52,8 @@ int32_t file_version(Thread& /*thread*/, Class& klass) {
 void check_outer_agrees(Thread& thread, Class& outer, Class& inner, bool is_member) {
   const auto lists_inner = [&](const InnerClass& entry) {
     if (is_member ? !entry_names(outer, entry.outer_class, outer) : entry.outer_class != 0) return false;
-    return entry_names(outer, entry.inner_class, inner) && &resolve_class(thread, outer, entry.inner_class) == &inner;
+    return entry_names(outer, entry.inner_class, inner) &&
+           &resolve_class(thread, outer.first_edition, entry.inner_class) == &inner;
   };
   if (outer.file != nullptr && std::ranges::any_of(outer.file->inner_classes, lists_inner)) return;
   throw_new(thread, "java/lang/IncompatibleClassChangeError",
@@ -64,8 +65,8 @@ Class* declaring_class(Thread& thread, Class& klass) {
   if (entry == nullptr) return nullptr;
   const bool is_member = entry->outer_class != 0;
   if (!is_member && !klass.file->enclosing_method) return nullptr;
-  Class& outer =
-      resolve_class(thread, klass, is_member ? entry->outer_class : klass.file->enclosing_method->class_index);
+  Class& outer = resolve_class(thread, klass.first_edition,
+                               is_member ? entry->outer_class : klass.file->enclosing_method->class_index);
   check_outer_agrees(thread, outer, klass, is_member);
   return is_member ? &outer : nullptr;
 }
@@ -75,7 +76,7 @@ Array* declared_classes(Thread& thread, Class& klass) {
   if (klass.file != nullptr) {
     for (const InnerClass& entry : klass.file->inner_classes) {
       if (!entry_names(klass, entry.outer_class, klass)) continue;
-      members.push_back(&resolve_class(thread, klass, entry.inner_class));
+      members.push_back(&resolve_class(thread, klass.first_edition, entry.inner_class));
     }
   }
   return class_array(thread, members);
@@ -91,7 +92,7 @@ Object* simple_binary_name(Thread& thread, Class& klass) {
 Array* enclosing_method(Thread& thread, Class& klass) {
   if (klass.file == nullptr || !klass.file->enclosing_method) return nullptr;
   const auto [class_index, name_and_type] = *klass.file->enclosing_method;
-  std::array<Object*, 3> parts{resolve_class(thread, klass, class_index).mirror};
+  std::array<Object*, 3> parts{resolve_class(thread, klass.first_edition, class_index).mirror};
   if (name_and_type != 0) {
     const auto [name, descriptor] = klass.pool().name_and_type(name_and_type);
     parts[1] = intern(thread, name);
@@ -105,7 +106,7 @@ std::vector<Class*> loadable_classes(Thread& thread, Class& from, std::span<cons
   std::vector<Class*> classes;
   for (const uint16_t index : indices) {
     try {
-      if (Class& klass = resolve_class(thread, from, index); !klass.is_array()) classes.push_back(&klass);
+      if (Class& klass = resolve_class(thread, from.first_edition, index); !klass.is_array()) classes.push_back(&klass);
     } catch (const JavaThrow&) {
       if (is_instance(thread.exception, *kVirtualMachineError)) throw;
       take_exception(thread);

@@ -5,6 +5,7 @@
 #include "vm/loader/loader.hpp"
 #include "vm/loader/resolution.hpp"
 #include "vm/natives/exports.hpp"
+#include "vm/reflection/constants.hpp"
 #include "vm/reflection/members.hpp"
 
 namespace craton::vm::jdk {
@@ -23,38 +24,50 @@ Object* pool_of(Thread& thread, Class& klass) {
   return pool;
 }
 
-int32_t size_of_pool(Thread& /*thread*/, Class& klass) { return static_cast<int32_t>(klass.pool().size()); }
+int32_t size_of_pool(Thread& /*thread*/, Class& klass) { return static_cast<int32_t>(size_of_reflected_pool(klass)); }
 
-Tag tag_at(Thread& thread, Class& klass, int32_t index) {
+PoolEntry entry_at(Thread& thread, Class& klass, int32_t index) {
   if (index <= 0 || index >= size_of_pool(thread, klass)) {
     throw_new(thread, kIllegalArgument, "Constant pool index out of bounds");
   }
-  return klass.pool().tag(index);
+  return entry_of_reflected_pool(klass, index);
 }
 
-// The index, once its entry is known to have one of these tags.
+Tag tag_at(Thread& thread, Class& klass, int32_t index) {
+  const PoolEntry entry = entry_at(thread, klass, index);
+  return entry.edition->pool().tag(entry.index);
+}
+
+[[noreturn]] void throw_wrong_type(Thread& thread) {
+  throw_new(thread, kIllegalArgument, "Wrong type at constant pool index");
+}
+
+// The index, once it is known to be that of an entry of the first edition with one of these tags.
 template <Tag... Allowed>
 uint16_t checked(Thread& thread, Class& klass, int32_t index) {
   const Tag tag = tag_at(thread, klass, index);
-  if (((tag != Allowed) && ...)) throw_new(thread, kIllegalArgument, "Wrong type at constant pool index");
+  if (((tag != Allowed) && ...) || tag != klass.pool().tag(index)) throw_wrong_type(thread);
   return static_cast<uint16_t>(index);
 }
 
 constexpr auto checked_member = checked<Tag::Fieldref, Tag::Methodref, Tag::InterfaceMethodref>;
 
 template <Tag Kind, auto Read>
-auto number_at(Thread& thread, Class& klass, int32_t index) {
-  return (klass.pool().*Read)(checked<Kind>(thread, klass, index));
+auto value_at(Thread& thread, Class& klass, int32_t index) {
+  const PoolEntry entry = entry_at(thread, klass, index);
+  if (entry.edition->pool().tag(entry.index) != Kind) throw_wrong_type(thread);
+  return (entry.edition->pool().*Read)(entry.index);
 }
 
 template <Tag Kind, auto Read>
 Object* text_at(Thread& thread, Class& klass, int32_t index) {
-  return intern(thread, (klass.pool().*Read)(checked<Kind>(thread, klass, index)));
+  return intern(thread, value_at<Kind, Read>(thread, klass, index));
 }
 
 Class* class_at(Thread& thread, Class& klass, int32_t index, bool loading) {
   const uint16_t entry = checked<Tag::Class>(thread, klass, index);
-  return loading ? &resolve_class(thread, klass, entry) : klass.loader->find_loaded(klass.pool().class_name(entry));
+  return loading ? &resolve_class(thread, klass.first_edition, entry)
+                 : klass.loader->find_loaded(klass.pool().class_name(entry));
 }
 
 template <auto Lookup, Tag... Allowed>
@@ -102,16 +115,16 @@ JNIEXPORT jint JVM_ConstantPoolGetSize(JNIEnv* env, jobject /*pool*/, jclass kla
 }
 CRATON_POOL_FUNCTION(jbyte, GetTagAt) { return static_cast<jbyte>(run<tag_at>(env, klass, index)); }
 CRATON_POOL_FUNCTION(jint, GetIntAt) {
-  return run<number_at<Tag::Integer, &ConstantPool::int_value>>(env, klass, index);
+  return run<value_at<Tag::Integer, &ConstantPool::int_value>>(env, klass, index);
 }
 CRATON_POOL_FUNCTION(jlong, GetLongAt) {
-  return run<number_at<Tag::Long, &ConstantPool::long_value>>(env, klass, index);
+  return run<value_at<Tag::Long, &ConstantPool::long_value>>(env, klass, index);
 }
 CRATON_POOL_FUNCTION(jfloat, GetFloatAt) {
-  return run<number_at<Tag::Float, &ConstantPool::float_value>>(env, klass, index);
+  return run<value_at<Tag::Float, &ConstantPool::float_value>>(env, klass, index);
 }
 CRATON_POOL_FUNCTION(jdouble, GetDoubleAt) {
-  return run<number_at<Tag::Double, &ConstantPool::double_value>>(env, klass, index);
+  return run<value_at<Tag::Double, &ConstantPool::double_value>>(env, klass, index);
 }
 CRATON_POOL_FUNCTION(jstring, GetStringAt) {
   return run<text_at<Tag::String, &ConstantPool::string>>(env, klass, index);

@@ -59,21 +59,19 @@ Array* declared_constructors(Thread& thread, Class& klass, bool public_only) {
 }
 
 Object* class_signature(Thread& thread, Class& klass) {
-  return klass.file != nullptr ? generic_signature(thread, klass, klass.file->attributes) : nullptr;
+  return klass.file != nullptr ? generic_signature(thread, Declaration(klass)) : nullptr;
 }
 
 Array* class_attribute(Thread& thread, Class& klass, std::string_view name) {
-  return klass.file != nullptr ? raw_attribute(thread, klass, klass.file->attributes, name) : nullptr;
+  return klass.file != nullptr ? raw_annotations(thread, Declaration(klass), name) : nullptr;
 }
 
 Array* field_type_annotations(Thread& thread, Object* reflected) {
-  const Field& field = unreflect_field(reflected);
-  return raw_attribute(thread, *field.holder, field.info().attributes, kTypeAnnotations);
+  return raw_annotations(thread, Declaration(unreflect_field(reflected)), kTypeAnnotations);
 }
 
 Array* method_type_annotations(Thread& thread, Object* executable) {
-  const Method& method = unreflect_method(executable);
-  return raw_attribute(thread, *method.holder, method.info->attributes, kTypeAnnotations);
+  return raw_annotations(thread, Declaration(unreflect_method(executable)), kTypeAnnotations);
 }
 
 // Loading a class leaves these names unchecked, so that Java can report a MalformedParametersException.
@@ -86,9 +84,9 @@ Object* parameter_name(Thread& thread, const classfile::ConstantPool& pool, uint
 
 Array* method_parameters(Thread& thread, Object* executable) {
   constexpr size_t kEntrySize = 4;
-  const Method& method = unreflect_method(executable);
-  const classfile::ConstantPool& pool = method.holder->pool();
-  const std::optional<Bytes> body = method.info->attributes.find(pool, "MethodParameters");
+  const Declaration method(unreflect_method(executable));
+  const classfile::ConstantPool& pool = method.edition.pool();
+  const std::optional<Bytes> body = method.find("MethodParameters");
   if (!body || body->empty()) return nullptr;
   const Bytes entries = body->subspan(1);
   Array* parameters = new_array(thread, *kNewParameter->holder, static_cast<int32_t>(entries.size() / kEntrySize));
@@ -107,6 +105,7 @@ bool is_record(Thread& /*thread*/, Class& klass) {
 }
 
 Object* new_record_component(Thread& thread, Class& record, const classfile::MemberInfo& info) {
+  const Declaration declaration(record, &info - record.file->record_components->data());
   Object* component = kComponent.allocate(thread);
   kComponentHolder.set(component, record.mirror);
   kComponentOwnName.set(component, intern(thread, info.name));
@@ -114,9 +113,9 @@ Object* new_record_component(Thread& thread, Class& record, const classfile::Mem
   if (Method* accessor = lookup_method(record, info.name, std::string("()").append(info.descriptor))) {
     kComponentAccessor.set(component, reflect(thread, *accessor));
   }
-  kComponentSignature.set(component, generic_signature(thread, record, info.attributes));
-  kComponentAnnotations.set(component, raw_attribute(thread, record, info.attributes, kAnnotations));
-  kComponentTypeAnnotations.set(component, raw_attribute(thread, record, info.attributes, kTypeAnnotations));
+  kComponentSignature.set(component, generic_signature(thread, declaration));
+  kComponentAnnotations.set(component, raw_annotations(thread, declaration, kAnnotations));
+  kComponentTypeAnnotations.set(component, raw_annotations(thread, declaration, kTypeAnnotations));
   return component;
 }
 

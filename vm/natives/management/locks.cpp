@@ -18,14 +18,14 @@ constinit const KnownField<Object*> kSynchronizerOwner{"java/util/concurrent/loc
                                                        "exclusiveOwnerThread"};
 
 bool is_parked(const Thread& thread) {
-  const ThreadStatus status = status_of(thread.object);
+  const ThreadStatus status = status_of(owner_of(thread));
   return status == ThreadStatus::Parked || status == ThreadStatus::ParkedTimed;
 }
 
 // The thread that must act before this one can go on.
 Thread* blocker_of(const Thread& thread, bool monitors_only) {
-  if (thread.object == nullptr) return nullptr;
-  if (status_of(thread.object) != ThreadStatus::Blocked && (monitors_only || !is_parked(thread))) return nullptr;
+  if (owner_of(thread) == nullptr) return nullptr;
+  if (status_of(owner_of(thread)) != ThreadStatus::Blocked && (monitors_only || !is_parked(thread))) return nullptr;
   Object* owner = awaited_lock(thread).owner;
   return owner != nullptr ? thread_of(owner) : nullptr;
 }
@@ -38,10 +38,10 @@ AwaitedLock awaited_lock(const Thread& thread) {
   if (thread.blocked_on != nullptr) {
     const Thread* owner = monitor_owner(thread.blocked_on);
     // A thread that has just got the monitor in its safe region has not yet said so.
-    return {thread.blocked_on, owner != nullptr && owner != &thread ? owner->object : nullptr};
+    return {thread.blocked_on, owner != nullptr && owner != &thread ? owner_of(*owner) : nullptr};
   }
   if (!is_parked(thread)) return {};
-  Object* blocker = kParkBlocker.get(thread.object);
+  Object* blocker = kParkBlocker.get(owner_of(thread));
   return {blocker, is_instance(blocker, *kSynchronizerOwner->holder) ? kSynchronizerOwner.get(blocker) : nullptr};
 }
 
@@ -79,7 +79,7 @@ std::vector<Object*> deadlocked_threads(bool monitors_only) {
       path.push_back(next);
     }
     for (auto member = std::ranges::find(path, next); member != path.end(); ++member) {
-      deadlocked.push_back((*member)->object);
+      if (is_listed(**member)) deadlocked.push_back((*member)->object);
     }
   }
   return deadlocked;

@@ -8,7 +8,7 @@ namespace {
 
 bool is_in_native(const Thread& thread) {
   const std::optional<StackEntry> top = StackWalk(thread).next();
-  return status_of(thread.object) == ThreadStatus::Runnable && &thread != Thread::current() &&
+  return status_of(owner_of(thread)) == ThreadStatus::Runnable && &thread != Thread::current() &&
          (!top || top->method->is(classfile::kNative));
 }
 
@@ -24,16 +24,18 @@ std::vector<Snapshot> take_snapshots(Thread& self, const std::function<std::vect
   for (const Thread* thread : select()) {
     Snapshot& snapshot = snapshots.emplace_back();
     if (thread == nullptr) continue;
-    snapshot = {.thread = thread->object,
-                .status = status_of(thread->object),
+    snapshot = {.thread = owner_of(*thread),
+                .carrier = thread->object,
+                .status = status_of(owner_of(*thread)),
                 .is_in_native = is_in_native(*thread),
                 .times_blocked = thread->times_blocked,
                 .times_waited = thread->times_waited,
                 .awaited = awaited_lock(*thread),
                 .stack = stack_of(*thread, detail.max_depth),
                 .monitors = held_monitors(*thread, detail.with_monitors ? detail.max_depth : 0),
-                .synchronizers = synchronizers[thread->object]};
-    for (Object* object : {snapshot.thread, snapshot.awaited.object, snapshot.awaited.owner}) roots.keep(object);
+                .synchronizers = synchronizers[owner_of(*thread)]};
+    for (Object* object : {snapshot.thread, snapshot.carrier, snapshot.awaited.object, snapshot.awaited.owner})
+      roots.keep(object);
     for (const StackEntry& entry : snapshot.stack) roots.keep(entry.method->holder->mortal_loader);
     for (const HeldMonitor& monitor : snapshot.monitors) roots.keep(monitor.object);
     for (Object* synchronizer : snapshot.synchronizers) roots.keep(synchronizer);

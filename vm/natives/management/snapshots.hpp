@@ -24,6 +24,7 @@ class Roots {
 
 struct Snapshot {
   Object* thread = nullptr;
+  Object* carrier = nullptr;  // The platform thread that runs it, if one does.
   ThreadStatus status = ThreadStatus::New;
   bool is_in_native = false;
   int64_t times_blocked = 0;

@@ -86,7 +86,7 @@ int64_t cpu_time_of(const Thread* thread, bool with_system_time) {
 }
 
 int64_t bytes_allocated_by(const Thread* thread) {
-  return thread != nullptr ? static_cast<int64_t>(thread->buffer.allocated_bytes()) : kUnknown;
+  return thread != nullptr ? static_cast<int64_t>(innermost(*thread).buffer.allocated_bytes()) : kUnknown;
 }
 
 // Stopping the world keeps the threads from ending meanwhile.

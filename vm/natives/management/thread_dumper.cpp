@@ -19,6 +19,7 @@ constinit const KnownField<Array*> kStack{kSnapshotName, "stackTrace"};
 constinit const KnownField<Array*> kLocks{kSnapshotName, "locks"};
 constinit const KnownField<int32_t> kBlockerKind{kSnapshotName, "blockerTypeOrdinal"};
 constinit const KnownField<Object*> kBlocker{kSnapshotName, "blockerObject"};
+constinit const KnownField<Object*> kCarrier{kSnapshotName, "carrierThread"};
 constinit const KnownClass kLock{kLockName};
 constinit const KnownField<int32_t> kLockDepth{kLockName, "depth"};
 constinit const KnownField<Object*> kLockObject{kLockName, "obj"};
@@ -50,6 +51,7 @@ Object* describe(Thread& thread, Object* target) {
   kStack.set(snapshot, make_stack_trace(thread, seen.stack));
   kName.set(snapshot, kThreadName.get(target));
   kStatus.set(snapshot, static_cast<int32_t>(seen.status));
+  if (is_virtual(target)) kCarrier.set(snapshot, seen.carrier);
   kBlocker.set(snapshot, seen.awaited.object);
   kBlockerKind.set(snapshot, blocker_kind(seen.status));
   return snapshot;

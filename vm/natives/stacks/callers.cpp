@@ -83,7 +83,7 @@ Object* stack_context(Thread& thread) {
   return context;
 }
 
-Object* inherited_context(Thread& thread) { return kInheritedContext.get(thread.object); }
+Object* inherited_context(Thread& thread) { return kInheritedContext.get(thread.current_object); }
 
 }  // namespace
 

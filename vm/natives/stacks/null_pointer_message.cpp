@@ -80,7 +80,7 @@ std::optional<std::string> failed_action(const Instruction& instruction, const c
 // Spells the origin of a value as source code. The text is empty where it cannot.
 class ExpressionPrinter {
  public:
-  explicit ExpressionPrinter(const Method& method) : method_(method), file_(*method.holder->file) {}
+  explicit ExpressionPrinter(const Method& method) : method_(method), file_(method.file()) {}
 
   std::string print(const Origin* origin, int detail = kMaxDetail) {
     if (origin == nullptr || detail == 0 || ++parts_ > kMaxParts) return {};
@@ -138,7 +138,7 @@ std::optional<std::string> explain(StackEntry site) {
   const Method& method = *site.method;
   if (method.info == nullptr || !method.info->code) return std::nullopt;
   const classfile::Code& code = *method.info->code;
-  const classfile::ConstantPool& pool = method.holder->pool();
+  const classfile::ConstantPool& pool = method.pool();
   const Instruction instruction = classfile::decode(code.bytecode, site.bci);
   const std::optional<std::string> action = failed_action(instruction, pool);
   if (!action) return std::nullopt;

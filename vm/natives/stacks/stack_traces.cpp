@@ -53,7 +53,7 @@ void fill_stack_trace_element(Thread& thread, Object* element, StackEntry entry)
   if (!klass.loader->is_boot()) kElementLoaderName.set(element, kLoaderName.get(klass.loader->object()));
   kElementModuleName.set(element, intern_unless_empty(thread, klass.module->name));
   kElementModuleVersion.set(element, intern_unless_empty(thread, klass.module->version));
-  kElementFileName.set(element, intern_unless_empty(thread, klass.file->source_file));
+  kElementFileName.set(element, intern_unless_empty(thread, entry.method->latest_source().file->source_file));
   kElementLine.set(element, entry.line());
 }
 

@@ -5,6 +5,7 @@
 #include "vm/natives/classes/member_names.hpp"
 #include "vm/natives/exports.hpp"
 #include "vm/natives/stacks/stack_traces.hpp"
+#include "vm/threads/continuation.hpp"
 
 namespace craton::vm::jdk {
 namespace {
@@ -67,7 +68,7 @@ void describe_activation(Thread& thread, Object* frame, StackEntry entry) {
 // frames ahead of it cannot change.
 class BatchedWalk {
  public:
-  BatchedWalk(Thread& thread, int64_t mode, int32_t skipped) : mode_(mode), walk_(thread), next_(walk_.next()) {
+  BatchedWalk(const Thread& walked, int64_t mode, int32_t skipped) : mode_(mode), walk_(walked), next_(walk_.next()) {
     while (next_ && implements_walking(*next_->method)) advance();
     for (int32_t i = 0; next_ && i < skipped; ++i) advance();
   }
@@ -107,21 +108,28 @@ class BatchedWalk {
 };
 
 // `size` is that of a batch before 25, and since then that of the buffer.
-Object* begin(Thread& thread, Object* traverser, int64_t mode, int32_t skipped, int32_t size, int32_t start,
-              Array* buffer) {
+Object* walk_frames(Thread& thread, const Thread& walked, Object* traverser, int64_t mode, int32_t skipped,
+                    int32_t size, int32_t start, Array* buffer) {
   if ((mode & kWantsLiveFrames) != 0)
     throw_new(thread, kUnsupportedOperation, "cratonvm does not support LiveStackFrame");
-  BatchedWalk walk(thread, mode, skipped);
+  BatchedWalk walk(walked, mode, skipped);
   const int32_t end = walk.fill(thread, buffer, start, since(25) ? size : start + size);
   return kConsumeFrames.call<Object*>(thread, traverser, reinterpret_cast<int64_t>(&walk), skipped,
                                       since(25) ? end - start : size, start, end);
 }
 
-// No thread has a continuation to walk.
+Object* begin(Thread& thread, Object* traverser, int64_t mode, int32_t skipped, int32_t size, int32_t start,
+              Array* buffer) {
+  return walk_frames(thread, thread, traverser, mode, skipped, size, start, buffer);
+}
+
+// Java keeps a continuation from running while it walks that. One that has not begun, or has ended, has no frames.
 template <typename Mode>
 Object* begin_in_scope(Thread& thread, Object* traverser, Mode mode, int32_t skipped, Object* /*scope*/,
-                       Object* /*continuation*/, int32_t size, int32_t start, Array* buffer) {
-  return begin(thread, traverser, mode, skipped, size, start, buffer);
+                       Object* continuation, int32_t size, int32_t start, Array* buffer) {
+  const Thread frameless;
+  const Thread* const walked = continuation != nullptr ? continuation->native_record<Continuation>() : &thread;
+  return walk_frames(thread, walked != nullptr ? *walked : frameless, traverser, mode, skipped, size, start, buffer);
 }
 
 int32_t fetch_batch(Thread& thread, Object* /*traverser*/, int64_t /*mode*/, int64_t walk, int32_t size, int32_t start,

@@ -30,8 +30,6 @@ JNIEXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*klass*/) {}
 }
 
 extern "C" {
-// Without continuations, Java binds each virtual thread to an OS thread.
-JNIEXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
 // Java then makes foreign calls through foreign_linker.cpp.
 JNIEXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
 // There is no Flight Recorder to tell.
@@ -59,16 +57,13 @@ JNIEXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*finaliz
   X(GetMethodIxModifiers) X(GetMethodIxNameUTF) X(GetMethodIxSignatureUTF) X(IsConstructorIx) X(IsSameClassPackage)   \
   X(IsVMGeneratedMethodIx) X(ReleaseUTF)
 
-// Reached only with continuations or agents.
-#define CRATON_UNREACHED_FUNCTIONS(X)                                                                                 \
-  X(PrintWarningAtDynamicAgentLoad) X(RegisterContinuationMethods) X(SetCurrentThread) X(SetStackWalkContinuation)    \
-  X(TakeVirtualThreadListToUnblock) X(VirtualThreadDisableSuspend) X(VirtualThreadEnd) X(VirtualThreadHideFrames)     \
-  X(VirtualThreadMount) X(VirtualThreadPinnedEvent) X(VirtualThreadStart) X(VirtualThreadUnmount)
-
 // The natives that would call these are builtins.
 #define CRATON_BYPASSED_FUNCTIONS(X)                                                                                  \
   X(CallStackWalk) X(CurrentCarrierThread) X(EnsureMaterializedForStackWalk_func) X(ExpandStackFrameInfo)             \
-  X(FindScopedValueBindings) X(InitStackTraceElement) X(MoreStackWalk) X(ScopedValueCache) X(SetScopedValueCache)
+  X(FindScopedValueBindings) X(InitStackTraceElement) X(MoreStackWalk) X(ScopedValueCache) X(SetScopedValueCache)  \
+  X(RegisterContinuationMethods) X(SetCurrentThread) X(SetStackWalkContinuation) X(TakeVirtualThreadListToUnblock)    \
+  X(VirtualThreadDisableSuspend) X(VirtualThreadEnd) X(VirtualThreadHideFrames) X(VirtualThreadMount)                 \
+  X(VirtualThreadPinnedEvent) X(VirtualThreadStart) X(VirtualThreadUnmount)
 // clang-format on
 
 #define CRATON_THROWS(name)                   \
@@ -82,7 +77,6 @@ JNIEXPORT void JVM_ReportFinalizationComplete(JNIEnv* /*env*/, jobject /*finaliz
 extern "C" {
 CRATON_ARCHIVE_FUNCTIONS(CRATON_THROWS)
 CRATON_VERIFIER_FUNCTIONS(CRATON_FAILS)
-CRATON_UNREACHED_FUNCTIONS(CRATON_FAILS)
 CRATON_BYPASSED_FUNCTIONS(CRATON_FAILS)
 }
 

@@ -1,9 +1,9 @@
 // What the VM was started with, as Java sees it: system properties, arguments and assertion switches.
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdio>
 
-#include "vm/jdk/installation.hpp"
+#include "vm/jdk/properties.hpp"
 #include "vm/loader/loader.hpp"
 #include "vm/natives/exports.hpp"
 #include "vm/runtime/options.hpp"
@@ -20,44 +20,9 @@ constinit const KnownField<Array*> kPackageSwitches{kDirectivesName, "packageEna
 constinit const KnownField<bool> kDefaultSwitch{kDirectivesName, "deflt"};
 constinit const KnownMethod kSetProperty{"java/util/Properties", "setProperty"};
 
-std::string default_library_path() {
-  const std::string system_folders =
-      "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:"
-      "/usr/lib/jni:/lib:/usr/lib";
-  const char* preferred = std::getenv("LD_LIBRARY_PATH");
-  return preferred != nullptr ? preferred + (':' + system_folders) : system_folders;
-}
-
-// Keys and values in turn. Java lets a later value win, and adds those of the OS, the locale and its own version.
+// Keys and values in turn.
 Array* system_properties(Thread& thread) {
-  const Installation& jdk = installation();
-  std::vector<std::pair<std::string, std::string>> properties = {
-      {"java.home", jdk.home},
-      {"java.library.path", default_library_path()},
-      {"java.class.path", ""},
-  };
-  std::string boot_library_path = jdk.home + "/lib";
-  for (const auto& [key, value] : options().properties) {
-    properties.emplace_back(key, value);
-    if (key == "sun.boot.library.path") boot_library_path += ':' + value;
-  }
-  // No option replaces these.
-  const std::pair<std::string, std::string> fixed[] = {
-      {"sun.boot.library.path", boot_library_path},
-      {"java.vm.specification.name", "Java Virtual Machine Specification"},
-      {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", std::to_string(jdk.feature)},
-      {"java.vm.name", "cratonvm"},
-      {"java.vm.vendor", "cratonvm"},
-      {"java.vm.version", jdk.version},
-      {"java.vm.info", options().compiler != nullptr ? "mixed mode" : "interpreted mode"},
-      {"jdk.debug", "release"},
-  };
-  if (const std::string& path = options().boot_class_path_append; !path.empty()) {
-    properties.emplace_back("jdk.boot.class.path.append", path);
-  }
-  properties.insert(properties.end(), std::begin(fixed), std::end(fixed));
-
+  const std::vector<Property> properties = initial_properties();
   std::vector<std::string_view> flat;
   for (const auto& [key, value] : properties) flat.insert(flat.end(), {key, value});
   return string_array(thread, flat);
@@ -66,12 +31,10 @@ Array* system_properties(Thread& thread) {
 Array* vm_arguments(Thread& thread) { return string_array(thread, options().arguments); }
 
 Object* add_agent_properties(Thread& thread, Object* properties) {
-  std::string arguments;
-  for (const std::string& argument : options().arguments) arguments += (arguments.empty() ? "" : " ") + argument;
   const auto set = [&](std::string_view key, std::string_view value) {
     kSetProperty.call_virtual(thread, properties, new_string(thread, key), new_string(thread, value));
   };
-  set("sun.jvm.args", arguments);
+  set("sun.jvm.args", joined_vm_arguments());
   for (const auto& [key, value] : options().properties) {
     if (key == "sun.java.command") set(key, value);
   }
@@ -130,6 +93,7 @@ JNIEXPORT jobject JVM_GetVmArguments(JNIEnv* env) { return run<vm_arguments>(env
 JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
   return run<add_agent_properties>(env, properties);
 }
+JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return !options().allows_dynamic_agents.has_value(); }
 JNIEXPORT jboolean JVM_IsPreviewEnabled() { return options().enable_preview; }
 JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return run<temporary_directory>(env); }
 JNIEXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv* env, jclass /*unused*/, jclass klass) {

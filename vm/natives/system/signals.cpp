@@ -10,16 +10,16 @@
 #include <future>
 #include <thread>
 
-#include "classfile/modified_utf8.hpp"
 #include "support/output.hpp"
+#include "vm/attach/attach.hpp"
 #include "vm/faults/lost_pages.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/jdk/throwables.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/natives/exports.hpp"
-#include "vm/natives/stacks/stack_traces.hpp"
+#include "vm/natives/management/thread_dump.hpp"
 #include "vm/runtime/options.hpp"
-#include "vm/threads/registry.hpp"
+#include "vm/threads/safepoint.hpp"
 
 namespace craton::vm::jdk {
 namespace {
@@ -79,22 +79,10 @@ void survive_failed_writes() {
   }
 }
 
-// It runs no Java code, so it works when the program is deadlocked or out of memory.
 void print_thread_dump(Thread& thread) {
-  std::string dump = "Full thread dump cratonvm:\n\n";
-  {
-    const StoppedWorld world(thread);
-    for (const Thread* other : attached_threads()) {
-      if (other->object == nullptr) continue;
-      const std::string_view kind = is_virtual(other->object) ? " virtual" : other->is_daemon ? " daemon" : "";
-      dump += fmt::format("\"{}\"{}\n", name_of(*other), kind);
-      for (const StackEntry entry : stack_of(*other, kMaxBacktraceDepth))
-        dump += "\tat " + describe_frame(entry) + '\n';
-      dump += '\n';
-    }
-  }
+  const std::string dump = management::dump_threads_as_text(thread, false);
   const SafeRegion region(thread);
-  write_text(stdout, classfile::to_standard_utf8(dump));
+  write_text(stdout, dump);
 }
 
 int next_signal(Thread& thread) {
@@ -110,13 +98,22 @@ int next_signal(Thread& thread) {
 }
 
 void dispatch(Thread& thread, int number) try {
-  if (number == SIGQUIT) return print_thread_dump(thread);
-  kDispatch.call(thread, int32_t{number});
+  if (number != SIGQUIT) return kDispatch.call(thread, int32_t{number});
+  if (!attach::start_listening_if_asked()) print_thread_dump(thread);
 } catch (const JavaThrow&) {
   throw std::runtime_error(describe_throwable(take_exception(thread)));
 }
 
+// A process inherits the signals that its parent had blocked, and HotSpot's threads block SIGQUIT.
+void accept_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 [[noreturn]] void dispatch_signals(Thread& thread) {
+  accept_signals();
   for (;;) {
     const int number = next_signal(thread);
     try {
@@ -137,6 +134,8 @@ void start_signal_dispatcher(Thread& thread) {
   install_lost_page_handler();
   if (!options().handle_signals) return;
 
+  attach::remove_stale_socket();
+  std::signal(SIGQUIT, note_signal);
   Object* system_group = system_thread_group();
   std::promise<bool> attached;
   std::future<bool> outcome = attached.get_future();
@@ -148,7 +147,7 @@ void start_signal_dispatcher(Thread& thread) {
     if (dispatcher != nullptr) dispatch_signals(*dispatcher);
   }).detach();
   if (!outcome.get()) throw FatalError("the signal dispatcher could not start");
-  std::signal(SIGQUIT, note_signal);
+  if (options().uses_counters && !options().hides_counters) attach::publish_counters();
 }
 
 extern "C" {

@@ -1,7 +1,10 @@
+#include <fmt/core.h>
+#include <sys/mman.h>
 #include <chrono>
 #include <cstring>
 
 #include "support/machine.hpp"
+#include "vm/attach/attach.hpp"
 #include "vm/jdk/upcalls.hpp"
 #include "vm/natives/exports.hpp"
 
@@ -9,13 +12,16 @@
 namespace craton::vm::jdk {
 namespace {
 
+constinit const KnownField<int64_t> kBufferAddress{"java/nio/Buffer", "address"};
+constinit const KnownField<int32_t> kBufferCapacity{"java/nio/Buffer", "capacity"};
+
 // Java finds these natives registered already. The result suits the one variant that returns an int.
 Slot nothing_to_register(Thread& /*thread*/, Slot* /*arguments*/) { return {0}; }
 
 // A float or a double is held as its bits, so a cast in either direction changes nothing.
 Slot same_bits(Thread& /*thread*/, Slot* arguments) { return arguments[0]; }
 
-// No tool can attach to read a counter, so it is ordinary memory that lasts as long as the VM.
+// The class library's counters are not published, so each is ordinary memory that lasts as long as the VM.
 Object* new_counter(Thread& thread, Object* name, std::span<const std::byte> value, int32_t capacity) {
   non_null(thread, name);
   Array* storage = new_array(thread, Type::Byte, capacity);
@@ -34,8 +40,19 @@ Object* create_text_counter(Thread& thread, Object* /*perf*/, Object* name, int3
   return new_counter(thread, name, non_null(thread, value)->elements<std::byte>(), capacity);
 }
 
-void attach_to_counters(Thread& thread) {
-  throw_new(thread, kUnsupportedOperation, "cratonvm shares no performance counters between processes");
+Object* attach_to_counters(Thread& thread, Object* /*perf*/, int32_t pid) {
+  const std::span<std::byte> memory = attach::map_counters_of(pid);
+  if (memory.empty())
+    throw_new(thread, kIllegalArgument, fmt::format("Could not map vmid {} to a file of counters", pid));
+  return new_direct_buffer(thread, memory.data(), std::ssize(memory));
+}
+
+Object* attach_as_user(Thread& thread, Object* perf, Object* /*user*/, int32_t pid) {
+  return attach_to_counters(thread, perf, pid);
+}
+
+void detach_from_counters(Thread& /*thread*/, Object* /*perf*/, Object* buffer) {
+  munmap(reinterpret_cast<void*>(kBufferAddress.get(buffer)), kBufferCapacity.get(buffer));
 }
 
 int64_t counter_ticks(Thread& /*thread*/) { return std::chrono::steady_clock::now().time_since_epoch().count(); }
@@ -63,7 +80,8 @@ void register_small_class_builtins() {
                     {
                         {"createLong", {}, builtin<create_long_counter>},
                         {"createByteArray", {}, builtin<create_text_counter>},
-                        {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", builtin<attach_to_counters>},
+                        {"attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", builtin<attach_as_user>},
+                        {"detach", {}, builtin<detach_from_counters>},
                         {"attach0", {}, builtin<attach_to_counters>},
                         {"highResCounter", {}, builtin<counter_ticks>},
                         {"highResFrequency", {}, builtin<counter_frequency>},

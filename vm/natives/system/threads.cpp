@@ -23,9 +23,16 @@ namespace {
 constinit const KnownClass kThread{"java/lang/Thread"};
 constinit const KnownClass kStackTraceElement{"java/lang/StackTraceElement"};
 
-Object* current_thread(Thread& thread) { return thread.object; }
+Object* current_thread(Thread& thread) { return thread.current_object; }
 
-void start(Thread& thread, Object* target) { start_thread(thread, target, stack_size_of(target)); }
+Object* current_carrier(Thread& thread) { return thread.object; }
+
+Done set_current_thread(Thread& thread, Object* /*carrier*/, Object* object) {
+  thread.current_object = object;
+  return {};
+}
+
+void start(Thread& thread, Object* target) { start_thread(thread, target, stack_size_of(target), run_thread); }
 
 // Linux lets an unprivileged process only lower a priority, so it is recorded and no more.
 void record_priority(Thread& /*thread*/, Object* target, int32_t priority) { set_priority(target, priority); }
@@ -37,14 +44,17 @@ void sleep_for(Thread& thread, int64_t time) {
 }
 
 Object* scoped_value_cache(Thread& thread) { return thread.scoped_value_cache; }
-void set_scoped_value_cache(Thread& thread, Object* cache) { thread.scoped_value_cache = cache; }
+Done set_scoped_value_cache(Thread& thread, Object* cache) {
+  thread.scoped_value_cache = cache;
+  return {};
+}
 
 // These serve a VM that drops a thread's scoped-value bindings and finds them again on its stack. This one keeps them.
 Object* find_scoped_value_bindings(Thread& /*thread*/) { return nullptr; }
 void keep_bindings_on_stack(Thread& /*thread*/) {}
 
 void wake(Thread& /*thread*/, Object* target) {
-  if (Thread* alive = thread_of(target)) interrupt(*alive);
+  if (Thread* alive = is_virtual(target) ? nullptr : thread_of(target)) interrupt(*alive);
 }
 
 bool holds_lock(Thread& thread, Object* object) { return monitor_owner(non_null(thread, object)) == &thread; }
@@ -118,12 +128,13 @@ void refuse(Thread& thread) {
 }  // namespace
 
 void register_thread_builtins() {
-  register_leaves("java/lang/Thread", {{"scopedValueCache", {}, leaf<scoped_value_cache>()}});
+  register_leaves("java/lang/Thread", {{"scopedValueCache", {}, leaf<scoped_value_cache>()},
+                                       {"setScopedValueCache", {}, leaf<set_scoped_value_cache>()},
+                                       {"currentCarrierThread", {}, leaf<current_carrier>()},
+                                       {"setCurrentThread", {}, leaf<set_current_thread>()}});
   register_builtins("java/lang/Thread", {
                                             {"currentThread", {}, builtin<current_thread>},
                                             {"holdsLock", {}, builtin<holds_lock>},
-                                            {"currentCarrierThread", {}, builtin<current_thread>},
-                                            {"setScopedValueCache", {}, builtin<set_scoped_value_cache>},
                                             {"findScopedValueBindings", {}, builtin<find_scoped_value_bindings>},
                                             {"ensureMaterializedForStackWalk", {}, builtin<keep_bindings_on_stack>},
                                         });

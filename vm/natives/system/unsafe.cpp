@@ -203,7 +203,7 @@ void park_thread(Thread& thread, Object* /*unsafe*/, bool is_deadline, int64_t t
 }
 
 void unpark_thread(Thread& /*thread*/, Object* /*unsafe*/, Object* target) {
-  if (Thread* alive = target != nullptr ? thread_of(target) : nullptr) unpark(*alive);
+  if (Thread* alive = target != nullptr && !is_virtual(target) ? thread_of(target) : nullptr) unpark(*alive);
 }
 
 int32_t load_average(Thread& /*thread*/, Object* /*unsafe*/, Array* averages, int32_t count) {

@@ -46,6 +46,6 @@ public final class Subject {
         }
         if (args.length == 0) return;
         tools.appendToBootstrapClassLoaderSearch(new JarFile(args[0]));
-        System.out.println(Class.forName("Probe", false, null).getClassLoader());
+        System.out.println(Class.forName("boot.Appended", false, null).getClassLoader());
     }
 }

@@ -1,0 +1,6 @@
+package boot;
+
+/** A class for an agent to add to the boot class path. */
+public final class Appended {
+    private Appended() {}
+}

@@ -1,0 +1,133 @@
+#include "vm/threads/continuation.hpp"
+
+#include <bit>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "vm/runtime/agent_hook.hpp"
+#include "vm/threads/registry.hpp"
+#include "vm/threads/safepoint.hpp"
+
+namespace craton::vm {
+namespace {
+
+// Threads take the lock as Java code, so none has it while the world is stopped.
+struct Records {
+  std::mutex mutex;
+  std::vector<Continuation*> all;
+  std::vector<Continuation*> spare;  // It has room for all.
+  std::atomic<Continuation*> last_to_have_run = nullptr;
+};
+
+Records& records = *new Records;
+
+Continuation* take_record() try {
+  const std::scoped_lock lock(records.mutex);
+  if (!records.spare.empty()) {
+    Continuation* const record = records.spare.back();
+    records.spare.pop_back();
+    return record;
+  }
+  records.all.reserve(std::bit_ceil(records.all.size() + 1));
+  records.spare.reserve(records.all.capacity());
+  auto fresh = std::make_unique<Continuation>();
+  fresh->is_continuation = true;
+  if (!give_id(*fresh)) return nullptr;
+  return records.all.emplace_back(fresh.release());
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+void pass_os_thread(const Thread& from, Thread& to) {
+  to.buffer = from.buffer;
+  to.object = from.object;
+  to.current_object = from.current_object;
+  to.scoped_value_cache = from.scoped_value_cache;
+  to.jni_env = from.jni_env;
+  to.os_thread = from.os_thread;
+  to.parker = from.parker;
+}
+
+}  // namespace
+
+Continuation* Continuation::create(Object* owner, Body body) {
+  const std::optional<StackPair> stacks = take_stacks();
+  Continuation* const made = stacks ? take_record() : nullptr;
+  if (made == nullptr) {
+    if (stacks) give_back_stacks(*stacks);
+    return nullptr;
+  }
+  made->owner = owner;
+  made->body_ = body;
+  made->stacks_ = *stacks;
+  set_java_stack(*made, stacks->java);
+  set_native_stack(*made, stacks->native);
+  leave_java(*made);
+  const auto run = [](void* record) noexcept {
+    Continuation& self = *static_cast<Continuation*>(record);
+    enter_java(self);
+    self.body_(self);
+    leave_java(self);
+  };
+  made->fiber_.prepare(stacks->native, run, made);
+  return made;
+}
+
+void Continuation::note_run() {
+  if (!std::exchange(has_run_, true)) next_to_have_run_ = records.last_to_have_run.exchange(this);
+}
+
+// Whoever stops the world finds it through its carrier, once that is in its safe region.
+bool Continuation::run_on(Thread& carrier) {
+  note_run();
+  pass_os_thread(carrier, *this);
+  is_mounted_ = true;
+  carrier.mounted.store(this, std::memory_order_release);
+  {
+    const SafeRegion region(carrier);
+    set_current(this);
+    fiber_.resume();
+    set_current(&carrier);
+  }
+  carrier.mounted.store(nullptr, std::memory_order_release);
+  is_mounted_ = false;
+  pass_os_thread(*this, carrier);
+  object = current_object = scoped_value_cache = nullptr;
+  return fiber_.has_returned();
+}
+
+void Continuation::yield() {
+  const SafeRegion region(*this);
+  fiber_.yield();
+}
+
+void Continuation::destroy(bool may_own_lock) {
+  if (agent_state != nullptr) agent_hook.load()->forget_thread(*this);
+  owner = virtual_thread = exception = nullptr;
+  pins = upcalls = 0;
+  note_run();
+  give_back_stacks(stacks_);
+  const std::scoped_lock lock(records.mutex);
+  if (!may_own_lock || give_id(*this)) records.spare.push_back(this);
+}
+
+void for_each_parked_continuation(const std::function<void(Continuation&)>& visit) {
+  for (Continuation* each : records.all) {
+    if (each->owner != nullptr && !each->is_mounted()) visit(*each);
+  }
+}
+
+void for_each_continuation_that_has_run(const std::function<void(Continuation&)>& visit) {
+  for (Continuation* each = records.last_to_have_run; each != nullptr; each = each->next_to_have_run_) visit(*each);
+}
+
+void forget_which_continuations_have_run() {
+  for (Continuation* next = records.last_to_have_run.exchange(nullptr); next != nullptr;) {
+    Continuation& each = *std::exchange(next, next->next_to_have_run_);
+    each.has_run_ = false;
+    if (each.is_mounted()) each.note_run();
+  }
+}
+
+}  // namespace craton::vm
