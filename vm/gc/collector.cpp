@@ -47,7 +47,7 @@ void mark_reachable(const RootSet& roots, Collection kind, bool is_remark) {
     heap->forget_marks();
   }
   marker.mark_from_loaders();
-  for (Object* root : roots.objects) marker.mark(root);
+  roots.for_each([&](Object* root) { marker.mark(root); });
   team->drain();
   process_references(*team, kind);
 }

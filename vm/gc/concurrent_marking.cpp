@@ -13,7 +13,7 @@ void ConcurrentMarking::resume() { team_.shared().resume(); }
 void ConcurrentMarking::trace_roots(const RootSet& roots) {
   Marker& marker = team_.leader();
   marker.mark_from_loaders();
-  for (Object* root : roots.objects) marker.mark(root);
+  roots.for_each([&](Object* root) { marker.mark(root); });
   marker.give_all();
 }
 

@@ -7,7 +7,6 @@
 #include "vm/heap/spaces.hpp"
 #include "vm/interpreter/interpreter.hpp"
 #include "vm/jni/jni.hpp"
-#include "vm/threads/continuation.hpp"
 #include "vm/threads/registry.hpp"
 
 namespace craton::vm {
@@ -41,6 +40,8 @@ class RootFinder {
   }
 
  private:
+  static constexpr size_t kCandidatesAtOnce = 32768;
+
   struct Candidate {
     const std::byte* address;
     Continuation* parked;  // On whose stack it lies, if that is parked.
@@ -48,8 +49,8 @@ class RootFinder {
 
   void add(Object* object, Continuation* parked = nullptr) {
     if (object == nullptr) return;
-    roots_.objects.push_back(object);
-    if (parked != nullptr && (parked->roots.empty() || parked->roots.back() != object)) parked->roots.push_back(object);
+    std::vector<Object*>& list = parked != nullptr ? parked->roots : roots_.objects;
+    if (list.empty() || list.back() != object) list.push_back(object);
   }
 
   void add_address(const std::byte* address) {
@@ -64,12 +65,15 @@ class RootFinder {
     parked_ = continuation.is_mounted() ? nullptr : &continuation;
     for (Object* object : {continuation.owner, continuation.virtual_thread}) add(object, parked_);
     if (parked_ == nullptr) return;
+    roots_.parked.push_back(parked_);
     const auto first = std::ssize(candidates_);
     scan_stacks(continuation, *continuation.anchor);
     std::ranges::sort(candidates_.begin() + first, candidates_.end(), {}, &Candidate::address);
     candidates_.erase(
         std::ranges::unique(candidates_.begin() + first, candidates_.end(), {}, &Candidate::address).begin(),
         candidates_.end());
+    continuation.roots.reserve(continuation.roots.size() + candidates_.size() - first);
+    if (candidates_.size() >= kCandidatesAtOnce) find_objects_in_blocks();
   }
 
   void find_objects_in_blocks() {
@@ -77,6 +81,7 @@ class RootFinder {
     std::vector<const std::byte*> addresses(candidates_.size());
     std::ranges::transform(candidates_, addresses.begin(), &Candidate::address);
     heap->blocks.find_objects(addresses, [this](size_t i, Object* object) { add(object, candidates_[i].parked); });
+    candidates_.clear();
   }
 
   // A stopped thread's stack has holes that a sanitizer has poisoned, and may change in frames of native code.

@@ -87,7 +87,7 @@ bool Continuation::run_on(Thread& carrier) {
   {
     const SafeRegion region(carrier);
     set_current(this);
-    fiber_.resume();
+    fiber_.switch_sides();
     set_current(&carrier);
   }
   carrier.mounted.store(nullptr, std::memory_order_release);
@@ -99,7 +99,7 @@ bool Continuation::run_on(Thread& carrier) {
 
 void Continuation::yield() {
   const SafeRegion region(*this);
-  fiber_.yield();
+  fiber_.switch_sides();
 }
 
 void Continuation::destroy(bool may_own_lock) {
