@@ -1,6 +1,8 @@
+// Giving the host its arrays back: on request, at a page fault, and after an error.
+
 #include "offload-cache/gpu/resident/residency.hpp"
 
-#include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "offload-cache/gpu/device/retry.hpp"
@@ -13,29 +15,6 @@ namespace {
 
 using analyzer::Extent;
 using Guard = ResidentArray::Guard;
-
-// A written chunk may make three, of the 65,530 that a process has.
-constexpr size_t kMostMappings = 12'000;
-constexpr size_t kMappingsIfOnlyRead = 2;
-
-// With more, it is quicker to fetch the rows and send them to their new places.
-constexpr int64_t kMostMisplacedRows = 32;
-
-constexpr size_t kUsualResidents = 8;  // Of one launch.
-
-constexpr std::string_view kSubject = "resident arrays";
-
-std::atomic<size_t> all_mappings = 0;
-thread_local size_t own_queue = 0;
-
-Extent all_of(const ResidentArray& resident) { return {0, std::ssize(resident.pages.all())}; }
-
-// The resident has nothing dirty, and the log has released it.
-void loosen_all(ResidentArray& resident, Guard guard) {
-  for (size_t chunk = 0; chunk < resident.chunks.size(); ++chunk) {
-    if (!resident.loosen(chunk, guard)) return void(resident.open_all());
-  }
-}
 
 Extent bytes_of(const ResidentArray& resident, const vm::ScalarAccess& access) {
   const int64_t offset = access.address - resident.pages.all().data();
@@ -73,7 +52,7 @@ void Residency::fetch(const analyzer::Buffer& buffer) {
 
 void Residency::fetch_all(ResidentArray& resident) {
   const std::scoped_lock lock(mutex_);
-  bring_back(resident, {all_of(resident), {}});
+  bring_back(resident, {resident.all_bytes(), {}});
 }
 
 bool Residency::has_any_of(const ResidentArray& resident) {
@@ -92,14 +71,14 @@ void Residency::forget_results(ResidentArray& resident) {
 void Residency::discard(ResidentArray& resident, bool frees_memory) {
   const std::scoped_lock lock(mutex_);
   forget_results(resident);
-  bring_back(resident, {{}, all_of(resident)});
+  bring_back(resident, {{}, resident.all_bytes()});
   if (!frees_memory) return;
   if (const DeviceContext::Scope scope{gpu_}) free_memory_of(resident);
 }
 
 void Residency::open(ResidentArray& resident) {
   const std::scoped_lock lock(mutex_);
-  if (bring_back(resident, {{}, all_of(resident)})) resident.note_all_open();
+  if (bring_back(resident, {{}, resident.all_bytes()})) resident.note_all_open();
 }
 
 PageFault::Answer Residency::serve(PageFault& fault) {
@@ -202,7 +181,7 @@ bool Residency::bring_back(ResidentArray& resident, const Reach& reach) {
     holds = holds && resident.loosen(chunk, written.empty() ? Guard::ReadOnly : Guard::Open);
   });
   if (!holds) {
-    download_or_recover(resident, {all_of(resident), {}});
+    download_or_recover(resident, {resident.all_bytes(), {}});
     for (size_t chunk = 0; chunk < resident.chunks.size(); ++chunk) log_.release(resident, chunk, false);
     holds = resident.open_all();
   }
@@ -273,118 +252,9 @@ void Residency::trim_log() {
     retry_on_bad_alloc([&] {
       while (!paused_.empty()) conclude(*paused_.back(), paused_.back()->wait());
     });
-    for (const auto& [start, resident] : arrays_) download_or_recover(*resident, {all_of(*resident), {}});
+    for (const auto& [start, resident] : arrays_) download_or_recover(*resident, {resident->all_bytes(), {}});
   }
   if (dirty_arrays_ == 0 && !log_.is_empty()) log_.clear();
-}
-
-bool Residency::is_in_use(const ResidentArray& resident) const {
-  return !std::ranges::equal(resident.used_at, queues_, std::less_equal(), {}, &LaunchQueue::waited_for);
-}
-
-cuda::Result<void> Residency::follow(size_t follower, size_t leader, uint64_t serial) {
-  uint64_t& followed = queues_[follower].followed[leader];
-  if (follower == leader || serial <= std::max(followed, queues_[leader].waited_for)) return {};
-  CRATON_TRY(queues_[follower].bus->follow(*queues_[leader].bus));
-  followed = last_queued();
-  return {};
-}
-
-// For the current transaction. Whatever changes the memory follows all that use it, and all else follows the latest
-// change.
-cuda::Result<void> Residency::order_use(ResidentArray& resident, size_t queue, bool changes) {
-  CRATON_TRY(follow(queue, resident.changed_in, resident.changed_at));
-  for (size_t other = 0; changes && other < kLaunchQueues; ++other) {
-    if (resident.used_at[other] != 0) CRATON_TRY(follow(queue, other, resident.used_at[other]));
-  }
-  resident.is_busy = is_in_use(resident);
-  resident.used_at[queue] = serial_;
-  if (changes) {
-    resident.changed_at = serial_;
-    resident.changed_in = queue;
-  }
-  return {};
-}
-
-cuda::Result<void> Residency::wait(LaunchQueue& queue) {
-  return queue.bus ? queue.note_reached(gpu_, last_queued(), queue.bus->stream().synchronize()) : cuda::Result<void>();
-}
-
-// The caller holds the mutex once, and is in no transaction.
-cuda::Result<void> Residency::wait_unlocked(LaunchQueue& queue) {
-  const uint64_t serial = serial_;
-  cuda::Result<void> waited;
-  mutex_.unlock();
-  retry_on_bad_alloc([&] { waited = queue.bus->stream().synchronize(); });
-  mutex_.lock();
-  return queue.note_reached(gpu_, serial, std::move(waited));
-}
-
-void Residency::drain(LaunchQueue& queue, bool unlocks) {
-  if (!queue.is_busy()) return;
-  const DeviceContext::Scope scope(gpu_);
-  if (!scope) return;
-  retry_on_bad_alloc([&] {
-    const cuda::Result<void> waited = unlocks ? wait_unlocked(queue) : wait(queue);
-    if (!waited) gpu_.note_failure(kSubject, waited.error().message);
-  });
-}
-
-void Residency::drain() {
-  const std::scoped_lock lock(mutex_);
-  for (LaunchQueue& queue : queues_) drain(queue);
-}
-
-void Residency::choose_queue(size_t queue) { own_queue = queue; }
-
-void Residency::drain_own_queue() {
-  const std::scoped_lock lock(mutex_);
-  drain(queues_[own_queue], true);
-}
-
-void Residency::free_memory_of(ResidentArray& resident) {
-  for (size_t queue = 0; queue < kLaunchQueues; ++queue) {
-    if (resident.used_at[queue] > queues_[queue].waited_for) drain(queues_[queue]);
-  }
-  give_back_memory_of(resident);
-}
-
-void Residency::give_back_memory_of(ResidentArray& resident) {
-  gpu_.memory().give_back(std::move(resident.memory));
-  gpu_.memory().give_back(std::exchange(resident.transposed, {}).memory);
-}
-
-void Residency::conclude(Transaction& paused, const cuda::Result<void>& waited) {
-  std::erase(paused_, &paused);
-  (*std::exchange(paused.conclusion_, nullptr))(waited);
-  if (std::exchange(paused.is_writing_, false)) recover();
-}
-
-// Waits for the paused transactions that use the array. Until they conclude, their writes may yet be undone, and
-// neither the chunks nor the log know of them.
-void Residency::conclude_users_of(const ResidentArray& resident, bool readers_too) {
-  const auto is_user = [&](const Transaction* transaction) {
-    return std::ranges::any_of(transaction->uses_, [&](Transaction::Use use) {
-      return use.resident == &resident && (use.writes || readers_too);
-    });
-  };
-  for (auto user = paused_.end(); (user = std::ranges::find_if(paused_, is_user)) != paused_.end();) {
-    conclude(**user, (*user)->wait());
-  }
-}
-
-void Residency::abandon_launches() {
-  const DeviceContext::Scope scope(gpu_);
-  if (scope && uploads_) (void)uploads_->stream().synchronize();
-  if (scope && downloads_) (void)downloads_->stream().synchronize();
-  for (LaunchQueue& queue : queues_) {
-    if (scope) (void)wait(queue);
-  }
-  const cuda::Result<void> refusal = cuda::DriverError{Transaction::kRefused, "another launch has failed"};
-  for (Transaction* const paused : std::exchange(paused_, {})) {
-    paused->is_writing_ = false;
-    (*std::exchange(paused->conclusion_, nullptr))(refusal);
-  }
 }
 
 // After an error of any kind, nothing on the device is trusted.
@@ -400,302 +270,9 @@ void Residency::recover() {
   });
   log_.clear();
   for (const auto& [start, resident] : arrays_) {
-    loosen_all(*resident, Guard::Open);
+    resident->loosen_all(Guard::Open);
     if (scope) give_back_memory_of(*resident);
   }
-}
-
-void Residency::evict(ResidentArray& resident) {
-  kDetails.log(LogLevel::Debug, "an array of {} bytes is evicted", resident.pages.all().size());
-  bring_back(resident, {{}, all_of(resident)});
-  Accounts::of(resident.array).forget_opportunities();
-  free_memory_of(resident);
-}
-
-cuda::Result<cuda::DeviceBuffer> Residency::take_memory(size_t bytes) {
-  cuda::Result<cuda::DeviceBuffer> memory = gpu_.memory().take(bytes);
-  if (memory || !memory.error().out_of_memory()) return memory;
-  const std::scoped_lock lock(mutex_);
-  if (arrays_.empty()) return memory;
-  reap();
-  drain();
-  while (!(memory = gpu_.memory().take(bytes)) && memory.error().out_of_memory()) {
-    ResidentArray* oldest = nullptr;
-    for (const auto& [start, resident] : arrays_) {
-      if (resident->memory.size() == 0 || (is_in_transaction_ && resident->last_launch == serial_)) continue;
-      if (oldest == nullptr || resident->last_launch < oldest->last_launch) oldest = resident.get();
-    }
-    if (oldest == nullptr) break;
-    evict(*oldest);
-  }
-  return memory;
-}
-
-// The collector calls this, so it must not wait. If it runs out of memory the array stays mapped.
-void Residency::note_dead(ResidentArray& resident) try {
-  std::unique_lock lock(dead_mutex_);
-  dead_.push_back(&resident);
-  const bool is_first = dead_.size() == 1;
-  lock.unlock();
-  if (!is_first) return;
-  reaper_.post([this] {
-    const std::scoped_lock lock(mutex_);
-    reap();
-  });
-} catch (const std::bad_alloc&) {
-  return;
-}
-
-// Likewise. The pages are then discarded with the next that are unused, or when the slab dies.
-void Residency::note_unused(ResidentArray& resident, std::vector<std::span<std::byte>> pages) try {
-  std::unique_lock lock(dead_mutex_);
-  unused_pages_[&resident] = std::move(pages);
-  lock.unlock();
-  reaper_.post([this] { discard_unused_pages(); });
-} catch (const std::bad_alloc&) {
-  return;
-}
-
-// The slab is pinned for good, so once it is open nothing protects it again, and the log needs nothing of its pages.
-void Residency::discard_unused_pages() {
-  const std::scoped_lock lock(mutex_);
-  std::unique_lock listing(dead_mutex_);
-  const auto unused = std::exchange(unused_pages_, {});
-  listing.unlock();
-  for (const auto& [resident, pages] : unused) {
-    kDetails.log(LogLevel::Debug, "a resident slab of {} bytes is broken up", resident->pages.all().size());
-    if (!bring_back(*resident, {{}, all_of(*resident)})) continue;
-    std::ranges::for_each(pages, vm::discard_pages);
-    if (const DeviceContext::Scope scope{gpu_}) free_memory_of(*resident);
-  }
-}
-
-void Residency::reap() {
-  std::unique_lock lock(dead_mutex_);
-  const std::vector<ResidentArray*> dead = std::exchange(dead_, {});
-  for (ResidentArray* const resident : dead) unused_pages_.erase(resident);
-  lock.unlock();
-  if (dead.empty()) return;
-  const DeviceContext::Scope scope(gpu_);
-  if (!scope) return;
-  for (ResidentArray* const resident : dead) {
-    kDetails.log(LogLevel::Debug, "a resident array of {} bytes has died", resident->pages.all().size());
-    free_memory_of(*resident);
-    if (resident->is_dirty()) --dirty_arrays_;
-    all_mappings -= resident->mappings;
-    log_.dispose_of(std::move(arrays_.extract(resident->pages.all().data()).mapped()));
-  }
-  trim_log();
-}
-
-bool Residency::start(size_t queue) {
-  for (std::optional<Bus>* const bus : {&uploads_, &downloads_, &queues_[0].bus, &queues_[queue].bus}) {
-    if (bus->has_value()) continue;
-    const size_t slot = bus == &uploads_ || bus == &downloads_ ? Bus::kSmallestSlot : LaunchQueue::kBytesOfHalfRing;
-    cuda::Result<Bus> made = Bus::create(gpu_.device(), gpu_.copiers(), slot);
-    if (!made) {
-      gpu_.note_failure(kSubject, made.error().message);
-      return false;
-    }
-    *bus = *std::move(made);
-  }
-  has_fault_server_ = has_fault_server_ || add_fault_server([this](PageFault& fault) { return serve(fault); }, mutex_);
-  return has_fault_server_;
-}
-
-// Null if another device has come first.
-ResidentArray* Residency::resident_of(vm::PagedArray& array) {
-  if (ResidentArray* const known = ResidentArray::of(&array)) return &known->residency() == this ? known : nullptr;
-  auto made = std::make_unique<ResidentArray>(*this, array);
-  return array.try_set_owner(made.get()) ? (arrays_[array.pages().data()] = std::move(made)).get() : nullptr;
-}
-
-Residency::Transaction::Transaction(Residency& residency) : residency_(residency), queue_(own_queue) {
-  CRATON_ASSERT(!residency.mutex_.is_held_by_caller(), "a transaction must be able to release the mutex as it waits");
-  residency.mutex_.lock();
-  residency.reap();
-  residency.queues_[queue_].latest = ++residency.serial_;
-  residency.is_in_transaction_ = true;
-}
-
-Residency::Transaction::~Transaction() {
-  Residency& all = residency_;
-  all.is_in_transaction_ = false;
-  std::erase(all.paused_, this);  // Only if std::bad_alloc has cut its wait short.
-  if (is_writing_) all.recover();
-  if (queue().is_full(all.gpu_.device().info().memory_bytes)) all.drain(queue());
-  all.trim_log();
-  all.mutex_.unlock();
-}
-
-// The device has one order of a slab's rows, and one transposed copy. After an error it has lost the earlier uses.
-bool Residency::Transaction::suits_other_uses(const ResidentArray& resident, const analyzer::Buffer& buffer) const {
-  const SlabTable* const table = Column::slab_table_of(buffer.reference);
-  return std::ranges::all_of(uses_, [&](const Use& use) {
-    if (use.resident != &resident) return true;
-    const int64_t most_misplaced = use.table != nullptr ? 0 : kMostMisplacedRows;
-    if (resident.memory.size() == 0 || resident.misplaced_rows(buffer) > most_misplaced) return false;
-    return table == nullptr || use.table == nullptr || !table->is_transposed || !use.table->is_transposed ||
-           (table->first_row == use.table->first_row && table->positions == use.table->positions);
-  });
-}
-
-bool Residency::Transaction::take_memory_for(ResidentArray& resident, const analyzer::Buffer& buffer) {
-  const auto take = [&](cuda::DeviceBuffer& memory) {
-    if (memory.size() != 0) return true;
-    cuda::Result<cuda::DeviceBuffer> taken = residency_.take_memory(resident.bytes_on_device());
-    if (taken) {
-      memory = *std::move(taken);
-    } else if (!taken.error().out_of_memory()) {
-      residency_.gpu_.note_failure(kSubject, taken.error().message);
-    }
-    return memory.size() != 0;
-  };
-  // Making room for the second may meet an error, which drops the first.
-  return take(resident.memory) && (!resident.view_of(buffer).transposed || take(resident.transposed.memory)) &&
-         resident.memory.size() != 0;
-}
-
-cuda::Result<void> Residency::Transaction::arrange_rows(ResidentArray& resident, const analyzer::Buffer& table) {
-  const int64_t misplaced = resident.misplaced_rows(table);
-  if (misplaced == 0) return {};
-  resident.order.reserve();
-  residency_.log_.reserve_edits(misplaced);
-  const SlabTable& rows = *Column::slab_table_of(table.reference);
-  const bool has_contents = resident.has_any();
-  resident.is_busy |= has_contents;
-  for (int64_t position = 0; position < rows.positions; ++position) {
-    const int64_t from = resident.place_of_member(table, position);
-    const int64_t to = rows.first_row + position;
-    if (from == to) continue;
-    if (has_contents) CRATON_TRY(resident.exchange_rows(from, to, bus().stream()));
-    resident.order.exchange(from, to);
-    residency_.log_.add_exchange(resident, from, to);
-  }
-  return {};
-}
-
-cuda::Result<void> Residency::Transaction::transpose(ResidentArray& resident, const analyzer::Buffer& table) {
-  const auto [offset, matrix] = resident.view_of(table);
-  if (!matrix || matrix->columns.empty() || !resident.lacks_transposed(table)) return {};
-  ResidentArray::Transposed& copy = resident.transposed;
-  CRATON_TRY(residency_.transposer_.enqueue(residency_.gpu_.device(), bus().stream(), *matrix,
-                                            resident.memory.address() + offset, copy.memory.address()));
-  const SlabTable& rows = *Column::slab_table_of(table.reference);
-  copy.first_row = rows.first_row;
-  copy.positions = rows.positions;
-  copy.columns = matrix->columns;
-  copy.made_at = residency_.serial_;
-  return {};
-}
-
-ResidentArray* Residency::Transaction::admit(vm::PagedArray& candidate, const analyzer::Buffer& buffer) {
-  Residency& all = residency_;
-  ResidentArray* const found = all.start(queue_) ? all.resident_of(candidate) : nullptr;
-  if (found == nullptr) return nullptr;
-  ResidentArray& resident = *found;
-  const Reach reach(buffer);
-  const bool writes = !reach.written.empty();
-  const int64_t misplaced = resident.misplaced_rows(buffer);
-  const auto changes = [&] {
-    return writes || misplaced > 0 || resident.lacks_any_of(reach) || resident.lacks_transposed(buffer);
-  };
-  all.conclude_users_of(resident, changes());
-  const size_t mappings = std::max(resident.mappings, writes ? resident.chunks.size() : kMappingsIfOnlyRead);
-  bool is_possible = all_mappings - resident.mappings + mappings <= kMostMappings && suits_other_uses(resident, buffer);
-  if (is_possible) all_mappings += mappings - std::exchange(resident.mappings, mappings);
-  if (is_possible && misplaced > kMostMisplacedRows) is_possible = all.bring_back(resident, {{}, all_of(resident)});
-  resident.last_launch = all.serial_;
-  if (!is_possible || !take_memory_for(resident, buffer) || !resident.protect(reach)) {
-    if (!candidate.is_pinned()) resident.leave_to_host();
-    return nullptr;
-  }
-  if (const cuda::Result<void> ordered = all.order_use(resident, queue_, changes()); !ordered) {
-    all.gpu_.note_failure(kSubject, ordered.error().message);
-    return nullptr;
-  }
-  if (misplaced > 0 && !all.holds_or_recover(arrange_rows(resident, buffer))) return nullptr;
-  uses_.reserve(kUsualResidents);
-  uses_.push_back({&resident, writes, Column::slab_table_of(buffer.reference)});
-  return &resident;
-}
-
-void Residency::Transaction::wait_then(const Conclusion& conclusion) {
-  Residency& all = residency_;
-  all.paused_.push_back(this);
-  conclusion_ = &conclusion;
-  all.is_in_transaction_ = false;
-  const cuda::Result<void> waited = all.wait_unlocked(all.queues_[queue_]);
-  if (conclusion_ != nullptr) all.conclude(*this, waited);
-}
-
-cuda::Result<void> Residency::Transaction::upload(std::span<const LoggedLaunch::Operand> operands,
-                                                  const analyzer::Binding& binding, NestStats& stats) {
-  Bus& uploads = *residency_.uploads_;
-  std::optional<timeline::Span> span;
-  int64_t bytes = 0;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    ResidentArray* const resident = operands[i].resident;
-    if (resident == nullptr || !resident->lacks_any_of(Reach(binding.buffers[i]))) continue;
-    if (!span) span.emplace("upload for", stats.name());
-    if (resident->is_busy) CRATON_TRY(uploads.follow(bus()));
-    const bool is_only_use = std::ranges::count(uses_, resident, &Use::resident) == 1;
-    CRATON_TRY(resident->upload(binding.buffers[i], is_only_use, uploads, bytes));
-  }
-  if (span && bytes > 0) {
-    span->add_bytes(bytes);
-    residency_.gpu_.count_upload(stats, bytes);
-    CRATON_TRY(bus().follow(uploads));
-  }
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].resident != nullptr) CRATON_TRY(transpose(*operands[i].resident, binding.buffers[i]));
-  }
-  return {};
-}
-
-cuda::Result<void> Residency::Transaction::commit(LoggedLaunch launch, NestStats& stats) {
-  CRATON_ASSERT(is_writing_, "a launch that has been undone or abandoned cannot commit");
-  const LoggedLaunch* made = &launch;
-  if (std::ranges::any_of(uses_, &Use::writes)) {
-    if (!residency_.log_.add(launch)) {
-      for (const Use use : uses_) use.resident->leave_to_host();
-      return cuda::DriverError{kRefused, "there is no memory for the log of launches"};
-    }
-    made = &residency_.log_.latest();
-  }
-  is_writing_ = false;
-  for (size_t i = 0; i < made->operands.size(); ++i) {
-    ResidentArray* const resident = made->operands[i].resident;
-    if (resident == nullptr) continue;
-    const Reach reach(made->binding.buffers[i]);
-    if (!reach.written.empty()) {
-      resident->last_writer = &stats;
-      if (4 * std::exchange(resident->fetched_bytes, 0) >= reach.written.size()) ++residency_.round_trips_;
-      if (!resident->is_dirty()) ++residency_.dirty_arrays_;
-    }
-    resident->commit(reach);
-  }
-  return {};
-}
-
-void Residency::Transaction::checkpoint(ResidentArray& resident, std::span<const std::byte> contents) {
-  is_writing_ = false;
-  if (resident.is_dirty()) --residency_.dirty_arrays_;
-  for (size_t chunk = 0; chunk < resident.chunks.size(); ++chunk) residency_.log_.release(resident, chunk, true);
-  // Every chunk is hidden, so they are contiguous.
-  copy_bytes(residency_.gpu_.copiers(), resident.pages.find(0), contents.data(), contents.size());
-  for (ResidentArray::Chunk& chunk : resident.chunks) chunk = {.valid = chunk.valid, .dirty = {}};
-  loosen_all(resident, Guard::ReadOnly);
-}
-
-cuda::Result<void> Residency::Transaction::leave_running(std::vector<cuda::DeviceBuffer>& memory,
-                                                         std::optional<KernelTimer> timer) {
-  const std::shared_ptr<LaunchQueue::Mark> end =
-      CRATON_TRY_VALUE(queue().leave_running(residency_.gpu_.device(), memory, std::move(timer)));
-  for (const Use use : uses_) {
-    if (use.resident->changed_at == end->serial) use.resident->last_queued_change = end;
-  }
-  return {};
 }
 
 }  // namespace craton::offload

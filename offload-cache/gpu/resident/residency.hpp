@@ -124,6 +124,8 @@ class Residency {
   };
 
  private:
+  static constexpr std::string_view kSubject = "resident arrays";
+
   bool start(size_t queue);
   ResidentArray* resident_of(vm::PagedArray& array);
   PageFault::Answer serve(PageFault& fault);
@@ -154,6 +156,9 @@ class Residency {
 
   void conclude(Transaction& paused, const cuda::Result<void>& waited);
   void conclude_users_of(const ResidentArray& resident, bool readers_too);
+
+  static inline std::atomic<size_t> all_mappings_ = 0;  // Of every device.
+  static inline thread_local size_t own_queue_ = 0;
 
   DeviceContext& gpu_;
   const size_t smallest_array_;

@@ -301,6 +301,12 @@ bool ResidentArray::open_all() {
   return is_open;
 }
 
+void ResidentArray::loosen_all(Guard guard) {
+  for (size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    if (!loosen(chunk, guard)) return void(open_all());
+  }
+}
+
 bool ResidentArray::expects_few_faults() {
   faults_ = std::min(faults_ + 1, kFewFaults + 1);
   return had_few_faults_ && faults_ <= kFewFaults;

@@ -107,6 +107,7 @@ class ResidentArray final : public vm::PageOwner {
   void commit(const Reach& reach);
   bool lacks_any_of(const Reach& reach) const;
 
+  analyzer::Extent all_bytes() const { return {0, std::ssize(pages.all())}; }
   bool has_any() const {
     return std::ranges::any_of(chunks, [](const Chunk& each) { return !each.valid.empty(); });
   }
@@ -117,6 +118,8 @@ class ResidentArray final : public vm::PageOwner {
   [[nodiscard]] bool loosen(size_t chunk, Guard guard);
   // Likewise for every chunk, as GuardedPages::open_all. The array then gets plain copies for a while.
   bool open_all();
+  // `loosen` for every chunk, and `open_all` after a refusal.
+  void loosen_all(Guard guard);
   void note_all_open() { is_guarded_ = false; }
 
   // Counts a fault, and says whether to move just its number: the host has been making few between launches.
