@@ -1,10 +1,11 @@
 #include "cuda-bridge/driver.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <array>
+#include <charconv>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -47,6 +48,16 @@ std::string describe_library_of(const Api& api) {
   return fmt::format("{} of {} bytes", std::strrchr(path.data(), '/') + 1, file.st_size);
 }
 
+std::string spell(const RawUuid& uuid) {
+  std::string text = fmt::format("{:02x}", fmt::join(uuid, ""));
+  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
+  return text;
+}
+
+DriverError no_such_device(int ordinal, int count) {
+  return {kInvalidDevice, fmt::format("there is no CUDA device {}: the last is {}", ordinal, count - 1)};
+}
+
 }  // namespace
 
 std::string Driver::default_path() {
@@ -76,11 +87,28 @@ Result<Driver> Driver::load(const std::string& path) {
   return driver;
 }
 
-Result<DeviceInfo> Driver::describe(int ordinal) const {
-  if (ordinal < 0 || ordinal >= device_count_) {
-    return DriverError{kInvalidDevice,
-                       fmt::format("there is no CUDA device {}: the last is {}", ordinal, device_count_ - 1)};
+Result<int> Driver::find(std::string_view address) const {
+  int ordinal = 0;
+  if (!address.starts_with("GPU-") && !address.starts_with("MIG-")) {
+    const auto [end, error] = std::from_chars(address.begin(), address.end(), ordinal);
+    if (error != std::errc() || end != address.end() || ordinal < 0) {
+      return DriverError{kInvalidDevice, "expected a device's number, or its UUID after GPU- or MIG-"};
+    }
+    if (ordinal >= device_count_) return no_such_device(ordinal, device_count_);
+    return ordinal;
   }
+  for (; ordinal < device_count_; ++ordinal) {
+    DeviceId id = 0;
+    RawUuid uuid{};
+    CRATON_TRY(api_.cuDeviceGet(&id, ordinal));
+    CRATON_TRY(api_.cuDeviceGetUuid(&uuid, id));
+    if (address.substr(address.find('-') + 1) == spell(uuid)) return ordinal;
+  }
+  return DriverError{kInvalidDevice, "no device that the driver shows has that UUID"};
+}
+
+Result<DeviceInfo> Driver::describe(int ordinal) const {
+  if (ordinal < 0 || ordinal >= device_count_) return no_such_device(ordinal, device_count_);
   DeviceInfo info;
   info.ordinal = ordinal;
   CRATON_TRY(api_.cuDeviceGet(&info.id, ordinal));

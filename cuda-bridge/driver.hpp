@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "cuda-bridge/driver_api.hpp"
 
@@ -41,6 +42,9 @@ class Driver {
 
   int version() const { return version_; }  // 13000 for CUDA 13.0.
   int device_count() const { return device_count_; }
+
+  // The ordinal of a device that is named by that, or by its UUID as nvidia-smi prints it, after "GPU-" or "MIG-".
+  Result<int> find(std::string_view address) const;
 
   // Creates no context.
   Result<DeviceInfo> describe(int ordinal) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ struct RawEvent;
 struct RawLink;
 struct RawModule;
 struct RawFunction;
+
+using RawUuid = std::array<unsigned char, 16>;
 
 struct RawCopy2D {
   struct Side {

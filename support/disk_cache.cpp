@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -18,6 +17,7 @@
 #include <tuple>
 #include <vector>
 
+#include "support/file.hpp"
 #include "support/log.hpp"
 
 namespace craton {
@@ -73,33 +73,6 @@ uint64_t limit_of_user() {
   return bytes.value_or(kDefaultBytes);
 }
 
-class File {
- public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
-  int descriptor() const { return descriptor_; }
-  bool read_all(std::string& bytes) const { return transfer(read, bytes.data(), bytes.size()); }
-  bool write_all(std::string_view bytes) const { return transfer(write, bytes.data(), bytes.size()); }
-
- private:
-  bool transfer(auto call, auto* next, size_t left) const {
-    while (left > 0) {
-      const ssize_t moved = TEMP_FAILURE_RETRY(call(descriptor_, next, left));
-      if (moved <= 0) return false;
-      next += moved;
-      left -= moved;
-    }
-    return true;
-  }
-
-  const int descriptor_;
-};
-
 // An entry is code that this process will run.
 bool is_trusted(const struct stat& status) {
   return S_ISREG(status.st_mode) && (status.st_uid == geteuid() || status.st_uid == 0) &&
@@ -120,17 +93,6 @@ void make_folders(const std::string& folder) {
     end = folder.find('/', end + 1);
     mkdir(folder.substr(0, end).c_str(), S_IRWXU);
   }
-}
-
-std::error_code replace_file(const std::string& path, std::string_view bytes) {
-  uint64_t noise = getpid();
-  std::ignore = getrandom(&noise, sizeof noise, GRND_NONBLOCK);
-  const std::string draft = fmt::format("{}.{:x}", path, noise);
-  const File file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-  if (file.descriptor() >= 0 && file.write_all(bytes) && rename(draft.c_str(), path.c_str()) == 0) return {};
-  const std::error_code error(errno, std::generic_category());
-  if (file.descriptor() >= 0) unlink(draft.c_str());
-  return error;
 }
 
 }  // namespace

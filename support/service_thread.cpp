@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <future>
+#include <memory>
 #include <system_error>
 #include <thread>
 
@@ -40,6 +42,17 @@ void start_service_thread(const char* name, std::function<void()> work) try {
   }).detach();
 } catch (const std::bad_alloc&) {
   throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
+}
+
+void await_until(Deadline deadline, const char* thread_name, const std::function<void()>& work) {
+  try {
+    const auto task = std::make_shared<std::packaged_task<void()>>(work);
+    const std::future<void> done = task->get_future();
+    start_service_thread(thread_name, [task] { (*task)(); });
+    done.wait_until(deadline);
+  } catch (const std::exception&) {
+    work();
+  }
 }
 
 }  // namespace craton

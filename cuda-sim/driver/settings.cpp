@@ -103,6 +103,12 @@ std::vector<const Profile*> read_devices() {
   return profiles;
 }
 
+std::string read_statistics_file() {
+  std::string path(Switch("CUDA_SIM_STATS").text());
+  if (const size_t mark = path.find("%p"); mark != std::string::npos) path.replace(mark, 2, std::to_string(getpid()));
+  return path;
+}
+
 std::string read_ptxas() {
   Switch ptxas("CUDA_SIM_PTXAS");
   if (lower_case(ptxas.text()) == "off") return "";
@@ -124,7 +130,7 @@ std::string injection_name(std::string_view function) { return lower_case(functi
 
 Settings Settings::from_environment() {
   Settings settings;
-  settings.statistics_file = Switch("CUDA_SIM_STATS").text();
+  settings.statistics_file = read_statistics_file();
   settings.injections = read_injections();
   settings.memory_bytes = Switch("CUDA_SIM_MEMORY").number_or(settings.memory_bytes);
   settings.seed = Switch("CUDA_SIM_SEED").number_or(settings.seed);

@@ -9,6 +9,9 @@
 
 namespace craton::offload {
 
+// As Options::device: the process uses none until its program is told which.
+inline constexpr int kUnassignedDevice = -1;
+
 struct Options {
   bool gpu = false;  // Without it methods are still judged, but no driver is loaded.
   bool print_decisions = false;

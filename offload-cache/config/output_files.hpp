@@ -9,13 +9,15 @@
 
 namespace craton::offload {
 
-// Where --gpu-dump-ptx and --gpu-report write. Without its option a write does nothing; one that fails is a warning.
+// Where --gpu-dump-ptx, --gpu-report and --gpu-trace write, apart from other processes that have the same options.
+// Without its option a write does nothing; one that fails is a warning.
 class OutputFiles {
  public:
   // Creates them now, so that a mistake in a path shows before the program has run.
   static Result<OutputFiles> create(const Options& options);
 
   bool dumps_ptx() const { return !ptx_folder_.empty(); }
+  const std::string& trace_file() const { return trace_file_; }
   void write(const ptx::Kernel& kernel) const;
   void write(const Report& report) const;
 
@@ -23,6 +25,7 @@ class OutputFiles {
   // Absolute, since an embedding host may change its working folder.
   std::string ptx_folder_;
   std::string report_file_;
+  std::string trace_file_;
 };
 
 }  // namespace craton::offload

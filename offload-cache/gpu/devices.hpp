@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "offload-cache/gpu/resident/residency.hpp"
@@ -27,10 +28,18 @@ Gpu& device_at(int ordinal);
 // By ordinal.
 std::vector<Gpu*> made_devices();
 
+// Whether the process has --gpu-device=assigned, so that other devices are other processes'.
+bool takes_assignment();
+// The ordinal of --gpu-device. If the process takes an assignment, it is kUnassignedDevice until then.
+int chosen_device();
+// Chooses and opens the device at `address`, as cuda::Driver::find reads it. It waits.
+Result<void> assign_device(std::string_view address);
+
 // What --gpu-stats prints, likewise shared.
 Statistics& statistics();
 
-// Closes those that have been made. No thread reaches the driver afterwards, not even one that was starting it.
+// Closes those that have been made, within seconds. No thread reaches the driver afterwards, not even one that was
+// starting it.
 void close_devices();
 
 // The text of --gpu-info, or why there is no device to describe.

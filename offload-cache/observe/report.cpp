@@ -1,5 +1,7 @@
 #include "offload-cache/observe/report.hpp"
 
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 namespace craton::offload {
@@ -67,7 +69,9 @@ std::string to_json(const Report& report) {
     methods.push_back(std::move(method));
   }
   const Json root = {{"schema", kSchema},
+                     {"pid", getpid()},
                      {"device", text_or_null(report.device)},
+                     {"device_ordinal", report.device ? Json(report.device_ordinal) : Json()},
                      {"bytes_to_device", report.bytes_to_device},
                      {"bytes_to_host", report.bytes_to_host},
                      {"verification", report.verification ? describe(*report.verification) : Json()},

@@ -59,6 +59,7 @@ struct Report {
   uint64_t bytes_to_host = 0;
   std::vector<Decision> methods;  // In the order of their verdicts.
   std::optional<Verification> verification = {};
+  int device_ordinal = 0;  // If there is a device.
 };
 
 // As --gpu-report writes it.

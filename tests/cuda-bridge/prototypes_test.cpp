@@ -33,7 +33,10 @@ template <>
 struct Ours<CUfunction> : std::type_identity<RawFunction*> {};
 template <>
 struct Ours<const CUDA_MEMCPY2D> : std::type_identity<const RawCopy2D> {};
+template <>
+struct Ours<CUuuid> : std::type_identity<RawUuid> {};
 
+static_assert(sizeof(RawUuid) == sizeof(CUuuid));
 static_assert(sizeof(RawCopy2D) == sizeof(CUDA_MEMCPY2D));
 static_assert(offsetof(RawCopy2D, from.host) == offsetof(CUDA_MEMCPY2D, srcHost));
 static_assert(offsetof(RawCopy2D, to.memory_type) == offsetof(CUDA_MEMCPY2D, dstMemoryType));

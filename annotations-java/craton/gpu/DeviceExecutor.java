@@ -48,6 +48,13 @@ final class DeviceExecutor implements GpuExecutor {
         for (int i = 0; i < queues.length; i++) queues[i] = new WorkQueue(this);
     }
 
+    static DeviceExecutor open() {
+        int ordinal = Natives.ARE_BOUND ? Natives.defaultDevice() : 0;
+        if (ordinal != Natives.NO_DEVICE) return open(ordinal);
+        Natives.openDevice(ordinal); // For the VM's warning.
+        return new DeviceExecutor(ordinal);
+    }
+
     static DeviceExecutor open(int ordinal) {
         if (ordinal < 0 || GpuDevice.count() > 0) GpuDevice.get(ordinal);
         // With no device at all, the attempt is for the VM's one warning.
@@ -55,9 +62,9 @@ final class DeviceExecutor implements GpuExecutor {
         return new DeviceExecutor(hasOpened ? ordinal : Natives.NO_DEVICE);
     }
 
-    /** A queue that is never closed, on the device of an executor, or on the first if that is null. */
+    /** A queue that is never closed, on the device of an executor, or on the default one if that is null. */
     static WorkQueue commonQueueOf(DeviceExecutor executor) {
-        int ordinal = (executor != null ? executor : open(0)).ordinal;
+        int ordinal = (executor != null ? executor : open()).ordinal;
         return commonByOrdinal.computeIfAbsent(ordinal, DeviceExecutor::new).queues[0];
     }
 

@@ -1,6 +1,7 @@
 package craton.gpu;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Describes a CUDA device. To ask loads the driver, but opens no device.
@@ -36,6 +37,23 @@ public record GpuDevice(
         if (ordinal >= count()) throw new GpuException("there is no device " + ordinal + " among " + count());
         return new GpuDevice(ordinal, Natives.deviceName(ordinal), Natives.deviceMemory(ordinal),
                 Natives.deviceMajor(ordinal), Natives.deviceMinor(ordinal));
+    }
+
+    /**
+     * Gives this process the device that a scheduler has set aside for it, and opens it. The VM must have been started
+     * with {@code --gpu-device=assigned}, and runs all loops on the CPU until this call. The device then serves
+     * {@code --gpu}, {@link GpuExecutor#open()} and {@code edu.rit.gpu}. To assign the same one again does no harm.
+     *
+     * @param address its ordinal, or its UUID as {@code nvidia-smi -L} prints it, starting with {@code GPU-} or
+     *     {@code MIG-}
+     * @return its description
+     * @throws GpuException if the process cannot have that device, in which case it takes no other in its place
+     */
+    public static GpuDevice assign(String address) {
+        Objects.requireNonNull(address, "address");
+        String refusal = Natives.ARE_BOUND ? Natives.tryAssignDevice(address) : "its VM is not cratonvm";
+        if (refusal != null) throw new GpuException("cannot assign GPU '" + address + "' to this process: " + refusal);
+        return get(Natives.defaultDevice());
     }
 
     /** {@return every device, by ordinal} */

@@ -22,9 +22,12 @@ import java.util.Optional;
  * <p>A null argument is a {@link NullPointerException}. After {@link #close}, use is a {@link GpuException}.
  */
 public interface GpuExecutor extends AutoCloseable {
-    /** {@return a new executor on device 0, or on the CPU if there is none} */
+    /**
+     * {@return a new executor on device 0, or on the CPU if there is none} Under {@code --gpu-device=assigned} it is on
+     * the {@linkplain GpuDevice#assign assigned} device, or on the CPU if there is none yet.
+     */
     static GpuExecutor open() {
-        return open(0);
+        return DeviceExecutor.open();
     }
 
     /**

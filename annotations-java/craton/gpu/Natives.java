@@ -29,6 +29,12 @@ final class Natives {
 
     static native int deviceMinor(int ordinal);
 
+    /** 0; or under {@code --gpu-device=assigned} that device, which is {@link #NO_DEVICE} at first. */
+    static native int defaultDevice();
+
+    /** Null, or why the process cannot have it. */
+    static native String tryAssignDevice(String address);
+
     /** If it fails, the VM has said why. */
     static native boolean openDevice(int ordinal);
 

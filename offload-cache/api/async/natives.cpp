@@ -4,6 +4,7 @@
 
 #include "classfile/annotations.hpp"
 #include "classfile/bytecode.hpp"
+#include "classfile/modified_utf8.hpp"
 #include "offload-cache/api/async/submitted_loops.hpp"
 #include "offload-cache/gpu/devices.hpp"
 #include "vm/jdk/strings.hpp"
@@ -53,6 +54,17 @@ int64_t device_memory(vm::Thread& thread, int32_t ordinal) {
 
 int32_t device_major(vm::Thread& thread, int32_t ordinal) { return listed_device(thread, ordinal).major; }
 int32_t device_minor(vm::Thread& thread, int32_t ordinal) { return listed_device(thread, ordinal).minor; }
+
+int32_t default_device(vm::Thread& /*thread*/) { return takes_assignment() ? chosen_device() : 0; }
+
+vm::Object* try_assign_device(vm::Thread& thread, vm::Object* string) {
+  const std::string address = classfile::to_standard_utf8(vm::to_modified_utf8(string));
+  const Result<void> assigned = [&] {
+    const vm::SafeRegion region(thread);
+    return assign_device(address);
+  }();
+  return assigned ? nullptr : vm::new_string(thread, assigned.error().message);
+}
 
 bool open_device(vm::Thread& thread, int32_t ordinal) {
   const vm::SafeRegion region(thread);
@@ -145,6 +157,8 @@ void register_async_natives() {
                                                       {"deviceMemory", {}, vm::builtin<device_memory>},
                                                       {"deviceMajor", {}, vm::builtin<device_major>},
                                                       {"deviceMinor", {}, vm::builtin<device_minor>},
+                                                      {"defaultDevice", {}, vm::builtin<default_device>},
+                                                      {"tryAssignDevice", {}, vm::builtin<try_assign_device>},
                                                       {"openDevice", {}, vm::builtin<open_device>},
                                                       {"serveStream", {}, vm::builtin<serve_stream>},
                                                       {"awaitDevice", {}, vm::builtin<await_device>},

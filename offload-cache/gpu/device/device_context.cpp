@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "offload-cache/gpu/device/calibration.hpp"
 #include "offload-cache/gpu/device/retry.hpp"
@@ -13,9 +12,6 @@
 
 namespace craton::offload {
 namespace {
-
-// A daemon thread's kernel must not keep the process alive.
-constexpr std::chrono::seconds kLongestDrain(5);
 
 // Page-locked memory is taken from the whole machine.
 constexpr size_t kMostIdleChannels = 8;
@@ -33,7 +29,7 @@ T pop(std::vector<T>& items) {
 }  // namespace
 
 DeviceContext::Scope::Scope(DeviceContext& context, AtExit at_exit) : context_(context) {
-  if (!context.is_open() && !context.is_gone_)
+  if (!context.is_open() && !context.is_gone_ && context.is_assigned_or_warn())
     std::call_once(context.device_opened_, &DeviceContext::open_device, &context);
   const std::scoped_lock lock(context.mutex_);
   if (context.is_gone_ || !context.is_open()) return;
@@ -58,7 +54,11 @@ DeviceContext::DeviceContext(const Options& options)
       copiers_(std::min(options.cpu_threads > 0 ? options.cpu_threads : usable_processors(), kMostCopiers)),
       rates_(default_rates_) {
   idle_channels_.reserve(kMostIdleChannels);  // A destructor gives them back.
-  if (options.is_repeatable()) {
+}
+
+void DeviceContext::take_first_look(bool opens) {
+  if (ordinal_ == kUnassignedDevice) return;
+  if (opens) {
     const Scope opening(*this);
   } else if (!cuda::Driver::is_installed()) {
     info();  // It fails at once, and says why.
@@ -66,11 +66,21 @@ DeviceContext::DeviceContext(const Options& options)
 }
 
 bool DeviceContext::earn_start(double nanos_forgone) {
-  if (is_described_ || nanos_forgone_ >= prices::kDriverStart) return true;
-  return nanos_forgone_.fetch_add(nanos_forgone) + nanos_forgone >= prices::kDriverStart;
+  const bool is_earned = is_described_ || nanos_forgone_ >= prices::kDriverStart ||
+                         nanos_forgone_.fetch_add(nanos_forgone) + nanos_forgone >= prices::kDriverStart;
+  return is_earned && is_assigned_or_warn();
+}
+
+bool DeviceContext::is_assigned_or_warn() {
+  if (ordinal_ != kUnassignedDevice) return true;
+  if (!warned_of_no_assignment_.exchange(true)) {
+    kDecisions.log(LogLevel::Warn, "no GPU has been assigned to this process, so loops run on the CPU until one is");
+  }
+  return false;
 }
 
 const cuda::DeviceInfo* DeviceContext::info() {
+  if (ordinal_ == kUnassignedDevice) return nullptr;
   std::call_once(driver_loaded_, &DeviceContext::load_driver, this);
   return known_info();
 }
@@ -173,10 +183,10 @@ bool DeviceContext::is_open_and_idle() {
   return scopes_ == 0 && is_open();
 }
 
-void DeviceContext::close() {
+void DeviceContext::close(Deadline deadline) {
   std::unique_lock lock(mutex_);
   is_gone_ = true;
-  scope_ended_.wait_for(lock, kLongestDrain, [&] { return scopes_ == 0; });
+  scope_ended_.wait_until(lock, deadline, [&] { return scopes_ == 0; });
   if (is_open()) device_->abandon();
 }
 

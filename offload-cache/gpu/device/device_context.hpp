@@ -15,6 +15,7 @@
 #include "offload-cache/gpu/device/memory_pool.hpp"
 #include "offload-cache/kernels/background.hpp"
 #include "offload-cache/observe/statistics.hpp"
+#include "support/service_thread.hpp"
 
 namespace craton::offload {
 
@@ -59,6 +60,10 @@ class DeviceContext {
 
   // It must never be destroyed.
   explicit DeviceContext(const Options& options);
+  // Warns at once if there is no driver. If it `opens` the device, no choice depends on how long that takes.
+  void take_first_look(bool opens);
+  // For one that was made for kUnassignedDevice. Until now it has been usable, but has refused every Scope.
+  void assign(int ordinal) { ordinal_ = ordinal; }
 
   // These never wait. It is usable until it is known not to be.
   bool usable() const { return !is_gone_.load(std::memory_order_relaxed) && !(is_open() && device_->lost()); }
@@ -92,16 +97,17 @@ class DeviceContext {
   uint64_t bytes_to_device() const { return bytes_to_device_; }
   uint64_t bytes_to_host() const { return bytes_to_host_; }
 
-  // Lets running launches end, within reason, and refuses every later Scope.
-  void close();
+  // Lets running launches end, up to the deadline, and refuses every later Scope.
+  void close(Deadline deadline);
   bool is_open_and_idle();
 
  private:
+  bool is_assigned_or_warn();
   void load_driver();
   void open_device();
   void give_up(const cuda::DriverError& error);
 
-  const int ordinal_;
+  std::atomic<int> ordinal_;
   const bool measures_rates_;
   const bool times_every_kernel_;
   const Rates default_rates_;
@@ -121,6 +127,7 @@ class DeviceContext {
   std::atomic<bool> is_absent_ = false;
   std::atomic<bool> is_gone_ = false;  // Absent or closed.
 
+  std::atomic<bool> warned_of_no_assignment_ = false;
   std::atomic<bool> warned_of_failure_ = false;
   std::atomic<bool> warned_of_loss_ = false;
   std::atomic<uint64_t> bytes_to_device_ = 0;

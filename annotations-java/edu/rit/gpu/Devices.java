@@ -9,7 +9,7 @@ final class Devices {
     private static final String WHY_NONE;
 
     private static final BitSet CLAIMED = new BitSet();
-    private static int[] allowed;
+    private static int[] chosen; // Null until the program chooses.
 
     static {
         int count = 0;
@@ -23,29 +23,34 @@ final class Devices {
         }
         COUNT = count;
         WHY_NONE = whyNone;
-        allow(null);
     }
 
     private Devices() {}
 
     static synchronized void allow(int[] numbers) {
-        int[] chosen = numbers != null ? numbers.clone() : new int[COUNT];
-        for (int i = 0; i < chosen.length; i++) {
-            if (numbers == null) chosen[i] = (Natives.firstDevice() % COUNT + i) % COUNT;
-            Objects.checkIndex(chosen[i], COUNT);
-        }
-        allowed = chosen;
+        int[] copy = numbers != null ? numbers.clone() : null;
+        for (int i = 0; copy != null && i < copy.length; i++) Objects.checkIndex(copy[i], COUNT);
+        chosen = copy;
+    }
+
+    private static int[] allowed() {
+        if (chosen != null) return chosen;
+        int first = COUNT > 0 ? Natives.firstDevice() : -1;
+        if (first < 0) return new int[0];
+        int[] numbers = new int[Natives.isConfined() ? 1 : COUNT];
+        for (int i = 0; i < numbers.length; i++) numbers[i] = (first % COUNT + i) % COUNT;
+        return numbers;
     }
 
     static synchronized int allowedCount() {
         BitSet distinct = new BitSet();
-        for (int number : allowed) distinct.set(number);
+        for (int number : allowed()) distinct.set(number);
         return distinct.cardinality();
     }
 
     static synchronized int claim() {
         if (COUNT == 0) throw new GpuNotSupportedException("there is no GPU: " + WHY_NONE);
-        for (int number : allowed) {
+        for (int number : allowed()) {
             if (CLAIMED.get(number)) continue;
             CLAIMED.set(number);
             return number;

@@ -38,7 +38,8 @@ public class Gpu {
     }
 
     /**
-     * Claims the next allowed device, for good. By default that of {@code --gpu-device} comes first.
+     * Claims the next allowed device, for good. By default that of {@code --gpu-device} comes first. Under
+     * {@code --gpu-device=assigned}, no other is allowed.
      *
      * @return the device
      * @throws GpuNotSupportedException if there is no device at all
@@ -61,7 +62,7 @@ public class Gpu {
     /**
      * Chooses the devices that {@link #gpu} may claim, and their order. One that has been claimed stays so.
      *
-     * @param devnum their numbers, or null for all
+     * @param devnum their numbers, or null for the default
      * @throws IndexOutOfBoundsException if there is no device of such a number
      */
     public static void setDeviceNumbers(int[] devnum) {

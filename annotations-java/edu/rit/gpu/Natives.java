@@ -9,8 +9,11 @@ final class Natives {
 
     static native int deviceCount();
 
-    /** The one of {@code --gpu-device}, on which arrays are resident. */
+    /** The one of {@code --gpu-device}, on which arrays are resident. Negative while none is assigned. */
     static native int firstDevice();
+
+    /** Whether the process has {@code --gpu-device=assigned}, so that the other devices are not its own. */
+    static native boolean isConfined();
 
     static native long open(int ordinal);
 
