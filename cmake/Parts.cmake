@@ -16,6 +16,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CRATONVM_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(CRATONVM_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 set(CRATONVM_JAR ${PROJECT_BINARY_DIR}/share/java/craton-gpu-annotations.jar)
+set(CRATONVM_SPARK_JAR ${PROJECT_BINARY_DIR}/share/java/craton-spark.jar)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -1,4 +1,7 @@
-# What an installation has beside the product: the jar in a Maven repository, and the maker of JAVA_HOME folders.
+# What an installation has beside the product: the jar in a Maven repository, the maker of JAVA_HOME folders, and
+# the plug-in for Spark.
+
+add_subdirectory(spark)
 
 configure_file(cratonvm-java-home ${CRATONVM_BIN_DIR}/cratonvm-java-home COPYONLY)
 configure_file(cratonvm-java-home.1 ${PROJECT_BINARY_DIR}/share/man/man1/cratonvm-java-home.1 COPYONLY)

@@ -1,6 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 # Concatenation by invokedynamic would take longer to link than these programs take to run.
 craton_add_java(offload java OPTIONS -XDstringConcat=inline)
+craton_add_java(spark-executor spark CLASS_PATH ${CRATONVM_CLASSES_DIR}/spark-plugin)
+add_dependencies(java-spark-executor java-spark-plugin)
 craton_add_tests(offload craton-offload-cache craton-harness nlohmann_json::nlohmann_json)
 
 add_library(nvtx-tool MODULE profiler/nvtx_tool.cpp)
@@ -11,4 +13,4 @@ add_library(refusing-system MODULE system/refusing_system.cpp)
 target_link_libraries(refusing-system PRIVATE ${CMAKE_DL_LIBS})
 
 add_dependencies(offload-tests refusing-system java-offload java-workloads java-numerics java-poisson java-decoder cratonvm-cli cuda-sim
-                 nvtx-tool)
+                 nvtx-tool java-spark-executor craton-spark-jar)

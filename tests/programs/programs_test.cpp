@@ -220,8 +220,8 @@ void add_suite(std::string_view folder, int modes = Interpreted, const Words& ar
 }
 
 void add_suites() {
-  for (const char* folder :
-       {"test_classes/annotations", "test_classes/natural", "examples/life", "examples/poisson", "bench/startup"}) {
+  for (const char* folder : {"test_classes/annotations", "test_classes/natural", "examples/life", "examples/poisson",
+                             "examples/spark/pricing", "bench/startup"}) {
     add_suite(folder);
   }
   add_suite("test_classes/streams", OtherJdks);
