@@ -173,8 +173,14 @@ class Builder {
     return {};
   }
 
+  Result<void> device(Text value) {
+    settings.offload.device = offload::kUnassignedDevice;
+    if (value == "assigned") return {};
+    const Result<void> read = read_number(value, settings.offload.device);
+    return read ? read : Error{read.error().message + ", or assigned"};
+  }
+
   Result<void> min_work(Text value) { return read_number(value, settings.offload.min_work.emplace()); }
-  Result<void> device(Text value) { return read_number(value, settings.offload.device); }
   Result<void> cpu_threads(Text value) { return read_number(value, settings.offload.cpu_threads, 1); }
   Result<void> use_avx(Text value) { return read_number(value, settings.offload.use_avx); }
 

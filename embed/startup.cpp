@@ -58,7 +58,7 @@ Result<void> set_log_levels(const std::string& chosen) {
 Result<void> wire_offload(Settings& settings) {
   cache = nullptr;
   offload::configure_devices(settings.offload);
-  offload::register_manual_natives(settings.offload.device);
+  offload::register_manual_natives();
   settings.vm.smallest_protected_array = settings.offload.smallest_resident_array;
   // Slabs serve only to keep rows on a device, which a rehearsal never does.
   const bool keeps_rows = settings.offload.gpu && !settings.offload.verify && cuda::Driver::is_installed();

@@ -128,11 +128,15 @@ class Cache final : public OffloadCache {
 
   Report report() const override {
     Report report;
-    if (const cuda::DeviceInfo* const info = gpu_ ? gpu_->known_info() : nullptr) report.device = info->name;
+    const cuda::DeviceInfo* info = gpu_ ? gpu_->known_info() : nullptr;
     for (Gpu* const gpu : made_devices()) {
-      if (!report.device && gpu->is_open()) report.device = gpu->info()->name;
+      if (info == nullptr && gpu->is_open()) info = gpu->info();
       report.bytes_to_device += gpu->bytes_to_device();
       report.bytes_to_host += gpu->bytes_to_host();
+    }
+    if (info != nullptr) {
+      report.device = info->name;
+      report.device_ordinal = info->ordinal;
     }
     if (cross_check_) report.verification = cross_check_->score();
     const std::scoped_lock lock(mutex_);
@@ -332,7 +336,7 @@ class Cache final : public OffloadCache {
 
 Result<std::unique_ptr<OffloadCache>> create_offload_cache(const Options& options) {
   OutputFiles files = CRATON_TRY_VALUE(OutputFiles::create(options));
-  CRATON_TRY(timeline::open(options.trace_file));
+  CRATON_TRY(timeline::open(files.trace_file()));
   directives() = options.directives;
   register_async_natives();
   if (options.print_decisions) raise_log_level(kDecisions, LogLevel::Info);

@@ -32,7 +32,7 @@ inline constexpr Option kVmOptions[] = {
     {"--gpu-min-work", "N", kOffload, "Offload every admitted nest of N iterations or more"},
     {"--gpu-rates", "NAME=N,...", kOffload, "Give the cost model its rates, in place of measuring them"},
     {"--gpu-resident-min", "SIZE|off", kOffload, "Keep arrays of this size on the device between calls; default 1m"},
-    {"--gpu-device", "N", kOffload, "The device to use; default 0"},
+    {"--gpu-device", "N|assigned", kOffload, "The device to use; default 0"},
     {"--gpu-dump-ptx", "DIR", kOffload, "Write each kernel's PTX into DIR"},
     {"--gpu-report", "FILE", kOffload, "Write verdicts and counters as JSON at exit"},
     {"--gpu-stats", nullptr, kOffload, "Print each kernel's calls, time, bytes and fallbacks at exit"},

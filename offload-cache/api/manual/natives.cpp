@@ -22,8 +22,6 @@ using vm::Array;
 using vm::Object;
 using vm::Thread;
 
-int first_ordinal = 0;
-
 // A handle points to a Gpu, a ForeignKernel or one of these, whose only base this is, so one handle serves as both.
 struct Resource {
   explicit Resource(Gpu& gpu) : gpu(gpu) {}
@@ -98,7 +96,8 @@ int32_t device_count(Thread& thread) {
   return in_safe_region(thread, [] { return cuda::Driver::load(); })->device_count();
 }
 
-int32_t preferred_device(Thread& /*thread*/) { return first_ordinal; }
+int32_t preferred_device(Thread& /*thread*/) { return chosen_device(); }
+bool is_confined(Thread& /*thread*/) { return takes_assignment(); }
 
 int64_t open_device(Thread& thread, int32_t ordinal) {
   return *in_safe_region(thread, [&]() -> cuda::Result<int64_t> {
@@ -247,11 +246,11 @@ void launch(Thread& thread, int64_t handle, Array* sizes, int32_t cache_preferen
 
 }  // namespace
 
-void register_manual_natives(int first_device) {
-  first_ordinal = first_device;
+void register_manual_natives() {
   vm::register_library_natives("edu/rit/gpu/Natives",
                                {{"deviceCount", "()I", vm::builtin<device_count>},
                                 {"firstDevice", "()I", vm::builtin<preferred_device>},
+                                {"isConfined", "()Z", vm::builtin<is_confined>},
                                 {"open", "(I)J", vm::builtin<open_device>},
                                 {"name", "(J)Ljava/lang/String;", vm::builtin<device_name>},
                                 {"facts", "(J)[J", vm::builtin<device_facts>},

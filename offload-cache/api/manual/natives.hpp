@@ -2,8 +2,7 @@
 
 namespace craton::offload {
 
-// Serves edu.rit.gpu.Natives, which offers the device of --gpu-device first. Call it before the VM starts. It loads
-// no driver.
-void register_manual_natives(int first_device);
+// Serves edu.rit.gpu.Natives. Call it before the VM starts. It loads no driver.
+void register_manual_natives();
 
 }  // namespace craton::offload
