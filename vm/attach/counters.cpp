@@ -16,7 +16,7 @@
 #include "vm/attach/descriptor.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/jdk/properties.hpp"
-#include "vm/lifecycle/shutdown.hpp"
+#include "vm/lifecycle/transient_files.hpp"
 #include "vm/runtime/alignment.hpp"
 #include "vm/runtime/options.hpp"
 

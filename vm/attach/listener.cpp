@@ -16,8 +16,8 @@
 #include "vm/attach/attach.hpp"
 #include "vm/attach/descriptor.hpp"
 #include "vm/jdk/java_threads.hpp"
-#include "vm/lifecycle/shutdown.hpp"
 #include "vm/lifecycle/threads.hpp"
+#include "vm/lifecycle/transient_files.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/threads/safepoint.hpp"
 

@@ -1,12 +1,16 @@
 #include "vm/lifecycle/shutdown.hpp"
 
 #include <unistd.h>
+
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
-#include <mutex>
 
 #include "support/output.hpp"
+#include "support/service_thread.hpp"
 #include "vm/jdk/known.hpp"
 #include "vm/lifecycle/threads.hpp"
+#include "vm/lifecycle/transient_files.hpp"
 #include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/offload_hook.hpp"
 #include "vm/runtime/options.hpp"
@@ -17,34 +21,30 @@ namespace {
 
 constinit const KnownMethod kShutdown{"java/lang/Shutdown", "shutdown"};
 
-std::mutex files_mutex;
-auto& files_to_remove = *new std::vector<std::string>;
-pid_t owner_of_files = 0;  // Not a child that the host has forked.
+// A thread that has touched an array reaches no safepoint until the device has computed it.
+constexpr std::chrono::seconds kLongestFreeze(2);
 
-void remove_files() {
-  if (getpid() != owner_of_files) return;
-  const std::scoped_lock lock(files_mutex);
-  for (const std::string& path : std::exchange(files_to_remove, {})) unlink(path.c_str());
+// Another thread that comes to end the VM never returns, since two calls of exit() would race.
+bool is_first_ending() {
+  static std::atomic<pid_t> ender = 0;
+  pid_t earlier = 0;
+  if (ender.compare_exchange_strong(earlier, gettid())) return true;
+  while (earlier != gettid()) pause();
+  return false;
 }
 
 // Daemon threads may need the offload hook to get at their arrays, so they are stopped first. Nothing may be thrown
 // from here: the caller could never run as Java code again to handle it.
 void end_java() noexcept try {
-  static std::once_flag once;
-  freeze_world();
-  remove_files();
-  if (options().offload != nullptr) std::call_once(once, [] { options().offload->shut_down(); });
+  if (!is_first_ending()) return;
+  await_until(std::chrono::steady_clock::now() + kLongestFreeze, "craton-freeze", freeze_world);
+  remove_transient_files();
+  if (options().offload != nullptr) options().offload->shut_down();
 } catch (const std::exception& error) {
   print_message(stderr, "cratonvm: could not shut down in order: {}\n", error.what());
 }
 
 }  // namespace
-
-void remove_at_end(std::string path) {
-  const std::scoped_lock lock(files_mutex);
-  if (std::exchange(owner_of_files, getpid()) == 0) std::atexit(remove_files);
-  files_to_remove.push_back(std::move(path));
-}
 
 void stop_vm(Thread& thread) {
   wait_until_last_non_daemon(thread);
