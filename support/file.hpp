@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 namespace craton {
 
@@ -13,13 +14,14 @@ namespace craton {
 class File {
  public:
   explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   ~File() {
     if (descriptor_ >= 0) close(descriptor_);
   }
 
+  explicit operator bool() const { return descriptor_ >= 0; }
   int descriptor() const { return descriptor_; }
+  void keep_open() { descriptor_ = -1; }
   bool read_all(std::string& bytes) const { return transfer(read, bytes.data(), bytes.size()); }
   bool write_all(std::string_view bytes) const { return transfer(write, bytes.data(), bytes.size()); }
 
@@ -34,7 +36,7 @@ class File {
     return true;
   }
 
-  const int descriptor_;
+  int descriptor_;
 };
 
 // Writes PATH.RANDOM and renames it, so no process ever sees a part of the file.

@@ -81,6 +81,8 @@ inline constexpr Option kJavaOptions[] = {
     {"-XX:+ExitOnOutOfMemoryError", nullptr, kUnlisted, "Exit with status 3 when the heap is full"},
     {"-Xint", nullptr, kUnlisted, "Compile nothing for the CPU"},
     {"-ea", nullptr, kUnlisted, "Enable assertions"},
+    {"-javaagent:", "JAR[=OPTIONS]", kUnlisted, "Run a Java agent"},
+    {"-agentlib:", "NAME[=OPTIONS]", kUnlisted, "Load a native agent; jdwp serves a debugger"},
     {"--enable-preview", nullptr, kUnlisted, "Load classes that use preview features"},
     {"-verbose:class", nullptr, kUnlisted, "Print each class loaded"},
     {"-verbose:gc", nullptr, kUnlisted, "Print each collection"},

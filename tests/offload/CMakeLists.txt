@@ -1,8 +1,9 @@
 find_package(nlohmann_json REQUIRED)
 # Concatenation by invokedynamic would take longer to link than these programs take to run.
 craton_add_java(offload java OPTIONS -XDstringConcat=inline)
-craton_add_java(spark-executor spark CLASS_PATH ${CRATONVM_CLASSES_DIR}/spark-plugin)
-add_dependencies(java-spark-executor java-spark-plugin)
+file(GLOB_RECURSE spark_declarations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/packaging/spark/declarations/*.java)
+craton_add_java(spark-executor spark SOURCES ${spark_declarations} CLASS_PATH ${CRATONVM_SPARK_JAR})
+add_dependencies(java-spark-executor craton-spark-jar)
 craton_add_tests(offload craton-offload-cache craton-harness nlohmann_json::nlohmann_json)
 
 add_library(nvtx-tool MODULE profiler/nvtx_tool.cpp)

@@ -100,8 +100,8 @@ TEST(SimulatedAssignment, IsMadeOnceAndOnlyWhereItIsExpected) {
 
 TEST(SimulatedAssignment, ComesFromSparksPlugIn) {
   const harness::TempDir scratch;
-  const std::string class_path = fmt::format("{}:{}:{}", harness::build_path("share/java/craton-spark.jar"),
-                                             harness::classes("spark-plugin"), harness::classes("spark-executor"));
+  const std::string class_path =
+      fmt::format("{}:{}", harness::build_path("share/java/craton-spark.jar"), harness::classes("spark-executor"));
   const auto start = [&](Words vm, const Words& addresses) {
     vm.insert(vm.end(), {"-cp", class_path, "Executor"});
     vm.insert(vm.end(), addresses.begin(), addresses.end());

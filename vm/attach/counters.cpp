@@ -12,8 +12,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include "support/file.hpp"
 #include "vm/attach/attach.hpp"
-#include "vm/attach/descriptor.hpp"
 #include "vm/heap/pages.hpp"
 #include "vm/jdk/properties.hpp"
 #include "vm/lifecycle/transient_files.hpp"
@@ -83,20 +83,20 @@ std::string make_file() {
 }
 
 // A VM locks its file, since one in another container may share the folder and have the same ID.
-Descriptor open_and_lock(const Descriptor& folder, const std::string& name, int flags) {
-  Descriptor file(openat(*folder, name.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0600));
-  return file && flock(*file, LOCK_EX | LOCK_NB) == 0 ? std::move(file) : Descriptor(-1);
+File open_and_lock(const File& folder, const std::string& name, int flags) {
+  File file(openat(folder.descriptor(), name.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0600));
+  return file && flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : File(-1);
 }
 
 // Those of VMs that were killed.
-void remove_stale_files(const Descriptor& folder, const std::string& path) {
+void remove_stale_files(const File& folder, const std::string& path) {
   std::error_code error;
   for (fs::directory_iterator each(path, error); !error && each != fs::directory_iterator(); each.increment(error)) {
     const std::string name = each->path().filename();
     int pid = 0;
     if (std::from_chars(name.data(), name.data() + name.size(), pid).ptr != name.data() + name.size()) continue;
     if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH && open_and_lock(folder, name, 0))
-      unlinkat(*folder, name.c_str(), 0);
+      unlinkat(folder.descriptor(), name.c_str(), 0);
   }
 }
 
@@ -109,19 +109,19 @@ void publish_counters() {
   if (getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &user) != 0 || user == nullptr) return;
   const std::string path = fmt::format("{}{}", kFolderPrefix, user->pw_name);
   mkdir(path.c_str(), 0755);
-  const Descriptor folder(open(path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  const File folder(open(path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status;
   // Another user may have made it.
-  if (!folder || fstat(*folder, &status) != 0 || status.st_uid != geteuid() || (status.st_mode & 022) != 0) return;
+  if (!folder || fstat(folder.descriptor(), &status) != 0 || status.st_uid != geteuid() || (status.st_mode & 022) != 0)
+    return;
   remove_stale_files(folder, path);
 
   const std::string name = std::to_string(getpid());
-  Descriptor file = open_and_lock(folder, name, O_CREAT);
+  File file = open_and_lock(folder, name, O_CREAT);
   if (!file) return;
   remove_at_end(fmt::format("{}/{}", path, name));
   const std::string bytes = make_file();
-  if (write(*file, bytes.data(), bytes.size()) == std::ssize(bytes) && ftruncate(*file, std::ssize(bytes)) == 0)
-    file.keep_open();
+  if (file.write_all(bytes) && ftruncate(file.descriptor(), std::ssize(bytes)) == 0) file.keep_open();
 }
 
 std::span<std::byte> map_counters_of(int pid) {
@@ -130,10 +130,10 @@ std::span<std::byte> map_counters_of(int pid) {
        each.increment(error)) {
     if (!each->path().native().starts_with(kFolderPrefix)) continue;
     const fs::path path = each->path() / std::to_string(pid != 0 ? pid : getpid());
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK));
+    const File file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK));
     struct stat status;
-    if (!file || fstat(*file, &status) != 0 || status.st_size > INT32_MAX) continue;
-    void* const memory = mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, *file, 0);
+    if (!file || fstat(file.descriptor(), &status) != 0 || status.st_size > INT32_MAX) continue;
+    void* const memory = mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
     if (memory != MAP_FAILED) return {static_cast<std::byte*>(memory), static_cast<size_t>(status.st_size)};
   }
   return {};

@@ -12,9 +12,9 @@
 #include <thread>
 #include <vector>
 
+#include "support/file.hpp"
 #include "support/log.hpp"
 #include "vm/attach/attach.hpp"
-#include "vm/attach/descriptor.hpp"
 #include "vm/jdk/java_threads.hpp"
 #include "vm/lifecycle/threads.hpp"
 #include "vm/lifecycle/transient_files.hpp"
@@ -41,34 +41,34 @@ bool is_own_file(const std::string& path) {
 }
 
 // A tool takes the socket's name as the sign that it may connect, so that comes last.
-Descriptor open_socket() {
+File open_socket() {
   constexpr int kBacklog = 5;
   const std::string early_path = socket_path() + ".tmp";
   sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = {}};
   early_path.copy(address.sun_path, sizeof address.sun_path - 1);
   unlink(early_path.c_str());
-  Descriptor made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (made && bind(*made, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
+  File made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (made && bind(made.descriptor(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
       chmod(early_path.c_str(), 0600) == 0 && chown(early_path.c_str(), geteuid(), getegid()) == 0 &&
-      listen(*made, kBacklog) == 0 && rename(early_path.c_str(), socket_path().c_str()) == 0) {
+      listen(made.descriptor(), kBacklog) == 0 && rename(early_path.c_str(), socket_path().c_str()) == 0) {
     return made;
   }
   kLog.log(LogLevel::Warn, "cannot listen at {}: {}", socket_path(), std::generic_category().message(errno));
   unlink(early_path.c_str());
-  return Descriptor(-1);
+  return File(-1);
 }
 
 // Empty if it is not a whole request from the VM's own user.
-std::vector<std::string> read_request(const Descriptor& peer) {
+std::vector<std::string> read_request(const File& peer) {
   ucred who = {};
   socklen_t size = sizeof who;
-  if (getsockopt(*peer, SOL_SOCKET, SO_PEERCRED, &who, &size) != 0 || who.uid != geteuid()) return {};
+  if (getsockopt(peer.descriptor(), SOL_SOCKET, SO_PEERCRED, &who, &size) != 0 || who.uid != geteuid()) return {};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
-    setsockopt(*peer, SOL_SOCKET, option, &kPatience, sizeof kPatience);
+    setsockopt(peer.descriptor(), SOL_SOCKET, option, &kPatience, sizeof kPatience);
   std::string bytes;
   while (std::ranges::count(bytes, '\0') < kWordsInRequest) {
     std::array<char, 1024> buffer;
-    const ssize_t count = TEMP_FAILURE_RETRY(read(*peer, buffer.data(), buffer.size()));
+    const ssize_t count = TEMP_FAILURE_RETRY(read(peer.descriptor(), buffer.data(), buffer.size()));
     if (count <= 0 || bytes.size() > kLongestRequest) return {};
     bytes.append(buffer.data(), count);
   }
@@ -78,16 +78,16 @@ std::vector<std::string> read_request(const Descriptor& peer) {
   return words;
 }
 
-void write_reply(const Descriptor& peer, std::string_view text) {
+void write_reply(const File& peer, std::string_view text) {
   while (!text.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(send(*peer, text.data(), text.size(), MSG_NOSIGNAL));
+    const ssize_t count = TEMP_FAILURE_RETRY(send(peer.descriptor(), text.data(), text.size(), MSG_NOSIGNAL));
     if (count <= 0) return;
     text.remove_prefix(count);
   }
 }
 
 // In a safe region.
-void answer(Thread& thread, const Descriptor& peer) try {
+void answer(Thread& thread, const File& peer) try {
   const std::vector<std::string> words = read_request(peer);
   if (words.empty()) return;
   if (words[0] != "1") return write_reply(peer, "101\n");  // The protocol's code for another version.
@@ -101,13 +101,13 @@ void answer(Thread& thread, const Descriptor& peer) try {
 }
 
 // It ends when the socket is shut down.
-void serve(const Descriptor& listener) {
+void serve(const File& listener) {
   Thread* const thread = attach_current_thread("Attach Listener", jdk::system_thread_group(), true);
   if (thread == nullptr) return;
   {
     const SafeRegion region(*thread);
     for (;;) {
-      const Descriptor peer(accept4(*listener, nullptr, nullptr, SOCK_CLOEXEC));
+      const File peer(accept4(listener.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
       if (!peer && errno == EINVAL) break;
       peer ? answer(*thread, peer) : std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
@@ -124,15 +124,15 @@ bool start_listening_if_asked() {
   const std::string request = fmt::format(".attach_pid{}", getpid());
   if (options().disable_attach || (!is_own_file(request) && !is_own_file(P_tmpdir "/" + request))) return false;
   if (is_own_file(socket_path())) return true;
-  Descriptor listener = open_socket();
+  File listener = open_socket();
   if (!listener) return true;
   if (listening_socket < 0) {
     remove_at_end(socket_path());
   } else {
-    const Descriptor earlier(listening_socket);
-    shutdown(*earlier, SHUT_RDWR);
+    const File earlier(listening_socket);
+    shutdown(earlier.descriptor(), SHUT_RDWR);
   }
-  listening_socket = fcntl(*listener, F_DUPFD_CLOEXEC, 0);
+  listening_socket = fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0);
   std::thread([listener = std::move(listener)] { serve(listener); }).detach();
   return true;
 }
