@@ -102,7 +102,7 @@ TEST(Signals, XrsLeavesThemAlone) {
 
 TEST(Signals, QuitPrintsEveryStackAndGoesOn) {
   const Outcome outcome = probe({}, {}, {"signal", "QUIT TERM"});
-  EXPECT_TRUE(contains(outcome.out, "\"main\"\n")) << outcome.describe();
+  EXPECT_TRUE(contains(outcome.out, "\"main\" #1 prio=5\n")) << outcome.describe();
   EXPECT_TRUE(contains(outcome.out, "\tat Probe.sendToSelf(Probe.java:")) << outcome.describe();
   EXPECT_TRUE(outcome.out.ends_with("hook ran")) << outcome.describe();
 }
