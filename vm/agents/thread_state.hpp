@@ -12,7 +12,7 @@ struct ThreadState {
   struct OfEnvironment {
     const void* storage = nullptr;
     EventSet enabled = 0;
-    std::set<const Frame*> watched_frames;
+    std::set<ptrdiff_t> watched_frames;  // By depth.
   };
 
   std::map<const Environment*, OfEnvironment> parts;

@@ -104,14 +104,6 @@ void read_objects(Decoder& in, Set set, Lock lock) {
   }
 }
 
-Object* make_object(Thread& thread, Class& klass, int32_t length) {
-  if (!klass.is_array()) return allocate_beyond_limit(thread, klass);
-  auto* const array = reinterpret_cast<Array*>(take_memory(thread, array_size(klass, length), Placement::BeyondLimit));
-  array->class_word = reinterpret_cast<uintptr_t>(&klass);
-  array->length = length;
-  return array;
-}
-
 void set_part(Object* object, const Field* field, size_t index, size_t parts, Slot value) {
   if (field != nullptr) return store_value(field->type, field->address(object), value);
   auto* const array = static_cast<Array*>(object);
@@ -124,7 +116,7 @@ void set_part(Object* object, const Field* field, size_t index, size_t parts, Sl
 void make_objects(Thread& thread, Decoder in) try {
   for (Object*& object : in.objects) {
     auto& klass = in.referent<Class>();
-    object = make_object(thread, klass, static_cast<int32_t>(in.number()));
+    object = allocate_beyond_limit(thread, klass, static_cast<int32_t>(in.number()));
   }
   read_objects(in, set_part, [&](Object* object) { monitor_enter(thread, object); });
 } catch (...) {

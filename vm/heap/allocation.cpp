@@ -97,7 +97,8 @@ Object* allocate_object(Thread& thread, Class& klass) {
   return object;
 }
 
-Object* allocate_beyond_limit(Thread& thread, Class& klass) {
+Object* allocate_beyond_limit(Thread& thread, Class& klass, int32_t length) {
+  if (klass.is_array()) return place_array(thread, klass, length, Placement::BeyondLimit);
   return allocate(thread, klass, klass.allocation_size(), Placement::BeyondLimit);
 }
 

@@ -53,7 +53,7 @@ Sizing::Need Sizing::need_after(const Outcome& outcome) const {
   if (need_ == Need::ConcurrentMarking && !outcome.was_full) {
     return grown >= old_budget_ + std::max(old_budget_, outcome.live / 2) ? Need::FullCollection : need_;
   }
-  if (outcome.live - std::min(outcome.live, outcome.untraced) + std::min(grown, young_budget_) <
+  if (outcome.live - std::min(outcome.live, outcome.primitive) + std::min(grown, young_budget_) <
       kLeastForConcurrentMarking) {
     return is_due ? Need::FullCollection : Need::None;
   }

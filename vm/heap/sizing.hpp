@@ -17,7 +17,7 @@ class Sizing {
     size_t live;                              // After a young collection, old garbage counts too.
     size_t room;                              // What can still be allocated within the limit.
     size_t wasted = 0;                        // Between the live objects, and of no use until some of those die.
-    size_t untraced = 0;  // Of what is live: large arrays of primitives, which take no time to mark.
+    size_t primitive = 0;  // Of what is live: large arrays of primitives, which take no time to mark.
   };
 
   // What old garbage calls for.

@@ -125,11 +125,11 @@ const CollectionTotals& Heap::sweep(const Marking& marking) {
     if (room() + blocks.offered_bytes() < limit / 8) squeeze(0);
   }
 
-  size_t untraced = large.committed() + slabs.committed();
-  large.for_each_marked_array_of_references([&](Array* array) { untraced -= LargeSpace::pages_of(array).size(); });
+  size_t primitive = large.committed() + slabs.committed();
+  large.for_each_marked_array_of_references([&](Array* array) { primitive -= LargeSpace::pages_of(array).size(); });
   const auto end = std::chrono::steady_clock::now();
   sizing.learn({is_full, end - marking.start, end - std::max(young.last.end, full.last.end), was_allocated, live,
-                std::min(room() + blocks.offered_bytes(), limit - std::min(limit, live)), wasted(), untraced});
+                std::min(room() + blocks.offered_bytes(), limit - std::min(limit, live)), wasted(), primitive});
   budget = budget_for(*this, marking.threads);
   reserve = ceiling > limit ? 0 : std::min(limit / 8, (room() + blocks.offered_bytes()) / 4);
   if (is_full) blocks.release_free_blocks(std::min(budget + sizing.old_budget() / 2, room()));

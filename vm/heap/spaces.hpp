@@ -105,8 +105,8 @@ struct Heap {
 inline bool is_unmarked(Object* object) { return !heap->is_marked(object); }
 inline bool is_untraced(Object* object) { return !heap->is_traced(object); }
 
-// As allocate_object, for a class without a finalizer, but it fails only if the system has no memory.
-Object* allocate_beyond_limit(Thread& thread, Class& klass);
+// An object without a finalizer, or an array of that length. It fails only if the system has no memory.
+Object* allocate_beyond_limit(Thread& thread, Class& klass, int32_t length = 0);
 
 // Brings the next collection nearer, for memory outside the heap that it may free. It takes the lock.
 void charge_to_budget(size_t bytes);

@@ -22,16 +22,17 @@ namespace {
 // An entry frame stands at the first of these, as if it were a call whose result goes to slot 0.
 constexpr Insn kEntryCode[] = {{.op = Op::InvokeStatic, .constant = {}}, {.op = Op::Exit, .constant = {}}};
 
-class FrameRestorer {
+class OutsideFrame {
  public:
-  explicit FrameRestorer(Thread& thread) : thread_(thread), frame_(thread.frame) {}
-  FrameRestorer(const FrameRestorer&) = delete;
-  FrameRestorer& operator=(const FrameRestorer&) = delete;
-  ~FrameRestorer() { thread_.frame = frame_; }
+  OutsideFrame(Thread& thread, Method& method, Slot* arguments) : thread_(thread) {
+    *--thread.frame = {&method, nullptr, arguments, {}};
+  }
+  OutsideFrame(const OutsideFrame&) = delete;
+  OutsideFrame& operator=(const OutsideFrame&) = delete;
+  ~OutsideFrame() { ++thread_.frame; }
 
  private:
   Thread& thread_;
-  Frame* frame_;
 };
 
 class Upcall {
@@ -111,8 +112,7 @@ Method& find_callee(Thread& thread, Method& method, const Slot* arguments) {
 
 Slot call_outside(Thread& thread, Method& method, Slot* arguments) {
   if (!has_room(thread.frame, arguments, method)) throw_stack_overflow(thread);
-  const FrameRestorer restorer(thread);
-  *--thread.frame = {&method, nullptr, arguments, {}};
+  const OutsideFrame frame(thread, method, arguments);
   std::optional<MonitorLock> lock;
   if (method.is(classfile::kSynchronized)) {
     lock.emplace(thread, method.is_static() ? method.holder->mirror : arguments[0].as<Object*>());
@@ -124,8 +124,9 @@ Slot call_outside(Thread& thread, Method& method, Slot* arguments) {
   return result;
 }
 
-EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls) : thread_(thread), outer_(thread.frame) {
-  outer_[-1] = {.method = nullptr, .ip = kEntryCode, .slots = free_slots(thread), .calls = calls};
+EntryFrame::EntryFrame(Thread& thread, const CallRecord* calls)
+    : thread_(thread), outer_depth_(depth_of(thread, thread.frame)) {
+  thread.frame[-1] = {.method = nullptr, .ip = kEntryCode, .slots = free_slots(thread), .calls = calls};
   --thread.frame;
 }
 

@@ -72,10 +72,14 @@ bool unwind_from_interpreter(Thread& thread) {
 }
 
 // `ip`, `slots` and `frame` live in registers. SAVE publishes `ip` before anything that can throw, stop or call.
+// RELOAD follows anything that can yield, and so move the Java stack.
 #define A slots[ip->a]
 #define B slots[ip->b]
 #define C slots[ip->c]
 #define SAVE() frame->ip = ip
+#define RELOAD()        \
+  frame = thread.frame; \
+  slots = frame->slots
 #define RUN(op) goto* kHandlers[static_cast<size_t>(op)]
 #define DISPATCH() RUN(std::atomic_ref(const_cast<Op&>(ip->op)).load(std::memory_order_acquire))
 #define NEXT() \
@@ -124,9 +128,8 @@ bool unwind_from_interpreter(Thread& thread) {
   Method* callee = nullptr;
 
 resume:
-  frame = thread.frame;
+  RELOAD();
   ip = frame->ip;
-  slots = frame->slots;
   POLL_AND_DISPATCH();
 
   // clang-format off
@@ -218,12 +221,12 @@ Tick: {
     NEXT();
   }
   slots[point.method->frame_slots - 1] = Slot::of(frame->locked);
-  thread.frame = ++frame;
+  thread.frame = frame + 1;
   const Outcome outcome = code(&thread, slots);
   if (outcome.status == Outcome::Status::Threw && !unwind_from_interpreter(thread)) return false;
   if (outcome.status != Outcome::Status::Returned) goto resume;
+  RELOAD();
   ip = frame->ip;
-  slots = frame->slots;
   A = outcome.value;
   NEXT();
 }
@@ -325,7 +328,10 @@ Instanceof:
 Monitorenter: {
   NON_NULL(Object, object, B);
   SAVE();
-  if (!try_thin_lock(thread, object)) monitor_enter_for_bytecode(thread, object);
+  if (!try_thin_lock(thread, object)) {
+    monitor_enter_for_bytecode(thread, object);
+    RELOAD();
+  }
   NEXT();
 }
 Monitorexit: {
@@ -340,6 +346,7 @@ LockMethod: {
   if (!try_thin_lock(thread, object)) {
     frame->locked = nullptr;  // In case this throws.
     monitor_enter_for_bytecode(thread, object);
+    RELOAD();
   }
   frame->locked = object;
   NEXT();
@@ -392,7 +399,9 @@ call: {
     clear_dead_stack_if_exhausted();
     callee = &find_callee(thread, *callee, &B);
     if (callee->kind == Method::Kind::Bytecode) goto call;
-    A = call_outside(thread, *callee, &B);
+    const Slot result = call_outside(thread, *callee, &B);
+    RELOAD();
+    A = result;
     NEXT();
   }
   slots = &B;

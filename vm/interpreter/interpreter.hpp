@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vm/runtime/code.hpp"
+#include "vm/runtime/java_stack.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/runtime/thread.hpp"
 
@@ -20,11 +21,11 @@ class EntryFrame {
   EntryFrame(Thread& thread, const CallRecord* calls);
   EntryFrame(const EntryFrame&) = delete;
   EntryFrame& operator=(const EntryFrame&) = delete;
-  ~EntryFrame() { thread_.frame = outer_; }
+  ~EntryFrame() { thread_.frame = frame_at_depth(thread_, outer_depth_); }
 
  private:
   Thread& thread_;
-  Frame* outer_;
+  ptrdiff_t outer_depth_;
 };
 
 // Runs any method from outside the interpreter. An exception is either in the outcome or a JavaThrow.
@@ -48,13 +49,6 @@ Slot call_outside(Thread& thread, Method& method, Slot* arguments);
 // Whether a frame for the method, and an entry frame after it, fit between the slots and the frames.
 inline bool has_room(const Frame* innermost, const Slot* arguments, const Method& method) {
   return arguments + method.frame_slots <= reinterpret_cast<const Slot*>(innermost - 2);
-}
-
-// The first slot that no frame uses.
-inline Slot* free_slots(const Thread& thread) {
-  const Frame* top = thread.frame;
-  if (top == thread.frames_end) return thread.java_stack;
-  return top->slots + (top->method != nullptr ? top->method->frame_slots : 0);
 }
 
 [[gnu::always_inline]] inline bool may_run_compiled(const Thread& thread) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vm/runtime/agent_hook.hpp"
+#include "vm/runtime/java_stack.hpp"
 #include "vm/threads/registry.hpp"
 #include "vm/threads/safepoint.hpp"
 
@@ -39,14 +40,19 @@ Continuation* take_record() try {
   return nullptr;
 }
 
-void pass_os_thread(const Thread& from, Thread& to) {
+// What running Java changes.
+void pass_running_state(const Thread& from, Thread& to) {
   to.buffer = from.buffer;
-  to.object = from.object;
   to.current_object = from.current_object;
   to.scoped_value_cache = from.scoped_value_cache;
-  to.jni_env = from.jni_env;
-  to.os_thread = from.os_thread;
-  to.parker = from.parker;
+}
+
+void lend_os_thread(const Thread& carrier, Thread& to) {
+  pass_running_state(carrier, to);
+  to.object = carrier.object;
+  to.jni_env = carrier.jni_env;
+  to.os_thread = carrier.os_thread;
+  to.parker = carrier.parker;
 }
 
 }  // namespace
@@ -61,7 +67,6 @@ Continuation* Continuation::create(Object* owner, Body body) {
   made->owner = owner;
   made->body_ = body;
   made->stacks_ = *stacks;
-  set_java_stack(*made, stacks->java);
   set_native_stack(*made, stacks->native);
   leave_java(*made);
   const auto run = [](void* record) noexcept {
@@ -78,10 +83,38 @@ void Continuation::note_run() {
   if (!std::exchange(has_run_, true)) next_to_have_run_ = records.last_to_have_run.exchange(this);
 }
 
+std::span<Slot> Continuation::own_java_stack() const {
+  return {reinterpret_cast<Slot*>(stacks_.java.data()), stacks_.java.size() / sizeof(Slot)};
+}
+
+void Continuation::use_own_java_stack() {
+  move_java_stack(*this, own_java_stack());
+  parked_java_stack_ = std::vector<Slot>();
+  uses_own_java_stack_ = true;
+}
+
+// It has the same room wherever it runs, since compiled code has reserved some for deoptimising.
+void Continuation::borrow_java_stack(const Thread& carrier) {
+  const std::span<Slot> room = free_java_stack(carrier);
+  const size_t size = own_java_stack().size();
+  room.size() >= size ? move_java_stack(*this, room.first(size)) : use_own_java_stack();
+}
+
+void Continuation::return_java_stack() try {
+  constexpr size_t kMostToCopy = 512;
+  const size_t size = java_stack_in_use(*this);
+  if (size > kMostToCopy) return use_own_java_stack();
+  parked_java_stack_.resize(size);
+  move_java_stack(*this, parked_java_stack_);
+} catch (const std::bad_alloc&) {
+  use_own_java_stack();
+}
+
 // Whoever stops the world finds it through its carrier, once that is in its safe region.
 bool Continuation::run_on(Thread& carrier) {
   note_run();
-  pass_os_thread(carrier, *this);
+  lend_os_thread(carrier, *this);
+  if (!uses_own_java_stack_) borrow_java_stack(carrier);
   is_mounted_ = true;
   carrier.mounted.store(this, std::memory_order_release);
   {
@@ -92,7 +125,8 @@ bool Continuation::run_on(Thread& carrier) {
   }
   carrier.mounted.store(nullptr, std::memory_order_release);
   is_mounted_ = false;
-  pass_os_thread(*this, carrier);
+  if (!uses_own_java_stack_) return_java_stack();
+  pass_running_state(*this, carrier);
   object = current_object = scoped_value_cache = nullptr;
   return fiber_.has_returned();
 }
@@ -106,6 +140,9 @@ void Continuation::destroy(bool may_own_lock) {
   if (agent_state != nullptr) agent_hook.load()->forget_thread(*this);
   owner = virtual_thread = exception = nullptr;
   pins = upcalls = 0;
+  set_empty_java_stack(*this, {});
+  parked_java_stack_ = std::vector<Slot>();
+  uses_own_java_stack_ = false;
   note_run();
   give_back_stacks(stacks_);
   const std::scoped_lock lock(records.mutex);

@@ -44,9 +44,17 @@ class Continuation : public Thread {
   friend void forget_which_continuations_have_run();
 
   void note_run();
+  std::span<Slot> own_java_stack() const;
+  void use_own_java_stack();
+  void borrow_java_stack(const Thread& carrier);
+  void return_java_stack();
 
   Body body_ = nullptr;
   StackPair stacks_;
+  // A page of its own would double what a shallow one costs. So until it first yields with a deep Java stack, that lies
+  // in the free part of its carrier's while it runs, and here while it is parked.
+  std::vector<Slot> parked_java_stack_;
+  bool uses_own_java_stack_ = false;
   Fiber fiber_;
   bool is_mounted_ = false;
   bool has_run_ = false;

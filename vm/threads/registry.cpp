@@ -14,6 +14,7 @@
 #include "support/floating_point.hpp"
 #include "vm/runtime/agent_hook.hpp"
 #include "vm/runtime/alignment.hpp"
+#include "vm/runtime/java_stack.hpp"
 #include "vm/runtime/options.hpp"
 #include "vm/threads/continuation.hpp"
 #include "vm/threads/parker.hpp"
@@ -22,8 +23,6 @@
 namespace craton::vm {
 namespace {
 
-// An interpreted frame is larger than one that HotSpot has compiled, and a program must recurse as deep here as there.
-constexpr size_t kJavaStackFactor = 4;
 constexpr size_t kSmallestStack = size_t{128} << 10;
 constexpr size_t kLargestStack = size_t{1} << 30;
 
@@ -99,7 +98,7 @@ Thread* register_thread(size_t stack_size) {
   Thread* thread = registry.spare.back();
   registry.spare.pop_back();
   thread->parker->permit = false;
-  set_java_stack(*thread, {static_cast<std::byte*>(stack), bytes});
+  set_empty_java_stack(*thread, {static_cast<Slot*>(stack), bytes / sizeof(Slot)});
   registry.attached.push_back(thread);
   return thread;
 }
@@ -115,11 +114,6 @@ bool give_id(Thread& record) try {
 Thread* thread_with_id(uint32_t id) {
   const std::scoped_lock lock(registry.mutex);
   return registry.by_id[id];
-}
-
-void set_java_stack(Thread& thread, std::span<std::byte> memory) {
-  thread.java_stack = reinterpret_cast<Slot*>(memory.data());
-  thread.frame = thread.frames_end = reinterpret_cast<Frame*>(memory.data()) + memory.size() / sizeof(Frame);
 }
 
 void set_native_stack(Thread& thread, std::span<const std::byte> memory) {
@@ -169,8 +163,9 @@ std::vector<Thread*> attached_threads() {
 }
 
 const Thread& innermost(const Thread& thread) {
-  const Continuation* const mounted = thread.mounted;
-  return mounted != nullptr ? innermost(*mounted) : thread;
+  const Thread* running = &thread;
+  while (const Continuation* const mounted = running->mounted) running = mounted;
+  return *running;
 }
 
 uint64_t bytes_allocated_by_all_threads() {

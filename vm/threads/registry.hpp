@@ -24,7 +24,6 @@ Thread* register_thread(size_t stack_size);
 bool give_id(Thread& record);
 // Null for 0, and for an id that its record has given up.
 Thread* thread_with_id(uint32_t id);
-void set_java_stack(Thread& thread, std::span<std::byte> memory);
 void set_native_stack(Thread& thread, std::span<const std::byte> memory);
 // Makes the record the calling OS thread's, running as Java code.
 void make_current(Thread& thread);

@@ -13,15 +13,16 @@
 
 #include "support/machine.hpp"
 #include "support/service_thread.hpp"
-#include "vm/runtime/alignment.hpp"
+#include "vm/runtime/java_stack.hpp"
 #include "vm/threads/registry.hpp"
 
 namespace craton::vm {
 namespace {
 
 constexpr size_t kPage = 4096;
+constexpr size_t kForCarriersFrames = 4 * kPage;  // A Java stack must fit into what they leave of the carrier's.
 constexpr size_t kPairsInSlab = 64;
-constexpr size_t kLikelyBytesOfPair = 3 * kPage;  // With its page tables.
+constexpr size_t kLikelyBytesOfPair = 2 * kPage;  // With its page tables.
 constexpr size_t kMostPairs = size_t{1} << 23;    // A lock word has 24 bits for its owner.
 constexpr std::chrono::seconds kIdleTime{1};
 
@@ -32,18 +33,15 @@ void guard(std::byte* page, size_t earlier_guards) {
   if (madvise(page, kPage, kInstallGuard) != 0 && earlier_guards < kMostProtected) mprotect(page, kPage, PROT_NONE);
 }
 
-void discard_whole_pages(const std::byte* begin, const std::byte* end) {
-  const uintptr_t first = align_up(reinterpret_cast<uintptr_t>(begin), kPage);
-  madvise(reinterpret_cast<void*>(first), reinterpret_cast<uintptr_t>(end) / kPage * kPage - first, MADV_DONTNEED);
-}
+void discard_pages(std::byte* begin, const std::byte* end) { madvise(begin, end - begin, MADV_DONTNEED); }
 
 // Neighbours go in one call. They are sorted by address.
 void discard(std::span<const StackPair> pairs) {
   for (auto first = pairs.begin(); first != pairs.end();) {
     auto last = first;
     while (last + 1 != pairs.end() && last[1].java.data() == std::to_address(last->java.end())) ++last;
-    discard_whole_pages(first->native.data(), std::to_address(last->native.end()));
-    discard_whole_pages(first->java.data(), std::to_address(last->java.end()));
+    discard_pages(first->native.data(), std::to_address(last->native.end()));
+    discard_pages(first->java.data(), std::to_address(last->java.end()));
     first = last + 1;
   }
 }
@@ -67,16 +65,15 @@ class StackPool {
   }
 
  private:
-  // The native stacks come first, and then the Java stacks. One of those ends, with its frames, in the page where the
-  // next one begins, with its slots.
+  // The native stacks lie together, to share page tables: most of the Java stacks are never touched.
   bool add_slab() try {
     if (pairs_ >= most_pairs_) return false;
     used_.reserve(std::bit_ceil(pairs_ + kPairsInSlab));
     clean_.reserve(used_.capacity());
     if (pairs_ == kPairsInSlab) start_service_thread("cratonvm-stacks", [this] { discard_idle(); });
-    const size_t java_bytes = effective_stack_size(0) + kPage;
-    const size_t native_bytes = java_bytes + kNativeStackReserve;
-    const size_t bytes = kPairsInSlab * (native_bytes + java_bytes) + kPage;
+    const size_t java_bytes = effective_stack_size(0) * kJavaStackFactor - kForCarriersFrames;
+    const size_t native_bytes = kPage + effective_stack_size(0) + kNativeStackReserve;
+    const size_t bytes = kPairsInSlab * (native_bytes + java_bytes);
     void* const slab = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (slab == MAP_FAILED) {
       most_pairs_ = pairs_;
@@ -84,7 +81,7 @@ class StackPool {
     }
     madvise(slab, bytes, MADV_NOHUGEPAGE);
     auto* const natives = static_cast<std::byte*>(slab);
-    std::byte* const javas = natives + kPairsInSlab * native_bytes + kPage / 2;
+    std::byte* const javas = natives + kPairsInSlab * native_bytes;
     for (size_t i = kPairsInSlab; i-- > 0;) {
       guard(natives + i * native_bytes, pairs_++);
       clean_.push_back(

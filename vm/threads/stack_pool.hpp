@@ -4,8 +4,7 @@
 #include <optional>
 #include <span>
 
-// The stacks of continuations. There may be millions, so they are cut from a few mappings, and laid out so that a
-// shallow one touches two pages.
+// The stacks of continuations. There may be millions, so they are cut from a few mappings.
 namespace craton::vm {
 
 struct StackPair {

@@ -5,6 +5,7 @@
 #include "vm/jdk/java_threads.hpp"
 #include "vm/natives/management/locks.hpp"
 #include "vm/natives/stacks/stack_traces.hpp"
+#include "vm/runtime/java_stack.hpp"
 #include "vm/runtime/options.hpp"
 
 namespace craton::vm::agents {
@@ -98,7 +99,7 @@ void watch_frame(Call& call, Object* target, jint depth) {
   const Frame& frame = *activation_at(*held, depth).second;
   require(!frame.method->is(classfile::kNative), JVMTI_ERROR_OPAQUE_FRAME);
   const std::scoped_lock lock(mutex);
-  const bool is_new = state_of(*held, call.env).watched_frames.insert(&frame).second;
+  const bool is_new = state_of(*held, call.env).watched_frames.insert(depth_of(*held, &frame)).second;
   update_probes(*held);
   require(is_new, JVMTI_ERROR_DUPLICATE);
 }

@@ -109,7 +109,7 @@ std::vector<const Environment*> take_watchers(Thread& thread) {
   std::vector<const Environment*> watchers;
   const std::scoped_lock lock(mutex);
   for (const Environment* env = first_environment(); env != nullptr; env = env->next) {
-    if (state_of(thread, *env).watched_frames.erase(thread.frame) != 0) watchers.push_back(env);
+    if (state_of(thread, *env).watched_frames.erase(depth_of(thread, thread.frame)) != 0) watchers.push_back(env);
   }
   if (!watchers.empty()) update_probes(thread);
   return watchers;
