@@ -7,6 +7,7 @@
 #include "vm/jni/env.hpp"
 #include "vm/lifecycle/shutdown.hpp"
 #include "vm/lifecycle/threads.hpp"
+#include "vm/runtime/agent_hook.hpp"
 
 namespace craton::vm::jni {
 namespace {
@@ -50,7 +51,8 @@ jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
     return (*env = hooks.new_jvmti_environment()) != nullptr ? JNI_OK : JNI_ENOMEM;
   Thread* thread = Thread::current();
-  if (thread == nullptr || destroyed) return JNI_EDETACHED;
+  // An agent's threads outlive the VM, and would abort at this answer. They stop at their next call instead.
+  if (thread == nullptr || (destroyed && agent_hook == nullptr)) return JNI_EDETACHED;
   if (!is_supported_version(version)) return JNI_EVERSION;
   *env = env_of(*thread);
   return JNI_OK;
