@@ -31,6 +31,7 @@ TEST_P(Tools, AttachListDumpAndLoadAnAgent) {
         "cratonvm does not support the command JFR.start", "result 12, status 0\nfiles left false false\n"}) {
     EXPECT_TRUE(contains(seen.out, text)) << text << " is not in\n" << seen.out;
   }
+  EXPECT_TRUE(contains(seen.out, GetParam() == 17 ? "dump_to_file needs JDK 21" : "dump true\n")) << seen.out;
 }
 
 TEST_P(Tools, AttachFromThisVmAndMayBeForbidden) {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
+#include <iomanip>
 #include <sstream>
 
 #include "vm/agents/agents.hpp"
@@ -11,6 +11,8 @@
 #include "vm/jdk/installation.hpp"
 #include "vm/jdk/known.hpp"
 #include "vm/jdk/properties.hpp"
+#include "vm/jdk/releases.hpp"
+#include "vm/jdk/strings.hpp"
 #include "vm/jdk/throwables.hpp"
 #include "vm/natives/management/thread_dump.hpp"
 
@@ -21,17 +23,35 @@ using Words = std::span<const std::string>;
 
 constinit const KnownMethod kSystemProperties{"jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B"};
 constinit const KnownMethod kAgentProperties{"jdk/internal/vm/VMSupport", "serializeAgentPropertiesToByteArray"};
+constinit const KnownMethod kDumpThreads{"jdk/internal/vm/ThreadDumper", "dumpThreads", "(Ljava/lang/String;Z)[B"};
+constinit const KnownMethod kDumpThreadsToJson{"jdk/internal/vm/ThreadDumper", "dumpThreadsToJson",
+                                               "(Ljava/lang/String;Z)[B"};
 
 Reply refuse(std::string_view what) { return {false, fmt::format("cratonvm does not support {}\n", what)}; }
 
-std::string text_from(Thread& thread, const KnownMethod& method) {
-  const std::span<char> bytes = method.call<Array*>(thread)->elements<char>();
+template <typename... Arguments>
+std::string text_from(Thread& thread, const KnownMethod& method, Arguments... arguments) {
+  Array* const result = method.call<Array*>(thread, arguments...);
+  const std::span<char> bytes = result->elements<char>();
   return {bytes.begin(), bytes.end()};
 }
 
 std::string print_threads(Thread& thread, Words options) {
   const auto asks_for_locks = [](const std::string& option) { return option.find("-l") != std::string::npos; };
   return jdk::management::dump_threads_as_text(thread, std::ranges::any_of(options, asks_for_locks));
+}
+
+// The one dump that has virtual threads.
+std::string dump_threads_to_file(Thread& thread, Words options) {
+  if (!jdk::since(21)) return "Thread.dump_to_file needs JDK 21\n";
+  const auto has = [&](std::string_view option) { return std::ranges::count(options, option); };
+  const auto file =
+      std::ranges::find_if(options, [](const std::string& word) { return word == "-" || !word.starts_with('-'); });
+  if (file == options.end() ||
+      has("-overwrite") + has("-format=plain") + has("-format=json") + 1 != std::ssize(options))
+    return "usage: Thread.dump_to_file [-overwrite] [-format=plain|json] FILE\n";
+  return text_from(thread, has("-format=json") != 0 ? kDumpThreadsToJson : kDumpThreads, new_string(thread, *file),
+                   has("-overwrite") != 0);
 }
 
 std::string list_commands(Thread& thread, Words options);
@@ -48,6 +68,7 @@ constexpr Command kCommands[] = {
        collect_garbage(thread);
        return std::string();
      }},
+    {"Thread.dump_to_file", dump_threads_to_file},
     {"Thread.print", print_threads},
     {"VM.command_line",
      [](Thread&, Words) {
@@ -72,7 +93,8 @@ std::string list_commands(Thread& /*thread*/, Words /*options*/) {
 
 Reply run_command(Thread& thread, const std::string& line) {
   std::istringstream in(line);
-  const std::vector<std::string> words(std::istream_iterator<std::string>(in), {});
+  std::vector<std::string> words;
+  for (std::string word; in >> std::quoted(word, '"', '\0');) words.push_back(word);
   if (words.empty()) return {true, list_commands(thread, {})};
   const auto* const command = std::ranges::find(kCommands, words[0], &Command::name);
   if (command == std::end(kCommands)) return refuse(fmt::format("the command {}; `help` lists what it does", words[0]));

@@ -32,14 +32,18 @@ void for_each_locked_local(const Method& method, uint32_t bci, const Visit& visi
 
 }  // namespace
 
+int32_t count_monitors(StackEntry entry) {
+  int32_t count = entry.method->is(classfile::kSynchronized) ? 1 : 0;
+  for_each_locked_local(*entry.method, entry.bci, [&](uint16_t /*local*/) { ++count; });
+  return count;
+}
+
 bool is_in_synchronized_code(const Thread& thread) {
-  bool is_found = false;
   StackWalk walk(thread);
-  for (std::optional<StackEntry> entry; !is_found && (entry = walk.next());) {
-    is_found = entry->method->is(classfile::kSynchronized);
-    for_each_locked_local(*entry->method, entry->bci, [&](uint16_t /*local*/) { is_found = true; });
+  while (const std::optional<StackEntry> entry = walk.next()) {
+    if (count_monitors(*entry) > 0) return true;
   }
-  return is_found;
+  return false;
 }
 
 void for_each_monitor(const Frame& frame, uint32_t bci, const std::function<void(Object*)>& visit) {

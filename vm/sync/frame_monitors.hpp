@@ -10,7 +10,9 @@ namespace craton::vm {
 // innermost, and then with that of its method, if it is synchronized. It allocates nothing, and leaves out nulls.
 void for_each_monitor(const Frame& frame, uint32_t bci, const std::function<void(Object*)>& visit);
 
-// Whether any activation is in such a block or method, compiled ones too. The thread is the caller's own, or stopped.
+// How many such blocks and methods an activation is in, even a compiled one.
+int32_t count_monitors(StackEntry entry);
+// Whether any is in one. The thread is the caller's own, or stopped.
 bool is_in_synchronized_code(const Thread& thread);
 
 }  // namespace craton::vm

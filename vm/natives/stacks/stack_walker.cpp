@@ -5,6 +5,7 @@
 #include "vm/natives/classes/member_names.hpp"
 #include "vm/natives/exports.hpp"
 #include "vm/natives/stacks/stack_traces.hpp"
+#include "vm/sync/frame_monitors.hpp"
 #include "vm/threads/continuation.hpp"
 
 namespace craton::vm::jdk {
@@ -22,6 +23,8 @@ constinit const KnownClass kTraverser{kTraverserName};
 constinit const KnownClass kStackWalker{"java/lang/StackWalker"};
 constinit const KnownMethod kConsumeFrames{kTraverserName, "doStackWalk"};
 constinit const KnownField<int32_t> kFrameBci{kFrameName, "bci"};
+constinit const KnownField<Object*> kFrameMonitors{"java/lang/LiveStackFrameInfo", "monitors"};
+constinit const KnownClass kObjectArray{"[Ljava/lang/Object;"};
 // Before 25, a frame comes with a MemberName to fill in.
 constinit const KnownField<Object*> kFrameMember{kFrameName, "memberName"};
 // Since 25, it is given its class, or a ResolvedMethodName whose native record is its method.
@@ -33,6 +36,10 @@ constinit const KnownField<Object*> kResolvedHolder{"java/lang/invoke/ResolvedMe
 
 bool implements_walking(const Method& method) {
   return method.holder == &*kStackWalker || method.holder->is_subtype_of(*kTraverser);
+}
+
+bool switches_stacks(const Method& method) {
+  return method.is(classfile::kNative) && method.holder->name == "jdk/internal/vm/Continuation";
 }
 
 Method& method_of(Object* frame) {
@@ -64,12 +71,17 @@ void describe_activation(Thread& thread, Object* frame, StackEntry entry) {
   set_flags(frame, *entry.method);
 }
 
+// Live frames are private to the JDK. It wants them for jdk.tracePinnedThreads, which only counts their monitors.
+void describe_monitors(Thread& thread, Object* frame, StackEntry entry) {
+  kFrameMonitors.set(frame, allocate_array(thread, *kObjectArray, count_monitors(entry)));
+}
+
 // A walk in progress. Java holds its address, and uses it only on this thread and inside the call that made it, so the
 // frames ahead of it cannot change.
 class BatchedWalk {
  public:
   BatchedWalk(const Thread& walked, int64_t mode, int32_t skipped) : mode_(mode), walk_(walked), next_(walk_.next()) {
-    while (next_ && implements_walking(*next_->method)) advance();
+    while (next_ && (implements_walking(*next_->method) || switches_stacks(*next_->method))) advance();
     for (int32_t i = 0; next_ && i < skipped; ++i) advance();
   }
 
@@ -87,6 +99,7 @@ class BatchedWalk {
         describe_class(place, *next_->method);
       } else {
         describe_activation(thread, place, *next_);
+        if ((mode_ & kWantsLiveFrames) != 0) describe_monitors(thread, place, *next_);
       }
     }
     return end;
@@ -110,8 +123,6 @@ class BatchedWalk {
 // `size` is that of a batch before 25, and since then that of the buffer.
 Object* walk_frames(Thread& thread, const Thread& walked, Object* traverser, int64_t mode, int32_t skipped,
                     int32_t size, int32_t start, Array* buffer) {
-  if ((mode & kWantsLiveFrames) != 0)
-    throw_new(thread, kUnsupportedOperation, "cratonvm does not support LiveStackFrame");
   BatchedWalk walk(walked, mode, skipped);
   const int32_t end = walk.fill(thread, buffer, start, since(25) ? size : start + size);
   return kConsumeFrames.call<Object*>(thread, traverser, reinterpret_cast<int64_t>(&walk), skipped,

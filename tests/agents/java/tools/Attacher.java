@@ -30,6 +30,9 @@ public final class Attacher {
         System.out.println(tool("jps", "-lm").lines().filter(line -> line.startsWith(pid + " ")).findFirst().orElse("").replace(pid, "jps"));
         System.out.println("jstack " + tool("jstack", "-l", pid));
         System.out.println("jcmd " + tool("jcmd", pid, "Thread.print").contains("Found one Java-level deadlock"));
+        Path dump = Path.of(agent).resolveSibling("all threads.json");
+        String reply = tool("jcmd", pid, "Thread.dump_to_file -overwrite -format=json \"" + dump + "\"");
+        System.out.println("dump " + (Files.exists(dump) ? Files.readString(dump).contains("\"name\": \"right\"") : reply));
         System.out.println("jcmd " + tool("jcmd", pid, "JFR.start"));
         try {
             vm.loadAgent(agent, "B");
