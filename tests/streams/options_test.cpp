@@ -14,12 +14,12 @@ namespace {
 
 constexpr const char* kOfTen = "16.0 29647076 false 10\n";
 
-struct SumsRun {
-  SumsRun(Words options, const std::string& size) {
+struct StreamRun {
+  StreamRun(Words options, const std::string& size, const std::string& program = "Sums") {
     const TempDir scratch;
     options.insert(options.begin(), launcher());
     options.insert(options.end(),
-                   {"--gpu-report", scratch / "report.json", "-cp", classes("stream-options"), "Sums", size});
+                   {"--gpu-report", scratch / "report.json", "-cp", classes("stream-options"), program, size});
     outcome = run({.args = options, .env = {{"CRATONVM_CUDA_DRIVER", "no-such-driver.so"}}});
     EXPECT_TRUE(outcome.ok()) << outcome.describe();
     const auto report = nlohmann::json::parse(read_file(scratch / "report.json"));
@@ -37,13 +37,13 @@ struct SumsRun {
 const std::map<std::string, int> kEachStreamOnce = {{"roots", 1}, {"odd", 1}, {"hasMultiple", 1}};
 
 TEST(StreamOptions, ShortStreamsStayOnThePool) {
-  const SumsRun sums({"--gpu"}, "10");
+  const StreamRun sums({"--gpu"}, "10");
   EXPECT_EQ(sums.outcome.out, kOfTen);
   EXPECT_TRUE(sums.runs.empty());
 }
 
 TEST(StreamOptions, ImmediateOffloadsStreamsButNotLoops) {
-  const SumsRun sums({"-Dcom.amd.sumatra.offload.immediate=true"}, "10");
+  const StreamRun sums({"-Dcom.amd.sumatra.offload.immediate=true"}, "10");
   EXPECT_EQ(sums.outcome.out, kOfTen);
   EXPECT_EQ(sums.runs, kEachStreamOnce);
 }
@@ -52,12 +52,20 @@ TEST(StreamOptions, ImmediateOffloadsStreamsButNotLoops) {
 TEST(StreamOptions, MinWorkCountsElementsAndAStreamCountsOnce) {
   std::map<std::string, int> expected = kEachStreamOnce;
   expected["loop"] = 1;
-  EXPECT_EQ(SumsRun({"--gpu", "--gpu-min-work", "20000"}, "20001").runs, expected);
-  EXPECT_TRUE(SumsRun({"--gpu", "--gpu-min-work", "20002"}, "20001").runs.empty());
+  EXPECT_EQ(StreamRun({"--gpu", "--gpu-min-work", "20000"}, "20001").runs, expected);
+  EXPECT_TRUE(StreamRun({"--gpu", "--gpu-min-work", "20002"}, "20001").runs.empty());
+}
+
+// A slice that is worth a launch is far longer than what the JDK would test.
+TEST(StreamOptions, ASearchThatKeepsEndingEarlyIsLeftToThePool) {
+  StreamRun searches({"--gpu", "--gpu-rates=core=5", "--cpu-threads=2"}, "", "Searches");
+  EXPECT_EQ(searches.outcome.out, "500\n");
+  EXPECT_GT(searches.runs["late"], 450);
+  EXPECT_LT(searches.runs["early"], 50);
 }
 
 TEST(StreamOptions, VerdictsNeedNoOffload) {
-  const SumsRun sums({"--print-gpu-decisions"}, "10");
+  const StreamRun sums({"--print-gpu-decisions"}, "10");
   EXPECT_EQ(sums.outcome.out, kOfTen);
   EXPECT_TRUE(sums.runs.empty());
   EXPECT_TRUE(sums.logs("Sums.roots(I)D -> Eligible(stream at Sums.java:8, IntStream.range.mapToDouble.sum)"));
@@ -65,13 +73,13 @@ TEST(StreamOptions, VerdictsNeedNoOffload) {
 }
 
 TEST(StreamOptions, StatsNameTheLineOfTheStream) {
-  const SumsRun sums({"--gpu", "--gpu-stats", "--gpu-min-work", "0"}, "10");
+  const StreamRun sums({"--gpu", "--gpu-stats", "--gpu-min-work", "0"}, "10");
   EXPECT_TRUE(sums.logs("Sums.roots at Sums.java:8\n")) << sums.outcome.err;
 }
 
 TEST(StreamOptions, VerifyComparesTheirKernels) {
-  const SumsRun sums({"--gpu", "--gpu-verify", "--gpu-min-work", "0"}, "10000");
-  EXPECT_EQ(sums.outcome.out, SumsRun({}, "10000").outcome.out);
+  const StreamRun sums({"--gpu", "--gpu-verify", "--gpu-min-work", "0"}, "10000");
+  EXPECT_EQ(sums.outcome.out, StreamRun({}, "10000").outcome.out);
   EXPECT_EQ(sums.runs.size(), kEachStreamOnce.size() + 1);
   EXPECT_TRUE(sums.logs("kernel runs agreed with the CPU")) << sums.outcome.err;
 }
@@ -90,7 +98,7 @@ TEST(StreamOptions, UnlessForcedAStreamLeavesClassInitialisationToThePool) {
 }
 
 TEST(LongStreams, RunInSlicesBeyondTheRangeOfAnInt) {
-  const SumsRun sums({"--gpu"}, "long");
+  const StreamRun sums({"--gpu"}, "long");
   EXPECT_EQ(sums.outcome.out, "1250000000\n");
   EXPECT_EQ(sums.runs, (std::map<std::string, int>{{"fourths", 1}}));
 }

@@ -24,6 +24,8 @@ final class OffloadPipeline {
     private final OffloadInternals.Layout layout;
     private long taken;
     private boolean hasLaunched;
+    /** The slice grew because a shorter one was too light. If it settles the job, its first element may have. */
+    private boolean hasWidenedBlindly;
     /** The next element needs the CPU. It may wait there, so the pool must run it beside all those that follow. */
     private boolean needsPool;
 
@@ -85,7 +87,7 @@ final class OffloadPipeline {
             OffloadInternals.markConsumed(last);
             throw thrown;
         }
-        site.note(size, hasLaunched && (job.isSettled() || taken >= size / 2));
+        site.note(size, hasLaunched && (job.isSettled() ? !hasWidenedBlindly : taken >= size / 2));
         if (taken == 0) return false;
         if (taken == size) job.noteWhole();
         layout.skip(spliterator, job.isSettled() ? size : taken);
@@ -139,6 +141,7 @@ final class OffloadPipeline {
             int made = takeSlice(job, units);
             advance(job, made);
             if (made < units && (needsPool || units == size - taken || made > 0 || !job.widen())) return;
+            if (!job.isSettled()) hasWidenedBlindly = made == 0;
         }
     }
 
